@@ -1,0 +1,59 @@
+# The SPDX ids under which a package may be stored as a copy. Any other id gives a pointer.
+permissive:
+  - 0BSD
+  - AFL-3.0
+  - Apache-2.0
+  - Artistic-2.0
+  - BlueOak-1.0.0
+  - BSD-2-Clause
+  - BSD-2-Clause-Patent
+  - BSD-3-Clause
+  - BSD-3-Clause-Clear
+  - BSL-1.0
+  - CC-BY-3.0
+  - CC-BY-4.0
+  - CC0-1.0
+  - ECL-2.0
+  - ISC
+  - MIT
+  - MIT-0
+  - MulanPSL-2.0
+  - NCSA
+  - PostgreSQL
+  - Unlicense
+  - UPL-1.0
+  - WTFPL
+  - Zlib
+copyleft:
+  - AGPL-3.0-only
+  - AGPL-3.0-or-later
+  - CC-BY-SA-3.0
+  - CC-BY-SA-4.0
+  - CDDL-1.0
+  - EPL-1.0
+  - EPL-2.0
+  - EUPL-1.1
+  - EUPL-1.2
+  - GPL-2.0-only
+  - GPL-2.0-or-later
+  - GPL-3.0-only
+  - GPL-3.0-or-later
+  - LGPL-2.1-only
+  - LGPL-2.1-or-later
+  - LGPL-3.0-only
+  - LGPL-3.0-or-later
+  - MPL-2.0
+  - MS-PL
+  - OFL-1.1
+  - OSL-3.0
+# Not open. Their texts are known so that a pointer can name its licence.
+restricted:
+  - BUSL-1.1
+  - CC-BY-NC-4.0
+  - CC-BY-NC-ND-4.0
+  - CC-BY-NC-SA-4.0
+  - CC-BY-ND-4.0
+  - Elastic-2.0
+  - JSON
+  - PolyForm-Noncommercial-1.0.0
+  - SSPL-1.0

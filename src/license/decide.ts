@@ -1,0 +1,87 @@
+import { unique } from "../support/collections.js";
+import { type Declared, readDeclared } from "./declared.js";
+import type { Identified } from "./identify.js";
+import { allowedChoice, toExpression } from "./spdx.js";
+import type { Template } from "./templates.js";
+
+export const POLICIES = ["open", "permissive"] as const;
+
+export interface LicenseRules {
+  /** Every permissive or copyleft id. */
+  open: ReadonlySet<string>;
+  /** The ids under which this corpus stores a copy. */
+  allowed: ReadonlySet<string>;
+  templates: Template[];
+}
+
+/** Why a skill is stored as it is. Only the first gives a copy. */
+export const LICENSE_REASONS = {
+  open: "it is under a recognised open licence, and nothing speaks against that",
+  "no-license": "neither its frontmatter nor any folder above it has a licence",
+  restrictive: "its terms restrict copying",
+  altered: "a licence file is a standard text with terms added or changed",
+  unrecognised: "its terms are not a licence that the rules know",
+  "missing-file": "its frontmatter points at a licence file that is not there",
+  "outside-policy": "its licence is open, but this corpus copies under permissive licences only",
+  "closed-copy": "a copy of it elsewhere declares terms that forbid copying",
+  "on-request": "a removal request asks for a pointer",
+} as const;
+export type LicenseReason = keyof typeof LICENSE_REASONS;
+
+export interface Evidence {
+  declared: Declared[];
+  files: Identified[];
+  /** Licence files deeper in the package. They grant nothing to the whole, but can speak against a copy. */
+  inner: Identified[];
+  missing: string[];
+}
+
+export interface Decision {
+  spdx: string | null;
+  reason: LicenseReason;
+  /** Ids that were only named, whose standard text a copy must ship. */
+  standardTexts: string[];
+}
+
+/** A copy needs a recognised open licence and no evidence against it. */
+export function decideLicense({ declared, files, inner, missing }: Evidence, rules: LicenseRules): Decision {
+  const pointer = (reason: LicenseReason, spdx: string | null = null): Decision => ({
+    spdx,
+    reason,
+    standardTexts: [],
+  });
+  const kinds = new Set([...declared, ...files].map(({ kind }) => kind));
+  const isClosed = (file: Identified): boolean =>
+    file.kind === "forbids" || ("ids" in file && file.ids.some((id) => !rules.open.has(id)));
+  if (kinds.has("forbids") || inner.some(isClosed)) return pointer("restrictive");
+  if (missing.length > 0) return pointer("missing-file");
+  if (kinds.has("altered")) return pointer("altered");
+  if (kinds.has("unrecognised")) return pointer("unrecognised");
+
+  const named = declared.flatMap((each) => ("expression" in each && each.expression ? [each.expression] : []));
+  const namedIds = named.flatMap((expression) => expression.split(/[\s()]+/)).map(textId);
+  const fileIds = files.flatMap((file) => ("ids" in file ? file.ids : []));
+  // Files that only spell out the declared choice add nothing to it. Any other licence binds as well.
+  const parts = unique([...named, ...fileIds.filter((id) => !namedIds.includes(textId(id)))]);
+  if (parts.length === 0) return pointer("no-license");
+  const spdx = parts.map((part) => (parts.length > 1 && part.includes(" OR ") ? `(${part})` : part)).join(" AND ");
+  if (!allowedChoice(spdx, rules.open)) return pointer("restrictive", spdx);
+  const chosen = allowedChoice(spdx, rules.allowed);
+  if (!chosen) return pointer("outside-policy", spdx);
+  const inFiles = files.flatMap((file) => (file.kind === "standard" ? file.ids.map(textId) : []));
+  return { spdx, reason: "open", standardTexts: unique(chosen).filter((id) => !inFiles.includes(textId(id))) };
+}
+
+/** A guess for ranking before a skill is pinned, from its frontmatter and what GitHub says of the repository. */
+export function isLikelyCopy(values: string[], repositoryLicense: string | null, rules: LicenseRules): boolean {
+  const stated = values.map(readDeclared);
+  if (stated.some(({ kind }) => kind === "forbids" || kind === "unrecognised")) return false;
+  const named = stated.flatMap((each) => ("expression" in each && each.expression ? [each.expression] : []));
+  if (named.length > 0) return named.every((expression) => allowedChoice(expression, rules.allowed));
+  const hint = repositoryLicense && toExpression(repositoryLicense);
+  return Boolean(hint && allowedChoice(hint, rules.allowed));
+}
+
+function textId(id: string): string {
+  return id.replace(/-or-later$/, "-only");
+}

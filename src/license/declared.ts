@@ -1,0 +1,56 @@
+import { allowedChoice, toExpression } from "./spdx.js";
+import { anyOf, forbidsCopying } from "./wording.js";
+
+/** What one `license` value in frontmatter says. */
+export type Declared =
+  | { kind: "spdx"; expression: string }
+  /** `expression` is set when the value names a licence as well; `atRoot` when it sends the reader to the repository. */
+  | { kind: "file"; file: string; expression: string | null; atRoot: boolean }
+  | { kind: "forbids" }
+  | { kind: "unrecognised" };
+
+const FILE_REFERENCE =
+  /(?:\.{0,2}\/)?(?:[\w.-]+\/)*(?:[\w-]+(?:\.[\w-]+)*\.(?:txt|md|rst|html?|pdf)\b|(?:LICEN[CS]E|COPYING)(?:[-.][A-Z0-9][\w.-]*\w)?\b)/g;
+const ROOT = /\b(?:root|repo|repository|project|top-level)\b|根目[录錄]|仓库|корн|репозитор/i;
+/** The words that lead a reader to a file, and add no terms of their own. */
+const SIGNPOSTS = new RegExp(
+  anyOf(
+    /\b(?:see|refer|to|in|at|the|of|for|has|have|contains?|is|are|file|complete|full|terms|text|details?|more|information)\b/,
+    /\b(?:and conditions|licen[cs]e|bundled|included|accompanying|please|this|root|repo|repository|project|top-level|folder)\b/,
+    /\b(?:siehe|vollständigen?|bedingungen|lizenzbedingungen|die|der|datei|voir|ver|consulte|términos|termos|completos|en|em)\b/,
+    /(?<![а-яё])(?:см|смотрите|полные|полный|условия|текст|лицензии|в|файле?|корне|репозитория)(?![а-яё])/,
+    /完整|完全な|[条條]款|条項|[请請]|[参參][阅閱见見考照]|[详詳][见見情細]|[见見]|包含|文件|根目[录錄]|仓库|[的在中はを]/,
+  ),
+  "gi",
+);
+
+export function readDeclared(value: string): Declared {
+  const listed = /^\[(.*)\]$|^- (.*)$/.exec(value);
+  const text = listed ? (listed[1] ?? listed[2] ?? "").split(/,| - /).join(" AND ") : value;
+  const expression = toExpression(text);
+  if (expression) return { kind: "spdx", expression };
+  if (forbidsCopying(text)) return { kind: "forbids" };
+
+  const linkless = text.replace(
+    /\[([^\]]*)\]\(([^)]*)\)/g,
+    (_, label, target) => `${label.replace(FILE_REFERENCE, "")} ${target}`,
+  );
+  const file = linkless.match(FILE_REFERENCE)?.at(-1);
+  if (!file || /:\/\//.test(linkless)) return { kind: "unrecognised" };
+  const rest = linkless
+    .replace(file, " ")
+    .replace(SIGNPOSTS, " ")
+    .replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}+]+$/gu, "");
+  const named = rest ? toExpression(rest) : null;
+  return rest && !named ? { kind: "unrecognised" } : { kind: "file", file, expression: named, atRoot: ROOT.test(text) };
+}
+
+/** Whether frontmatter withholds what an open licence grants. A missing or unclear value does not. */
+export function declaresClosedTerms(values: string[], open: ReadonlySet<string>): boolean {
+  return values.map(readDeclared).some((declared) => {
+    if (declared.kind === "forbids") return true;
+    return (
+      declared.kind !== "unrecognised" && declared.expression !== null && !allowedChoice(declared.expression, open)
+    );
+  });
+}

@@ -1,0 +1,58 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { LanguageRule } from "../skill/language.js";
+import { SCRIPTS } from "../skill/scripts.js";
+import { buildLexicon, type Lexicon } from "../skill/survey.js";
+import { UsageError } from "../support/errors.js";
+import { packagePath } from "../support/package-files.js";
+import { formatVersion } from "../support/validate.js";
+import { readYaml } from "../support/yaml-file.js";
+
+export interface Language {
+  name: string;
+  phrases: string[];
+  rule: LanguageRule;
+}
+
+const share = z.number().min(0).max(1);
+const words = z.string().transform((text) =>
+  text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean),
+);
+const languageFile = z.strictObject({
+  version: formatVersion(1).optional(),
+  name: z.string(),
+  phrases: z.array(z.string().regex(/^[^"\n]{1,200}$/, "a phrase is one short line with no quotation marks")).min(1),
+  rule: z.strictObject({
+    scripts: z.array(z.enum(SCRIPTS)).min(1),
+    minShare: share,
+    minFunctionWords: share.optional(),
+    letters: z.string().optional(),
+  }),
+  functionWords: words.optional(),
+});
+
+/** The built-in languages, then those in the corpus's own `queries` folder, which add to or replace them. */
+export function loadLanguages(dir: string): { languages: Map<string, Language>; lexicon: Lexicon } {
+  const functionWords = readYaml(packagePath("data/function-words.yaml"), z.record(z.string(), words));
+  const languages = new Map<string, Language>();
+  for (const folder of [packagePath("queries"), join(dir, "queries")].filter((path) => existsSync(path))) {
+    for (const file of readdirSync(folder)
+      .filter((name) => /^[^.].*\.ya?ml$/.test(name))
+      .sort()) {
+      const path = join(folder, file);
+      const code = /^([a-z]{2})\./.exec(file)?.[1];
+      if (!code) throw new UsageError(`${path}: name a language file after its ISO 639-1 code, such as ja.yaml.`);
+      const { name, phrases, rule, functionWords: own } = readYaml(path, languageFile);
+      if (own) functionWords[code] = own;
+      if (rule.minFunctionWords !== undefined && !functionWords[code]) {
+        throw new UsageError(`${path}: minFunctionWords needs a list of functionWords in the same file.`);
+      }
+      languages.set(code, { name, phrases, rule: { code, ...rule } });
+    }
+  }
+  return { languages, lexicon: buildLexicon(functionWords) };
+}

@@ -1,0 +1,18 @@
+import { z } from "zod";
+import type { LicenseRules, POLICIES } from "../license/decide.js";
+import { buildTemplates } from "../license/templates.js";
+import { packagePath } from "../support/package-files.js";
+import { readYaml } from "../support/yaml-file.js";
+
+const ids = z.array(z.string());
+const policyFile = z.strictObject({ permissive: ids, copyleft: ids, restricted: ids });
+
+export function loadLicenseRules(policy: (typeof POLICIES)[number]): LicenseRules {
+  const { permissive, copyleft, restricted } = readYaml(packagePath("data/license-policy.yaml"), policyFile);
+  const open = new Set([...permissive, ...copyleft]);
+  return {
+    open,
+    allowed: policy === "permissive" ? new Set(permissive) : open,
+    templates: buildTemplates([...open, ...restricted]),
+  };
+}

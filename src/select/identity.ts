@@ -1,0 +1,43 @@
+import { posix } from "node:path";
+import { sha256 } from "../support/hash.js";
+
+/** A repository. The numbers are the host's own, and null where the source has none. */
+export interface RepositoryIdentity {
+  host: string;
+  repository: string;
+  repositoryId: number | null;
+  ownerId: number | null;
+}
+
+/** Lower-case ASCII that ends in a hash, so that it is a safe folder name on every system. */
+export const ID_PATTERN = /^[a-z0-9][a-z0-9-]{0,47}-[0-9a-f]{12}$/;
+const SLUG_LENGTH = 48;
+
+export function isSkillFile(path: string): boolean {
+  return /(?:^|\/)skill\.md$/i.test(path);
+}
+
+export function ownerOf(repository: string): string {
+  return repository.slice(0, repository.indexOf("/"));
+}
+
+export function repositoryKey({ host, repository, repositoryId }: RepositoryIdentity): string {
+  return `${host}/${repositoryId ?? repository.toLowerCase()}`;
+}
+
+export function ownerKey({ host, repository, ownerId }: RepositoryIdentity): string {
+  return ownerId === null ? `${host}/${ownerOf(repository).toLowerCase()}` : `${host}#${ownerId}`;
+}
+
+/** Survives a rename of the repository. A moved file is a new skill. */
+export function skillId(identity: RepositoryIdentity, path: string): string {
+  const slug = posix
+    .basename(posix.dirname(path))
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, SLUG_LENGTH)
+    .replace(/^-|-$/g, "");
+  return `${slug || "skill"}-${sha256(`${repositoryKey(identity)}\0${path}`).slice(0, 12)}`;
+}

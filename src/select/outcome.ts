@@ -1,0 +1,41 @@
+/** Everything that can become of a candidate, in the words that `explain` uses. */
+export const OUTCOMES = {
+  selected: "it is an entry",
+  "not-needed": "it is eligible, but its language's set was full",
+  "repository-cap": "its repository already has as many entries as allowed",
+  duplicate: "it is an exact or near copy of an entry",
+  excluded: "the curator excluded it in corpus.yaml",
+  fork: "its repository is a fork",
+  vendored: "it lies below a folder of third-party code",
+  "test-fixture": "it lies below a test-fixture folder",
+  symlink: "SKILL.md is a symbolic link",
+  "lfs-pointer": "SKILL.md is a Git LFS pointer",
+  "too-small": "SKILL.md has fewer than 400 bytes",
+  "too-large": "SKILL.md is over the size limit",
+  "parse-timeout": "SKILL.md could not be parsed within the deadline",
+  "no-frontmatter": "SKILL.md does not open with a frontmatter block between --- lines",
+  "invalid-frontmatter": "its frontmatter is not strict YAML, which this profile asks for",
+  "frontmatter-too-large": "its frontmatter is over the size limit",
+  "no-name": "its frontmatter has no name",
+  "no-description": "its frontmatter has no description",
+  "mixed-language": "it is written in more than one language",
+  "other-language": "its language is not one of those asked for",
+  "repository-gone": "its repository is deleted or blocked",
+  "file-gone": "the file is no longer at its repository's HEAD",
+  "dead-pin": "the commit that the base version pinned can no longer be had",
+  "git-timeout": "git could not read its repository within the deadline",
+  "unsafe-path": "a path in its package would lead outside it or into .git",
+  "path-collision": "two paths in its package are the same on a disk that ignores letter case",
+  "too-many-files": "its package has more files than the limit",
+  "package-too-large": "its package is over the size limit",
+  "holds-removed-text": "its package holds a file that was removed on request",
+  unavailable: "it could not be downloaded, and the curator published without it",
+} as const;
+
+export type Outcome = keyof typeof OUTCOMES;
+export type Rejection = Exclude<Outcome, "selected" | "not-needed" | "repository-cap" | "duplicate">;
+
+/** True for a candidate that met every rule, whether or not selection took it. */
+export function wasEligible(outcome: string): boolean {
+  return ["selected", "not-needed", "repository-cap", "duplicate"].includes(outcome);
+}

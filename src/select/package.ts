@@ -1,0 +1,112 @@
+import { posix } from "node:path";
+import type { Folders, TreeFile } from "../license/files.js";
+import { groupBy } from "../support/collections.js";
+import { sha256 } from "../support/hash.js";
+import { isSkillFile } from "./identity.js";
+
+export const SYMLINK_MODE = "120000";
+export const SUBMODULE_MODE = "160000";
+export const EXECUTABLE_MODE = "100755";
+export const REGULAR_MODE = "100644";
+
+/** One file of a package, with its path from the skill's folder. */
+export interface PackageFile {
+  path: string;
+  mode: string;
+  bytes: Uint8Array;
+}
+
+const CODE_FILE = /\.(?:py|js|ts|sh|mjs|cjs|rb|go|ps1)$/i;
+/** Characters that macOS skips when it compares names. */
+const IGNORED_BY_DISK = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+const UNSAFE_SEGMENT = /^(?:[. ]*|(?:\.git|git~1)[. ]*(?::.*)?)$/is;
+
+/** The files of one commit, arranged for finding skills and their packages. */
+export class Tree {
+  readonly folders: Folders;
+  readonly #bySkillFolder: Map<string | null, TreeFile[]>;
+
+  constructor(readonly files: TreeFile[]) {
+    const blobs = files.filter(({ mode }) => mode !== SUBMODULE_MODE);
+    this.folders = groupBy(blobs, ({ path }) => posix.dirname(path));
+    const skillFolders = new Set(this.skills().map(({ path }) => posix.dirname(path)));
+    this.#bySkillFolder = groupBy(files, ({ path }) => nearest(posix.dirname(path), skillFolders));
+  }
+
+  skills(): TreeFile[] {
+    return this.files.filter(({ path, mode }) => isSkillFile(path) && mode !== SUBMODULE_MODE);
+  }
+
+  file(path: string): TreeFile | undefined {
+    return this.folders.get(posix.dirname(path))?.find((file) => file.path === path);
+  }
+
+  /** Everything in a skill's folder, less the folders of skills nested in it. */
+  contentsOf(skillPath: string): TreeFile[] {
+    return this.#bySkillFolder.get(posix.dirname(skillPath)) ?? [];
+  }
+
+  packageOf(skillPath: string): TreeFile[] {
+    return this.contentsOf(skillPath).filter(({ mode }) => mode === REGULAR_MODE || mode === EXECUTABLE_MODE);
+  }
+}
+
+function nearest(folder: string, wanted: Set<string>): string | null {
+  for (let at = folder; ; at = posix.dirname(at)) {
+    if (wanted.has(at)) return at;
+    if (at === posix.dirname(at)) return null;
+  }
+}
+
+/** Cuts the skill's folder off the front of a path, and resolves nothing: ".." must stay in sight. */
+export function pathInPackage(skillPath: string, path: string): string {
+  return path.slice(skillPath.lastIndexOf("/") + 1);
+}
+
+/** Whether a relative path can be written on any system without leaving its folder or entering .git. */
+export function isSafePath(path: string): boolean {
+  if (/^[a-z]:|[\0\ufffd]/i.test(path)) return false;
+  return path
+    .split(/[/\\]/)
+    .every((part) => !UNSAFE_SEGMENT.test(part.replace(IGNORED_BY_DISK, "")) && Buffer.byteLength(part) <= 255);
+}
+
+export function pathProblem(paths: string[]): "unsafe-path" | "path-collision" | null {
+  if (!paths.every(isSafePath)) return "unsafe-path";
+  const spellings = new Map<string, string>();
+  for (const path of paths) {
+    const parts = path.split("/");
+    for (let depth = 1; depth <= parts.length; depth++) {
+      const isFile = depth === parts.length;
+      const spelling = parts.slice(0, depth).join("/") + (isFile ? "" : "/");
+      const key = parts.slice(0, depth).map(foldName).join("/");
+      const earlier = spellings.get(key);
+      if (earlier !== undefined && (isFile || earlier !== spelling)) return "path-collision";
+      spellings.set(key, spelling);
+    }
+  }
+  return null;
+}
+
+function foldName(name: string): string {
+  return name
+    .replace(IGNORED_BY_DISK, "")
+    .replace(/[. ]+$/, "")
+    .replaceAll("\\", "/")
+    .toUpperCase()
+    .toLowerCase()
+    .normalize("NFC");
+}
+
+export function inPathOrder<File extends { path: string }>(files: File[]): File[] {
+  return files.toSorted((a, b) => Buffer.compare(Buffer.from(a.path), Buffer.from(b.path)));
+}
+
+export function digestOf(files: PackageFile[]): string {
+  const lines = inPathOrder(files).map(({ mode, path, bytes }) => `${mode}\0${path}\0${sha256(bytes)}\n`);
+  return `sha256:${sha256(lines.join(""))}`;
+}
+
+export function isCodeFile(path: string): boolean {
+  return CODE_FILE.test(path);
+}

@@ -1,0 +1,81 @@
+import { type Node, Parser } from "commonmark";
+
+export interface Prose {
+  /** One passage for each line of running text. */
+  passages: string[];
+  hasCodeBlocks: boolean;
+}
+
+// CommonMark reads everything from an opening tag to the next blank line as HTML, fences included. Authors who
+// write <example> mean no such thing, so the parser is shown a private-use character in place of the bracket.
+const HIDDEN_BRACKET = "\ue000";
+const TAG_START = /<(?=\/?[A-Za-z])(?!\/?(?:pre|script)\b)/g;
+const TAG_ALONE_ON_LINE = /^([ \t>]*)\ue000\/?[A-Za-z][^\n>]*>[ \t]*$/gm;
+const TAG = /\ue000[^\ue000>]{0,500}>/g;
+const URL = /(?:https?:\/\/|www\.)[!-~]+/g;
+const ASCII_TOKEN = /[\w$@./\\-]{3,}/g;
+const IDENTIFIER = /[_$@\\\d]|\w\.\w|\/.*\/|^\.?\/|^--|[a-z][A-Z]/;
+const MAX_INDENT_DEPTH = 4;
+
+const parser = new Parser();
+
+/** The running text of a Markdown body: no code, URLs, identifiers or markup. */
+export function extractProse(markdown: string): Prose {
+  const shown = markdown.replace(TAG_START, HIDDEN_BRACKET);
+  const untagged = shown.replace(TAG_ALONE_ON_LINE, "$1");
+  const pieces: string[] = [];
+  // Where there are tags, indentation shows their nesting and does not mean code.
+  const hasCodeBlocks = collectText(untagged, pieces, untagged === shown ? 0 : MAX_INDENT_DEPTH);
+  const text = pieces
+    .join("")
+    .replace(TAG, " ")
+    .replace(URL, " ")
+    .replace(ASCII_TOKEN, (token) => (IDENTIFIER.test(token) ? " " : token));
+  return { passages: text.split("\n").filter(Boolean), hasCodeBlocks };
+}
+
+/** The body less its fenced code and nothing else, which is what the published method measures. */
+export function removeFences(markdown: string): Prose {
+  const lines = markdown.split("\n");
+  let hasCodeBlocks = false;
+  visit(markdown, (node) => {
+    if (!isFence(node)) return;
+    hasCodeBlocks = true;
+    lines.fill("", node.sourcepos[0][0] - 1, node.sourcepos[1][0]);
+  });
+  return { passages: lines.filter(Boolean), hasCodeBlocks };
+}
+
+function collectText(markdown: string, pieces: string[], indentDepth: number): boolean {
+  let fenced = false;
+  visit(markdown, (node) => {
+    switch (node.type) {
+      case "text":
+        pieces.push(node.literal ?? "");
+        break;
+      case "code":
+      case "html_inline":
+        pieces.push(" ");
+        break;
+      case "paragraph":
+      case "heading":
+      case "softbreak":
+      case "linebreak":
+        pieces.push("\n");
+        break;
+      case "code_block":
+        if (isFence(node)) fenced = true;
+        else if (indentDepth > 0) fenced = collectText(node.literal ?? "", pieces, indentDepth - 1) || fenced;
+    }
+  });
+  return fenced;
+}
+
+function visit(markdown: string, enter: (node: Node) => void): void {
+  const walker = parser.parse(markdown).walker();
+  for (let step = walker.next(); step; step = walker.next()) if (step.entering) enter(step.node);
+}
+
+function isFence(node: Node): boolean {
+  return node.type === "code_block" && node.info !== null;
+}

@@ -1,0 +1,74 @@
+import { franc } from "franc";
+import { Tally } from "../support/collections.js";
+import { forEachWord, type Script } from "./scripts.js";
+import type { ScriptPart, Survey } from "./survey.js";
+
+export interface Opinion {
+  /** An ISO 639-1 code, or `other`. */
+  language: string;
+  basis: "script" | "function-words" | "trigrams";
+}
+
+/** Chinese may quote a little kana; Japanese cannot do without it. */
+const JAPANESE_KANA_SHARE = 0.1;
+const SURE_DENSITY = 0.08;
+const SURE_LEAD = 1.5;
+const WINDOW_CHARACTERS = 600;
+const MAX_WINDOWS = 5;
+/** Letters that Russian lacks, and two that among its neighbours only Belarusian and Central Asian languages share. */
+const NOT_RUSSIAN = /[^а-яё\P{Script=Cyrillic}]/giu;
+const RUSSIAN = /[ыэ]/gi;
+const NOT_ENGLISH = /[^A-Za-z\P{Script=Latin}]/u;
+
+/** Names the language of one script's part of a document, by the cheapest evidence that settles it. */
+export function identify(script: Script, part: ScriptPart, { letters }: Survey): Opinion {
+  if (script === "cjk") {
+    const [han, kana, hangul] = [letters.count("cjk"), letters.count("kana"), letters.count("hangul")];
+    const language = hangul > (han + kana) / 2 ? "ko" : kana >= JAPANESE_KANA_SHARE * (han + kana) ? "ja" : "zh";
+    return { language, basis: "script" };
+  }
+  if (script === "cyrillic" && isSpeltAsRussian(part.passages.join(" "), letters.count("cyrillic"))) {
+    return { language: "ru", basis: "script" };
+  }
+  const [[leader, hits] = ["other", 0], [, rivalHits] = ["other", 0]] = part.functionWords.ranked();
+  const leads = hits > 0 && hits >= SURE_LEAD * rivalHits;
+  if (leads && hits >= SURE_DENSITY * part.words) return { language: leader, basis: "function-words" };
+
+  const votes = voteByTrigrams(script, part.passages);
+  const [[winner, count] = ["other", 0]] = votes.ranked();
+  // Trigrams scatter on terse technical prose, so a lone vote or one that function words deny counts for little.
+  const winnerHits = part.functionWords.count(winner);
+  const isFirm = count > 1 && count > votes.count(leader) && 2 * winnerHits >= hits;
+  if (isFirm || (winnerHits > 0 && !leads)) return { language: winner, basis: "trigrams" };
+  if (leads) return { language: leader, basis: "function-words" };
+  // Bare terms and headings with no accents: as in the published rule, Latin letters mean English.
+  const isBareEnglish = script === "latin" && !NOT_ENGLISH.test(part.passages.join(" "));
+  return isBareEnglish ? { language: "en", basis: "script" } : { language: winner, basis: "trigrams" };
+}
+
+function isSpeltAsRussian(text: string, letters: number): boolean {
+  const share = (pattern: RegExp): number => (text.match(pattern)?.length ?? 0) / letters;
+  return share(RUSSIAN) >= 0.005 && share(NOT_RUSSIAN) < 0.005;
+}
+
+/** franc reads only the start of its input, so it is asked about evenly spaced windows. */
+function voteByTrigrams(script: Script, passages: string[]): Tally<string> {
+  const words: string[] = [];
+  forEachWord(passages.join(" "), (word, wordScript) => {
+    if (wordScript === script) words.push(word);
+  });
+  const text = words.join(" ");
+  const windows = Math.max(1, Math.min(MAX_WINDOWS, Math.floor(text.length / WINDOW_CHARACTERS)));
+  const step = Math.floor(text.length / windows);
+  const votes = new Tally<string>();
+  for (let i = 0; i < windows; i++) {
+    votes.add(twoLetterCode(franc(text.slice(i * step, i * step + Math.min(step, 2 * WINDOW_CHARACTERS)))));
+  }
+  return votes;
+}
+
+function twoLetterCode(threeLetters: string): string {
+  if (threeLetters === "sco") return "en"; // What franc calls terse English.
+  const language = new Intl.Locale(threeLetters).language;
+  return language?.length === 2 ? language.replace(/^n[bn]$/, "no") : "other";
+}

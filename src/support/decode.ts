@@ -1,0 +1,53 @@
+import { isUtf8 } from "node:buffer";
+
+export type DecodeWarning = "byte-order-mark" | "utf-16" | "invalid-utf-8" | "crlf" | "decomposed-accents";
+
+export interface Decoded {
+  text: string;
+  warnings: DecodeWarning[];
+}
+
+const REPLACEMENT = /\ufffd/g;
+const PROBE_BYTES = 16;
+
+/** Reads bytes the way their author's editor showed them: composed Unicode text with LF line ends. */
+export function decode(bytes: Uint8Array): Decoded {
+  const warnings: DecodeWarning[] = [];
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const wide = utf16Order(buffer);
+  let text: string;
+  if (wide) {
+    text = new TextDecoder(wide).decode(buffer);
+    warnings.push("utf-16");
+  } else if (isUtf8(buffer)) {
+    text = buffer.toString();
+  } else {
+    text = decodeDamaged(buffer);
+    warnings.push("invalid-utf-8");
+  }
+  const repair = (warning: DecodeWarning, repaired: string): void => {
+    if (repaired !== text) warnings.push(warning);
+    text = repaired;
+  };
+  repair("byte-order-mark", text.replace(/^\ufeff+/, ""));
+  repair("crlf", text.replace(/\r\n?/g, "\n"));
+  repair("decomposed-accents", text.normalize("NFC"));
+  return { text, warnings };
+}
+
+function utf16Order(bytes: Buffer): "utf-16le" | "utf-16be" | null {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  if (bytes.length < PROBE_BYTES) return null;
+  // Without a mark, the ASCII that these files open with shows as a zero in every other byte.
+  const zerosAt = (parity: number): boolean =>
+    bytes.subarray(0, PROBE_BYTES).every((byte, at) => (byte === 0) === (at % 2 === parity));
+  return zerosAt(1) ? "utf-16le" : zerosAt(0) ? "utf-16be" : null;
+}
+
+/** UTF-8 with stray bytes loses those bytes. A file with no valid sequence at all was saved as Latin-1. */
+function decodeDamaged(bytes: Buffer): string {
+  const valid = bytes.toString().replace(REPLACEMENT, "");
+  if (/[^\0-\x7f]/.test(valid)) return valid;
+  return bytes.toString("latin1").replace(/[\x80-\xbf\xfe\xff]/g, "");
+}
