@@ -1,4 +1,5 @@
-import type { Measurement, Profile } from "../skill/measure.js";
+import type { Measurement } from "../skill/measure.js";
+import type { Profile } from "../skill/profiles.js";
 import type { Rejection } from "./outcome.js";
 
 export const MIN_SKILL_BYTES = 400;

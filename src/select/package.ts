@@ -49,6 +49,11 @@ export class Tree {
   packageOf(skillPath: string): TreeFile[] {
     return this.contentsOf(skillPath).filter(({ mode }) => mode === REGULAR_MODE || mode === EXECUTABLE_MODE);
   }
+
+  /** Like `packageOf`, with paths from the skill's folder. */
+  filesOfPackage(skillPath: string): TreeFile[] {
+    return this.packageOf(skillPath).map((file) => ({ ...file, path: pathInPackage(skillPath, file.path) }));
+  }
 }
 
 function nearest(folder: string, wanted: Set<string>): string | null {

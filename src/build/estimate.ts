@@ -1,0 +1,55 @@
+import { GithubApi } from "../github/api.js";
+import { endpointsFrom } from "../github/endpoints.js";
+import { queryFor, searchPage } from "../github/search.js";
+import { estimateCrawl } from "../github/search-plan.js";
+import { findToken } from "../github/token.js";
+import { loadRules } from "../rules/rules.js";
+import { sum } from "../support/collections.js";
+import { UsageError } from "../support/errors.js";
+import { startStage } from "../support/progress.js";
+import { type BuildOptions, resolveSettings } from "./settings.js";
+
+export interface Estimate {
+  queries: { query: string; language: string; claimed: number; hits: number; requests: number }[];
+  requests: number;
+  /** For the searches, at the quota that the server stated. */
+  seconds: number;
+}
+
+/** What a build would cost, from one page a phrase. It writes nothing. GitHub's totals run low, so this does too. */
+export async function estimate(options: BuildOptions = {}): Promise<Estimate> {
+  const settings = await resolveSettings(options);
+  if (settings.source !== "github")
+    throw new UsageError("--dry-run estimates a search of GitHub. Leave it out with --from or --sample.");
+  const { phrases } = loadRules(settings);
+  const { env = process.env, signal, onProgress } = options;
+  const endpoints = endpointsFrom(env);
+  const api = new GithubApi(endpoints, await findToken(endpoints.host, env), {
+    ...settings.limits,
+    env,
+    signal,
+    onProgress,
+  });
+  const maxHits = settings.maxHits === "all" ? Number.POSITIVE_INFINITY : settings.maxHits;
+  const queries: Estimate["queries"] = [];
+  const step = startStage("search", phrases.size, options);
+  const started = performance.now();
+  try {
+    for (const [phrase, language] of phrases) {
+      const { summary } = await searchPage(api, phrase, { min: 0, max: null, page: 1 });
+      queries.push({
+        query: queryFor(phrase),
+        language,
+        claimed: summary.total,
+        ...estimateCrawl(summary.total, maxHits),
+      });
+      step();
+    }
+  } finally {
+    await api.close();
+  }
+  const requests = sum(queries.map((query) => query.requests));
+  const perMinute = api.pacer.limitOf("search");
+  const secondsEach = perMinute ? 60 / perMinute : (performance.now() - started) / 1000 / phrases.size;
+  return { queries, requests, seconds: Math.ceil(requests * secondsEach) };
+}

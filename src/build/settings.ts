@@ -1,0 +1,179 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { type Manifest, VERSION_NAME } from "../corpus/schema.js";
+import type { Target } from "../corpus/target.js";
+import { DEFAULT_DIR, readVersion, type Version } from "../corpus/version.js";
+import { QUERY_CAP } from "../github/search-plan.js";
+import { POLICIES } from "../license/decide.js";
+import { toExpression } from "../license/spdx.js";
+import { targetSchema } from "../removal/requests.js";
+import { DEFAULT_LIMITS, type Limits, limitsSchema } from "../rules/limits.js";
+import { RANKS } from "../select/round-robin.js";
+import { PROFILES } from "../skill/profiles.js";
+import { unique } from "../support/collections.js";
+import { UsageError } from "../support/errors.js";
+import type { RunOptions } from "../support/progress.js";
+import { formatVersion, validate } from "../support/validate.js";
+import { readYaml } from "../support/yaml-file.js";
+
+const SAMPLE_DIR = "sample-corpus";
+const DEFAULTS = {
+  languages: ["ru", "de", "zh", "en"],
+  perLanguage: 100,
+  maxHits: QUERY_CAP,
+  profile: "default",
+  rank: "size",
+  seed: 0,
+  licensePolicy: "open",
+} satisfies Partial<Manifest["settings"]>;
+
+const positive = z.int("must be a whole number above 0").positive("must be a whole number above 0");
+const code = z.string().trim().toLowerCase();
+const text = z.union([z.string(), z.number().transform(String)], "must be text");
+
+/** What corpus.yaml and the options both can set. */
+const tuning = z
+  .object({
+    languages: z.preprocess(
+      (value) => (typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : value),
+      z.array(code).min(1).transform(unique),
+    ),
+    perLanguage: positive,
+    maxHits: z.union([positive, z.literal("all")], 'must be a whole number above 0, or "all"'),
+    profile: z.enum(PROFILES),
+    rank: z.enum(RANKS),
+    seed: z.int(),
+    licensePolicy: z.enum(POLICIES),
+    limits: limitsSchema.partial(),
+    from: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string())),
+  })
+  .partial();
+
+const corpusFile = z.strictObject({
+  version: formatVersion(1).optional(),
+  title: text.optional(),
+  creator: text.optional(),
+  url: z.url({ protocol: /^https?$/, error: "must be a URL that starts with https://" }).optional(),
+  removalContact: text.optional(),
+  license: z.string().refine(toExpression, "must be an SPDX id, such as CC-BY-4.0").default("CC-BY-4.0"),
+  ...tuning.shape,
+  exclude: z.array(targetSchema).default([]),
+  relabel: z
+    .array(z.strictObject({ target: targetSchema, language: code.regex(/^[a-z]+$/, "must be a language code") }))
+    .default([]),
+});
+
+export interface BuildOptions extends RunOptions {
+  /** The corpus's folder. */
+  dir?: string | undefined;
+  /** The version's name. */
+  name?: string | undefined;
+  languages?: string[] | undefined;
+  perLanguage?: number | undefined;
+  maxHits?: number | "all" | undefined;
+  profile?: Manifest["settings"]["profile"] | undefined;
+  rank?: Manifest["settings"]["rank"] | undefined;
+  seed?: number | undefined;
+  licensePolicy?: Manifest["settings"]["licensePolicy"] | undefined;
+  limits?: Partial<Limits> | undefined;
+  /** Read these repositories instead of searching GitHub. */
+  from?: string[] | undefined;
+  sample?: boolean | undefined;
+  /** A version whose entries are kept at their pins. */
+  base?: string | undefined;
+  /** Publish without what could not be had, and list it. */
+  allowMissing?: boolean | undefined;
+  /** Select again from the last search instead of searching. */
+  reuseSearch?: boolean | undefined;
+}
+
+export interface Settings extends Omit<Manifest["settings"], "limits" | "perRepository"> {
+  dir: string;
+  name: string;
+  limits: Limits;
+  from: string[];
+  base: Version | null;
+  allowMissing: boolean;
+  reuseSearch: boolean;
+  about: Manifest["about"];
+  exclude: Target[];
+  relabel: { target: Target; language: string }[];
+}
+
+/** Options win over corpus.yaml, that over the base version's settings, and those over the defaults. */
+export async function resolveSettings(options: BuildOptions): Promise<Settings> {
+  const dir = options.dir ?? (options.sample ? SAMPLE_DIR : DEFAULT_DIR);
+  const file = readCorpusFile(dir);
+  const given = validate(tuning, options, "Options");
+  const base =
+    options.base === undefined
+      ? null
+      : await readVersion(
+          existsSync(options.base) && /[/\\]/.test(options.base) ? options.base : join(dir, options.base),
+        );
+  const inherited = base?.manifest.settings;
+  const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
+    (given[key] ?? file[key] ?? inherited?.[key] ?? DEFAULTS[key]) as Settings[Key];
+
+  const listed = (file.from ?? []).map((source) => (existsSync(resolve(dir, source)) ? resolve(dir, source) : source));
+  const from = given.from?.length ? given.from : options.sample ? [] : listed;
+  if (options.sample && from.length > 0) throw new UsageError("--sample and --from are two sources. Give one of them.");
+  const source = from.length > 0 ? "git" : options.sample || inherited?.source === "sample" ? "sample" : "github";
+  if (inherited && inherited.source !== source) {
+    const how = { git: "with --from", sample: "with --sample", github: "by searching GitHub" }[inherited.source];
+    throw new UsageError(`${base?.manifest.name} was built ${how}. Build on it the same way.`);
+  }
+  if (options.reuseSearch && source !== "github")
+    throw new UsageError("--reuse-search is for a search of GitHub. Leave it out with --from or --sample.");
+  const name = options.name ?? (base || source === "sample" ? nextFreeName(dir) : "v1");
+  if (!VERSION_NAME.test(name) || name === "queries") {
+    throw new UsageError(
+      `"${name}" cannot name a version. Use letters, digits, dots and hyphens, as in v2 or 2027-01.`,
+    );
+  }
+  return {
+    dir,
+    name,
+    source,
+    languages: pick("languages"),
+    perLanguage: pick("perLanguage"),
+    maxHits: pick("maxHits"),
+    profile: pick("profile"),
+    rank: pick("rank"),
+    seed: pick("seed"),
+    licensePolicy: pick("licensePolicy"),
+    limits: limitsFrom(file.limits, given.limits),
+    from,
+    base,
+    allowMissing: options.allowMissing ?? false,
+    reuseSearch: options.reuseSearch ?? false,
+    about: {
+      title: file.title ?? (source === "sample" ? "The skillcorpus sample" : "A corpus of agent skills"),
+      creator: file.creator ?? null,
+      url: file.url ?? null,
+      removalContact: file.removalContact ?? null,
+      license: toExpression(file.license) ?? file.license,
+    },
+    exclude: file.exclude,
+    relabel: file.relabel,
+  };
+}
+
+function readCorpusFile(dir: string): z.output<typeof corpusFile> {
+  const path = join(dir, "corpus.yaml");
+  if (!existsSync(path) && existsSync(join(dir, "corpus.yml")))
+    throw new UsageError(`Settings are read from ${path}. Rename corpus.yml to that.`);
+  return readYaml(path, corpusFile);
+}
+
+function limitsFrom(...layers: (object | undefined)[]): Limits {
+  const set = layers.flatMap((layer) => Object.entries(layer ?? {})).filter(([, value]) => value !== undefined);
+  return { ...DEFAULT_LIMITS, ...Object.fromEntries(set) };
+}
+
+export function nextFreeName(dir: string): string {
+  let number = 1;
+  while (existsSync(join(dir, `v${number}`))) number++;
+  return `v${number}`;
+}

@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Estimate } from "../build/estimate.js";
+import type { BuildOptions } from "../build/settings.js";
+import { mainReasons } from "../corpus/funnel.js";
+import type { Manifest } from "../corpus/schema.js";
+import { POLICIES } from "../license/decide.js";
+import { RANKS } from "../select/round-robin.js";
+import { PROFILES } from "../skill/profiles.js";
+import { duration, number, plural } from "../support/text.js";
+import { choice, columns, commaSeparated, define, perform, repeated, wholeNumber } from "./command.js";
+
+type Flags = BuildOptions & { json?: boolean; dryRun?: boolean; limit?: Record<string, number> };
+type Summary = Pick<Manifest, "name" | "settings" | "funnel" | "coverage" | "removed" | "missing"> & {
+  folder: string;
+  entries: number;
+};
+
+export function addBuild(program: Command): void {
+  define(program, "build", "build a corpus version; after a stop, the same command goes on", [
+    "build --sample                       needs no token and no network",
+    "build --per-language 50              crawls GitHub with GH_TOKEN",
+    "build --max-hits all --dry-run       what a full crawl would cost",
+    "build --from ~/repos --from owner/name",
+    "build --base v1 --name v2            keeps v1's entries and fills the gaps",
+  ])
+    .option("--dir <folder>", "the corpus's folder (default: corpus, or sample-corpus)")
+    .option("--name <name>", "the version's name (default: v1; with --base or --sample, the next free one)")
+    .option("--per-language <n>", "entries for each language (default: 100)", wholeNumber(1))
+    .option("--languages <codes>", "default: ru,de,zh,en", commaSeparated)
+    .option("--max-hits <n|all>", "search hits for each phrase (default: 1000)", (value) =>
+      value === "all" ? value : wholeNumber(1)(value),
+    )
+    .option(
+      "--from <source>",
+      "read a repository, a folder of them, a git URL, owner/name or a list; may repeat",
+      repeated,
+    )
+    .option("--sample", "read the built-in sample repositories")
+    .option("--base <name>", "keep this version's entries at their pins")
+    .addOption(choice("--profile <name>", "skillverdict applies the published rules alone", PROFILES))
+    .addOption(choice("--rank <by>", "what comes first after the licence (default: size)", RANKS))
+    .option("--seed <n>", "for --rank random (default: 0)", wholeNumber(0))
+    .addOption(choice("--license-policy <name>", "which licences give a copy (default: open)", POLICIES))
+    .option("--limit <name=n>", "change a limit, as in packageFiles=5000; may repeat", addLimit)
+    .option("--reuse-search", "select again from the last search")
+    .option("--allow-missing", "publish without what could not be downloaded, and list it")
+    .option("--dry-run", "estimate requests and time from one page a phrase")
+    .action(async (flags: Flags) => {
+      const options = { ...flags, limits: flags.limit };
+      if (flags.dryRun) {
+        const { estimate } = await import("../build/estimate.js");
+        await perform(flags, (run) => estimate({ ...options, ...run }), estimateLines);
+        return;
+      }
+      const { build } = await import("../build/build.js");
+      await perform(
+        flags,
+        async (run): Promise<Summary> => {
+          const { folder, manifest } = await build({ ...options, ...run });
+          const { name, settings, funnel, coverage, removed, missing, entries } = manifest;
+          return { folder, name, entries: entries.length, settings, funnel, coverage, removed, missing };
+        },
+        summaryLines,
+      );
+    });
+}
+
+function addLimit(value: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const [, name, amount] = /^(\w+)=(\d+(?:\.\d+)?)$/.exec(value) ?? [];
+  if (!name) throw new InvalidArgumentError("Give a name and a number, as in packageFiles=5000.");
+  return { ...earlier, [name]: Number(amount) };
+}
+
+function summaryLines({ folder, entries, settings, funnel, coverage, removed, missing }: Summary): string[] {
+  const rows = funnel.map((row) => [
+    row.language,
+    row.found,
+    row.eligible,
+    row.selected,
+    row.copies,
+    row.pointers,
+    row.shortfall,
+    mainReasons(row),
+  ]);
+  const partial = coverage.filter(({ complete }) => !complete).length;
+  const isShort = funnel.some(({ shortfall }) => shortfall > 0);
+  const notes = [
+    isShort &&
+      settings.source !== "sample" &&
+      `Too few eligible skills to fill every set of ${number(settings.perLanguage)}.`,
+    partial > 0 &&
+      `${partial} of ${coverage.length} searches were not listed in full; see coverage in the manifest, and --max-hits.`,
+    removed > 0 && `Dropped on request: ${plural(removed, "skill")}.`,
+    missing.length > 0 && `Published without ${plural(missing.length, "item")}; see missing in the manifest.`,
+    `Built ${folder} with ${plural(entries, "entry", "entries")}. Open ${join(folder, "report.html")} to see it.`,
+    settings.source === "sample" &&
+      "To crawl GitHub, set GH_TOKEN and run: skillcorpus build (in a clone: npx . build)",
+  ];
+  return [
+    ...columns([
+      ["Language", "Found", "Eligible", "Selected", "Copies", "Pointers", "Shortfall", "Left out as"],
+      ...rows,
+    ]),
+    "",
+    ...notes.filter((note) => note !== false),
+  ];
+}
+
+function estimateLines({ queries, requests, seconds }: Estimate): string[] {
+  return [
+    ...columns([
+      ["Claimed", "Hits", "Requests", "Query"],
+      ...queries.map((each) => [each.claimed, each.hits, each.requests, each.query]),
+    ]),
+    "",
+    `About ${plural(requests, "search request")} and ${duration(seconds)}. GitHub's totals run low, for broad phrases far too low, so take this as a floor.`,
+  ];
+}

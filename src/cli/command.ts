@@ -1,0 +1,79 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { RunOptions } from "../support/progress.js";
+import { printable, printableJson } from "../support/text.js";
+import { Screen } from "./screen.js";
+
+/** Declares a command with its examples and the `--json` flag that all of them have. */
+export function define(program: Command, usage: string, description: string, examples: string[]): Command {
+  const help = `\nExamples:\n${examples.map((example) => `  skillcorpus ${example}`).join("\n")}`;
+  return program
+    .command(usage)
+    .description(description)
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", help);
+}
+
+/** Runs a verb with progress on stderr and Ctrl-C as its signal, and prints its result on stdout. */
+export async function perform<Result>(
+  flags: { json?: boolean },
+  verb: (run: RunOptions) => Promise<Result>,
+  toLines: (result: Result) => string[],
+): Promise<Result> {
+  const screen = new Screen(process.stderr);
+  const interrupt = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => interrupt.abort(new InterruptedError()));
+  try {
+    const result = await verb({ onProgress: screen.show, signal: interrupt.signal });
+    screen.close();
+    process.stdout.write(`${flags.json ? printableJson(result) : toLines(result).map(printable).join("\n")}\n`);
+    return result;
+  } catch (error) {
+    screen.close();
+    throw interrupt.signal.aborted ? interrupt.signal.reason : error;
+  }
+}
+
+export class InterruptedError extends Error {}
+
+/** Columns of numbers are set to the right. */
+export function columns(rows: (string | number)[][]): string[] {
+  const cells = rows.map((row) =>
+    row.map((cell) => (typeof cell === "number" ? cell.toLocaleString("en-US") : printable(cell))),
+  );
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  const isNumeric = widths.map((_, column) => rows.some((row) => typeof row[column] === "number"));
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell[isNumeric[column] ? "padStart" : "padEnd"](widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function choice(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices);
+}
+
+export function wholeNumber(least: number): (value: string) => number {
+  return (value) => {
+    if (!/^\d{1,15}$/.test(value) || Number(value) < least)
+      throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+    return Number(value);
+  };
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function commaSeparated(value: string, earlier: string[] = []): string[] {
+  return [
+    ...earlier,
+    ...value
+      .toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean),
+  ];
+}

@@ -1,0 +1,64 @@
+import type { Command } from "commander";
+import type { ExplainedSkill, ExplainOptions, Explanation } from "../explain/explain.js";
+import { plural } from "../support/text.js";
+import { define, perform } from "./command.js";
+
+const REMOVALS = {
+  drop: "it is removed, and dropped from every version built since",
+  pointer: "it is kept only as a pointer in every version built since",
+};
+
+export function addExplain(program: Command): void {
+  define(program, "explain <target>", "say why a skill, repository or owner is in or out", [
+    "explain some-owner",
+    "explain https://github.com/owner/repo/blob/main/pdf/SKILL.md --name v1",
+  ])
+    .option("--dir <folder>", "a corpus, or one version of it (default: corpus)")
+    .option("--name <name>", "the version (default: the newest)")
+    .action(async (target: string, flags: ExplainOptions & { json?: boolean }) => {
+      const { explain } = await import("../explain/explain.js");
+      await perform(
+        flags,
+        () => explain(target, flags),
+        (explanation) => linesOf(target, explanation),
+      );
+    });
+}
+
+function linesOf(target: string, { version, removal, skills }: Explanation): string[] {
+  const entries = skills.filter(({ outcome }) => outcome === "selected").length;
+  const summary =
+    skills.length > 0
+      ? `${target} in ${version}: ${plural(entries, "entry", "entries")} of ${plural(skills.length, "skill")} found.`
+      : `${target} is not in ${version}${removal === "drop" ? "" : ": no such skill was found when it was built"}.`;
+  return [
+    summary,
+    ...(removal ? [`A removal request covers it: ${REMOVALS[removal]}.`] : []),
+    ...skills.flatMap(skillLines),
+  ];
+}
+
+function skillLines({
+  id,
+  repository,
+  path,
+  language,
+  outcome,
+  reason,
+  storage,
+  storageReason,
+  license,
+  removal,
+}: ExplainedSkill): string[] {
+  const verdict = storage
+    ? [
+        `in, as ${id} (${language})`,
+        `stored as a ${storage}${license?.spdx ? ` (${license.spdx})` : ""}: ${storageReason}`,
+      ]
+    : [`out (${outcome}${language ? `, ${language}` : ""}): ${reason}`];
+  return [
+    "",
+    `${repository}/${path}`,
+    ...[...verdict, ...(removal ? [`on request, ${REMOVALS[removal]}`] : [])].map((line) => `  ${line}`),
+  ];
+}

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import type { FetchOptions, FetchResult } from "../corpus/fetch.js";
+import { number } from "../support/text.js";
+import { choice, commaSeparated, define, perform } from "./command.js";
+
+export function addFetch(program: Command): void {
+  define(program, "fetch <version>", "lay out every package at its pin; needs no token", [
+    "fetch manifest.json --out packages",
+    "fetch corpus/v1 --out packages --languages de,ru --removals corpus/v2",
+  ])
+    .requiredOption("--out <folder>", "where each package goes, as <folder>/<id>/")
+    .option("--languages <codes>", "only these languages", commaSeparated)
+    .addOption(choice("--storage <kind>", "only copies, or only pointers", ["copy", "pointer"]))
+    .option("--removals <version>", "honour the removals of a newer version")
+    .action(async (version: string, flags: FetchOptions & { json?: boolean }) => {
+      const { fetchPackages } = await import("../corpus/fetch.js");
+      const { failed } = await perform(
+        flags,
+        (run) => fetchPackages(version, { ...flags, ...run }),
+        (result) => linesOf(result, flags.out),
+      );
+      if (failed.length > 0) process.exitCode = 1;
+    });
+}
+
+function linesOf({ fetched, present, removed, failed }: FetchResult, out: string): string[] {
+  const counts = { fetched, "already there": present, "removed on request": removed, failed };
+  const summary = Object.entries(counts)
+    .filter(([, ids]) => ids === fetched || ids.length > 0)
+    .map(([label, ids]) => `${number(ids.length)} ${label}`);
+  return [
+    ...failed.map(({ id, repository, path, reason }) => `Could not fetch ${id} (${repository}/${path}): ${reason}.`),
+    `${out}: ${summary.join(", ")}.`,
+  ];
+}

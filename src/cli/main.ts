@@ -1,0 +1,67 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { codeOf, messageOf, SkillcorpusError, UsageError } from "../support/errors.js";
+import { TOOL } from "../support/package-files.js";
+import { printable } from "../support/text.js";
+import { addBuild } from "./build.js";
+import { InterruptedError } from "./command.js";
+import { addDiff } from "./diff.js";
+import { addExplain } from "./explain.js";
+import { addFetch } from "./fetch.js";
+import { addInspect } from "./inspect.js";
+import { addRemove } from "./remove.js";
+import { addVerify } from "./verify.js";
+
+const EXIT = { failed: 1, usage: 2, interrupted: 130 };
+
+const program = new Command("skillcorpus")
+  .description("Builds versioned, multilingual, licence-aware corpora of agent skills (SKILL.md packages).")
+  .version(TOOL.version)
+  .exitOverride()
+  .configureOutput({
+    outputError: (text, write) =>
+      write(
+        `skillcorpus: ${printable(
+          text
+            .trim()
+            .replace(/^error: /, "")
+            .replaceAll("\n", " "),
+        )}\n`,
+      ),
+  })
+  .addHelpText(
+    "after",
+    "\nExamples:\n  skillcorpus build --sample\n  skillcorpus explain some-owner\n  skillcorpus fetch corpus/v1 --out packages",
+  );
+for (const add of [addBuild, addInspect, addExplain, addFetch, addVerify, addDiff, addRemove]) add(program);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = reportFailure(error);
+}
+
+function reportFailure(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
+  const line = lineFor(error);
+  if (line) console.error(`skillcorpus: ${printable(line)}`);
+  else console.error("skillcorpus has a bug. Please report this:\n", error);
+  return error instanceof InterruptedError ? EXIT.interrupted : error instanceof UsageError ? EXIT.usage : EXIT.failed;
+}
+
+/** Null for an error that the user cannot act on. */
+function lineFor(error: unknown): string | null {
+  if (error instanceof InterruptedError) return "Interrupted. Run the same command to go on.";
+  if (error instanceof SkillcorpusError) return error.message;
+  const code = codeOf(error) ?? "";
+  if (/^(?:ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)$/.test(code))
+    return "The disk is full. Free some space, then run the same command to go on.";
+  if (/^SQLITE_(?:IOERR|CANTOPEN|READONLY|BUSY)/.test(code))
+    return `The cache cannot be written (${messageOf(error)}). Check the disk's free space and permissions, then run the same command.`;
+  return /^E[A-Z]+$/.test(code) ? `${messageOf(error)}. Check the path and its permissions.` : null;
+}

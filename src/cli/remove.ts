@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import type { Receipt, RemoveOptions } from "../removal/remove.js";
+import { plural } from "../support/text.js";
+import { choice, define, perform } from "./command.js";
+
+export function addRemove(program: Command): void {
+  define(program, "remove <target>", "honour a removal request for an owner, repository, skill URL or entry id", [
+    "remove some-owner",
+    "remove owner/repo --as pointer",
+    "remove https://github.com/owner/repo/blob/main/pdf/SKILL.md --redact",
+  ])
+    .option("--dir <folder>", "the corpus's folder (default: corpus)")
+    .addOption(choice("--as <mode>", "leave it out, or keep it without a copy (default: drop)", ["drop", "pointer"]))
+    .option("--redact", "also take it out of existing versions, for a takedown")
+    .action(async (target: string, flags: RemoveOptions & { json?: boolean }) => {
+      const { remove } = await import("../removal/remove.js");
+      await perform(flags, (run) => remove(target, { ...flags, ...run }), linesOf);
+    });
+}
+
+function linesOf({ target, as, matched, purged, versions }: Receipt): string[] {
+  const held = versions.map(({ name, entries, copies, candidates, revision }) => {
+    const what = `${plural(entries.length, "entry", "entries")} (${plural(copies, "copy", "copies")}), ${plural(candidates, "candidate")} named`;
+    return revision
+      ? `${name} is redacted, and is now revision ${revision}: it held ${what}.`
+      : `${name} still holds ${what}.`;
+  });
+  const isRedacted = versions.some(({ revision }) => revision);
+  const advice = isRedacted
+    ? "Publish these versions again. Your git history and others' downloads still hold the old files."
+    : "Add --redact to reach these versions too.";
+  return [
+    `Recorded in removals.yaml: ${target}, as ${as}. It covers ${plural(matched, "known skill")}.`,
+    ...(as === "drop"
+      ? [
+          `Purged from the cache: ${plural(purged.files, "file")} and ${plural(purged.repositories, "git repository", "git repositories")}.`,
+        ]
+      : []),
+    ...(held.length > 0 ? [...held, advice] : [`No existing version holds ${as === "drop" ? "it" : "a copy of it"}.`]),
+  ];
+}

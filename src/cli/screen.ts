@@ -1,0 +1,96 @@
+import { createLogUpdate } from "log-update";
+import type { ProgressEvent, Stage } from "../support/progress.js";
+import { duration, number, printable } from "../support/text.js";
+
+const STAGES: Record<Stage, [doing: string, unit: string]> = {
+  search: ["Searching", "pages"],
+  read: ["Reading", ""],
+  base: ["Checking the base", "pins"],
+  pin: ["Pinning", "repositories"],
+  publish: ["Writing", "copies"],
+  fetch: ["Fetching", "packages"],
+  verify: ["Verifying", "entries"],
+  scan: ["Scanning", "runs"],
+};
+const REDRAW_MS = 100;
+const PLAIN_LINE_MS = 5000;
+const SECONDS_BEFORE_ESTIMATE = 3;
+
+type Progress = Extract<ProgressEvent, { type: "progress" }>;
+
+/** Shows progress: redrawn in place on a terminal, as an occasional plain line anywhere else. */
+export class Screen {
+  readonly #redraw;
+  readonly #timer;
+  #progress: Progress | undefined;
+  #stageStart = { at: 0, done: 0 };
+  #quota = "";
+  #wait: { reason: string; until: Date } | undefined;
+  #lastLine = { progress: 0, wait: 0 };
+
+  constructor(private readonly stream: NodeJS.WriteStream) {
+    this.#redraw =
+      stream.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(stream, { showCursor: true }) : undefined;
+    this.#timer = this.#redraw && setInterval(() => this.#draw(), REDRAW_MS).unref();
+  }
+
+  readonly show = (event: ProgressEvent): void => {
+    if (event.type === "warning") this.#print(`Warning: ${event.message}`);
+    else if (event.type === "quota") {
+      if (event.resource === "search") this.#quota = `quota ${event.remaining} of ${event.limit}`;
+    } else if (event.type === "wait") {
+      this.#wait = event;
+      if (event.until.getTime() - Date.now() > 1000) this.#printNowAndThen("wait", this.#waitLine());
+    } else if (event.total > 0) {
+      const isNewStage = event.stage !== this.#progress?.stage;
+      if (isNewStage || event.done < (this.#progress?.done ?? 0))
+        this.#stageStart = { at: Date.now(), done: event.done };
+      if (isNewStage) this.#lastLine.progress = 0;
+      this.#progress = event;
+      this.#printNowAndThen("progress", this.#progressLine(event));
+    }
+  };
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.#redraw?.clear();
+    this.#redraw?.done();
+  }
+
+  #draw(): void {
+    if (this.#progress)
+      this.#redraw?.([this.#progressLine(this.#progress), this.#waitLine()].filter(Boolean).join("\n"));
+  }
+
+  #progressLine({ stage, done, total, counts = {} }: Progress): string {
+    const [doing, unit] = STAGES[stage];
+    const seconds = (Date.now() - this.#stageStart.at) / 1000;
+    const pace = (done - this.#stageStart.done) / seconds;
+    return [
+      `${doing} ${number(done)} of ${stage === "search" ? "about " : ""}${number(total)} ${unit}`.trim(),
+      ...Object.entries(counts).map(([name, count]) => `${number(count)} ${name}`),
+      stage === "search" ? this.#quota : "",
+      seconds >= SECONDS_BEFORE_ESTIMATE && pace > 0 && done < total ? `${duration((total - done) / pace)} left` : "",
+    ]
+      .filter(Boolean)
+      .join(" · ");
+  }
+
+  #waitLine(): string {
+    const seconds = ((this.#wait?.until.getTime() ?? 0) - Date.now()) / 1000;
+    return this.#wait && seconds > 0
+      ? `Waiting for ${this.#wait.reason} until ${this.#wait.until.toTimeString().slice(0, 8)} (${duration(seconds)})`
+      : "";
+  }
+
+  #printNowAndThen(kind: "progress" | "wait", line: string): void {
+    if (this.#redraw || Date.now() - this.#lastLine[kind] < PLAIN_LINE_MS) return;
+    this.#lastLine[kind] = Date.now();
+    this.#print(line);
+  }
+
+  #print(line: string): void {
+    this.#redraw?.clear();
+    this.stream.write(`${printable(line)}\n`);
+  }
+}

@@ -1,0 +1,106 @@
+import { describeLicense, describeOutcome } from "./reasons.js";
+import { RemovalList } from "./removal-list.js";
+import type { Candidate, Entry } from "./schema.js";
+import { readCandidates, readVersion, type Version } from "./version.js";
+
+export interface Change {
+  change: "added" | "dropped" | "re-pinned" | "license" | "storage" | "language" | "renamed";
+  id: string;
+  repository: string;
+  path: string;
+  from: string | null;
+  to: string | null;
+  reason: string;
+}
+
+export interface Difference {
+  from: string;
+  to: string;
+  unchanged: number;
+  changes: Change[];
+}
+
+/** What differs between two versions, each change with its reason. */
+export async function diff(olderPath: string, newerPath: string): Promise<Difference> {
+  const [older, newer] = [await readVersion(olderPath), await readVersion(newerPath)];
+  const counterpart = matcher(older.manifest.entries);
+  const pairs = newer.manifest.entries.map((entry) => ({ before: counterpart(entry), after: entry }));
+  const carried = new Set(pairs.map(({ before }) => before));
+  const dropped = older.manifest.entries.filter((entry) => !carried.has(entry));
+  const added = pairs.filter(({ before }) => !before).map(({ after }) => after);
+  const [wasBefore, isNow] = [await candidatesFor(older, added), await candidatesFor(newer, dropped)];
+  const removals = await RemovalList.shippedIn(newer.folder);
+  const deadPins = new Set(newer.manifest.base?.deadPins);
+
+  const whyDropped = (entry: Entry): string => {
+    if (removals.modeOf(entry) === "drop" || newer.manifest.tombstones.some(({ id }) => id === entry.id))
+      return "it was removed on request";
+    const candidate = isNow.get(entry);
+    if (deadPins.has(entry.id)) return "its pinned commit can no longer be had";
+    return candidate ? describeOutcome(candidate) : `it is not among the candidates of ${newer.manifest.name}`;
+  };
+  const whyAdded = (entry: Entry): string => {
+    const candidate = wasBefore.get(entry);
+    return candidate ? `in ${older.manifest.name} it was left out as ${candidate.outcome}` : "it is newly found";
+  };
+  const altered = pairs.flatMap(({ before, after }) =>
+    before ? [changesOf(before, after, deadPins.has(after.id))] : [],
+  );
+  return {
+    from: older.manifest.name,
+    to: newer.manifest.name,
+    unchanged: altered.filter((changes) => changes.length === 0).length,
+    changes: [
+      ...added.map((entry) => change("added", entry, whyAdded(entry))),
+      ...dropped.map((entry) => change("dropped", entry, whyDropped(entry))),
+      ...altered.flat(),
+    ],
+  };
+}
+
+function changesOf(before: Entry, after: Entry, pinDied: boolean): Change[] {
+  const content = before.digest === after.digest ? "the package is the same" : "the package changed";
+  const aspects: [Change["change"], (entry: Entry) => string | null, string][] = [
+    [
+      "re-pinned",
+      ({ commit }) => commit,
+      `${pinDied ? "the old commit can no longer be had" : "HEAD moved"}; ${content}`,
+    ],
+    ["license", ({ license }) => license.spdx, describeLicense(after)],
+    ["storage", ({ storage }) => storage, describeLicense(after)],
+    [
+      "language",
+      ({ language }) => language,
+      after.languageEvidence.basis === "curator" ? "the curator relabelled it" : "it was measured anew",
+    ],
+    ["renamed", ({ repository }) => repository, "the repository was renamed or transferred"],
+  ];
+  return aspects
+    .filter(([, of]) => of(before) !== of(after))
+    .map(([kind, of, reason]) => ({ ...change(kind, after, reason), from: of(before), to: of(after) }));
+}
+
+function change(kind: Change["change"], { id, repository, path }: Entry, reason: string): Change {
+  return { change: kind, id, repository, path, from: null, to: null, reason };
+}
+
+/** By id, which rests on the repository's number; by name where either side has no number. */
+function matcher(entries: Entry[]): (skill: Entry | Candidate) => Entry | undefined {
+  const nameOf = ({ repository, path }: Entry | Candidate): string => `${repository.toLowerCase()}/${path}`;
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const byName = new Map(entries.map((entry) => [nameOf(entry), entry]));
+  return (skill) => {
+    const named = byName.get(nameOf(skill));
+    return byId.get(skill.id) ?? (named?.repositoryId === null || skill.repositoryId === null ? named : undefined);
+  };
+}
+
+async function candidatesFor(version: Version, entries: Entry[]): Promise<Map<Entry, Candidate>> {
+  const counterpart = matcher(entries);
+  const found = new Map<Entry, Candidate>();
+  for await (const candidate of readCandidates(version)) {
+    const entry = counterpart(candidate);
+    if (entry) found.set(entry, candidate);
+  }
+  return found;
+}

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { digestOf, EXECUTABLE_MODE, type PackageFile, pathProblem, REGULAR_MODE, Tree } from "../select/package.js";
+import { compareText, sum } from "../support/collections.js";
+import { UsageError } from "../support/errors.js";
+import { removeAll } from "../support/files.js";
+import { type RunOptions, startStage } from "../support/progress.js";
+import { readStoredCopy } from "./archive.js";
+import { holdsPackage, writePackageFolder } from "./package-folder.js";
+import { RemovalList } from "./removal-list.js";
+import type { Entry } from "./schema.js";
+import { visitUpstream } from "./upstream.js";
+import { readVersion, type Version } from "./version.js";
+
+export interface FetchOptions extends RunOptions {
+  /** Each package is laid out as `out/<id>/`. */
+  out: string;
+  languages?: string[] | undefined;
+  storage?: Entry["storage"] | undefined;
+  /** A newer version, or its removals.json, whose removals are honoured too. */
+  removals?: string | undefined;
+}
+
+/** Lists of entry ids. */
+export interface FetchResult {
+  fetched: string[];
+  /** Already there and intact. */
+  present: string[];
+  /** Dropped on request. One that was already there has been deleted. */
+  removed: string[];
+  failed: { id: string; repository: string; path: string; reason: string }[];
+}
+
+/** Lays out every package of a version at its pin. Running it again skips what is there and mends what was altered. */
+export async function fetchPackages(path: string, options: FetchOptions): Promise<FetchResult> {
+  return fetchFrom(await readVersion(path), options);
+}
+
+export async function fetchFrom(version: Version, options: FetchOptions): Promise<FetchResult> {
+  const { out, languages, storage, signal } = options;
+  const { entries, tombstones, settings } = version.manifest;
+  const unknown = languages?.find((language) => !settings.languages.includes(language));
+  if (unknown !== undefined)
+    throw new UsageError(`This version has no language "${unknown}". Use ${settings.languages.join(", ")}.`);
+  const removals = options.removals ? await RemovalList.read(options.removals) : new RemovalList();
+  const dropped = new Set(
+    [...tombstones, ...entries.filter((entry) => removals.modeOf(entry) === "drop")].map(({ id }) => id),
+  );
+  const wanted = entries.filter(
+    (entry) =>
+      !dropped.has(entry.id) &&
+      (languages?.includes(entry.language) ?? true) &&
+      (storage ?? entry.storage) === entry.storage,
+  );
+  const result: FetchResult = { fetched: [], present: [], removed: [...dropped], failed: [] };
+  const step = startStage("fetch", wanted.length, options);
+  const pending = new Set(wanted);
+  const settle = (entry: Entry, outcome: "fetched" | "present" | { reason: string }): void => {
+    if (!pending.delete(entry)) return;
+    if (typeof outcome === "string") result[outcome].push(entry.id);
+    else result.failed.push({ id: entry.id, repository: entry.repository, path: entry.path, ...outcome });
+    step();
+  };
+  const place = async (entry: Entry, files: PackageFile[]): Promise<void> => {
+    const reason = faultOf(entry, files);
+    if (!reason) await writePackageFolder(join(out, entry.id), files);
+    settle(entry, reason ? { reason } : "fetched");
+  };
+
+  await mkdir(out, { recursive: true });
+  for (const id of dropped) await removeAll(join(out, id));
+  for (const entry of wanted) {
+    signal?.throwIfAborted();
+    if (await holdsPackage(join(out, entry.id), entry.digest)) settle(entry, "present");
+    else if (entry.storage === "copy" && !removals.modeOf(entry)) {
+      const stored = await readStoredCopy(version, entry);
+      if (stored === "altered")
+        options.onProgress?.({
+          type: "warning",
+          message: `The stored copy of ${entry.id} is altered; fetching it from its repository.`,
+        });
+      else if (stored !== "absent") await place(entry, stored);
+    }
+  }
+  await visitUpstream([...pending], options, {
+    wantsFiles: true,
+    async read(repository, commit, own) {
+      const tree = new Tree(await repository.files(commit));
+      const listed = own.map((entry) => ({ entry, files: tree.filesOfPackage(entry.path) }));
+      const sizes = await repository.load(
+        listed.flatMap(({ entry, files }) => (files.length === entry.files ? files.map(({ blob }) => blob) : [])),
+      );
+      for (const { entry, files } of listed) {
+        const isAsStated =
+          files.length === entry.files && sum(files.map(({ blob }) => sizes.get(blob) ?? 0)) === entry.packageBytes;
+        if (isAsStated) await place(entry, await repository.readFiles(files));
+        else settle(entry, { reason: MISMATCH });
+      }
+    },
+    failed(own, reason) {
+      for (const entry of own)
+        settle(entry, {
+          reason: existsSync(join(out, entry.id)) ? `${reason}; the folder that is there is altered` : reason,
+        });
+    },
+  });
+  for (const ids of [result.fetched, result.present, result.removed]) ids.sort();
+  result.failed.sort((a, b) => compareText(a.id, b.id));
+  return result;
+}
+
+const MISMATCH = "the files at its pin do not match the manifest";
+
+/** A digest proves only that the files are what the manifest's author meant, so the paths are checked as well. */
+function faultOf(entry: Entry, files: PackageFile[]): string | null {
+  const isRegular = files.every(({ mode }) => mode === REGULAR_MODE || mode === EXECUTABLE_MODE);
+  if (!isRegular || files.length === 0 || pathProblem(files.map(({ path }) => path)))
+    return "its package is not safe to write";
+  return digestOf(files) === entry.digest ? null : MISMATCH;
+}

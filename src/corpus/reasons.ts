@@ -1,0 +1,17 @@
+import { LICENSE_REASONS } from "../license/decide.js";
+import { OUTCOMES } from "../select/outcome.js";
+import type { Candidate } from "./schema.js";
+
+export function describeOutcome({ outcome, duplicateOf }: Pick<Candidate, "outcome" | "duplicateOf">): string {
+  if (duplicateOf) return `it is an exact or near copy of the entry ${duplicateOf}`;
+  return lookUp(OUTCOMES, outcome);
+}
+
+export function describeLicense({ license }: { license: { reason: string } }): string {
+  return lookUp(LICENSE_REASONS, license.reason);
+}
+
+/** A version from a later release may use a code that this one does not know. */
+function lookUp(texts: Record<string, string>, code: string): string {
+  return Object.hasOwn(texts, code) ? String(texts[code]) : code;
+}

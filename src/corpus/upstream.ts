@@ -1,0 +1,74 @@
+import { setMaxListeners } from "node:events";
+import { join } from "node:path";
+import { parseRemote } from "../git/address.js";
+import { LocalRepository, RemoteRepository } from "../git/repository.js";
+import { GitLimitError, type GitOptions, GitRefusedError, requireGit } from "../git/run.js";
+import { createSampleRepositories, SAMPLE_HOST } from "../git/sample.js";
+import { localPathOf } from "../git/sources.js";
+import { endpointsFrom, remoteOn } from "../github/endpoints.js";
+import { DEFAULT_LIMITS } from "../rules/limits.js";
+import { groupBy } from "../support/collections.js";
+import { RetryableError, SkillcorpusError } from "../support/errors.js";
+import { removeAll, withScratchFolder } from "../support/files.js";
+import type { RunOptions } from "../support/progress.js";
+import { inParallel } from "../support/tasks.js";
+import type { Entry } from "./schema.js";
+
+/** This entry cannot be had from upstream, whatever is tried. */
+export class UnusableError extends SkillcorpusError {}
+
+export interface Visit {
+  /** Reads the pin of some entries that share a repository and a commit. */
+  read: (repository: LocalRepository, commit: string, entries: Entry[]) => Promise<void>;
+  failed: (entries: Entry[], reason: string) => void;
+  /** Whether packages will be read, and not only pins. */
+  wantsFiles: boolean;
+}
+
+const AT_ONCE = 8;
+/** Up to this size a whole repository is cheaper than a second request. */
+const SMALL_REPOSITORY_FILES = 2000;
+const ATTEMPTS = 8;
+
+/** Goes to the repositories of entries, several at once, with no token and no state. One that fails stops no other. */
+export async function visitUpstream(entries: Entry[], options: RunOptions, visit: Visit): Promise<void> {
+  if (entries.length === 0) return;
+  const signal = options.signal && AbortSignal.any([options.signal]);
+  if (signal) setMaxListeners(0, signal);
+  const git: GitOptions = { ...DEFAULT_LIMITS, attempts: ATTEMPTS, env: options.env ?? process.env, signal };
+  await requireGit(git);
+  await withScratchFolder(async (scratch) => {
+    const samples = entries.some(({ host }) => host === SAMPLE_HOST)
+      ? await createSampleRepositories(scratch, git)
+      : [];
+    const pins = [...groupBy(entries, ({ remote, commit }) => `${remote} ${commit}`).values()];
+    await inParallel(pins.entries(), AT_ONCE, async ([index, own]) => {
+      const [first] = own;
+      const gitDir = join(scratch, String(index));
+      try {
+        const local = samples.find(({ remote }) => remote === first.remote)?.gitDir ?? localPathOf(first.remote);
+        const eager = visit.wantsFiles && first.repositoryFiles <= SMALL_REPOSITORY_FILES;
+        const repository = local
+          ? new LocalRepository(local, git)
+          : new RemoteRepository(remoteOf(first, git.env), gitDir, { ...git, eager });
+        await visit.read(repository, first.commit, own);
+      } catch (error) {
+        if (![GitRefusedError, GitLimitError, RetryableError, UnusableError].some((kind) => error instanceof kind))
+          throw error;
+        visit.failed(own, `${(error as Error).message}${error instanceof RetryableError ? "; try again later" : ""}`);
+      } finally {
+        await removeAll(gitDir);
+      }
+    });
+  });
+}
+
+/** A manifest's URL is rebuilt from its parts, so that it can only name a repository on a server. */
+function remoteOf(entry: Entry, env: NodeJS.ProcessEnv): string {
+  const endpoints = endpointsFrom(env);
+  const isOnServer = entry.repositoryId !== null && entry.host === endpoints.host && /^https?:/.test(entry.remote);
+  const address = parseRemote(isOnServer ? remoteOn(endpoints, entry.repository) : entry.remote);
+  if (!address || !/^(?:https?|git):\/\//.test(entry.remote) || address.host === SAMPLE_HOST)
+    throw new UnusableError("its remote is not the URL of a public repository");
+  return address.remote;
+}

@@ -1,0 +1,161 @@
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { allowedChoice } from "../license/spdx.js";
+import { loadLicenseRules } from "../rules/licenses.js";
+import { MIN_SKILL_BYTES } from "../select/eligibility.js";
+import { ownerKey, repositoryKey, skillId } from "../select/identity.js";
+import { pathProblem } from "../select/package.js";
+import { PER_REPOSITORY } from "../select/round-robin.js";
+import { compareText, groupBy, Tally } from "../support/collections.js";
+import { SkillcorpusError, UsageError } from "../support/errors.js";
+import { listFiles } from "../support/files.js";
+import { blobId } from "../support/hash.js";
+import { type RunOptions, startStage } from "../support/progress.js";
+import { readStoredCopy } from "./archive.js";
+import { checksumOf, filesOf, readChecksums } from "./checksums.js";
+import { RemovalList } from "./removal-list.js";
+import type { Entry } from "./schema.js";
+import { UnusableError, visitUpstream } from "./upstream.js";
+import { FILES, readCandidates, readVersion, type Version } from "./version.js";
+
+export interface Fault {
+  /** The entry concerned, if there is one. */
+  id: string | null;
+  problem: string;
+}
+
+export interface VerifyOptions extends RunOptions {
+  /** Also ask each repository whether the pin can still be had. */
+  remote?: boolean | undefined;
+}
+
+export interface Verification {
+  ok: boolean;
+  entries: number;
+  faults: Fault[];
+}
+
+/** Checks a version against its schema, the selection rules and its own digests. Faults are a result, not an error. */
+export async function verify(path: string, options: VerifyOptions = {}): Promise<Verification> {
+  const faults: Fault[] = [];
+  const add = (id: string | null, problem: string): void => void faults.push({ id, problem });
+  const unreadable = (error: unknown): undefined => {
+    if (!(error instanceof SkillcorpusError) || error instanceof UsageError) throw error;
+    add(null, error.message);
+  };
+  const version = await readVersion(path).catch(unreadable);
+  if (version) {
+    await checkFiles(version, add);
+    await checkEntries(version, add, options).catch(unreadable);
+    await checkSelection(version, add).catch(unreadable);
+    if (options.remote) await checkPins(version, add, options);
+  }
+  faults.sort((a, b) => compareText(a.id ?? "", b.id ?? ""));
+  return { ok: faults.length === 0, entries: version?.manifest.entries.length ?? 0, faults };
+}
+
+type AddFault = (id: string | null, problem: string) => void;
+
+async function checkFiles({ folder, manifest }: Version, add: AddFault): Promise<void> {
+  const expected = filesOf(manifest);
+  const found = new Map(
+    (await listFiles(folder, (name) => name === ".git")).map(({ path, isRegular }) => [path, isRegular]),
+  );
+  const checksums = found.delete(FILES.checksums) ? await readChecksums(folder) : null;
+  if (!checksums) add(null, `${FILES.checksums} is missing`);
+  for (const [path, id] of expected) {
+    if (!found.get(path)) add(id, `${path} is ${found.has(path) ? "not a regular file" : "missing"}`);
+    else if (checksums && checksums.get(path) !== (await checksumOf(join(folder, path))))
+      add(id, `${path} does not match its checksum`);
+  }
+  const ids = [...manifest.entries, ...manifest.tombstones].map(({ id }) => id);
+  for (const path of found.keys())
+    if (!expected.has(path)) add(ids.find((id) => path.includes(id)) ?? null, `${path} is no part of this version`);
+  for (const path of checksums?.keys() ?? [])
+    if (!expected.has(path)) add(null, `${FILES.checksums} lists ${path}, which is no part of this version`);
+}
+
+async function checkEntries(version: Version, add: AddFault, options: RunOptions): Promise<void> {
+  const { entries, settings } = version.manifest;
+  const { allowed } = loadLicenseRules(settings.licensePolicy);
+  const removals = await RemovalList.shippedIn(version.folder);
+  const step = startStage("verify", entries.length, options);
+  for (const entry of entries) {
+    options.signal?.throwIfAborted();
+    const { id, license, storage } = entry;
+    const removal = removals.modeOf(entry);
+    if (id !== skillId(entry, entry.path)) add(id, "the id is not that of its repository and path");
+    if (entry.bytes < MIN_SKILL_BYTES) add(id, `SKILL.md has fewer than ${MIN_SKILL_BYTES} bytes`);
+    if (!settings.languages.includes(entry.language))
+      add(id, `${entry.language} is not one of the version's languages`);
+    if (removal === "drop" || (removal && storage === "copy")) add(id, "it is here against a removal request");
+    if (storage === "copy") {
+      if (license.reason !== "open" || !allowedChoice(license.spdx ?? "", allowed))
+        add(id, "it is a copy without an allowed licence");
+      if (license.shipped.length === 0) add(id, "it is a copy without a licence text");
+      const problem = await archiveProblem(version, entry);
+      if (problem) add(id, problem);
+    }
+    step();
+  }
+}
+
+async function archiveProblem(version: Version, entry: Entry): Promise<string | null> {
+  const files = await readStoredCopy(version, entry);
+  if (typeof files === "string") return files === "altered" ? "its package does not match its digest" : null;
+  if (pathProblem(files.map(({ path }) => path))) return "its package is not safe to write";
+  const skill = files.find(({ path }) => path === posix.basename(entry.path))?.bytes;
+  // A SHA-256 repository names its blobs differently; the digest covers those.
+  const isSame = skill?.length === entry.bytes && (entry.blob.length > 40 || blobId(skill) === entry.blob);
+  return isSame ? null : "its SKILL.md is not the one that was measured";
+}
+
+async function checkSelection(version: Version, add: AddFault): Promise<void> {
+  const { entries, settings, base, revision } = version.manifest;
+  const byRepository = groupBy(entries, repositoryKey);
+  const byLanguage = groupBy(entries, ({ language }) => language);
+  for (const own of byRepository.values())
+    for (const { id } of own.slice(PER_REPOSITORY)) add(id, `its repository has more than ${PER_REPOSITORY} entries`);
+  for (const own of byLanguage.values())
+    for (const { id } of own.slice(settings.perLanguage))
+      add(id, `its language has more than ${settings.perLanguage} entries`);
+  if (settings.profile === "default") {
+    for (const [first, ...rest] of groupBy(entries, ({ blob }) => blob).values())
+      for (const { id } of rest) add(id, `it is an exact copy of ${first.id}`);
+  }
+  if (!existsSync(join(version.folder, FILES.candidates))) return;
+
+  // Kept and redacted entries upset the turns, so only an untouched, fresh selection can be held to them.
+  const isFresh = base === null && revision === 1;
+  const turns = new Map(
+    [...byLanguage].map(([language, own]) => {
+      const served = Tally.of(own, ownerKey);
+      return [language, { served, most: served.ranked()[0]?.[1] ?? 0, isFull: own.length >= settings.perLanguage }];
+    }),
+  );
+  const unlisted = new Set(entries.map(({ id }) => id));
+  for await (const candidate of readCandidates(version)) {
+    if (candidate.outcome === "selected" && !unlisted.delete(candidate.id))
+      add(candidate.id, `${FILES.candidates} has it as selected, but it is no entry`);
+    if (!isFresh || candidate.outcome !== "not-needed") continue;
+    const set = turns.get(candidate.language ?? "");
+    if (!set?.isFull || set.served.count(ownerKey(candidate)) < set.most - 1)
+      add(candidate.id, "it was passed over out of turn");
+  }
+  for (const id of unlisted) add(id, `${FILES.candidates} does not have it as selected`);
+}
+
+function checkPins({ manifest: { entries } }: Version, add: AddFault, options: RunOptions): Promise<void> {
+  const step = startStage("pin", new Set(entries.map(({ remote, commit }) => `${remote} ${commit}`)).size, options);
+  return visitUpstream(entries, options, {
+    wantsFiles: false,
+    async read(repository, commit) {
+      if (!(await repository.has(commit))) throw new UnusableError("the repository or the commit is gone");
+      step();
+    },
+    failed(own, reason) {
+      for (const { id, repository } of own) add(id, `its pin in ${repository} cannot be had: ${reason}`);
+      step();
+    },
+  });
+}

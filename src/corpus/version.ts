@@ -1,0 +1,95 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../skill/fingerprint.js";
+import { compareText, Tally } from "../support/collections.js";
+import { SkillcorpusError, UsageError } from "../support/errors.js";
+import { readJson, readJsonLines } from "../support/files.js";
+import {
+  type Candidate,
+  candidateSchema,
+  fingerprintSchema,
+  type Manifest,
+  manifestSchema,
+  VERSION_NAME,
+} from "./schema.js";
+
+export const DEFAULT_DIR = "corpus";
+
+/** The files that every version holds. */
+export const FILES = {
+  manifest: "manifest.json",
+  candidates: "candidates.jsonl",
+  fingerprints: "fingerprints.jsonl",
+  removals: "removals.json",
+  readme: "README.md",
+  attribution: "ATTRIBUTION.md",
+  jsonl: "entries.jsonl",
+  csv: "entries.csv",
+  parquet: "entries.parquet",
+  croissant: "croissant.json",
+  report: "report.html",
+  gitattributes: ".gitattributes",
+  checksums: "SHA256SUMS",
+} as const;
+
+export interface Version {
+  folder: string;
+  manifest: Manifest;
+}
+
+export function archivePath(id: string): string {
+  return `skills/${id}.tar`;
+}
+
+/** With no name, the folder. */
+export function licensePath(id: string, name = ""): string {
+  return `licenses/${id}/${name}`;
+}
+
+/** `path` is a version's folder or its manifest.json, which may come from anyone. */
+export async function readVersion(path: string): Promise<Version> {
+  const file = existsSync(path) && statSync(path).isDirectory() ? join(path, FILES.manifest) : path;
+  if (!existsSync(file))
+    throw new UsageError(`${file} does not exist. Give a version's folder, such as corpus/v1, or its manifest.json.`);
+  const manifest = await readJson(file, manifestSchema);
+  const [[id, count] = ["", 0]] = Tally.of([...manifest.entries, ...manifest.tombstones], (entry) => entry.id).ranked();
+  if (count > 1)
+    throw new SkillcorpusError(`${file}: the id ${id} is there twice. Restore the file from where it was published.`);
+  return { folder: dirname(file), manifest };
+}
+
+/** Every version of the corpus in `dir`, newest first. */
+export async function listVersions(dir: string): Promise<Version[]> {
+  const names = existsSync(dir) ? readdirSync(dir) : [];
+  const found = names.filter((name) => VERSION_NAME.test(name) && existsSync(join(dir, name, FILES.manifest)));
+  const versions = await Promise.all(found.map((name) => readVersion(join(dir, name))));
+  return versions.sort(
+    (a, b) =>
+      compareText(b.manifest.createdAt, a.manifest.createdAt) ||
+      b.folder.localeCompare(a.folder, "en", { numeric: true }),
+  );
+}
+
+/** Nothing, for a manifest that stands alone. */
+export async function* readCandidates({ folder }: Version): AsyncGenerator<Candidate> {
+  const path = join(folder, FILES.candidates);
+  if (existsSync(path)) yield* readJsonLines(path, candidateSchema);
+}
+
+/** By entry id. */
+export async function readFingerprints({ folder }: Version): Promise<Map<string, Fingerprint | null>> {
+  const path = join(folder, FILES.fingerprints);
+  const fingerprints = new Map<string, Fingerprint | null>();
+  if (!existsSync(path)) return fingerprints;
+  for await (const { id, minhash } of readJsonLines(path, fingerprintSchema))
+    fingerprints.set(id, parseMinhash(minhash));
+  return fingerprints;
+}
+
+export function parseMinhash(minhash: string | null): Fingerprint | null {
+  return minhash ? fingerprintFromBytes(Buffer.from(minhash, "base64")) : null;
+}
+
+export function toMinhash(fingerprint: Fingerprint | null | undefined): string | null {
+  return fingerprint ? fingerprintToBytes(fingerprint).toString("base64") : null;
+}

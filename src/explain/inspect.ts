@@ -1,0 +1,90 @@
+import { existsSync, lstatSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { type BuildOptions, resolveSettings } from "../build/settings.js";
+import { describeLicense } from "../corpus/reasons.js";
+import { MAX_LICENSE_BYTES } from "../license/identify.js";
+import { type License, LicenseResolver } from "../license/resolve.js";
+import { loadRules } from "../rules/rules.js";
+import { rejectionOf } from "../select/eligibility.js";
+import { OUTCOMES, type Rejection } from "../select/outcome.js";
+import { pathProblem, SYMLINK_MODE } from "../select/package.js";
+import { measureInTime } from "../skill/deadline.js";
+import { type Measurement, unread } from "../skill/measure.js";
+import { sum } from "../support/collections.js";
+import { UsageError } from "../support/errors.js";
+import { LocalTree } from "./local-tree.js";
+
+/** `dir` is a corpus whose settings and languages apply. */
+export type InspectOptions = Pick<BuildOptions, "dir" | "languages" | "profile" | "licensePolicy" | "limits">;
+
+export interface Inspection
+  extends Pick<Measurement, "name" | "bytes" | "language" | "shares" | "hasCodeBlocks" | "warnings"> {
+  path: string;
+  eligible: boolean;
+  /** The rule that it breaks, as a code and in words. */
+  rejection: Rejection | null;
+  reason: string | null;
+  languageEvidence: Measurement["evidence"];
+  license: License;
+  storage: "copy" | "pointer";
+  storageReason: string;
+}
+
+/** What the rules make of one local file, or of every skill below a folder. */
+export async function inspect(path: string, options: InspectOptions = {}): Promise<Inspection[]> {
+  if (!lstatSync(path, { throwIfNoEntry: false }))
+    throw new UsageError(`${path} does not exist. Give a SKILL.md or a folder of skills.`);
+  const settings = await resolveSettings(options);
+  const { limits } = settings;
+  const rules = loadRules(settings);
+  const isFolder = existsSync(path) && statSync(path).isDirectory();
+  const local = await LocalTree.around(resolve(isFolder ? path : dirname(path)));
+  const { tree, root } = local;
+  const inTree = relative(root, resolve(path)).split(sep).join("/");
+  const files = isFolder
+    ? tree.skills().filter((file) => !inTree || file.path.startsWith(`${inTree}/`))
+    : tree.files.filter((file) => file.path === inTree);
+  if (files.length === 0)
+    throw new UsageError(`There is no SKILL.md in ${path}. Give a skill's folder, or a folder above some.`);
+
+  const measured = files.map(({ path: own, mode }) => {
+    const problem = mode === SYMLINK_MODE ? "symlink" : local.size(own) > limits.skillBytes ? "too-large" : null;
+    const measurement = problem ? unread(local.size(own), problem) : measureInTime(local.read(own), rules.measure);
+    return { path: own, measurement, licenses: measurement.licenses, files: tree.packageOf(own) };
+  });
+  const read = async (paths: string[]): Promise<Map<string, Buffer>> =>
+    new Map(paths.filter((each) => local.size(each) <= MAX_LICENSE_BYTES).map((each) => [each, local.read(each)]));
+  const resolved = await new LicenseResolver(rules.license).resolve(measured, tree.folders, read);
+  return resolved.flatMap(({ license }, index) => {
+    const skill = measured[index];
+    if (!skill) return [];
+    const { name, bytes, language, shares, evidence, hasCodeBlocks, warnings } = skill.measurement;
+    const packageBytes = sum(skill.files.map((file) => local.size(file.path)));
+    const overLimit =
+      skill.files.length > limits.packageFiles
+        ? "too-many-files"
+        : packageBytes > limits.packageBytes
+          ? "package-too-large"
+          : null;
+    const rejection =
+      rejectionOf({ ...skill, language, fork: false }, settings) ??
+      overLimit ??
+      pathProblem(skill.files.map((file) => file.path));
+    return {
+      path: isFolder ? join(path, relative(resolve(path), join(root, skill.path))) : path,
+      name,
+      bytes,
+      eligible: rejection === null,
+      rejection,
+      reason: rejection && OUTCOMES[rejection],
+      language,
+      shares,
+      languageEvidence: evidence,
+      hasCodeBlocks,
+      warnings,
+      license,
+      storage: license.reason === "open" ? "copy" : "pointer",
+      storageReason: describeLicense({ license }),
+    };
+  });
+}

@@ -1,0 +1,47 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { dirname, join, posix, relative, sep } from "node:path";
+import type { TreeFile } from "../license/files.js";
+import { REGULAR_MODE, SYMLINK_MODE, Tree } from "../select/package.js";
+import { listFiles } from "../support/files.js";
+
+/** Files on disk, seen as a commit would hold them. A file's path serves as its blob id. */
+export class LocalTree {
+  private constructor(
+    readonly root: string,
+    readonly tree: Tree,
+  ) {}
+
+  /** All that is below `folder`, and the files of the folders above it up to its repository's root, for their licences. */
+  static async around(folder: string): Promise<LocalTree> {
+    const root = repositoryRoot(folder) ?? folder;
+    const prefix = relative(root, folder).split(sep).join("/");
+    const paths = (await listFiles(folder, (name) => name === ".git")).map(({ path }) => posix.join(prefix, path));
+    for (let above = prefix; above && above !== "."; ) {
+      above = posix.dirname(above);
+      for (const entry of readdirSync(join(root, above), { withFileTypes: true }))
+        if (!entry.isDirectory()) paths.push(posix.join(above, entry.name));
+    }
+    const files = paths.sort().flatMap((path): TreeFile[] => {
+      const stats = lstatSync(join(root, path));
+      return stats.isFile() || stats.isSymbolicLink()
+        ? [{ path, blob: path, mode: stats.isFile() ? REGULAR_MODE : SYMLINK_MODE }]
+        : [];
+    });
+    return new LocalTree(root, new Tree(files));
+  }
+
+  size(path: string): number {
+    return lstatSync(join(this.root, path)).size;
+  }
+
+  /** For a link, its target, as git stores it. */
+  read(path: string): Buffer {
+    const file = join(this.root, path);
+    return lstatSync(file).isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
+  }
+}
+
+function repositoryRoot(folder: string): string | null {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? null : repositoryRoot(dirname(folder));
+}

@@ -1,0 +1,51 @@
+import { OTHER } from "../corpus/funnel.js";
+import type { Coverage, Entry, Manifest } from "../corpus/schema.js";
+import { ownerKey, repositoryKey } from "../select/identity.js";
+import { Tally } from "../support/collections.js";
+import { plural } from "../support/text.js";
+
+const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
+
+export function languageName(code: string): string {
+  if (code === OTHER) return "Other or unread";
+  return /^[a-z]{2}$/.test(code) ? (LANGUAGE_NAMES.of(code) ?? code) : code;
+}
+
+export function summaryOf({ entries, settings }: Manifest): string {
+  const languages = new Intl.ListFormat("en-GB").format(settings.languages.map(languageName));
+  const repositories = plural(new Set(entries.map(repositoryKey)).size, "repository", "repositories");
+  const owners = plural(new Set(entries.map(ownerKey)).size, "owner");
+  return `${plural(entries.length, "agent skill")} (SKILL.md packages) in ${languages}, from ${repositories} of ${owners}, each pinned to a commit.`;
+}
+
+/** How many entries there are under each licence, or for a pointer without one, each reason. */
+export function licenseMix(entries: Entry[], storage: Entry["storage"]): [string, number][] {
+  const label = ({ license: { spdx, reason } }: Entry): string =>
+    storage === "copy" ? (spdx ?? reason) : spdx ? `${reason} (${spdx})` : reason;
+  return Tally.of(
+    entries.filter((entry) => entry.storage === storage),
+    label,
+  ).ranked();
+}
+
+export function completeness({ complete, gaps }: Coverage): string {
+  return complete ? "complete" : `partial: ${[...new Set(gaps.map(({ reason }) => reason))].join(", ")}`;
+}
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
+}
+
+export function citation({ about, name, revision, createdAt, tool }: Manifest): string {
+  const escaped = (text: string): string => text.replace(/[\\{}\s]+/g, " ").replace(/[&%$#_]/g, "\\$&");
+  const fields = {
+    title: `{${escaped(about.title)}}`,
+    author: about.creator && `{${escaped(about.creator)}}`,
+    year: createdAt.slice(0, 4),
+    url: about.url?.replace(/[{}\\]/g, encodeURIComponent),
+    note: escaped(`Version ${name}, revision ${revision}. Built with ${tool.name} ${tool.version}`),
+  };
+  const lines = Object.entries(fields).flatMap(([key, value]) => (value ? [`  ${key} = {${value}}`] : []));
+  return `@misc{skill-corpus-${name},\n${lines.join(",\n")}\n}`;
+}

@@ -1,0 +1,61 @@
+import { stringify } from "csv-stringify/sync";
+import { parquetWriteBuffer } from "hyparquet-writer";
+import type { Entry } from "../corpus/schema.js";
+
+export interface Column {
+  name: string;
+  type: "STRING" | "INT64" | "DOUBLE" | "BOOLEAN";
+  description: string;
+  of: (entry: Entry) => string | number | boolean | null;
+}
+
+const column = (name: string, type: Column["type"], description: string, of: Column["of"]): Column => ({
+  name,
+  type,
+  description,
+  of,
+});
+
+/** An entry as one flat row, for CSV, Parquet and Croissant alike. */
+export const COLUMNS: Column[] = [
+  column("id", "STRING", "Stable across versions", (entry) => entry.id),
+  column("name", "STRING", "From the frontmatter", (entry) => entry.name),
+  column("language", "STRING", "ISO 639-1 code of the prose", (entry) => entry.language),
+  column("host", "STRING", "Where the repository lives", (entry) => entry.host),
+  column("repository", "STRING", "owner/name", (entry) => entry.repository),
+  column("repositoryId", "INT64", "The host's number for the repository", (entry) => entry.repositoryId),
+  column("ownerId", "INT64", "The host's number for the owner", (entry) => entry.ownerId),
+  column("path", "STRING", "Of SKILL.md", (entry) => entry.path),
+  column("commit", "STRING", "The pin", (entry) => entry.commit),
+  column("url", "STRING", "SKILL.md at the pin", (entry) => entry.url),
+  column("blob", "STRING", "Git's id of SKILL.md", (entry) => entry.blob),
+  column("bytes", "INT64", "Size of SKILL.md", (entry) => entry.bytes),
+  column("license", "STRING", "SPDX expression, if one was recognised", (entry) => entry.license.spdx),
+  column("licenseReason", "STRING", "Why it is a copy or a pointer", (entry) => entry.license.reason),
+  column("storage", "STRING", "copy or pointer", (entry) => entry.storage),
+  column("latinShare", "DOUBLE", "Share of Latin letters in the prose", (entry) => entry.shares.latin ?? 0),
+  column("cyrillicShare", "DOUBLE", "Share of Cyrillic letters in the prose", (entry) => entry.shares.cyrillic ?? 0),
+  column("cjkShare", "DOUBLE", "Share of Chinese characters in the prose", (entry) => entry.shares.cjk ?? 0),
+  column("hasCodeBlocks", "BOOLEAN", "SKILL.md has fenced code", (entry) => entry.hasCodeBlocks),
+  column("digest", "STRING", "Of the package", (entry) => entry.digest),
+  column("files", "INT64", "Files in the package", (entry) => entry.files),
+  column("codeFiles", "INT64", "Scripts in the package", (entry) => entry.codeFiles),
+  column("packageBytes", "INT64", "Size of the package", (entry) => entry.packageBytes),
+  column("wholeRepository", "BOOLEAN", "SKILL.md is at the repository's root", (entry) => entry.wholeRepository),
+  column("copies", "INT64", "Exact and near copies among the other candidates", (entry) => entry.copies),
+];
+
+/** A cell that a spreadsheet would run as a formula gets an apostrophe in front. */
+export function toCsv(entries: Entry[]): string {
+  const rows = [COLUMNS.map(({ name }) => name), ...entries.map((entry) => COLUMNS.map(({ of }) => of(entry)))];
+  return stringify(rows, { escape_formulas: true, quoted_match: /[\r\n;\t]/, cast: { boolean: String } });
+}
+
+export function toParquet(entries: Entry[]): Uint8Array {
+  const columnData = COLUMNS.map(({ name, type, of }) => ({
+    name,
+    type,
+    data: entries.map(of).map((value) => (type === "INT64" && value !== null ? BigInt(value) : value)),
+  }));
+  return new Uint8Array(parquetWriteBuffer({ columnData }));
+}

@@ -1,0 +1,199 @@
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { TreeFile } from "../license/files.js";
+import type { PackageFile } from "../select/package.js";
+import { sum, unique } from "../support/collections.js";
+import { RetryableError } from "../support/errors.js";
+import { withRetries } from "../support/retry.js";
+import { type GitCall, GitLimitError, type GitOptions, GitRefusedError, git } from "./run.js";
+
+/** A repository on disk, read through git's object store alone: no checkout, so no hooks, filters or links. */
+export class LocalRepository {
+  protected readonly sizes = new Map<string, number>();
+
+  constructor(
+    readonly gitDir: string,
+    protected readonly options: GitOptions,
+  ) {}
+
+  /** Null for a repository with no commits. */
+  async head(): Promise<string | null> {
+    const [line = ""] = await this.#describe(["HEAD^{commit}"]);
+    return /^([0-9a-f]+) commit /.exec(line)?.[1] ?? null;
+  }
+
+  async has(commit: string): Promise<boolean> {
+    return (await this.present([commit])).length > 0;
+  }
+
+  async files(commit: string): Promise<TreeFile[]> {
+    const listing = await this.run(["ls-tree", "-r", "-z", "--full-tree", commit]);
+    return [...listing.toString().matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].map(
+      ([, mode = "", blob = "", path = ""]) => ({
+        // Buffer.from gives each string its own memory; a slice would keep the whole listing alive.
+        path: Buffer.from(path).toString(),
+        mode,
+        blob: Buffer.from(blob).toString(),
+      }),
+    );
+  }
+
+  /** The objects among these that are on disk. */
+  async present(objects: string[]): Promise<string[]> {
+    for (const line of await this.#describe(unique(objects).filter((object) => !this.sizes.has(object)))) {
+      const [object = "", , size] = line.split(" ");
+      if (size) this.sizes.set(object, Number(size));
+    }
+    return objects.filter((object) => this.sizes.has(object));
+  }
+
+  /** Makes sure that the blobs are on disk, and gives their sizes. */
+  async load(blobs: string[]): Promise<ReadonlyMap<string, number>> {
+    if ((await this.present(blobs)).length < blobs.length) {
+      throw new RetryableError("some of its files are missing from the repository; is it a partial clone?");
+    }
+    return this.sizes;
+  }
+
+  /** A blob over `maxBytes` is left out of the result. */
+  async read(blobs: string[], maxBytes: number): Promise<Map<string, Buffer>> {
+    const sizes = await this.load(blobs);
+    const wanted = unique(blobs).filter((blob) => (sizes.get(blob) ?? 0) <= maxBytes);
+    const contents = new Map<string, Buffer>();
+    if (wanted.length === 0) return contents;
+    const maxOutputBytes = sum(wanted.map((blob) => (sizes.get(blob) ?? 0) + 1000));
+    const output = await this.run(["cat-file", "--batch"], { input: lines(wanted), maxOutputBytes });
+    let at = 0;
+    for (const blob of wanted) {
+      const start = output.indexOf("\n", at) + 1;
+      const end = start + (sizes.get(blob) ?? 0);
+      contents.set(blob, output.subarray(start, end));
+      at = end + 1;
+    }
+    return contents;
+  }
+
+  async readFiles(files: TreeFile[]): Promise<PackageFile[]> {
+    const contents = await this.read(
+      files.map(({ blob }) => blob),
+      Number.POSITIVE_INFINITY,
+    );
+    return files.map(({ path, mode, blob }) => ({ path, mode, bytes: contents.get(blob) ?? Buffer.alloc(0) }));
+  }
+
+  async originUrl(): Promise<string | null> {
+    const settings = await this.run(["config", "--local", "--list", "-z"]);
+    return /(?:^|\0)remote\.origin\.url\n([^\0]+)/.exec(settings.toString())?.[1] ?? null;
+  }
+
+  protected run(args: string[], call: GitCall = {}): Promise<Buffer> {
+    return git(args, { gitDir: this.gitDir, ...call }, this.options);
+  }
+
+  async #describe(objects: string[]): Promise<string[]> {
+    if (objects.length === 0) return [];
+    return (await this.run(["cat-file", "--batch-check"], { input: lines(objects) })).toString().split("\n");
+  }
+}
+
+export interface RemoteOptions extends GitOptions {
+  /** To git, a vanished repository and a throttled one look alike. Where this is given, it has the last word. */
+  confirmGone?: (() => Promise<boolean>) | undefined;
+  /** Brings small files along with a commit, which saves a request where most of them are wanted. */
+  eager?: boolean | undefined;
+}
+
+const TIMEOUT_ATTEMPTS = 2;
+
+/** A public repository, of which `gitDir` holds only the trees and blobs that were asked for. */
+export class RemoteRepository extends LocalRepository {
+  constructor(
+    readonly url: string,
+    gitDir: string,
+    protected override readonly options: RemoteOptions,
+  ) {
+    super(gitDir, options);
+  }
+
+  override async head(): Promise<string | null> {
+    const refs = await this.#ask(() => git(["ls-remote", "--", this.url, "HEAD"], { remote: true }, this.options));
+    return /^([0-9a-f]+)\tHEAD$/m.exec(refs.toString())?.[1] ?? null;
+  }
+
+  /** Asks the server, unless this very `gitDir` has fetched the commit before. */
+  override async has(commit: string): Promise<boolean> {
+    try {
+      if ((await this.head()) !== commit) await this.#fetchCommit(commit);
+      return true;
+    } catch (error) {
+      if (error instanceof GitRefusedError) return false;
+      throw error;
+    }
+  }
+
+  override async files(commit: string): Promise<TreeFile[]> {
+    await this.#fetchCommit(commit);
+    return super.files(commit);
+  }
+
+  override async load(blobs: string[]): Promise<ReadonlyMap<string, number>> {
+    await this.present(blobs);
+    const absent = unique(blobs).filter((blob) => !this.sizes.has(blob));
+    if (absent.length > 0) await this.#fetch(["--stdin"], "blob:none", lines(absent));
+    return super.load(blobs);
+  }
+
+  async #fetchCommit(commit: string): Promise<void> {
+    // Written last, so that a fetch that was killed half-way is made again.
+    const marker = join(this.gitDir, `fetched-${commit}`);
+    if (existsSync(marker)) return;
+    await Promise.all(["objects", "refs"].map((folder) => mkdir(join(this.gitDir, folder), { recursive: true })));
+    await writeFile(join(this.gitDir, "HEAD"), "ref: refs/heads/main\n");
+    await this.#fetch(["--depth=1", commit], this.options.eager ? "blob:limit=1m" : "blob:none");
+    await writeFile(marker, "");
+  }
+
+  async #fetch(what: string[], filter: string, input = ""): Promise<void> {
+    // The remote is named only for this call, so that no other can fetch a missing object unasked.
+    const config = [
+      "core.bare=true",
+      `remote.origin.url=${this.url}`,
+      "remote.origin.promisor=true",
+      `remote.origin.partialCloneFilter=${filter}`,
+      "fetch.negotiationAlgorithm=noop",
+    ];
+    const args = [
+      "fetch",
+      "--quiet",
+      "--no-tags",
+      "--no-write-fetch-head",
+      "--recurse-submodules=no",
+      `--filter=${filter}`,
+    ];
+    await this.#ask(async () => {
+      await rm(join(this.gitDir, "shallow.lock"), { force: true });
+      return this.run([...args, "origin", ...what], { config, input, remote: true });
+    });
+  }
+
+  #ask(call: () => Promise<Buffer>): Promise<Buffer> {
+    const { confirmGone, attempts } = this.options;
+    let timeouts = 0;
+    return withRetries(
+      (attempt) =>
+        call().catch(async (error: unknown) => {
+          const mayPass = error instanceof GitLimitError && ++timeouts < TIMEOUT_ATTEMPTS && attempt < attempts;
+          if (mayPass) throw new RetryableError(error.message);
+          const isRefusal = error instanceof GitRefusedError && error.missing === "repository";
+          if (!isRefusal || !confirmGone || (await confirmGone())) throw error;
+          throw new RetryableError("git was refused, though the API says that the repository is public");
+        }),
+      this.options,
+    );
+  }
+}
+
+function lines(objects: string[]): string {
+  return objects.map((object) => `${object}\n`).join("");
+}

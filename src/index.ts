@@ -1,0 +1,14 @@
+export { build } from "./build/build.js";
+export { type Estimate, estimate } from "./build/estimate.js";
+export { IncompleteError } from "./build/missing.js";
+export type { BuildOptions } from "./build/settings.js";
+export { type Difference, diff } from "./corpus/diff.js";
+export { type FetchOptions, type FetchResult, fetchPackages as fetch } from "./corpus/fetch.js";
+export type { Entry, Manifest } from "./corpus/schema.js";
+export { type Verification, type VerifyOptions, verify } from "./corpus/verify.js";
+export { readVersion, type Version } from "./corpus/version.js";
+export { type ExplainOptions, type Explanation, explain } from "./explain/explain.js";
+export { type Inspection, type InspectOptions, inspect } from "./explain/inspect.js";
+export { type Receipt, type RemoveOptions, remove } from "./removal/remove.js";
+export { SkillcorpusError, UsageError } from "./support/errors.js";
+export type { ProgressEvent } from "./support/progress.js";

@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { LocalRepository } from "../git/repository.js";
+import { type GitOptions, GitRefusedError } from "../git/run.js";
+import { repositoryKey, skillId } from "../select/identity.js";
+import type { Cache } from "../store/cache.js";
+import { removeAll } from "../support/files.js";
+import { inParallel } from "../support/tasks.js";
+import type { Removals } from "./removals.js";
+
+export interface PurgeReceipt {
+  /** Distinct SKILL.md texts deleted from the state. */
+  files: number;
+  /** Cached git repositories deleted because they held such text. */
+  repositories: number;
+}
+
+const GIT_AT_ONCE = 4;
+
+/**
+ * Deletes dropped text from the cache. A skill that was never an entry may also be hosted by someone who asked for
+ * nothing: `spareShared` keeps such text, or each build would download it and purge it again.
+ */
+export async function purgeCache(
+  cache: Cache,
+  removals: Removals,
+  git: GitOptions,
+  spareShared: boolean,
+): Promise<PurgeReceipt> {
+  if (!removals.dropsAnything) return { files: 0, repositories: 0 };
+  const doomed = new Set<string>();
+  const shared = new Set<string>();
+  const theirs = new Set<string>();
+  for (const sighting of cache.sightings.all()) {
+    const isDropped = removals.covering({ ...sighting, id: skillId(sighting, sighting.path) })?.as === "drop";
+    (isDropped ? doomed : shared).add(sighting.blob);
+    if (isDropped && !spareShared) theirs.add(cache.gitDir(repositoryKey(sighting)));
+  }
+  if (spareShared) for (const blob of shared) doomed.delete(blob);
+
+  const fingerprints = cache.blobs.fingerprints();
+  const { removed } = removals.group(fingerprints);
+  removals.noteCopies(removed);
+  for (const [blob, { as, key }] of removed) {
+    if (as !== "drop") continue;
+    doomed.add(blob);
+    cache.blobs.markPurged({ blob, request: key, fingerprint: fingerprints.get(blob) ?? null });
+  }
+
+  const receipt = { files: cache.blobs.erase(doomed), repositories: 0 };
+  const gitDirs = existsSync(cache.gitFolder)
+    ? (await readdir(cache.gitFolder)).map((name) => join(cache.gitFolder, name))
+    : [];
+  await inParallel(gitDirs, GIT_AT_ONCE, async (gitDir) => {
+    if (!theirs.has(gitDir) && !(await mayHold(gitDir, [...doomed], git))) return;
+    await removeAll(gitDir);
+    receipt.repositories++;
+  });
+  return receipt;
+}
+
+/** What a killed fetch left behind cannot be searched, so it counts as holding the text. */
+async function mayHold(gitDir: string, blobs: string[], git: GitOptions): Promise<boolean> {
+  try {
+    const isUnfinished = (await readdir(join(gitDir, "objects"), { recursive: true })).some((path) =>
+      path.includes("tmp_"),
+    );
+    return isUnfinished || (await new LocalRepository(gitDir, git).present(blobs)).length > 0;
+  } catch (error) {
+    if (error instanceof GitRefusedError || !existsSync(join(gitDir, "objects"))) return true;
+    throw error;
+  }
+}

@@ -1,0 +1,51 @@
+import type { LicenseRules, POLICIES } from "../license/decide.js";
+import { type MeasureRules, RULES_VERSION } from "../skill/measure.js";
+import type { Profile } from "../skill/profiles.js";
+import { UsageError } from "../support/errors.js";
+import { sha256 } from "../support/hash.js";
+import { loadLanguages } from "./languages.js";
+import { loadLicenseRules } from "./licenses.js";
+import type { Limits } from "./limits.js";
+
+export interface Rules {
+  measure: MeasureRules;
+  /** Changes with anything that could change a measurement. */
+  measureKey: string;
+  license: LicenseRules;
+  /** Each search phrase of the languages asked for, with its language. */
+  phrases: Map<string, string>;
+}
+
+export function loadRules(settings: {
+  dir: string;
+  languages: string[];
+  profile: Profile;
+  licensePolicy: (typeof POLICIES)[number];
+  limits: Limits;
+}): Rules {
+  const { languages, lexicon } = loadLanguages(settings.dir);
+  const phrases = new Map<string, string>();
+  for (const code of settings.languages) {
+    const language = languages.get(code);
+    if (!language) {
+      const known = [...languages.keys()].join(", ");
+      throw new UsageError(
+        `There is no language "${code}". Use ${known}, or add ${settings.dir}/queries/${code}.yaml.`,
+      );
+    }
+    for (const phrase of language.phrases) phrases.set(phrase, code);
+  }
+  const { skillBytes, frontmatterBytes, parseSeconds } = settings.limits;
+  const decisive = {
+    profile: settings.profile,
+    languages: [...languages.values()].map(({ rule }) => rule),
+    skillBytes,
+    frontmatterBytes,
+  };
+  return {
+    measure: { ...decisive, lexicon, parseSeconds },
+    measureKey: sha256(JSON.stringify([RULES_VERSION, decisive, [...lexicon]])).slice(0, 12),
+    license: loadLicenseRules(settings.licensePolicy),
+    phrases,
+  };
+}

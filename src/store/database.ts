@@ -1,0 +1,84 @@
+import { existsSync, renameSync, rmSync, statSync } from "node:fs";
+import Database from "better-sqlite3";
+import { codeOf, SkillcorpusError } from "../support/errors.js";
+
+export type { Database } from "better-sqlite3";
+
+/** The state's format version is the number of these that have run. Add to the list; never edit an item. */
+const MIGRATIONS = [
+  `CREATE TABLE runs (id INTEGER PRIMARY KEY, key TEXT NOT NULL, finished INTEGER NOT NULL DEFAULT 0);
+   CREATE TABLE searches (
+     id INTEGER PRIMARY KEY, run INTEGER NOT NULL, host TEXT NOT NULL, phrase TEXT NOT NULL, max_hits INTEGER,
+     finished INTEGER NOT NULL DEFAULT 0, UNIQUE (run, phrase));
+   CREATE TABLE pages (id INTEGER PRIMARY KEY, search INTEGER NOT NULL, summary TEXT NOT NULL);
+   CREATE TABLE sightings (
+     id INTEGER PRIMARY KEY, host TEXT NOT NULL, repository TEXT NOT NULL, repository_id INTEGER, node_id TEXT,
+     owner_id INTEGER, path TEXT NOT NULL, blob TEXT NOT NULL, commit_id TEXT NOT NULL,
+     UNIQUE (blob, host, repository, path));
+   CREATE TABLE hits (id INTEGER PRIMARY KEY, search INTEGER NOT NULL, sighting INTEGER NOT NULL, UNIQUE (sighting, search));
+   CREATE TABLE facts (run INTEGER, repository_id INTEGER, facts TEXT NOT NULL, PRIMARY KEY (run, repository_id));
+   CREATE TABLE pins (run INTEGER, repository TEXT, commit_id TEXT NOT NULL, PRIMARY KEY (run, repository));
+   CREATE TABLE blobs (blob TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+   CREATE TABLE measurements (
+     blob TEXT, rules TEXT, problem TEXT, measurement TEXT NOT NULL, fingerprint BLOB, PRIMARY KEY (blob, rules));
+   CREATE INDEX timeouts ON measurements (problem) WHERE problem = 'parse-timeout';
+   CREATE TABLE purged (blob TEXT PRIMARY KEY, request TEXT NOT NULL, fingerprint BLOB);`,
+];
+/** A larger file is not read through at every start; damage in it shows when it is reached. */
+const CHECKED_UP_TO_BYTES = 256 * 1024 * 1024;
+
+export function openDatabase(path: string): Database.Database {
+  if (!existsSync(path)) create(path);
+  if (statSync(path).size === 0) throw damaged(path);
+  const database = new Database(path, { fileMustExist: true });
+  try {
+    const version = Number(database.pragma("user_version", { simple: true }));
+    if (version > MIGRATIONS.length) {
+      throw new SkillcorpusError(
+        `${path} was written by a newer skillcorpus (format ${version}). Upgrade skillcorpus to go on.`,
+      );
+    }
+    const isSound =
+      statSync(path).size > CHECKED_UP_TO_BYTES || database.pragma("quick_check", { simple: true }) === "ok";
+    if (version < 1 || !isSound) throw damaged(path);
+    database.pragma("journal_mode = WAL");
+    database.pragma("synchronous = NORMAL");
+    database.pragma("secure_delete = ON");
+    migrate(database, version);
+    return database;
+  } catch (error) {
+    database.close();
+    throw explainDamage(error, path);
+  }
+}
+
+export function explainDamage(error: unknown, path: string): unknown {
+  return /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? "") ? damaged(path) : error;
+}
+
+/** Made under another name, so that a state file without its tables is always damage and never a killed start. */
+function create(path: string): void {
+  const draft = `${path}.new`;
+  for (const stale of [draft, `${draft}-journal`, `${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
+  const database = new Database(draft);
+  try {
+    migrate(database, 0);
+  } finally {
+    database.close();
+  }
+  renameSync(draft, path);
+}
+
+function migrate(database: Database.Database, from: number): void {
+  if (from === MIGRATIONS.length) return;
+  database.transaction(() => {
+    for (const migration of MIGRATIONS.slice(from)) database.exec(migration);
+    database.pragma(`user_version = ${MIGRATIONS.length}`);
+  })();
+}
+
+function damaged(path: string): SkillcorpusError {
+  return new SkillcorpusError(
+    `${path} is damaged. Restore it from a backup, or delete it to crawl afresh; published versions are not affected.`,
+  );
+}

@@ -1,0 +1,103 @@
+import { createReadStream } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import type { z } from "zod";
+import { chunks } from "./collections.js";
+import { codeOf, SkillcorpusError } from "./errors.js";
+import { validate } from "./validate.js";
+
+export type Content = string | Uint8Array | Iterable<string>;
+
+export async function writeWithFolders(path: string, content: Content, mode?: number): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, content, { mode });
+}
+
+/** A reader sees the old file or the new one, never a part. */
+export async function writeAtomically(path: string, content: Content): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(`${path}.partial`, content, { flush: true });
+  await rename(`${path}.partial`, path);
+}
+
+export function removeAll(path: string): Promise<void> {
+  return rm(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Makes a folder that git will not offer to commit. */
+export function makeIgnoredFolder(path: string): Promise<void> {
+  return writeWithFolders(join(path, ".gitignore"), "*\n");
+}
+
+export async function withScratchFolder<Result>(task: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = await mkdtemp(join(tmpdir(), "skillcorpus-"));
+  try {
+    return await task(folder);
+  } finally {
+    await removeAll(folder);
+  }
+}
+
+/** Everything but folders below `root`, with forward slashes. Links are listed and not followed. */
+export async function listFiles(
+  root: string,
+  skip: (name: string) => boolean = () => false,
+  prefix = "",
+): Promise<{ path: string; isRegular: boolean }[]> {
+  const found = [];
+  for (const entry of await readdir(join(root, prefix), { withFileTypes: true })) {
+    const path = prefix + entry.name;
+    if (skip(entry.name)) continue;
+    if (entry.isDirectory()) for (const file of await listFiles(root, skip, `${path}/`)) found.push(file);
+    else found.push({ path, isRegular: entry.isFile() });
+  }
+  return found;
+}
+
+export function toJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+export function* toJsonLines(rows: Iterable<unknown>): Generator<string> {
+  for (const chunk of chunks(rows, 1000)) yield chunk.map((row) => `${JSON.stringify(row)}\n`).join("");
+}
+
+export async function readJson<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema>> {
+  return parseJson(await readFile(path, "utf8"), schema, path);
+}
+
+/** Null for a file that is not there. One that is there and wrong is still an error. */
+export async function readJsonIfPresent<Schema extends z.ZodType>(
+  path: string,
+  schema: Schema,
+): Promise<z.output<Schema> | null> {
+  try {
+    return await readJson(path, schema);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return null;
+    throw error;
+  }
+}
+
+export async function* readJsonLines<Schema extends z.ZodType>(
+  path: string,
+  schema: Schema,
+): AsyncGenerator<z.output<Schema>> {
+  let number = 0;
+  for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Number.POSITIVE_INFINITY })) {
+    number++;
+    if (line.trim()) yield parseJson(line, schema, `${path}, line ${number}`);
+  }
+}
+
+function parseJson<Schema extends z.ZodType>(text: string, schema: Schema, source: string): z.output<Schema> {
+  let data: unknown;
+  try {
+    data = JSON.parse(text.replace(/^\ufeff/, ""));
+  } catch {
+    throw new SkillcorpusError(`${source} is not valid JSON. Restore it from where it was published.`);
+  }
+  return validate(schema, data, source, SkillcorpusError);
+}

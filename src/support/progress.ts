@@ -1,0 +1,23 @@
+export type Stage = "search" | "read" | "base" | "pin" | "publish" | "fetch" | "verify" | "scan";
+
+export type ProgressEvent =
+  /** `total` may be an estimate, and may grow. */
+  | { type: "progress"; stage: Stage; done: number; total: number; counts?: Record<string, number> }
+  | { type: "quota"; resource: string; remaining: number; limit: number }
+  | { type: "wait"; reason: string; until: Date }
+  | { type: "warning"; message: string };
+
+/** What every long-running verb accepts. */
+export interface RunOptions {
+  onProgress?: ((event: ProgressEvent) => void) | undefined;
+  signal?: AbortSignal | undefined;
+  /** Where endpoints and the token are read from. The default is `process.env`. */
+  env?: NodeJS.ProcessEnv | undefined;
+}
+
+/** Announces a stage, and returns the function that counts one more item of it as done. */
+export function startStage(stage: Stage, total: number, { onProgress }: RunOptions): () => void {
+  let done = 0;
+  onProgress?.({ type: "progress", stage, done, total });
+  return () => onProgress?.({ type: "progress", stage, done: ++done, total });
+}

@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { RetryableError } from "./errors.js";
+
+const FIRST_BACKOFF_MS = 100;
+const LONGEST_BACKOFF_MS = 8000;
+
+/** The one retry policy: only a `RetryableError` is tried again, and the last one is thrown as it is. */
+export async function withRetries<Result>(
+  task: (attempt: number) => Promise<Result>,
+  { attempts, signal }: { attempts: number; signal?: AbortSignal | undefined },
+): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    signal?.throwIfAborted();
+    try {
+      return await task(attempt);
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!(error instanceof RetryableError) || attempt >= attempts) throw error;
+    }
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS);
+    await sleep(backoff * (0.75 + Math.random() / 4), undefined, { signal });
+  }
+}
+
+/** Runs a task with a signal that also fires at a deadline. Unlike `AbortSignal.any`, it leaves no listener behind. */
+export async function withDeadline<Result>(
+  seconds: number,
+  signal: AbortSignal | undefined,
+  task: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  const follow = (): void => controller.abort(signal?.reason);
+  const timer = setTimeout(() => controller.abort(new RetryableError(`no answer within ${seconds} s`)), seconds * 1000);
+  signal?.addEventListener("abort", follow);
+  try {
+    return await task(controller.signal);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", follow);
+  }
+}
