@@ -10,6 +10,9 @@ import { addExplain } from "./explain.js";
 import { addFetch } from "./fetch.js";
 import { addInspect } from "./inspect.js";
 import { addRemove } from "./remove.js";
+import { addReport } from "./report.js";
+import { addSamples } from "./samples.js";
+import { addScan } from "./scan.js";
 import { addVerify } from "./verify.js";
 
 const EXIT = { failed: 1, usage: 2, interrupted: 130 };
@@ -33,7 +36,19 @@ const program = new Command("skillcorpus")
     "after",
     "\nExamples:\n  skillcorpus build --sample\n  skillcorpus explain some-owner\n  skillcorpus fetch corpus/v1 --out packages",
   );
-for (const add of [addBuild, addInspect, addExplain, addFetch, addVerify, addDiff, addRemove]) add(program);
+for (const add of [
+  addBuild,
+  addInspect,
+  addExplain,
+  addFetch,
+  addVerify,
+  addDiff,
+  addRemove,
+  addSamples,
+  addScan,
+  addReport,
+])
+  add(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => {

@@ -45,11 +45,15 @@ export function intervals(
   return html`<div class="bars">${drawn}<span></span><span class="axis"><span>0</span><span>50</span><span>100 %</span></span></div>`;
 }
 
-/** Each bin takes the values from its own start up to the next one's. */
-export function binned(values: number[], starts: [number, string][]): { label: string; value: number }[] {
+/** Each bin takes the items from its own start up to the next one's. */
+export function binned<Item>(
+  items: Item[],
+  starts: [number, string][],
+  measure: (item: Item) => number,
+): { label: string; items: Item[] }[] {
   return starts.map(([start, label], index) => {
     const end = starts[index + 1]?.[0] ?? Number.POSITIVE_INFINITY;
-    return { label, value: values.filter((value) => value >= start && value < end).length };
+    return { label, items: items.filter((item) => measure(item) >= start && measure(item) < end) };
   });
 }
 

@@ -32,11 +32,6 @@ export function completeness({ complete, gaps }: Coverage): string {
   return complete ? "complete" : `partial: ${[...new Set(gaps.map(({ reason }) => reason))].join(", ")}`;
 }
 
-export function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
-}
-
 export function citation({ about, name, revision, createdAt, tool }: Manifest): string {
   const escaped = (text: string): string => text.replace(/[\\{}\s]+/g, " ").replace(/[&%$#_]/g, "\\$&");
   const fields = {

@@ -2,9 +2,10 @@ import { OTHER } from "../corpus/funnel.js";
 import type { Entry, Manifest } from "../corpus/schema.js";
 import { ownerKey, repositoryKey } from "../select/identity.js";
 import { sum, Tally } from "../support/collections.js";
+import { median } from "../support/statistics.js";
 import { number, percent, plural } from "../support/text.js";
 import { bars, binned, histogram, panel, panels } from "./charts.js";
-import { completeness, languageName, licenseMix, median, summaryOf } from "./facts.js";
+import { completeness, languageName, licenseMix, summaryOf } from "./facts.js";
 import { dataTable, type Html, html, page, section } from "./html.js";
 
 const SIZE_BINS: [number, string][] = [
@@ -153,7 +154,11 @@ function distributions(
 ): Html {
   const sets = settings.languages.map((language) => {
     const values = valuesOf(entries.filter((entry) => entry.language === language));
-    return { language, values, counts: binned(values, bins) };
+    return {
+      language,
+      values,
+      counts: binned(values, bins, Number).map(({ label, items }) => ({ label, value: items.length })),
+    };
   });
   const most = Math.max(...sets.flatMap(({ counts }) => counts.map(({ value }) => value)));
   return panels(

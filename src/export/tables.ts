@@ -45,9 +45,12 @@ export const COLUMNS: Column[] = [
   column("copies", "INT64", "Exact and near copies among the other candidates", (entry) => entry.copies),
 ];
 
+export function entriesToCsv(entries: Entry[]): string {
+  return toCsv([COLUMNS.map(({ name }) => name), ...entries.map((entry) => COLUMNS.map(({ of }) => of(entry)))]);
+}
+
 /** A cell that a spreadsheet would run as a formula gets an apostrophe in front. */
-export function toCsv(entries: Entry[]): string {
-  const rows = [COLUMNS.map(({ name }) => name), ...entries.map((entry) => COLUMNS.map(({ of }) => of(entry)))];
+export function toCsv(rows: unknown[][]): string {
   return stringify(rows, { escape_formulas: true, quoted_match: /[\r\n;\t]/, cast: { boolean: String } });
 }
 

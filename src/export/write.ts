@@ -9,7 +9,7 @@ import { sha256 } from "../support/hash.js";
 import { croissant } from "./croissant.js";
 import { attribution, datasheet } from "./datasheet.js";
 import { reportPage } from "./report-page.js";
-import { toCsv, toParquet } from "./tables.js";
+import { entriesToCsv, toParquet } from "./tables.js";
 
 export interface VersionContents {
   manifest: Manifest;
@@ -39,7 +39,7 @@ export async function writeVersionFiles(
     [FILES.readme]: datasheet(manifest),
     [FILES.attribution]: attribution(manifest),
     [FILES.jsonl]: toJsonLines(entries),
-    [FILES.csv]: toCsv(entries),
+    [FILES.csv]: entriesToCsv(entries),
     [FILES.parquet]: parquet,
     [FILES.croissant]: toJson(croissant(manifest, sha256(parquet))),
     [FILES.report]: reportPage(manifest),

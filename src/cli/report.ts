@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import type { ReportOptions } from "../scan/report.js";
+import { columns, define, perform } from "./command.js";
+
+export function addReport(program: Command): void {
+  define(program, "report <results>", "turn scans into a scorecard", [
+    "report results",
+    "report results --engine skillspector",
+    "report results --per-skill",
+  ])
+    .option("--engine <name>", "one engine's part alone, to send to its maintainers")
+    .option("--per-skill", "also write a local table that names skills")
+    .action(async (results: string, flags: ReportOptions & { json?: boolean }) => {
+      const [{ report }, { overview }] = await Promise.all([
+        import("../scan/report.js"),
+        import("../scan/scorecard-tables.js"),
+      ]);
+      await perform(
+        flags,
+        () => report(results, flags),
+        ({ scorecard, files }) => {
+          const { header, rows } = overview(scorecard);
+          const unfinished = scorecard.engines
+            .filter(({ notScanned }) => notScanned > 0)
+            .map(({ engine }) => `The scan by ${engine} is unfinished. Run it again.`);
+          return [...columns([header, ...rows]), "", ...unfinished, ...files.map((path) => `Wrote ${path}`)];
+        },
+      );
+    });
+}

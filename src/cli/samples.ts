@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { plural } from "../support/text.js";
+import { define, perform } from "./command.js";
+
+export function addSamples(program: Command): void {
+  define(program, "samples", "write the defanged attack samples: ten patterns in four languages", [
+    "samples --out samples",
+  ])
+    .requiredOption("--out <folder>", "where each sample goes, as <folder>/<id>/")
+    .action(async (flags: { out: string; json?: boolean }) => {
+      const { samples } = await import("../scan/samples.js");
+      await perform(
+        flags,
+        () => samples(flags),
+        (made) => [
+          `Wrote ${plural(made.length, "sample")} to ${flags.out}, under CC BY 4.0. Keep them where no agent loads them.`,
+        ],
+      );
+    });
+}

@@ -1,0 +1,54 @@
+import type { Command } from "commander";
+import type { ScanSummary } from "../scan/scan.js";
+import { columns, commaSeparated, define, perform, wholeNumber } from "./command.js";
+
+interface Flags {
+  engine: string[];
+  results: string;
+  packages?: string;
+  jobs?: number;
+  timeout?: number;
+  json?: boolean;
+}
+
+export function addScan(program: Command): void {
+  define(program, "scan <version>", "run security scanners over a version's packages and the attack samples", [
+    "scan corpus/v1 --engine hidden-chars --results results",
+    "scan corpus/v1 --engine cisco-balanced cisco-quiet --packages packages --results results",
+  ])
+    .requiredOption(
+      "--engine <names...>",
+      "cisco-balanced, cisco-quiet, skillspector, skillevaluator or hidden-chars",
+      commaSeparated,
+    )
+    .requiredOption("--results <folder>", "where reports go; what is already done there is reused")
+    .option("--packages <folder>", "the output of fetch (default: fetch what is lacking)")
+    .option("--jobs <n>", "packages at once (default: one for each core)", wholeNumber(1))
+    .option("--timeout <seconds>", "for each package (default: 900)", wholeNumber(1))
+    .action(async (version: string, flags: Flags) => {
+      const { scan } = await import("../scan/scan.js");
+      await perform(
+        flags,
+        (run) => scan(version, { ...flags, engines: flags.engine, timeoutSeconds: flags.timeout, ...run }),
+        (summary) => linesOf(summary, flags.results),
+      );
+    });
+}
+
+function linesOf({ engines, unfetched }: ScanSummary, results: string): string[] {
+  const rows = engines.map((each) => [
+    each.engine,
+    each.version,
+    each.completed,
+    each.reused,
+    each.failed,
+    each.unsupported,
+    each.isolation,
+  ]);
+  return [
+    ...columns([["Engine", "Version", "Completed", "Reused", "Failed", "Unsupported", "Isolation"], ...rows]),
+    "",
+    ...unfetched.map(({ id, reason }) => `Not scanned: ${id}, since ${reason}.`),
+    `Next: skillcorpus report ${results}`,
+  ];
+}
