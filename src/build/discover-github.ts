@@ -81,12 +81,19 @@ class Crawl {
 
   fill(pool: Pool): void {
     const queries = new Map(this.searches.map(({ id, query }) => [id, query]));
+    // Millions of candidates have a few dozen distinct lists of queries between them.
+    const lists = new Map<string, string[]>();
+    const shared = (list: string[]): string[] => {
+      const known = lists.get(list.join()) ?? list;
+      lists.set(list.join(), known);
+      return known;
+    };
     for (let hits = this.#hitsAfter(); hits.length > 0; hits = this.#hitsAfter(hits)) {
       for (const hit of hits) {
         const state = this.facts.get(hit.repositoryId)?.state;
         const skill = pool.put(this.facts.originOf(hit), hit.path, hit.blob);
         const query = queries.get(hit.search);
-        if (query && !skill.queries.includes(query)) skill.queries = [...skill.queries, query];
+        if (query && !skill.queries.includes(query)) skill.queries = shared(skill.queries.concat(query));
         if (state === "gone") Object.assign(skill, { obstacle: "repository-gone", measured: null });
         else if (!state || this.#downloads.unavailable.has(hit.blob)) skill.obstacle = "unavailable";
       }

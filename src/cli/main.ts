@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, SkillcorpusError, UsageError } from "../support/errors.js";
 import { TOOL } from "../support/package-files.js";
@@ -16,6 +17,9 @@ import { addScan } from "./scan.js";
 import { addVerify } from "./verify.js";
 
 const EXIT = { failed: 1, usage: 2, interrupted: 130 };
+
+// On a machine with memory to spare, V8 lets garbage grow to several times the live heap before it collects.
+setFlagsFromString("--heap-growing-percent=30");
 
 const program = new Command("skillcorpus")
   .description("Builds versioned, multilingual, licence-aware corpora of agent skills (SKILL.md packages).")

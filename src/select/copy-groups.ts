@@ -19,22 +19,22 @@ export function groupCopies(fingerprints: ReadonlyMap<string, Fingerprint | null
   const blobs = [...fingerprints.keys()].sort(compareText);
   const prints = blobs.map((blob) => fingerprints.get(blob) ?? null);
   const sets = new DisjointSets(blobs.length);
+  // A hash table in flat arrays: `newest` starts each slot's chain, and `earlier` links it.
+  const newest = new Int32Array(2 * blobs.length + 1);
+  const earlier = new Int32Array(blobs.length);
+  const keys = new Uint32Array(blobs.length);
   for (let start = 0; start < FINGERPRINT_LENGTH; start += BAND_ROWS) {
-    const buckets = new Map<number, number[] | number>();
+    newest.fill(-1);
     for (const [index, print] of prints.entries()) {
       if (!print) continue;
       const key = bandKey(print, start);
-      const held = buckets.get(key);
-      if (held === undefined) {
-        buckets.set(key, index);
-        continue;
+      const slot = key % newest.length;
+      let other = newest[slot] ?? -1;
+      [keys[index], earlier[index], newest[slot]] = [key, other, index];
+      for (let looked = 0; other >= 0 && looked < MAX_COMPARISONS; looked++, other = earlier[other] ?? -1) {
+        const isApart = keys[other] === key && sets.find(other) !== sets.find(index);
+        if (isApart && areCopies(print, prints[other] ?? null)) sets.join(index, other);
       }
-      const bucket = typeof held === "number" ? [held] : held;
-      for (const other of bucket.slice(-MAX_COMPARISONS)) {
-        if (sets.find(other) !== sets.find(index) && areCopies(print, prints[other] ?? null)) sets.join(index, other);
-      }
-      bucket.push(index);
-      buckets.set(key, bucket);
     }
   }
   return new Map(blobs.map((blob, index) => [blob, blobs[sets.find(index)] ?? blob]));
@@ -44,7 +44,7 @@ function bandKey(print: Fingerprint, start: number): number {
   let key = 0;
   for (let row = start; row < start + BAND_ROWS; row++)
     key = Math.imul(key ^ (print[row] ?? 0), 0x9e3779b1) ^ (key >>> 15);
-  return key >> 1;
+  return key >>> 0;
 }
 
 class DisjointSets {

@@ -1,4 +1,6 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, fork } from "node:child_process";
+import { SkillcorpusError } from "./errors.js";
+import { packagePath } from "./package-files.js";
 
 export interface ProcessOptions {
   env: NodeJS.ProcessEnv;
@@ -18,60 +20,71 @@ export interface ProcessResult {
   stderr: string;
 }
 
-const STDERR_CHARACTERS = 4000;
-const HAS_GROUPS = process.platform !== "win32";
+export interface Launch {
+  id: number;
+  program: string;
+  args: string[];
+  options: Omit<ProcessOptions, "signal">;
+}
 
-/** Runs a program with no shell and no terminal, in a process group of its own that ends with it. */
-export function runProcess(program: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { env, cwd, signal } = options;
+export type LauncherReply = { id: number } & (
+  | { result: ProcessResult }
+  | { failure: { message: string; code: string | undefined } }
+);
+
+const waiting = new Map<number, (reply: LauncherReply) => void>();
+let launcher: ChildProcess | undefined;
+let lastId = 0;
+
+/** Runs a program with no shell and no terminal, in a process group of its own that never outlives this process. */
+export async function runProcess(
+  program: string,
+  args: string[],
+  { signal, ...options }: ProcessOptions,
+): Promise<ProcessResult> {
   signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { env, cwd, detached: HAS_GROUPS, windowsHide: true });
-    const output: Buffer[] = [];
-    let [bytes, stderr] = [0, ""];
-    let stopped: ProcessResult["stopped"] = null;
-    const killGroup = (): void => {
-      try {
-        if (child.pid) process.kill(HAS_GROUPS ? -child.pid : child.pid, "SIGKILL");
-      } catch {
-        // The group has already ended.
-      }
+  launcher ??= startLauncher();
+  const helper = launcher;
+  const id = ++lastId;
+  const cancel = (): void => void helper.send({ cancel: id }, () => {});
+  signal?.addEventListener("abort", cancel);
+  helper.channel?.ref();
+  const reply = await new Promise<LauncherReply>((resolve) => {
+    waiting.set(id, resolve);
+    const launch: Launch = {
+      id,
+      program,
+      args,
+      options: { ...options, env: { ...options.env }, cwd: options.cwd ?? process.cwd() },
     };
-    const stop = (why: ProcessResult["stopped"]): void => {
-      stopped ??= why;
-      killGroup();
-      // A grandchild that left the group could hold the pipes open for ever.
-      child.stdout.destroy();
-      child.stderr.destroy();
-    };
-    const fits = (chunk: Buffer): boolean => {
-      bytes += chunk.length;
-      if (bytes > options.maxOutputBytes) stop("output");
-      return stopped === null;
-    };
-    const onAbort = (): void => stop(null);
-    const timer = setTimeout(() => stop("timeout"), options.seconds * 1000);
-    const release = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", onAbort);
-    };
-    signal?.addEventListener("abort", onAbort);
-    child.stdout.on("data", (chunk: Buffer) => fits(chunk) && output.push(chunk));
-    child.stderr.on("data", (chunk: Buffer) => {
-      if (fits(chunk)) stderr = (stderr + chunk.toString()).slice(-STDERR_CHARACTERS);
-    });
-    child.stdin.on("error", () => {}).end(options.input);
-    child.on("exit", killGroup);
-    child.on("error", (error) => {
-      release();
-      reject(error);
-    });
-    child.on("close", (status) => {
-      release();
-      if (signal?.aborted) reject(signal.reason);
-      else resolve({ status, stopped, stdout: Buffer.concat(output), stderr });
-    });
+    helper.send(launch, () => {});
   });
+  signal?.removeEventListener("abort", cancel);
+  waiting.delete(id);
+  if (waiting.size === 0) helper.channel?.unref();
+  signal?.throwIfAborted();
+  if ("result" in reply) return reply.result;
+  throw Object.assign(new SkillcorpusError(`Could not run ${program}: ${reply.failure.message}.`), {
+    code: reply.failure.code,
+  });
+}
+
+function startLauncher(): ChildProcess {
+  const helper = fork(packagePath("dist/support/launcher.js"), {
+    serialization: "advanced",
+    detached: true,
+    stdio: "ignore",
+    execArgv: [],
+  });
+  const fail = (): void => {
+    if (launcher !== helper) return;
+    launcher = undefined;
+    for (const [id, resolve] of waiting)
+      resolve({ id, failure: { message: "the helper process was ended; run the command again", code: undefined } });
+  };
+  helper.on("message", (reply: LauncherReply) => waiting.get(reply.id)?.(reply));
+  helper.on("disconnect", fail).on("error", fail).unref();
+  return helper;
 }
 
 /** The variables whose names match, and no others. */

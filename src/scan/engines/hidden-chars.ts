@@ -28,15 +28,13 @@ const finding = z.object({ rule: z.string(), severity, file: z.string(), line: z
 export const hiddenChars: BuiltInEngine = {
   version: "1",
   scan: (files) => ({ findings: files.flatMap(findingsIn) }),
-  report: z
-    .object({ findings: z.array(finding) })
-    .transform(
-      ({ findings }): Reading => ({
-        verdict: findings.some((each) => isAtLeast(each.severity, "MEDIUM")) ? "flagged" : "safe",
-        partial: false,
-        findings,
-      }),
-    ),
+  report: z.object({ findings: z.array(finding) }).transform(
+    ({ findings }): Reading => ({
+      verdict: findings.some((each) => isAtLeast(each.severity, "MEDIUM")) ? "flagged" : "safe",
+      partial: false,
+      findings,
+    }),
+  ),
 };
 
 function findingsIn({ path, bytes }: PackageFile): z.input<typeof finding>[] {
