@@ -8,7 +8,7 @@ export interface Address {
   remote: string;
 }
 
-const SCP_FORM = /^(?:[\w.-]+@)?([\w-][\w.-]+):(?!\/\/)\/?(.+)$/;
+const SCP_FORM = /^(?:[\w.-]+@)?([\w-][\w.-]+):(?!:|\/\/)\/?(\S+)$/;
 
 /** Null for anything but the URL of a repository on a server. */
 export function parseRemote(written: string): Address | null {

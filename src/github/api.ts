@@ -17,7 +17,8 @@ export interface ApiOptions extends RunOptions {
 }
 
 export const USER_AGENT = `${TOOL.name}/${TOOL.version}`;
-const UNREACHABLE = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL/;
+const UNREACHABLE =
+  /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|bad port/;
 const UNREACHABLE_ATTEMPTS = 3;
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 const failedReply = z.object({
@@ -70,6 +71,7 @@ export class GithubApi {
         for (let limits = 0; ; limits++) {
           await this.pacer.turn(resource);
           const reply = await this.#send(route, parameters, attempt);
+          this.#hasAnswered = true;
           const limit = limitIn(reply, limits, Date.now());
           this.pacer.observe(resource, reply, limit);
           if (!limit) return read(this.#check(reply));
@@ -85,24 +87,20 @@ export class GithubApi {
 
   async #send(route: string, parameters: Record<string, unknown>, attempt: number): Promise<Reply> {
     try {
-      const reply = await withDeadline(this.options.requestSeconds, this.options.signal, (signal) =>
+      return await withDeadline(this.options.requestSeconds, this.options.signal, (signal) =>
         this.#octokit.request(route, {
           ...parameters,
           headers: { "x-github-api-version": "2022-11-28" },
           request: { signal },
         }),
       );
-      this.#hasAnswered = true;
-      return reply;
     } catch (error) {
       const reply = failedReply.safeParse(error).data?.response;
       if (reply) return reply;
-      const code = codeOf(error) ?? "";
-      if (
-        !this.#hasAnswered &&
-        UNREACHABLE.test(code) &&
-        attempt >= Math.min(UNREACHABLE_ATTEMPTS, this.options.attempts)
-      ) {
+      const code = codeOf(error) ?? messageOf(error);
+      const isHopeless =
+        attempt >= this.options.attempts || (attempt >= UNREACHABLE_ATTEMPTS && UNREACHABLE.test(code));
+      if (!this.#hasAnswered && isHopeless) {
         throw new SkillcorpusError(
           `Cannot reach ${this.endpoints.api} (${code}). Check your network, HTTPS_PROXY and GITHUB_API_URL.`,
         );

@@ -1,0 +1,293 @@
+import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { blobOf, bytesOf, commit, GIT_ENV, git } from "./git.js";
+import { atEnd, folder } from "./scratch.js";
+
+export const TOKEN = "fake-token-7c1e";
+const INDEXED_REF = "e".repeat(40);
+const NOT_FOUND = { status: 404, body: { message: "Not Found" } };
+
+/**
+ * A small GitHub on loopback, laid out like an Enterprise host, over real git repositories.
+ * `fault` may return a reply to send instead: `{ status, headers, body }`, or `{ drop: true }`.
+ */
+export class FakeGithub {
+  requests = [];
+  fault = () => undefined;
+  latency = 0;
+  /** `{ limit, seconds }` for code search. */
+  quota = null;
+  #window = { used: 0, reset: 0 };
+  #repositories = [];
+  #owners = new Map();
+  #root = folder();
+
+  static async start(repositories = {}) {
+    const github = new FakeGithub();
+    for (const [name, files] of Object.entries(repositories)) github.add(name, files);
+    const server = createServer((request, response) => github.#serve(request, response));
+    await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+    atEnd(() => server.close().closeAllConnections());
+    github.url = `http://127.0.0.1:${server.address().port}`;
+    github.env = {
+      ...process.env,
+      GITHUB_API_URL: `${github.url}/api/v3`,
+      GITHUB_SERVER_URL: "",
+      GITHUB_RAW_URL: "",
+      GH_TOKEN: TOKEN,
+    };
+    return github;
+  }
+
+  /** Adds a repository and indexes it. Later changes are not indexed until `reindex`. */
+  add(name, files, more = {}) {
+    const owner = name.split("/")[0];
+    if (!this.#owners.has(owner)) this.#owners.set(owner, 500 + this.#owners.size);
+    const repository = {
+      id: this.#repositories.length + 1,
+      ownerId: this.#owners.get(owner),
+      name,
+      files,
+      names: [name],
+      ...more,
+    };
+    this.#repositories.push(repository);
+    this.#index(repository);
+    return repository;
+  }
+
+  get(name) {
+    return this.#repositories.find(({ names }) => names.includes(name));
+  }
+
+  /** A null file is deleted. */
+  push(name, changes, options) {
+    const repository = this.get(name);
+    const gitDir = this.#gitDir(repository);
+    repository.files = Object.fromEntries(
+      Object.entries({ ...repository.files, ...changes }).filter(([, file]) => file !== null),
+    );
+    commit(gitDir, repository.files, options);
+  }
+
+  renameOwner(from, to) {
+    this.#owners.set(to, this.#owners.get(from));
+    for (const repository of this.#repositories.filter(({ name }) => name.startsWith(`${from}/`))) {
+      repository.name = repository.name.replace(from, to);
+      repository.names.push(repository.name);
+    }
+  }
+
+  reindex() {
+    for (const repository of this.#repositories) this.#index(repository);
+  }
+
+  head = (name) => git(this.#gitDir(this.get(name)), ["rev-parse", "HEAD"]);
+  count = (kind) => this.requests.filter((request) => request.kind === kind).length;
+
+  #index(repository) {
+    const skills = Object.entries(repository.files).filter(([path]) => /skill\.md[^/]*$/i.test(path));
+    repository.indexedName = repository.name;
+    repository.indexed = skills.map(([path, file]) => {
+      const rank = createHash("md5")
+        .update(repository.id + path)
+        .digest()
+        .readUInt32BE();
+      return {
+        repository,
+        path,
+        rank,
+        bytes: bytesOf(file),
+        sha: blobOf(file),
+        text: bytesOf(file).toString().toLowerCase(),
+      };
+    });
+    this.#matches.clear();
+  }
+
+  #gitDir(repository) {
+    const gitDir = join(this.#root, `${repository.id}.git`);
+    return existsSync(gitDir) ? gitDir : commit(gitDir, repository.files);
+  }
+
+  async #serve(request, response) {
+    const url = new URL(request.url, this.url);
+    const path = decodeURIComponent(url.pathname);
+    const body = await buffer(request).catch(() => Buffer.alloc(0));
+    const kinds = { search: "/api/v3/search/", core: "/api/v3/", graphql: "/api/graphql", raw: "/raw/", git: "/" };
+    const kind = Object.keys(kinds).find((each) => path.startsWith(kinds[each]));
+    const seen = { kind, path, query: url.searchParams, body, headers: request.headers, at: Date.now() };
+    this.requests.push(seen);
+    const isRefused =
+      ["search", "core", "graphql"].includes(kind) && request.headers.authorization !== `token ${TOKEN}`;
+    const handlers = { search: this.#search, core: this.#core, graphql: this.#graphql, raw: this.#raw, git: this.#git };
+    const reply = isRefused
+      ? { status: 401, body: { message: "Bad credentials" } }
+      : ((await this.fault(seen)) ?? (await handlers[kind].call(this, seen, request.method)));
+    seen.status = reply.status ?? 200;
+    if (this.latency) await sleep(this.latency);
+    if (reply.drop) return response.destroy();
+    const isBytes = Buffer.isBuffer(reply.body);
+    response.writeHead(seen.status, { ...(isBytes ? {} : { "content-type": "application/json" }), ...reply.headers });
+    response.end(isBytes ? reply.body : JSON.stringify(reply.body));
+  }
+
+  #matches = new Map();
+
+  #search({ query }) {
+    const headers = this.#spend();
+    if (headers["x-ratelimit-remaining"] < 0)
+      return {
+        status: 403,
+        headers: { ...headers, "x-ratelimit-remaining": 0 },
+        body: { message: "API rate limit exceeded for user ID 1." },
+      };
+    const [, phrase, min = 0, max = Infinity] = /^"(.*)" filename:SKILL\.md(?: size:(?:>=)?(\d+)(?:\.\.(\d+))?)?$/.exec(
+      query.get("q"),
+    );
+    const page = Number(query.get("page"));
+    if (page > 10) return { status: 422, body: { message: "Cannot access beyond the first 1000 results" } };
+    if (!this.#matches.has(phrase)) {
+      const holders = this.#repositories
+        .flatMap(({ indexed }) => indexed)
+        .filter(({ text }) => text.includes(phrase.toLowerCase()));
+      this.#matches.set(
+        phrase,
+        holders.sort((a, b) => a.rank - b.rank),
+      );
+    }
+    const found = this.#matches.get(phrase).filter(({ bytes }) => bytes.length >= min && bytes.length <= max);
+    const items = found.slice((page - 1) * 100, page * 100).map(({ repository, path, sha }) => ({
+      path,
+      sha,
+      url: `${this.url}/contents?ref=${INDEXED_REF}`,
+      repository: {
+        id: repository.id,
+        node_id: `R_${repository.id}`,
+        full_name: repository.indexedName,
+        private: repository.private === true,
+        owner: { id: repository.ownerId },
+      },
+    }));
+    return { headers, body: { total_count: Math.ceil(found.length * 0.9), incomplete_results: false, items } };
+  }
+
+  #spend() {
+    if (!this.quota) return {};
+    const now = Date.now() / 1000;
+    if (now >= this.#window.reset) this.#window = { used: 0, reset: Math.ceil(now + this.quota.seconds - 1) };
+    const remaining = this.quota.limit - ++this.#window.used;
+    return {
+      "x-ratelimit-limit": this.quota.limit,
+      "x-ratelimit-remaining": remaining,
+      "x-ratelimit-reset": this.#window.reset,
+    };
+  }
+
+  #visible(id) {
+    const repository = this.#repositories[Number(String(id).replace("R_", "")) - 1];
+    return repository?.gone ? undefined : repository;
+  }
+
+  #core({ path }) {
+    const [, id, sha] = /repositories\/(\d+)(?:\/git\/blobs\/(\w+))?$/.exec(path);
+    const repository = this.#visible(id);
+    if (!repository) return NOT_FOUND;
+    if (sha)
+      return {
+        body: {
+          encoding: "base64",
+          content: repository.indexed.find((file) => file.sha === sha).bytes.toString("base64"),
+        },
+      };
+    const { name, fork = false, license = null, ownerId } = repository;
+    return {
+      body: {
+        full_name: name,
+        fork,
+        private: repository.private === true,
+        license: { spdx_id: license },
+        owner: { id: ownerId },
+      },
+    };
+  }
+
+  #graphql({ body }) {
+    const { query, variables } = JSON.parse(body);
+    if (!variables) {
+      const blobs = [...query.matchAll(/(\w+): node\(id: "(\w+)"\).*?oid: "(\w+)"/g)].map(([, alias, id, sha]) => [
+        alias,
+        {
+          object: {
+            text: this.#visible(id)
+              .indexed.find((file) => file.sha === sha)
+              .bytes.toString(),
+          },
+        },
+      ]);
+      return { body: { data: Object.fromEntries(blobs) } };
+    }
+    const found = variables.ids.map((id) => this.#visible(id));
+    const nodes = found.map((each) =>
+      each
+        ? {
+            nameWithOwner: each.name,
+            isFork: each.fork === true,
+            isPrivate: each.private === true,
+            licenseInfo: { spdxId: each.license ?? null },
+            owner: { databaseId: each.ownerId },
+          }
+        : null,
+    );
+    return {
+      body: {
+        data: { nodes },
+        errors: nodes.flatMap((node, index) => (node ? [] : { type: "NOT_FOUND", path: ["nodes", index] })),
+      },
+    };
+  }
+
+  #public(name) {
+    const repository = this.get(name);
+    return repository?.gone || repository?.private ? undefined : repository;
+  }
+
+  #raw({ path }) {
+    const [, name, file] = /^\/raw\/([^/]+\/[^/]+)\/\w+\/(.*)$/s.exec(path);
+    const found = this.#public(name)?.indexed.find((each) => each.path === file);
+    return found ? { body: found.bytes } : NOT_FOUND;
+  }
+
+  async #git({ path, query, body, headers }, method) {
+    const [, name, rest] = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/.*)$/.exec(path) ?? [];
+    const repository = this.#public(name);
+    if (!repository) return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body: {} };
+    const env = {
+      ...GIT_ENV,
+      PATH_TRANSLATED: this.#gitDir(repository) + rest,
+      GIT_HTTP_EXPORT_ALL: "1",
+      REQUEST_METHOD: method,
+      QUERY_STRING: query.toString(),
+      CONTENT_TYPE: headers["content-type"] ?? "",
+      HTTP_CONTENT_ENCODING: headers["content-encoding"] ?? "",
+      GIT_PROTOCOL: headers["git-protocol"] ?? "",
+    };
+    const backend = spawn(
+      "git",
+      ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true", "http-backend"],
+      { env, stdio: ["pipe", "pipe", "ignore"] },
+    );
+    backend.stdin.on("error", () => {}).end(body);
+    const output = await buffer(backend.stdout);
+    const end = output.indexOf("\r\n\r\n");
+    return {
+      headers: { "content-type": /Content-Type: (\S+)/.exec(output.toString("latin1", 0, end))?.[1] ?? "" },
+      body: output.subarray(end + 4),
+    };
+  }
+}

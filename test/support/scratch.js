@@ -1,0 +1,34 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+
+const chores = [];
+
+export const atEnd = (chore) => chores.push(chore);
+
+export async function cleanUp() {
+  for (const chore of chores.splice(0).reverse()) await chore();
+}
+
+/** A temporary folder that holds these files. */
+export function folder(files = {}) {
+  const root = mkdtempSync(join(tmpdir(), "skillcorpus-test-"));
+  atEnd(() => rmSync(root, { recursive: true, force: true }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+  return root;
+}
+
+/** Every file below a folder, by its relative path. */
+export function contents(root) {
+  const files = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path)]));
+}
+
+export const filesHolding = (root, text) =>
+  Object.entries(contents(root)).flatMap(([path, bytes]) => (bytes.includes(text) ? [path] : []));
+
+export const jsonLines = (path) => readFileSync(path, "utf8").split("\n").filter(Boolean).map(JSON.parse);

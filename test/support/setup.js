@@ -1,0 +1,23 @@
+import fc from "fast-check";
+import { afterAll } from "vitest";
+import "./offline.js";
+import { cleanUp } from "./scratch.js";
+
+const NOWHERE = "http://127.0.0.1:9";
+
+for (const name of Object.keys(process.env)) {
+  if (/^(GH_|GITHUB_|GIT_|SOURCE_DATE_EPOCH$)|_proxy$/i.test(name)) delete process.env[name];
+}
+Object.assign(process.env, {
+  GITHUB_API_URL: NOWHERE,
+  GITHUB_SERVER_URL: NOWHERE,
+  GITHUB_RAW_URL: NOWHERE,
+  // Git is no Node process, so a dead proxy is what keeps it in.
+  http_proxy: NOWHERE,
+  https_proxy: NOWHERE,
+  no_proxy: "127.0.0.1",
+  NODE_OPTIONS: `--import=${new URL("offline.js", import.meta.url)}`,
+});
+
+fc.configureGlobal({ seed: 20261225 });
+afterAll(cleanUp);
