@@ -276,7 +276,9 @@ test("the next in line takes a dead skill's place, and only what selection reach
     "second/x": { "SKILL.md": ofLength(25) },
     "third/x": { "SKILL.md": ofLength(10) },
   });
-  github.fault = ({ kind }) => void (github.get("first/x").gone ||= kind === "git");
+  github.fault = ({ kind }) => {
+    if (kind === "git") github.get("first/x").gone = true;
+  };
   const version = await build({ dir: folder(), env: github.env, languages: ["en"], perLanguage: 1 });
   expect(outcomesOf(version)).toEqual({
     "first/x/SKILL.md": "repository-gone",

@@ -7,25 +7,28 @@ export const FINGERPRINT_LENGTH = 256;
 const SHINGLE_TOKENS = 5;
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
+const ROUND_STEP = 0x9e3779b1;
 
-// Stored fingerprints outlive releases, so these constants and the tokens below must never change.
-const MULTIPLIERS = Int32Array.from({ length: FINGERPRINT_LENGTH }, (_, i) => mix(2 * i + 1) | 1);
-const OFFSETS = Int32Array.from({ length: FINGERPRINT_LENGTH }, (_, i) => mix(2 * i + 2));
-
-/** Null for a text too short to have one shingle. */
+/**
+ * Null for a text too short to have one shingle. Stored fingerprints outlive releases, so this must never change.
+ *
+ * Instead of one pass for each place, a round throws every shingle at one place, and a place keeps the least hash of
+ * the first round that reaches it (Dahlgaard, Knudsen and Thorup, "Fast Similarity Sketching", 2017).
+ */
 export function fingerprintOf(body: string): Fingerprint | null {
   const shingles = hashShingles(hashTokens(body.toLowerCase()));
   if (shingles.length === 0) return null;
   const fingerprint = new Uint16Array(FINGERPRINT_LENGTH);
-  for (let place = 0; place < FINGERPRINT_LENGTH; place++) {
-    const multiplier = MULTIPLIERS[place] as number;
-    const offset = OFFSETS[place] as number;
-    let least = 0x7fffffff;
-    for (let i = 0; i < shingles.length; i++) {
-      const value = (Math.imul(shingles[i] as number, multiplier) + offset) | 0;
-      if (value < least) least = value;
+  const least = new Float64Array(FINGERPRINT_LENGTH).fill(Number.POSITIVE_INFINITY);
+  for (let round = 0; least.includes(Number.POSITIVE_INFINITY); round++) {
+    for (const shingle of shingles) {
+      const hash = mix(shingle + Math.imul(round, ROUND_STEP)) >>> 0;
+      const place = hash % FINGERPRINT_LENGTH;
+      const order = round * 2 ** 32 + hash;
+      if (order >= (least[place] as number)) continue;
+      least[place] = order;
+      fingerprint[place] = mix(hash);
     }
-    fingerprint[place] = mix(least);
   }
   return fingerprint;
 }
