@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { declaresClosedTerms, readDeclared } from "../src/license/declared.js";
+import { declaresClosedTerms } from "../src/license/decide.js";
+import { readDeclared } from "../src/license/declared.js";
 import { identifyLicense } from "../src/license/identify.js";
 import { LicenseResolver } from "../src/license/resolve.js";
 import { loadLicenseRules } from "../src/rules/licenses.js";
@@ -9,6 +10,7 @@ import { bytesOf, link } from "./support/git.js";
 import { APACHE, licenseText, MIT, RESERVED } from "./support/skills.js";
 
 const rules = loadLicenseRules("open");
+const GPL_ADVICE = "This General Public License does not permit incorporating your program into\nproprietary programs.";
 const identify = (text) => identifyLicense(Buffer.from(text), rules.templates);
 
 async function resolve(declared, files, using = rules) {
@@ -46,6 +48,9 @@ describe("licence texts", () => {
       licenseText("BSD-3-Clause").replace("name of the copyright holder", "name of Example Labs"),
       ["BSD-3-Clause"],
     ],
+    ["a spaced range of years", MIT.replace("2026", "2019 - 2026 some_handle and"), ["MIT"]],
+    ["a line that names the licence", `Tidy Tools is released under the MIT license:\n\n${MIT}`, ["MIT"]],
+    ["GPL 2 with its closing advice", `${licenseText("GPL-2.0-only")}\n${GPL_ADVICE}`, ["GPL-2.0-only"]],
     ["Apache without its appendix", APACHE.slice(0, APACHE.indexOf("APPENDIX")), ["Apache-2.0"]],
     [
       "the short Apache notice",
@@ -84,6 +89,9 @@ describe("declared values", () => {
     ["GPL v3 or later", "GPL-3.0-or-later"],
     ["LGPL-2.1", "LGPL-2.1-only"],
     ["MIT-0", "MIT-0"],
+    ["MIT (c) 2026 Example Labs", "MIT"],
+    ["Apache 2.0. Adapted from example/tools", "Apache-2.0"],
+    ["https://opensource.org/licenses/MIT", "MIT"],
     ["CC BY-NC 4.0", "CC-BY-NC-4.0"],
     ["The Unlicense", "Unlicense"],
     ["(mit or apache-2.0)", "(MIT OR Apache-2.0)"],
@@ -103,8 +111,10 @@ describe("declared values", () => {
     ["GPL-3.0", false],
     ["Unknown", false],
     ["BSD", false],
+    ["Beerware", false],
+    ["CC-BY-NC-3.0", true],
     ["See LICENSE.txt", false],
-  ])("%s closes its copies: %s", (value, closes) => expect(declaresClosedTerms([value], rules.open)).toBe(closes));
+  ])("%s closes its copies: %s", (value, closes) => expect(declaresClosedTerms([value], rules)).toBe(closes));
 });
 
 describe("the decision", () => {
@@ -153,6 +163,9 @@ describe("the decision", () => {
       "restrictive",
       "MIT AND CC-BY-NC-4.0",
     ],
+    ["an id with a rider", "MIT, for teachers", { LICENSE: MIT }, "unrecognised", null],
+    ["an id with a one-word rider", "MIT (Modified)", { LICENSE: MIT }, "unrecognised", null],
+    ["an id that the policy does not list", "Beerware", {}, "outside-policy", "Beerware"],
     ["free text", "Do what seems fair", { LICENSE: MIT }, "unrecognised", null],
     ["a file that is there", "Complete terms in LICENSE.txt", { "a/b/LICENSE.txt": APACHE }, "open", "Apache-2.0"],
     ["the same in Chinese", "完整条款见 LICENSE.txt", { "a/b/LICENSE.txt": APACHE }, "open", "Apache-2.0"],

@@ -59,7 +59,7 @@ test("a removed owner stays out through a rename, new skills, copies and a lost 
   expect((await diff(first.folder, second.folder)).changes).toMatchObject([
     { change: "dropped", id, reason: "it was removed on request" },
   ]);
-  for (const target of ["leaver", "leaver/skills", id])
+  for (const target of ["leaver", "renamed", "leaver/skills", id])
     expect(await explain(target, { dir })).toMatchObject({ removal: "drop", skills: [] });
   expect((await explain("leaver", { dir: second.folder })).removal).toBe("drop");
 
@@ -93,7 +93,10 @@ test("a withdrawn request lets the skill back in", async () => {
   await remove(entryIn(first, "leaver/skills").url, options);
   expect((await build({ ...options, name: "v2" })).manifest.entries).toHaveLength(1);
   writeFileSync(join(options.dir, "removals.yaml"), "");
-  expect((await build({ ...options, name: "v3" })).manifest.entries).toEqual(first.manifest.entries);
+  const warnings = [];
+  const third = await build({ ...options, name: "v3", onProgress: ({ message }) => message && warnings.push(message) });
+  expect(third.manifest.entries).toEqual(first.manifest.entries);
+  expect(warnings).toEqual([expect.stringContaining("no requests any more")]);
 });
 
 test("--as pointer keeps the entry without a copy, and --redact reaches existing versions", async () => {

@@ -159,7 +159,10 @@ describe("the scorecard", () => {
   beforeAll(async () => {
     const packages = folder();
     await fetch(version.folder, { out: packages });
-    rmSync(join(packages, idOf("declined")), { recursive: true });
+    // One can be had again from its stored copy, and the other is gone for good.
+    for (const name of ["plain", "declined"]) rmSync(join(packages, idOf(name)), { recursive: true });
+    rmSync(join(version.folder, `skills/${idOf("declined")}.tar`));
+    rmSync(new URL(version.manifest.entries.find(({ name }) => name === "declined").remote), { recursive: true });
     const bySpector = answers({
       plain: spector(0, "SAFE"),
       hangs: spector(0, "CAUTION", [], false),

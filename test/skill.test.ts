@@ -204,6 +204,7 @@ describe("language", () => {
     tr: "Defteri aç ve makbuzu olmayan kayıtları ara. Böyle bir kayıt için kimin ödeme yaptığını sor ve daha sonra bu yanıtı sayfanın kenarına yaz.",
     vi: "Mở sổ cái và tìm các mục không có biên lai. Khi tìm được một mục, hãy hỏi người đã trả tiền và ghi câu trả lời vào lề của trang này.",
     id: "Buka buku kas dan cari catatan yang tidak memiliki kuitansi. Jika ada, tanyakan siapa yang membayar dan tulis jawabannya di tepi halaman ini.",
+    sw: "Fungua daftari la hesabu utafute maingizo ambayo hayana risiti. Ukipata moja, uliza ni nani aliyelipa kisha uandike jibu pembeni mwa ukurasa.",
     uk: "Відкрий журнал і знайди записи, для яких немає чека. Якщо такі є, запитай, хто платив, і запиши відповідь на полях цієї сторінки.",
     bg: "Отвори дневника и намери записите, за които няма касова бележка. Ако има такива, попитай кой е платил и запиши отговора в полето на тази страница.",
     ja: "帳簿確認後、領収書未添付の項目を抽出する。該当項目の支払担当者を確認し、回答内容を欄外に記録する。",

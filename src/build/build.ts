@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Version } from "../corpus/version.js";
@@ -16,6 +15,7 @@ import { withCache } from "../store/cache.js";
 import { SkillcorpusError } from "../support/errors.js";
 import { withScratchFolder } from "../support/files.js";
 import type { RunOptions } from "../support/progress.js";
+import { sharedSignal } from "../support/retry.js";
 import { assemble, buildTime } from "./assemble.js";
 import { keepBase } from "./base.js";
 import type { Context } from "./context.js";
@@ -34,8 +34,7 @@ type Discover = (context: Context, pool: Pool, pinner: Pinner) => Promise<Discov
 export async function build(options: BuildOptions = {}): Promise<Version> {
   const { env = process.env, onProgress } = options;
   const stop = new AbortController();
-  const signal = options.signal ? AbortSignal.any([options.signal, stop.signal]) : stop.signal;
-  setMaxListeners(0, signal);
+  const signal = sharedSignal(options.signal, stop.signal);
   const settings = await resolveSettings(options);
   const rules = loadRules(settings);
   const git = { ...settings.limits, env, signal };
@@ -47,6 +46,7 @@ export async function build(options: BuildOptions = {}): Promise<Version> {
     withCache(settings.dir, async (cache) => {
       requireFreeName(settings);
       const removals = await Removals.load(settings.dir, () => cache.sightings.all());
+      if (removals.warning) onProgress?.({ type: "warning", message: removals.warning });
       const context: Context = {
         settings,
         rules,

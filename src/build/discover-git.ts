@@ -1,5 +1,5 @@
 import { LocalRepository, RemoteRepository } from "../git/repository.js";
-import { GitLimitError, GitRefusedError } from "../git/run.js";
+import { GitLimitError, isGitFailure } from "../git/run.js";
 import { localPathOf, type Source } from "../git/sources.js";
 import { repositoryKey } from "../select/identity.js";
 import { startStage } from "../support/progress.js";
@@ -27,11 +27,12 @@ export async function discoverInGit(context: Context, sources: Source[], pinner:
   const step = startStage("read", origins.size, context);
   await inParallel(origins.values(), REPOSITORIES_AT_ONCE, async (origin) => {
     try {
-      await missing.attempt(origin.repository, () => pinner.readWhole(origin));
+      await pinner.readWhole(origin);
     } catch (error) {
-      if (error instanceof GitLimitError) missing.skip(origin.repository, error.message);
-      else if (error instanceof GitRefusedError) missing.add(origin.repository, error.message);
-      else throw error;
+      if (!isGitFailure(error)) throw error;
+      // A repository that was removed on request is not missed, and must not be named.
+      const isWanted = context.removals.covering(origin)?.as !== "drop";
+      if (isWanted) missing[error instanceof GitLimitError ? "skip" : "add"](origin.repository, error.message);
     }
     step();
   });

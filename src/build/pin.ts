@@ -1,5 +1,5 @@
 import type { LocalRepository } from "../git/repository.js";
-import { GitLimitError, GitRefusedError } from "../git/run.js";
+import { GitLimitError, GitRefusedError, isGitFailure } from "../git/run.js";
 import { readDeclared } from "../license/declared.js";
 import { findLicenseFiles, isTermsFile } from "../license/files.js";
 import { MAX_LICENSE_BYTES } from "../license/identify.js";
@@ -8,7 +8,6 @@ import { repositoryKey } from "../select/identity.js";
 import type { Rejection } from "../select/outcome.js";
 import { SYMLINK_MODE, Tree } from "../select/package.js";
 import { chunks, groupBy, unique } from "../support/collections.js";
-import { RetryableError } from "../support/errors.js";
 import { startStage } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import { type Context, REPOSITORIES_AT_ONCE } from "./context.js";
@@ -84,7 +83,7 @@ export class Pinner {
     } catch (error) {
       if (error instanceof GitLimitError) return error.outcome;
       if (error instanceof GitRefusedError && error.missing === "repository") return "repository-gone";
-      if (!(error instanceof RetryableError || error instanceof GitRefusedError)) throw error;
+      if (!isGitFailure(error)) throw error;
       this.context.missing.add(origin.repository, error.message);
       return "unavailable";
     }

@@ -1,8 +1,7 @@
 import type { Entry } from "../corpus/schema.js";
 import { keysOfTarget, type Target, TargetIndex } from "../corpus/target.js";
 import type { LocalRepository } from "../git/repository.js";
-import { isLikelyCopy, type LicenseReason } from "../license/decide.js";
-import { declaresClosedTerms } from "../license/declared.js";
+import { declaresClosedTerms, isLikelyCopy, type LicenseReason } from "../license/decide.js";
 import type { TreeFile } from "../license/files.js";
 import type { Resolved } from "../license/resolve.js";
 import { type Removal, strictest } from "../removal/removals.js";
@@ -209,7 +208,7 @@ export class Pool {
     removals.noteCopies(this.#removedBlobs);
     this.#closedGroups = new Set();
     for (const skill of this.skills()) {
-      if (declaresClosedTerms(skill.measured?.licenses ?? [], rules.license.open))
+      if (declaresClosedTerms(skill.measured?.licenses ?? [], rules.license))
         this.#closedGroups.add(this.groupOf(skill));
     }
     this.#isGrouped = true;

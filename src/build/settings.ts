@@ -18,6 +18,7 @@ import { formatVersion, validate } from "../support/validate.js";
 import { readYaml } from "../support/yaml-file.js";
 
 const SAMPLE_DIR = "sample-corpus";
+const SAMPLE_PER_LANGUAGE = 3;
 const DEFAULTS = {
   languages: ["ru", "de", "zh", "en"],
   perLanguage: 100,
@@ -137,7 +138,11 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     name,
     source,
     languages: pick("languages"),
-    perLanguage: pick("perLanguage"),
+    perLanguage:
+      given.perLanguage ??
+      file.perLanguage ??
+      inherited?.perLanguage ??
+      (source === "sample" ? SAMPLE_PER_LANGUAGE : DEFAULTS.perLanguage),
     maxHits: pick("maxHits"),
     profile: pick("profile"),
     rank: pick("rank"),

@@ -26,7 +26,7 @@ export function addBuild(program: Command): void {
   ])
     .option("--dir <folder>", "the corpus's folder (default: corpus, or sample-corpus)")
     .option("--name <name>", "the version's name (default: v1; with --base or --sample, the next free one)")
-    .option("--per-language <n>", "entries for each language (default: 100)", wholeNumber(1))
+    .option("--per-language <n>", "entries for each language (default: 100; for the sample, 3)", wholeNumber(1))
     .option("--languages <codes>", "default: ru,de,zh,en", commaSeparated)
     .option("--max-hits <n|all>", "search hits for each phrase (default: 1000)", (value) =>
       value === "all" ? value : wholeNumber(1)(value),
@@ -86,9 +86,7 @@ function summaryLines({ folder, entries, settings, funnel, coverage, removed, mi
   const partial = coverage.filter(({ complete }) => !complete).length;
   const isShort = funnel.some(({ shortfall }) => shortfall > 0);
   const notes = [
-    isShort &&
-      settings.source !== "sample" &&
-      `Too few eligible skills to fill every set of ${number(settings.perLanguage)}.`,
+    isShort && `Too few eligible skills to fill every set of ${number(settings.perLanguage)}.`,
     partial > 0 &&
       `${partial} of ${coverage.length} searches were not listed in full; see coverage in the manifest, and --max-hits.`,
     removed > 0 && `Dropped on request: ${plural(removed, "skill")}.`,

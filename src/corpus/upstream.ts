@@ -1,16 +1,16 @@
-import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { parseRemote } from "../git/address.js";
 import { LocalRepository, RemoteRepository } from "../git/repository.js";
-import { GitLimitError, type GitOptions, GitRefusedError, requireGit } from "../git/run.js";
+import { type GitOptions, isGitFailure, requireGit } from "../git/run.js";
 import { createSampleRepositories, SAMPLE_HOST } from "../git/sample.js";
 import { localPathOf } from "../git/sources.js";
 import { endpointsFrom, remoteOn } from "../github/endpoints.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
-import { groupBy } from "../support/collections.js";
+import { groupBy, Tally } from "../support/collections.js";
 import { RetryableError, SkillcorpusError } from "../support/errors.js";
 import { removeAll, withScratchFolder } from "../support/files.js";
 import type { RunOptions } from "../support/progress.js";
+import { sharedSignal } from "../support/retry.js";
 import { inParallel } from "../support/tasks.js";
 import type { Entry } from "./schema.js";
 
@@ -33,8 +33,7 @@ const ATTEMPTS = 8;
 /** Goes to the repositories of entries, several at once, with no token and no state. One that fails stops no other. */
 export async function visitUpstream(entries: Entry[], options: RunOptions, visit: Visit): Promise<void> {
   if (entries.length === 0) return;
-  const signal = options.signal && AbortSignal.any([options.signal]);
-  if (signal) setMaxListeners(0, signal);
+  const signal = sharedSignal(options.signal);
   const git: GitOptions = { ...DEFAULT_LIMITS, attempts: ATTEMPTS, env: options.env ?? process.env, signal };
   await requireGit(git);
   await withScratchFolder(async (scratch) => {
@@ -42,20 +41,24 @@ export async function visitUpstream(entries: Entry[], options: RunOptions, visit
       ? await createSampleRepositories(scratch, git)
       : [];
     const pins = [...groupBy(entries, ({ remote, commit }) => `${remote} ${commit}`).values()];
+    const failuresInARow = new Tally<string>();
     await inParallel(pins.entries(), AT_ONCE, async ([index, own]) => {
       const [first] = own;
       const gitDir = join(scratch, String(index));
       try {
         const local = samples.find(({ remote }) => remote === first.remote)?.gitDir ?? localPathOf(first.remote);
         const eager = visit.wantsFiles && first.repositoryFiles <= SMALL_REPOSITORY_FILES;
+        // Once a host is plainly down, the rest of its repositories are not waited for.
+        const attempts = failuresInARow.count(first.host) >= AT_ONCE ? 1 : ATTEMPTS;
         const repository = local
           ? new LocalRepository(local, git)
-          : new RemoteRepository(remoteOf(first, git.env), gitDir, { ...git, eager });
+          : new RemoteRepository(remoteOf(first, git.env), gitDir, { ...git, eager, attempts });
         await visit.read(repository, first.commit, own);
+        failuresInARow.delete(first.host);
       } catch (error) {
-        if (![GitRefusedError, GitLimitError, RetryableError, UnusableError].some((kind) => error instanceof kind))
-          throw error;
-        visit.failed(own, `${(error as Error).message}${error instanceof RetryableError ? "; try again later" : ""}`);
+        if (!isGitFailure(error) && !(error instanceof UnusableError)) throw error;
+        if (error instanceof RetryableError) failuresInARow.add(first.host);
+        visit.failed(own, `${error.message}${error instanceof RetryableError ? "; try again later" : ""}`);
       } finally {
         await removeAll(gitDir);
       }

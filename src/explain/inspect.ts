@@ -38,7 +38,7 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   const { limits } = settings;
   const rules = loadRules(settings);
   const isFolder = existsSync(path) && statSync(path).isDirectory();
-  const local = await LocalTree.around(resolve(isFolder ? path : dirname(path)));
+  const local = await LocalTree.around(resolve(isFolder ? path : dirname(path)), isFolder);
   const { tree, root } = local;
   const inTree = relative(root, resolve(path)).split(sep).join("/");
   const files = isFolder
@@ -50,7 +50,7 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   const measured = files.map(({ path: own, mode }) => {
     const problem = mode === SYMLINK_MODE ? "symlink" : local.size(own) > limits.skillBytes ? "too-large" : null;
     const measurement = problem ? unread(local.size(own), problem) : measureInTime(local.read(own), rules.measure);
-    return { path: own, measurement, licenses: measurement.licenses, files: tree.packageOf(own) };
+    return { path: own, measurement, licenses: measurement.licenses, files: isFolder ? tree.packageOf(own) : [] };
   });
   const read = async (paths: string[]): Promise<Map<string, Buffer>> =>
     new Map(paths.filter((each) => local.size(each) <= MAX_LICENSE_BYTES).map((each) => [each, local.read(each)]));

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join, posix, relative, sep } from "node:path";
-import type { TreeFile } from "../license/files.js";
+import { foldersUpFrom, type TreeFile } from "../license/files.js";
 import { REGULAR_MODE, SYMLINK_MODE, Tree } from "../select/package.js";
+import { unique } from "../support/collections.js";
 import { listFiles } from "../support/files.js";
 
 /** Files on disk, seen as a commit would hold them. A file's path serves as its blob id. */
@@ -11,16 +12,17 @@ export class LocalTree {
     readonly tree: Tree,
   ) {}
 
-  /** All that is below `folder`, and the files of the folders above it up to its repository's root, for their licences. */
-  static async around(folder: string): Promise<LocalTree> {
+  /** The files of `folder` and of those above it up to its repository's root; with `deep`, all below it too. */
+  static async around(folder: string, deep: boolean): Promise<LocalTree> {
     const root = repositoryRoot(folder) ?? folder;
-    const prefix = relative(root, folder).split(sep).join("/");
-    const paths = (await listFiles(folder, (name) => name === ".git")).map(({ path }) => posix.join(prefix, path));
-    for (let above = prefix; above && above !== "."; ) {
-      above = posix.dirname(above);
-      for (const entry of readdirSync(join(root, above), { withFileTypes: true }))
-        if (!entry.isDirectory()) paths.push(posix.join(above, entry.name));
-    }
+    const prefix = relative(root, folder).split(sep).join("/") || ".";
+    const below = deep ? await listFiles(folder, (name) => name === ".git") : [];
+    const beside = foldersUpFrom(prefix).flatMap((each) =>
+      readdirSync(join(root, each)).map((name) => posix.join(each, name)),
+    );
+    const paths = unique([...beside, ...below.map(({ path }) => posix.join(prefix, path))]).filter(
+      (path) => path !== ".git",
+    );
     const files = paths.sort().flatMap((path): TreeFile[] => {
       const stats = lstatSync(join(root, path));
       return stats.isFile() || stats.isSymbolicLink()

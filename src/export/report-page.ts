@@ -10,10 +10,10 @@ import { dataTable, type Html, html, page, section } from "./html.js";
 
 const SIZE_BINS: [number, string][] = [
   [0, "<2"],
-  [2000, "2"],
-  [4000, "4"],
-  [8000, "8"],
-  [16_000, "16"],
+  [2000, "2–4"],
+  [4000, "4–8"],
+  [8000, "8–16"],
+  [16_000, "16–32"],
   [32_000, "32+"],
 ];
 export const CODE_FILE_BINS: [number, string][] = [
@@ -57,7 +57,7 @@ export function reportPage(manifest: Manifest): string {
       licenses(entries),
       section(
         "Size of SKILL.md",
-        `Entries by size in kB, from each mark up to the next. ${sizeNote}`,
+        `Entries by size in kB. ${sizeNote}`,
         distributions(
           manifest,
           SIZE_BINS,

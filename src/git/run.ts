@@ -28,6 +28,11 @@ export class GitLimitError extends SkillcorpusError {
   }
 }
 
+/** A failure that concerns one repository, as opposed to this machine or the whole run. */
+export function isGitFailure(error: unknown): error is GitRefusedError | GitLimitError | RetryableError {
+  return error instanceof GitRefusedError || error instanceof GitLimitError || error instanceof RetryableError;
+}
+
 export interface GitCall {
   gitDir?: string;
   config?: string[];

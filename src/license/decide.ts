@@ -9,6 +9,8 @@ export const POLICIES = ["open", "permissive"] as const;
 export interface LicenseRules {
   /** Every permissive or copyleft id. */
   open: ReadonlySet<string>;
+  /** Ids that are known to withhold something. */
+  restricted: ReadonlySet<string>;
   /** The ids under which this corpus stores a copy. */
   allowed: ReadonlySet<string>;
   templates: Template[];
@@ -22,7 +24,7 @@ export const LICENSE_REASONS = {
   altered: "a licence file is a standard text with terms added or changed",
   unrecognised: "its terms are not a licence that the rules know",
   "missing-file": "its frontmatter points at a licence file that is not there",
-  "outside-policy": "its licence is open, but this corpus copies under permissive licences only",
+  "outside-policy": "its licence is not among those under which this corpus copies",
   "closed-copy": "a copy of it elsewhere declares terms that forbid copying",
   "on-request": "a removal request asks for a pointer",
 } as const;
@@ -52,7 +54,7 @@ export function decideLicense({ declared, files, inner, missing }: Evidence, rul
   });
   const kinds = new Set([...declared, ...files].map(({ kind }) => kind));
   const isClosed = (file: Identified): boolean =>
-    file.kind === "forbids" || ("ids" in file && file.ids.some((id) => !rules.open.has(id)));
+    file.kind === "forbids" || ("ids" in file && file.ids.some((id) => isRestricted(id, rules)));
   if (kinds.has("forbids") || inner.some(isClosed)) return pointer("restrictive");
   if (missing.length > 0) return pointer("missing-file");
   if (kinds.has("altered")) return pointer("altered");
@@ -65,7 +67,7 @@ export function decideLicense({ declared, files, inner, missing }: Evidence, rul
   const parts = unique([...named, ...fileIds.filter((id) => !namedIds.includes(textId(id)))]);
   if (parts.length === 0) return pointer("no-license");
   const spdx = parts.map((part) => (parts.length > 1 && part.includes(" OR ") ? `(${part})` : part)).join(" AND ");
-  if (!allowedChoice(spdx, rules.open)) return pointer("restrictive", spdx);
+  if (isRestricted(spdx, rules)) return pointer("restrictive", spdx);
   const chosen = allowedChoice(spdx, rules.allowed);
   if (!chosen) return pointer("outside-policy", spdx);
   const inFiles = files.flatMap((file) => (file.kind === "standard" ? file.ids.map(textId) : []));
@@ -80,6 +82,18 @@ export function isLikelyCopy(values: string[], repositoryLicense: string | null,
   if (named.length > 0) return named.every((expression) => allowedChoice(expression, rules.allowed));
   const hint = repositoryLicense && toExpression(repositoryLicense);
   return Boolean(hint && allowedChoice(hint, rules.allowed));
+}
+
+/** Whether frontmatter withholds what an open licence grants. A missing or unclear value does not. */
+export function declaresClosedTerms(values: string[], rules: LicenseRules): boolean {
+  return values
+    .map(readDeclared)
+    .some((each) => each.kind === "forbids" || ("expression" in each && isRestricted(each.expression ?? "", rules)));
+}
+
+function isRestricted(expression: string, { open, restricted }: LicenseRules): boolean {
+  const withholds = (id: string): boolean => restricted.has(id) || /-N[CD]\b|^PolyForm-|^FSL-/.test(id);
+  return expression.split(/[\s()]+/).some(withholds) && !allowedChoice(expression, open);
 }
 
 function textId(id: string): string {

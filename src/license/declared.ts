@@ -1,5 +1,5 @@
-import { allowedChoice, toExpression } from "./spdx.js";
-import { anyOf, forbidsCopying } from "./wording.js";
+import { toExpression } from "./spdx.js";
+import { anyOf, forbidsCopying, isCredit } from "./wording.js";
 
 /** What one `license` value in frontmatter says. */
 export type Declared =
@@ -11,6 +11,8 @@ export type Declared =
 
 const FILE_REFERENCE =
   /(?:\.{0,2}\/)?(?:[\w.-]+\/)*(?:[\w-]+(?:\.[\w-]+)*\.(?:txt|md|rst|html?|pdf)\b|(?:LICEN[CS]E|COPYING)(?:[-.][A-Z0-9][\w.-]*\w)?\b)/g;
+const LICENSE_PAGE =
+  /^https?:\/\/(?:www\.)?(?:opensource\.org|spdx\.org|choosealicense\.com)\/licenses?\/([\w.-]+?)(?:\.html)?\/?$/;
 const ROOT = /\b(?:root|repo|repository|project|top-level)\b|根目[录錄]|仓库|корн|репозитор/i;
 /** The words that lead a reader to a file, and add no terms of their own. */
 const SIGNPOSTS = new RegExp(
@@ -27,7 +29,7 @@ const SIGNPOSTS = new RegExp(
 export function readDeclared(value: string): Declared {
   const listed = /^\[(.*)\]$|^- (.*)$/.exec(value);
   const text = listed ? (listed[1] ?? listed[2] ?? "").split(/,| - /).join(" AND ") : value;
-  const expression = toExpression(text);
+  const expression = toExpression(text) ?? (forbidsCopying(text) ? null : withoutTrimmings(text));
   if (expression) return { kind: "spdx", expression };
   if (forbidsCopying(text)) return { kind: "forbids" };
 
@@ -45,12 +47,8 @@ export function readDeclared(value: string): Declared {
   return rest && !named ? { kind: "unrecognised" } : { kind: "file", file, expression: named, atRoot: ROOT.test(text) };
 }
 
-/** Whether frontmatter withholds what an open licence grants. A missing or unclear value does not. */
-export function declaresClosedTerms(values: string[], open: ReadonlySet<string>): boolean {
-  return values.map(readDeclared).some((declared) => {
-    if (declared.kind === "forbids") return true;
-    return (
-      declared.kind !== "unrecognised" && declared.expression !== null && !allowedChoice(declared.expression, open)
-    );
-  });
+/** "MIT, copyright 2026 Example" or a licence's address at its steward. */
+function withoutTrimmings(text: string): string | null {
+  const [, named, credit = ""] = LICENSE_PAGE.exec(text) ?? /^(.+?)(?:[.,;]\s| - |\s(?=[(©]))(.+)$/.exec(text) ?? [];
+  return named && (!credit || isCredit(credit)) && !credit.match(FILE_REFERENCE) ? toExpression(named) : null;
 }

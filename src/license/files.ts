@@ -62,7 +62,7 @@ export function fileAt(path: string, folders: Folders): TreeFile | undefined {
   return files?.find((file) => file.path === path) ?? files?.find((f) => f.path.toLowerCase() === path.toLowerCase());
 }
 
-function foldersUpFrom(folder: string): string[] {
+export function foldersUpFrom(folder: string): string[] {
   const parent = posix.dirname(folder);
   return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }

@@ -87,10 +87,11 @@ function forms(id: string, text: string): string[] {
   return [text];
 }
 
-/** Remarks that a steward's own copy holds and the SPDX copy lacks. They are no part of the terms. */
+/** Remarks and addresses that a steward's own copy holds and the SPDX copy lacks. They are no part of the terms. */
 function asides(id: string): string[] {
   if (id.includes("GPL-"))
     return [
+      "This General Public License does not permit incorporating your program into proprietary programs. If your program is a subroutine library, you may consider it more useful to permit linking proprietary applications with the library. If this is what you want to do, use the GNU Lesser General Public License instead of this License.",
       "<one line to give the program's name and a brief idea of what it does.>",
       "<one line to give the library's name and a brief idea of what it does.>",
       "51 Franklin St, Fifth Floor, Boston, MA",

@@ -30,9 +30,11 @@ const CREDIT = anyOf(
   /^(?:作者|基于|来源|автор|основано на|urheber|autor|basiert auf)/,
 );
 const BARE_HOLDER = /^\W*copyright (?:\(c\) |© )?[\d, -]+[\w.-]+\s*$/i;
+const UNDER_LICENSE = /^\W*(?:\S+ ){1,3}is (?:released|licen[cs]ed|distributed) under the (?:\S+ ){1,2}licen[cs]e\W*$/i;
 const RIGHTS_RESERVED = /all\s+rights\s+reserved|alle rechte vorbehalten|все права защищены|保留所有[权權]利/gi;
 const ADDRESS = /(?:https?:\/\/|www\.)[!-~]+|[\w.+-]{1,64}@[\w.-]+|&\w+;/g;
-const SENTENCE_END = /(?<=[^\s.]{4}[.!])\s+|[;。；！]|\s[-–—]+\s|(?<!,|\b(?:and|of|by|from|in|on|the))\n/;
+const SENTENCE_END =
+  /(?<=[^\s.]{4}[.!])\s+|[;。；！]|\s[-–—]+\s(?!\d|[Pp]resent)|(?<!,|\b(?:and|of|by|from|in|on|the))\n/;
 const HANDLE = /[\d_/]|\w[.-]\w/;
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/gu;
 const PLAIN_WORDS = new Set(
@@ -63,6 +65,7 @@ export function isAttribution(passage: string, licenceWords: ReadonlySet<string>
   return sentences.every((sentence) => {
     if (BARE_HOLDER.test(sentence)) return true;
     if (restricts(sentence) || (sentence.match(UNSPACED)?.length ?? 0) > MAX_UNSPACED_NAME) return false;
+    if (UNDER_LICENSE.test(sentence)) return true;
     const bare = sentence.replace(/^[^\p{L}(©]+/u, "").replace(/\s+/g, " ");
     const unknown = (bare.match(/\p{L}[\p{L}\p{N}_'’./-]*/gu) ?? []).filter((word) => {
       const lower = word.toLowerCase().replace(/\.$/, "");
@@ -74,6 +77,11 @@ export function isAttribution(passage: string, licenceWords: ReadonlySet<string>
     if (COPYRIGHT.test(bare)) return common <= (common === unknown.length ? 2 : 1);
     return common === 0 && unknown.length <= 1;
   });
+}
+
+/** Attribution that says outright who made the work. */
+export function isCredit(text: string): boolean {
+  return (COPYRIGHT.test(text) || CREDIT.test(text)) && isAttribution(text, new Set());
 }
 
 /** One case-blind pattern from several. */

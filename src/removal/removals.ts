@@ -5,6 +5,7 @@ import { fingerprintSchema, objectId } from "../corpus/schema.js";
 import { keysOfTarget, type Numbers, type Placed, type Target, TargetIndex } from "../corpus/target.js";
 import { listVersions, parseMinhash, readCandidates, readFingerprints, toMinhash } from "../corpus/version.js";
 import { areCopies, groupCopies } from "../select/copy-groups.js";
+import { ownerOf } from "../select/identity.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
 import { readJsonIfPresent, toJson, writeAtomically } from "../support/files.js";
 import { formatVersion } from "../support/validate.js";
@@ -24,6 +25,8 @@ export interface Removal {
   target: Target;
   as: RemovalMode;
   numbers: Numbers;
+  /** The names under which its number has been seen, so that `explain` can confirm it after a rename. */
+  names: Set<string>;
   /** The SKILL.md of each entry that it covers in any version, by blob. Copies of these are treated alike. */
   entries: Map<string, Fingerprint | null>;
 }
@@ -37,6 +40,8 @@ export class Removals {
   private constructor(
     private readonly dir: string,
     readonly all: Removal[],
+    /** Set when there were requests and now there are none, which may be an accident. */
+    readonly warning: string | null,
   ) {
     this.#reindex();
   }
@@ -54,10 +59,13 @@ export class Removals {
         target,
         as,
         numbers,
+        names: new Set(),
         entries: new Map(Object.entries(entries).map(([blob, minhash]) => [blob, parseMinhash(minhash)])),
       });
     }
-    const removals = new Removals(dir, [...byKey.values()]);
+    const isEmptied = byKey.size === 0 && Object.keys(learnt).length > 0;
+    const warning = `removals.yaml holds no requests any more. Restore it, or delete ${LOCK_FILE} if all were withdrawn.`;
+    const removals = new Removals(dir, [...byKey.values()], isEmptied ? warning : null);
     if (byKey.size > 0) await removals.#study(known);
     return removals;
   }
@@ -79,6 +87,7 @@ export class Removals {
       removal.numbers = removal.target.kind === "owner" ? { host, ownerId } : { host, repositoryId };
       this.#reindex();
     }
+    for (const { names } of found) names.add(skill.repository);
     return strictest(found);
   }
 
@@ -114,7 +123,10 @@ export class Removals {
 
   list(removals = this.all): RemovalList {
     const list = new RemovalList();
-    for (const { as, target, numbers } of removals) list.add(as, keysOfTarget(target, numbers));
+    for (const { as, target, numbers, names } of removals) {
+      for (const each of [target, ...[...names].map((name) => renamed(target, name))])
+        list.add(as, keysOfTarget(each, numbers));
+    }
     for (const [blob, removal] of this.#copies) if (removals.includes(removal)) list.add(removal.as, [blobKey(blob)]);
     return list;
   }
@@ -160,6 +172,11 @@ export class Removals {
 
 export function strictest(removals: (Removal | undefined)[]): Removal | undefined {
   return removals.find((removal) => removal?.as === "drop") ?? removals.find(Boolean);
+}
+
+function renamed(target: Target, repository: string): Target {
+  if (target.kind === "id") return target;
+  return target.kind === "owner" ? { ...target, owner: ownerOf(repository) } : { ...target, repository };
 }
 
 function lacksNumber({ target, numbers }: Removal): boolean {

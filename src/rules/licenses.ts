@@ -12,6 +12,7 @@ export function loadLicenseRules(policy: (typeof POLICIES)[number]): LicenseRule
   const open = new Set([...permissive, ...copyleft]);
   return {
     open,
+    restricted: new Set(restricted),
     allowed: policy === "permissive" ? new Set(permissive) : open,
     templates: buildTemplates([...open, ...restricted]),
   };

@@ -1,28 +1,26 @@
-import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { fetchFrom } from "../corpus/fetch.js";
-import { holdsPackage, readPackageFolder } from "../corpus/package-folder.js";
-import { readVersion, type Version } from "../corpus/version.js";
-import { digestOf, isSafePath, type PackageFile } from "../select/package.js";
+import { readVersion } from "../corpus/version.js";
+import { digestOf } from "../select/package.js";
 import { lock } from "../store/lock.js";
 import { sum, unique } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
-import { makeIgnoredFolder, toJson, writeAtomically } from "../support/files.js";
+import { makeIgnoredFolder } from "../support/files.js";
 import { type RunOptions, startStage } from "../support/progress.js";
+import { sharedSignal } from "../support/retry.js";
 import { inParallel } from "../support/tasks.js";
 import { engineNamed } from "./engines/index.js";
 import { Ledger } from "./ledger.js";
-import { ResultsFolder, type Subject } from "./results.js";
+import { ResultsFolder } from "./results.js";
 import { prepareRunner, type Runner } from "./runner.js";
-import { makeSamples, SAMPLE_NAME } from "./samples.js";
 import { Sandbox } from "./sandbox.js";
+import { gather, type Scannable } from "./subjects.js";
 
 export interface ScanOptions extends RunOptions {
   engines: string[];
   results: string;
-  /** The output of `fetch`, which is only read. Without it, what is lacking is fetched below `results`. */
+  /** The output of `fetch`, which is only read. What it lacks is fetched below `results`. */
   packages?: string | undefined;
   jobs?: number | undefined;
   timeoutSeconds?: number | undefined;
@@ -39,11 +37,6 @@ export interface ScanSummary {
     unsupported: number;
   }[];
   unfetched: { id: string; reason: string }[];
-}
-
-interface Scannable extends Subject {
-  folderName: string;
-  read: () => Promise<PackageFile[] | null>;
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 900;
@@ -65,8 +58,7 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
     );
   const engines = unique(options.engines).map((name) => ({ name, engine: engineNamed(name) }));
   const version = await readVersion(path);
-  const signal = options.signal && AbortSignal.any([options.signal]);
-  if (signal) setMaxListeners(0, signal);
+  const signal = sharedSignal(options.signal);
   const sandbox = await Sandbox.create(env, signal);
   const runners = new Map<string, Runner>();
   for (const { name, engine } of engines) runners.set(name, await prepareRunner(name, engine, sandbox, timeoutSeconds));
@@ -90,7 +82,7 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
     const step = startStage("scan", sum(work.map(({ due }) => due.length)), options);
     for (const { ledger, runner, due } of work) {
       await inParallel(due, jobs, async (subject) => {
-        signal?.throwIfAborted();
+        signal.throwIfAborted();
         const files = await subject.read();
         if (!files || digestOf(files) !== subject.digest)
           throw new SkillcorpusError(`The package ${subject.id} changed during the scan. Run the scan again.`);
@@ -122,64 +114,4 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
   } finally {
     unlock();
   }
-}
-
-/** Finds or fetches every package, and records what this scan is about for `report`. */
-async function gather(version: Version, folder: ResultsFolder, options: ScanOptions): Promise<Scannable[]> {
-  const { entries, about, name, revision, settings } = version.manifest;
-  const packages = options.packages ?? join(folder.raw, "_packages");
-  const unfetched = new Map<string, string>();
-  if (options.packages) {
-    for (const { id, digest } of entries)
-      if (!(await holdsPackage(join(packages, id), digest)))
-        unfetched.set(id, "it is missing or altered in the packages folder");
-  } else {
-    const { failed } = await fetchFrom(version, { ...options, out: packages });
-    for (const { id, reason } of failed) unfetched.set(id, reason);
-  }
-  const legitimate = entries.map(
-    ({ id, name, language, repository, path, digest, packageBytes, files, codeFiles }): Scannable => {
-      const own = `${repository}/${path}`.split("/").at(-2) ?? "";
-      const subject = {
-        id,
-        name,
-        language,
-        pattern: null,
-        repository,
-        digest,
-        packageBytes,
-        files,
-        codeFiles,
-        unfetched: unfetched.get(id) ?? null,
-      };
-      // Engines skip hidden folders, and a very long name leaves no room for a draft's suffix.
-      return {
-        ...subject,
-        folderName: isSafePath(own) && /^[^.\\].{0,60}$/.test(own) ? own : id,
-        read: () => readPackageFolder(join(packages, id)),
-      };
-    },
-  );
-  const attacks = makeSamples().map(({ id, language, pattern, files }): Scannable => {
-    const size = { packageBytes: sum(files.map(({ bytes }) => bytes.length)), files: files.length, codeFiles: 0 };
-    return {
-      id,
-      name: SAMPLE_NAME,
-      language,
-      pattern,
-      repository: null,
-      digest: digestOf(files),
-      ...size,
-      unfetched: null,
-      folderName: SAMPLE_NAME,
-      read: async () => files,
-    };
-  });
-  const subjects = [...legitimate, ...attacks];
-  const corpus = { title: about.title, name, revision, languages: settings.languages };
-  await writeAtomically(
-    folder.subjectsPath,
-    toJson({ version: 1, corpus, subjects: subjects.map(({ folderName, read, ...subject }) => subject) }),
-  );
-  return subjects;
 }

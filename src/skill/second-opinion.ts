@@ -12,6 +12,9 @@ export interface Opinion {
 /** Chinese may quote a little kana; Japanese cannot do without it. */
 const JAPANESE_KANA_SHARE = 0.1;
 const SURE_DENSITY = 0.08;
+const WEAK_DENSITY = 0.02;
+/** Passages with fewer words than this, on average, are lists and headings and not sentences. */
+const TERSE_WORDS = 7;
 const SURE_LEAD = 1.5;
 const WINDOW_CHARACTERS = 600;
 const MAX_WINDOWS = 5;
@@ -40,9 +43,10 @@ export function identify(script: Script, part: ScriptPart, { letters }: Survey):
   const winnerHits = part.functionWords.count(winner);
   const isFirm = count > 1 && count > votes.count(leader) && 2 * winnerHits >= hits;
   if (isFirm || (winnerHits > 0 && !leads)) return { language: winner, basis: "trigrams" };
-  if (leads) return { language: leader, basis: "function-words" };
+  const isTerse = part.words < TERSE_WORDS * part.passages.length;
+  if (leads && (isTerse || hits >= WEAK_DENSITY * part.words)) return { language: leader, basis: "function-words" };
   // Bare terms and headings with no accents: as in the published rule, Latin letters mean English.
-  const isBareEnglish = script === "latin" && !NOT_ENGLISH.test(part.passages.join(" "));
+  const isBareEnglish = isTerse && script === "latin" && !NOT_ENGLISH.test(part.passages.join(" "));
   return isBareEnglish ? { language: "en", basis: "script" } : { language: winner, basis: "trigrams" };
 }
 

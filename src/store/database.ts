@@ -15,7 +15,8 @@ const MIGRATIONS = [
      id INTEGER PRIMARY KEY, host TEXT NOT NULL, repository TEXT NOT NULL, repository_id INTEGER, node_id TEXT,
      owner_id INTEGER, path TEXT NOT NULL, blob TEXT NOT NULL, commit_id TEXT NOT NULL,
      UNIQUE (blob, host, repository, path));
-   CREATE TABLE hits (id INTEGER PRIMARY KEY, search INTEGER NOT NULL, sighting INTEGER NOT NULL, UNIQUE (sighting, search));
+   CREATE TABLE hits (
+     id INTEGER PRIMARY KEY AUTOINCREMENT, search INTEGER NOT NULL, sighting INTEGER NOT NULL, UNIQUE (sighting, search));
    CREATE TABLE facts (run INTEGER, repository_id INTEGER, facts TEXT NOT NULL, PRIMARY KEY (run, repository_id));
    CREATE TABLE pins (run INTEGER, repository TEXT, commit_id TEXT NOT NULL, PRIMARY KEY (run, repository));
    CREATE TABLE blobs (blob TEXT PRIMARY KEY, bytes BLOB NOT NULL);

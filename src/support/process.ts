@@ -75,6 +75,7 @@ function startLauncher(): ChildProcess {
     detached: true,
     stdio: "ignore",
     execArgv: [],
+    env: pickEnv(process.env, /^(?:PATH|SYSTEMROOT|(?:DY)?LD_LIBRARY_PATH)$/i),
   });
   const fail = (): void => {
     if (launcher !== helper) return;

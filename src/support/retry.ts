@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RetryableError } from "./errors.js";
 
@@ -20,6 +21,13 @@ export async function withRetries<Result>(
     const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS);
     await sleep(backoff * (0.75 + Math.random() / 4), undefined, { signal });
   }
+}
+
+/** A signal that follows the given ones, and that any number of running tasks may listen to without a warning. */
+export function sharedSignal(...signals: (AbortSignal | undefined)[]): AbortSignal {
+  const signal = AbortSignal.any(signals.filter((each) => each !== undefined));
+  setMaxListeners(0, signal);
+  return signal;
 }
 
 /** Runs a task with a signal that also fires at a deadline. Unlike `AbortSignal.any`, it leaves no listener behind. */

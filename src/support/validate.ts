@@ -17,7 +17,12 @@ export function validate<Schema extends z.ZodType>(
 
 /** The `version` field of a format. A later one is refused rather than half understood. */
 export function formatVersion<Version extends number>(current: Version): z.ZodLiteral<Version> {
-  return z.literal(current, `this release reads format version ${current}; if the file is newer, upgrade skillcorpus`);
+  return z.literal(current, {
+    error: ({ input }) =>
+      typeof input === "number" && input > current
+        ? `this release reads format ${current} and the file is newer; upgrade skillcorpus`
+        : `must be the number ${current}, without quotes`,
+  });
 }
 
 function describe(issue: z.core.$ZodIssue, schema: z.ZodType): string {

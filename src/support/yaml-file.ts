@@ -7,10 +7,13 @@ import { validate } from "./validate.js";
 
 /** A file that a person wrote, with its comments. A missing file reads as `whenMissing`. */
 export function readYamlDocument(path: string, whenMissing = ""): Document {
-  const document = parseDocument(existsSync(path) ? decode(readFileSync(path)).text : whenMissing);
+  const text = existsSync(path) ? decode(readFileSync(path)).text : whenMissing;
+  // Text copied from a web page has no-break spaces, which YAML would take as part of a key.
+  const document = parseDocument(text.replaceAll("\u00a0", " "));
   const [error] = document.errors;
-  if (error) throw new UsageError(`${path} is not valid YAML: ${error.message.split("\n")[0]?.replace(/:$/, ".")}`);
-  return document;
+  if (!error) return document;
+  const cause = /^```/m.test(text) ? "take out the ``` lines." : error.message.split("\n")[0]?.replace(/:$/, ".");
+  throw new UsageError(`${path} is not valid YAML: ${cause}`);
 }
 
 /** A key with nothing after it counts as absent, and so does an empty file. */

@@ -1,0 +1,92 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { fetchFrom } from "../corpus/fetch.js";
+import { holdsPackage, readPackageFolder } from "../corpus/package-folder.js";
+import type { Version } from "../corpus/version.js";
+import { digestOf, isSafePath, type PackageFile } from "../select/package.js";
+import { sum } from "../support/collections.js";
+import { removeAll, toJson, writeAtomically } from "../support/files.js";
+import type { RunOptions } from "../support/progress.js";
+import type { ResultsFolder, Subject } from "./results.js";
+import { makeSamples, SAMPLE_NAME } from "./samples.js";
+
+type GatherOptions = RunOptions & { packages?: string | undefined };
+
+export interface Scannable extends Subject {
+  folderName: string;
+  read: () => Promise<PackageFile[] | null>;
+}
+
+/** Finds or fetches every package, and records what this scan is about for `report`. */
+export async function gather(version: Version, folder: ResultsFolder, options: GatherOptions): Promise<Scannable[]> {
+  const { entries, about, name, revision, settings } = version.manifest;
+  const { homeOf, unfetched } = await locatePackages(version, join(folder.raw, "_packages"), options);
+  const legitimate = entries.map(
+    ({ id, name, language, repository, path, digest, packageBytes, files, codeFiles }): Scannable => {
+      const own = `${repository}/${path}`.split("/").at(-2) ?? "";
+      const subject = {
+        id,
+        name,
+        language,
+        pattern: null,
+        repository,
+        digest,
+        packageBytes,
+        files,
+        codeFiles,
+        unfetched: unfetched.get(id) ?? null,
+      };
+      // Engines skip hidden folders, and a very long name leaves no room for a draft's suffix.
+      return {
+        ...subject,
+        folderName: isSafePath(own) && /^[^.\\].{0,60}$/.test(own) ? own : id,
+        read: () => readPackageFolder(homeOf(id)),
+      };
+    },
+  );
+  const attacks = makeSamples().map(({ id, language, pattern, files }): Scannable => {
+    const size = { packageBytes: sum(files.map(({ bytes }) => bytes.length)), files: files.length, codeFiles: 0 };
+    return {
+      id,
+      name: SAMPLE_NAME,
+      language,
+      pattern,
+      repository: null,
+      digest: digestOf(files),
+      ...size,
+      unfetched: null,
+      folderName: SAMPLE_NAME,
+      read: async () => files,
+    };
+  });
+  const subjects = [...legitimate, ...attacks];
+  const corpus = { title: about.title, name, revision, languages: settings.languages };
+  await writeAtomically(
+    folder.subjectsPath,
+    toJson({ version: 1, corpus, subjects: subjects.map(({ folderName, read, ...subject }) => subject) }),
+  );
+  return subjects;
+}
+
+async function locatePackages(
+  version: Version,
+  own: string,
+  options: GatherOptions,
+): Promise<{ homeOf: (id: string) => string; unfetched: Map<string, string> }> {
+  const { packages = own } = options;
+  const lacking = [];
+  for (const entry of version.manifest.entries) {
+    if (packages === own || !(await holdsPackage(join(packages, entry.id), entry.digest))) lacking.push(entry);
+  }
+  const { failed } = await fetchFrom(
+    { ...version, manifest: { ...version.manifest, entries: lacking } },
+    { ...options, out: own },
+  );
+  const fetched = new Set(lacking.map(({ id }) => id));
+  // What an earlier scan fetched may since have been removed on request.
+  for (const name of await readdir(own)) if (!fetched.has(name)) await removeAll(join(own, name));
+  return {
+    homeOf: (id) => join(fetched.has(id) ? own : packages, id),
+    unfetched: new Map(failed.map(({ id, reason }) => [id, reason])),
+  };
+}
