@@ -49,11 +49,11 @@ export function labelOf(language: string): string {
 }
 
 export function overview({ engines }: Scorecard): Table {
-  const names: RateName[] = ["falsePositives", "incompleteOnly", "falseNegatives"];
+  const names: RateName[] = ["falsePositives", "incompleteOnly", "falseNegatives", "samplesIncompleteOnly"];
   return {
     title: "Overview",
     note: READING_GUIDE,
-    header: ["Engine", "False positives", "Of these, only incomplete", "False negatives"],
+    header: ["Engine", "False positives", "Of these, only incomplete", "False negatives", "Samples only incomplete"],
     rows: engines.flatMap(({ engine, rates }) =>
       rates
         .filter(({ language }) => language === ALL)
