@@ -25,6 +25,7 @@ interface Planned extends Search {
 }
 
 const HITS_A_STEP = 1000;
+const REPORT_MS = 200;
 
 /** Searches, while everything else follows the hits through the state, and then fills the pool. */
 export async function discoverOnGithub(context: Context, api: GithubApi, pool: Pool): Promise<Discovery> {
@@ -68,6 +69,8 @@ class Crawl {
 
   async run(): Promise<void> {
     const { abort, signal } = this.context;
+    this.#report();
+    const reporting = setInterval(() => this.#report(), REPORT_MS);
     const searching = this.#search()
       .catch(abort)
       .finally(() => {
@@ -76,7 +79,9 @@ class Crawl {
       });
     await Promise.all([searching, this.#follow().catch(abort)]);
     await this.#downloads.drain();
+    clearInterval(reporting);
     signal?.throwIfAborted();
+    this.#report();
   }
 
   fill(pool: Pool): void {
@@ -119,7 +124,6 @@ class Crawl {
       const { plan, phrase } = search;
       for (let next = plan.next(); next; next = plan.next()) {
         const request = next;
-        this.#report();
         const page = await missing.attempt(`page ${request.page} of ${queryFor(phrase, request)}`, () =>
           searchPage(this.api, phrase, request),
         );
@@ -131,7 +135,6 @@ class Crawl {
       }
       cache.searches.finish(search);
     }
-    this.#report();
   }
 
   async #follow(): Promise<void> {
@@ -151,12 +154,11 @@ class Crawl {
       await this.facts.send(removals.dropsAnything ? 1 : FACTS_BATCH);
       for (const hit of hits) {
         await this.#downloads.add(hit);
-        if (++this.#followed % 50 === 0) this.#report();
+        this.#followed++;
       }
     }
     await this.facts.send();
     await this.#downloads.finish();
-    this.#report();
   }
 
   #hitsAfter(last: StoredHit[] = []): StoredHit[] {
@@ -166,7 +168,7 @@ class Crawl {
   #report(): void {
     const covered = this.searches.map(({ plan }) => plan.coverage());
     const [hits, requests] = [sum(covered.map(({ received }) => received)), sum(covered.map((each) => each.requests))];
-    const counts = { hits, downloaded: this.#downloads.downloaded, repositories: this.facts.size };
+    const counts = { hits, downloaded: this.#downloads.downloaded };
     const left = sum(this.searches.map(({ plan }) => plan.requestsLeft()));
     this.context.onProgress?.(
       this.#isSearching

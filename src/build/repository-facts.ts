@@ -24,10 +24,6 @@ export class RepositoryFacts {
     this.#known = context.run.facts();
   }
 
-  get size(): number {
-    return this.#known.size;
-  }
-
   /** Undefined if the API was not asked yet, or could not answer. */
   get(repositoryId: number | null): Facts | undefined {
     return repositoryId === null ? undefined : this.#known.get(repositoryId);

@@ -3,6 +3,9 @@ import type { RunOptions } from "../support/progress.js";
 import { printable, printableJson } from "../support/text.js";
 import { Screen } from "./screen.js";
 
+export const EXIT = { failed: 1, usage: 2, interrupted: 130 };
+const REPEAT_MS = 1000;
+
 /** Declares a command with its examples and the `--json` flag that all of them have. */
 export function define(program: Command, usage: string, description: string, examples: string[]): Command {
   const help = `\nExamples:\n${examples.map((example) => `  skillcorpus ${example}`).join("\n")}`;
@@ -21,7 +24,14 @@ export async function perform<Result>(
 ): Promise<Result> {
   const screen = new Screen(process.stderr);
   const interrupt = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => interrupt.abort(new InterruptedError()));
+  let interruptedAt = 0;
+  const onSignal = (): void => {
+    // npm and npx pass on a Ctrl-C that the terminal has already delivered. Only a later one means "now".
+    if (interrupt.signal.aborted && Date.now() - interruptedAt > REPEAT_MS) process.exit(EXIT.interrupted);
+    interruptedAt ||= Date.now();
+    interrupt.abort(new InterruptedError());
+  };
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, onSignal);
   try {
     const result = await verb({ onProgress: screen.show, signal: interrupt.signal });
     screen.close();

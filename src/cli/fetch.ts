@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { FetchOptions, FetchResult } from "../corpus/fetch.js";
 import { number } from "../support/text.js";
-import { choice, commaSeparated, define, perform } from "./command.js";
+import { choice, commaSeparated, define, EXIT, perform } from "./command.js";
 
 export function addFetch(program: Command): void {
   define(program, "fetch <version>", "lay out every package at its pin; needs no token", [
@@ -19,7 +19,7 @@ export function addFetch(program: Command): void {
         (run) => fetchPackages(version, { ...flags, ...run }),
         (result) => linesOf(result, flags.out),
       );
-      if (failed.length > 0) process.exitCode = 1;
+      if (failed.length > 0) process.exitCode = EXIT.failed;
     });
 }
 

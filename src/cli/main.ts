@@ -5,7 +5,7 @@ import { codeOf, messageOf, SkillcorpusError, UsageError } from "../support/erro
 import { TOOL } from "../support/package-files.js";
 import { printable } from "../support/text.js";
 import { addBuild } from "./build.js";
-import { InterruptedError } from "./command.js";
+import { EXIT, InterruptedError } from "./command.js";
 import { addDiff } from "./diff.js";
 import { addExplain } from "./explain.js";
 import { addFetch } from "./fetch.js";
@@ -15,8 +15,6 @@ import { addReport } from "./report.js";
 import { addSamples } from "./samples.js";
 import { addScan } from "./scan.js";
 import { addVerify } from "./verify.js";
-
-const EXIT = { failed: 1, usage: 2, interrupted: 130 };
 
 // On a machine with memory to spare, V8 lets garbage grow to several times the live heap before it collects.
 setFlagsFromString("--heap-growing-percent=30");

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Verification } from "../corpus/verify.js";
 import { plural } from "../support/text.js";
-import { define, perform } from "./command.js";
+import { define, EXIT, perform } from "./command.js";
 
 export function addVerify(program: Command): void {
   define(program, "verify <version>", "check a version's schema, rules, digests and files", [
@@ -18,6 +18,6 @@ export function addVerify(program: Command): void {
           : `${version} has ${plural(faults.length, "fault")}.`,
       ];
       const { ok } = await perform(flags, (run) => verify(version, { ...flags, ...run }), linesOf);
-      if (!ok) process.exitCode = 1;
+      if (!ok) process.exitCode = EXIT.failed;
     });
 }

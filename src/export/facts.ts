@@ -21,7 +21,7 @@ export function summaryOf({ entries, settings }: Manifest): string {
 /** How many entries there are under each licence, or for a pointer without one, each reason. */
 export function licenseMix(entries: Entry[], storage: Entry["storage"]): [string, number][] {
   const label = ({ license: { spdx, reason } }: Entry): string =>
-    storage === "copy" ? (spdx ?? reason) : spdx ? `${reason} (${spdx})` : reason;
+    spdx && (reason === "open" || reason === "restrictive") ? spdx : reason;
   return Tally.of(
     entries.filter((entry) => entry.storage === storage),
     label,

@@ -141,7 +141,7 @@ function licenses(entries: Entry[]): Html {
     "A copy needs a recognised open licence and no evidence against it. Anything else is a pointer to the pinned commit.",
     panels([
       panel(5, "Copies", "by licence", chart(copies, false)),
-      panel(5, "Pointers", "by reason", chart(pointers, true)),
+      panel(5, "Pointers", "by reason or licence", chart(pointers, true)),
     ]),
   );
 }
