@@ -52,11 +52,6 @@ describe("licence texts", () => {
     ["a line that names the licence", `Tidy Tools is released under the MIT license:\n\n${MIT}`, ["MIT"]],
     ["GPL 2 with its closing advice", `${licenseText("GPL-2.0-only")}\n${GPL_ADVICE}`, ["GPL-2.0-only"]],
     ["Apache without its appendix", APACHE.slice(0, APACHE.indexOf("APPENDIX")), ["Apache-2.0"]],
-    [
-      "the short Apache notice",
-      `Copyright 2026 Example\n\n${APACHE.slice(APACHE.lastIndexOf("Licensed under the Apache"))}`,
-      ["Apache-2.0"],
-    ],
     ["two licences in one file", `${APACHE}\n\n${MIT}`, ["Apache-2.0", "MIT"]],
     ["UTF-16", Buffer.from(`\ufeff${MIT}`, "utf16le"), ["MIT"]],
   ])("%s is still standard", (_, text, ids) => expect(identify(text)).toEqual({ kind: "standard", ids }));
@@ -186,6 +181,20 @@ describe("the decision", () => {
     });
     expect(texts.map(({ path }) => path)).toEqual(["LICENSE", "NOTICE"]);
     expect(standardTexts).toEqual(["CC-BY-4.0"]);
+  });
+
+  test("the short Apache notice gives a copy, which ships the full text too", async () => {
+    const notice = `Copyright 2026 Example\n\n${APACHE.slice(APACHE.lastIndexOf("Licensed under the Apache"))}`;
+    expect(await resolve(null, { LICENSE: notice })).toMatchObject({
+      license: { reason: "open", spdx: "Apache-2.0" },
+      standardTexts: ["Apache-2.0"],
+    });
+  });
+
+  test("hostile licence files are not worked through", async () => {
+    const many = Object.fromEntries(Array.from({ length: 101 }, (_, n) => [`LICENSES/${n}.txt`, MIT]));
+    expect((await resolve("MIT", many)).license).toMatchObject({ reason: "unrecognised", files: [] });
+    expect(identify(`${MIT}\ncopyright ${"1".repeat(200_000)} x y`).kind).toBe("altered");
   });
 
   test("the permissive policy leaves copyleft as a pointer", async () => {

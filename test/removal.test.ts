@@ -1,7 +1,10 @@
+import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { RemovalList } from "../src/corpus/removal-list.js";
 import { build, diff, explain, fetch, remove, verify } from "../src/index.js";
+import { skillId } from "../src/select/identity.js";
 import { entryIn, outcomesOf, repositories } from "./support/cli.js";
 import { git } from "./support/git.js";
 import { FakeGithub } from "./support/github.js";
@@ -85,6 +88,26 @@ test("a request that matches nothing is recorded, and holds before any download 
   // It was never an entry, so what others host is not affected.
   expect(Object.keys(outcomesOf(version))).toEqual(["mirror/skills/near/SKILL.md", "stayer/skills/own/SKILL.md"]);
   expect(github.requests.filter(({ path }) => /leaver|renamed/.test(path))).toEqual([]);
+});
+
+test("ids and removal hashes stay as released, since published versions hold them", () => {
+  const repository = { host: "example.invalid", repository: "Some/Name", repositoryId: 7, ownerId: 3 };
+  const skill = { ...repository, path: "pdf/SKILL.md", id: skillId(repository, "pdf/SKILL.md"), blob: "a".repeat(40) };
+  const hash = (key) => createHash("sha256").update(key).digest("hex");
+  expect(skill.id).toBe(`pdf-${hash("example.invalid/7\0pdf/SKILL.md").slice(0, 12)}`);
+  for (const key of [
+    "owner name some",
+    "owner number example.invalid 3",
+    "repository number example.invalid 7 pdf",
+    `id ${skill.id}`,
+    `blob ${skill.blob}`,
+  ]) {
+    expect(new RemovalList({ drop: [hash(key)] }).modeOf(skill)).toBe("drop");
+  }
+  // Someone else who takes a removed owner's old name has another number, and is not covered.
+  expect(
+    new RemovalList({ drop: ["owner unnumbered some", "owner number example.invalid 4"].map(hash) }).modeOf(skill),
+  ).toBeUndefined();
 });
 
 test("a withdrawn request lets the skill back in", async () => {

@@ -1,15 +1,16 @@
 import type { LocalRepository } from "../git/repository.js";
 import { GitLimitError, GitRefusedError, isGitFailure } from "../git/run.js";
 import { readDeclared } from "../license/declared.js";
-import { findLicenseFiles, isTermsFile } from "../license/files.js";
+import { findLicenseFiles } from "../license/files.js";
 import { MAX_LICENSE_BYTES } from "../license/identify.js";
 import { LicenseResolver } from "../license/resolve.js";
 import { repositoryKey } from "../select/identity.js";
 import type { Rejection } from "../select/outcome.js";
-import { SYMLINK_MODE, Tree } from "../select/package.js";
+import { Tree } from "../select/package.js";
 import { chunks, groupBy, unique } from "../support/collections.js";
 import { startStage } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
+import { SYMLINK_MODE } from "../support/tree-file.js";
 import { type Context, REPOSITORIES_AT_ONCE } from "./context.js";
 import { measurePackage } from "./measure-package.js";
 import { identityOf, type Origin, type Pool, type Skill } from "./pool.js";
@@ -130,10 +131,9 @@ export class Pinner {
       if (!(await context.measurer.settle(blob))) unread.push(blob);
 
     const licenseBlobs = readable.flatMap(({ path, measured }) => {
-      const { terms, notices } = findLicenseFiles(path, (measured?.licenses ?? []).map(readDeclared), tree.folders);
-      return [...terms, ...notices, ...tree.packageOf(path).filter((file) => isTermsFile(file.path))].map(
-        ({ blob }) => blob,
-      );
+      const declared = (measured?.licenses ?? []).map(readDeclared);
+      const { terms, notices, inner } = findLicenseFiles(path, tree.packageOf(path), declared, tree.folders);
+      return [...terms, ...notices, ...inner].map(({ blob }) => blob);
     });
     const stillWanted = wanted.filter((skill) => readable.includes(skill));
     await this.#prefetch(repository, [...unread, ...licenseBlobs, ...this.#packageBlobs(stillWanted, tree)]);
@@ -143,17 +143,26 @@ export class Pinner {
       if (tree.file(skill.path)?.mode === SYMLINK_MODE) skill.obstacle = "symlink";
     }
 
-    const eligible = readable.filter((skill) => pool.isEligible(skill));
-    const inTree = eligible.map(({ path, measured }) => ({
-      path,
-      licenses: measured?.licenses ?? [],
-      files: tree.packageOf(path),
-    }));
-    const resolved = await this.#licenses.resolve(inTree, tree.folders, (blobs) =>
-      repository.read(blobs, MAX_LICENSE_BYTES),
+    await this.#resolveLicenses(
+      repository,
+      tree,
+      readable.filter((skill) => pool.isEligible(skill)),
     );
-    for (const [index, skill] of eligible.entries()) skill.license = resolved[index];
     origin.pin = { commit, files: tree.files.length };
+  }
+
+  async #resolveLicenses(repository: LocalRepository, tree: Tree, skills: Skill[]): Promise<void> {
+    for (const chunk of chunks(skills, FILES_A_READ)) {
+      const inTree = chunk.map(({ path, measured }) => ({
+        path,
+        licenses: measured?.licenses ?? [],
+        files: tree.packageOf(path),
+      }));
+      const resolved = await this.#licenses.resolve(inTree, tree.folders, (blobs) =>
+        repository.read(blobs, MAX_LICENSE_BYTES),
+      );
+      for (const [index, skill] of chunk.entries()) skill.license = resolved[index];
+    }
   }
 
   async #measureBlobs(repository: LocalRepository, blobs: string[]): Promise<void> {

@@ -2,7 +2,6 @@ import type { Entry } from "../corpus/schema.js";
 import { keysOfTarget, type Target, TargetIndex } from "../corpus/target.js";
 import type { LocalRepository } from "../git/repository.js";
 import { declaresClosedTerms, isLikelyCopy, type LicenseReason } from "../license/decide.js";
-import type { TreeFile } from "../license/files.js";
 import type { Resolved } from "../license/resolve.js";
 import { type Removal, strictest } from "../removal/removals.js";
 import { formatTarget } from "../removal/requests.js";
@@ -11,6 +10,7 @@ import { ownerKey, type RepositoryIdentity, repositoryKey, skillId } from "../se
 import type { Rejection } from "../select/outcome.js";
 import { type Offer, type Selection, select } from "../select/round-robin.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
+import type { TreeFile } from "../support/tree-file.js";
 import type { Context } from "./context.js";
 import type { Measured } from "./measurer.js";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Estimate } from "../build/estimate.js";
 import type { BuildOptions } from "../build/settings.js";
-import { mainReasons } from "../corpus/funnel.js";
+import { FUNNEL_HEADER, funnelCells } from "../corpus/funnel.js";
 import type { Manifest } from "../corpus/schema.js";
 import { POLICIES } from "../license/decide.js";
 import { RANKS } from "../select/round-robin.js";
@@ -73,16 +73,6 @@ function addLimit(value: string, earlier: Record<string, number> = {}): Record<s
 }
 
 function summaryLines({ folder, entries, settings, funnel, coverage, removed, missing }: Summary): string[] {
-  const rows = funnel.map((row) => [
-    row.language,
-    row.found,
-    row.eligible,
-    row.selected,
-    row.copies,
-    row.pointers,
-    row.shortfall,
-    mainReasons(row),
-  ]);
   const partial = coverage.filter(({ complete }) => !complete).length;
   const isShort = funnel.some(({ shortfall }) => shortfall > 0);
   const notes = [
@@ -96,10 +86,7 @@ function summaryLines({ folder, entries, settings, funnel, coverage, removed, mi
       "To crawl GitHub, set GH_TOKEN and run: skillcorpus build (in a clone: npx . build)",
   ];
   return [
-    ...columns([
-      ["Language", "Found", "Eligible", "Selected", "Copies", "Pointers", "Shortfall", "Left out as"],
-      ...rows,
-    ]),
+    ...columns([FUNNEL_HEADER, ...funnel.map((row) => funnelCells(row))]),
     "",
     ...notes.filter((note) => note !== false),
   ];

@@ -2,8 +2,9 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import tar from "tar-stream";
-import { digestOf, EXECUTABLE_MODE, inPathOrder, type PackageFile, REGULAR_MODE } from "../select/package.js";
+import { digestOf, inPathOrder, type PackageFile } from "../select/package.js";
 import { codeOf } from "../support/errors.js";
+import { modeFor, permissionsFor } from "../support/tree-file.js";
 import type { Entry } from "./schema.js";
 import { archivePath, type Version } from "./version.js";
 
@@ -11,10 +12,7 @@ import { archivePath, type Version } from "./version.js";
 export function packArchive(files: PackageFile[]): Promise<Buffer> {
   const pack = tar.pack();
   for (const { path, mode, bytes } of inPathOrder(files)) {
-    pack.entry(
-      { name: path, mode: mode === EXECUTABLE_MODE ? 0o755 : 0o644, mtime: new Date(0), uid: 0, gid: 0 },
-      Buffer.from(bytes),
-    );
+    pack.entry({ name: path, mode: permissionsFor(mode), mtime: new Date(0), uid: 0, gid: 0 }, Buffer.from(bytes));
   }
   pack.finalize();
   return buffer(pack);
@@ -37,8 +35,7 @@ async function unpack(archive: Buffer): Promise<PackageFile[]> {
   extract.end(archive);
   for await (const item of extract) {
     const { name, type, mode = 0 } = item.header;
-    const fileMode = mode & 0o100 ? EXECUTABLE_MODE : REGULAR_MODE;
-    files.push({ path: name, mode: type === "file" ? fileMode : "irregular", bytes: await buffer(item) });
+    files.push({ path: name, mode: type === "file" ? modeFor(mode) : "irregular", bytes: await buffer(item) });
   }
   return files;
 }

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { digestOf, EXECUTABLE_MODE, type PackageFile, pathProblem, REGULAR_MODE, Tree } from "../select/package.js";
+import { digestOf, type PackageFile, pathProblem, Tree } from "../select/package.js";
 import { compareText, sum } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
 import { removeAll } from "../support/files.js";
 import { type RunOptions, startStage } from "../support/progress.js";
+import { isRegular } from "../support/tree-file.js";
 import { readStoredCopy } from "./archive.js";
 import { holdsPackage, writePackageFolder } from "./package-folder.js";
 import { RemovalList } from "./removal-list.js";
@@ -114,8 +115,7 @@ const MISMATCH = "the files at its pin do not match the manifest";
 
 /** A digest proves only that the files are what the manifest's author meant, so the paths are checked as well. */
 function faultOf(entry: Entry, files: PackageFile[]): string | null {
-  const isRegular = files.every(({ mode }) => mode === REGULAR_MODE || mode === EXECUTABLE_MODE);
-  if (!isRegular || files.length === 0 || pathProblem(files.map(({ path }) => path)))
+  if (!files.every(isRegular) || files.length === 0 || pathProblem(files.map(({ path }) => path)))
     return "its package is not safe to write";
   return digestOf(files) === entry.digest ? null : MISMATCH;
 }

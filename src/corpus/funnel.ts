@@ -1,5 +1,6 @@
 import { wasEligible } from "../select/outcome.js";
 import { sum, Tally } from "../support/collections.js";
+import { number } from "../support/text.js";
 import type { Candidate, Entry, FunnelRow, Manifest } from "./schema.js";
 
 export const OTHER = "other";
@@ -27,11 +28,26 @@ export function funnelOf(
   });
 }
 
-/** The most frequent reasons for leaving a skill out, as "reason count". */
-export function mainReasons({ outcomes }: FunnelRow, most = 3): string {
-  const reasons = Object.entries(outcomes).filter(([outcome]) => outcome !== "selected");
-  return reasons
-    .slice(0, most)
-    .map(([outcome, count]) => `${outcome} ${count}`)
-    .join(", ");
+export const FUNNEL_HEADER = [
+  "Language",
+  "Found",
+  "Eligible",
+  "Selected",
+  "Copies",
+  "Pointers",
+  "Shortfall",
+  "Left out as",
+];
+
+/** One row of the table that the command and the datasheet both show. */
+export function funnelCells(row: FunnelRow, label = row.language): (string | number)[] {
+  const reasons = mainReasons(row, 3).map(([outcome, count]) => `${outcome} ${number(count)}`);
+  return [label, row.found, row.eligible, row.selected, row.copies, row.pointers, row.shortfall, reasons.join(", ")];
+}
+
+/** The most frequent reasons for leaving a skill out. */
+export function mainReasons({ outcomes }: FunnelRow, most: number): [string, number][] {
+  return Object.entries(outcomes)
+    .filter(([outcome]) => outcome !== "selected")
+    .slice(0, most);
 }

@@ -1,7 +1,8 @@
 import { lstat, readFile, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { digestOf, EXECUTABLE_MODE, type PackageFile, REGULAR_MODE } from "../select/package.js";
+import { digestOf, type PackageFile } from "../select/package.js";
 import { listFiles, removeAll, writeWithFolders } from "../support/files.js";
+import { modeFor, permissionsFor } from "../support/tree-file.js";
 
 /** Null unless the folder is a real one that holds regular files only. */
 export async function readPackageFolder(folder: string): Promise<PackageFile[] | null> {
@@ -12,7 +13,7 @@ export async function readPackageFolder(folder: string): Promise<PackageFile[] |
     const { mode } = await lstat(join(folder, path));
     files.push({
       path,
-      mode: mode & 0o100 ? EXECUTABLE_MODE : REGULAR_MODE,
+      mode: modeFor(mode),
       bytes: await readFile(join(folder, path)),
     });
   }
@@ -29,8 +30,7 @@ export async function writePackageFolder(folder: string, files: PackageFile[]): 
   const draft = join(dirname(folder), `.${basename(folder)}.partial`);
   await removeAll(draft);
   try {
-    for (const { path, mode, bytes } of files)
-      await writeWithFolders(join(draft, path), bytes, mode === EXECUTABLE_MODE ? 0o755 : 0o644);
+    for (const { path, mode, bytes } of files) await writeWithFolders(join(draft, path), bytes, permissionsFor(mode));
     await removeAll(folder);
     await rename(draft, folder);
   } finally {

@@ -7,11 +7,12 @@ import { type License, LicenseResolver } from "../license/resolve.js";
 import { loadRules } from "../rules/rules.js";
 import { rejectionOf } from "../select/eligibility.js";
 import { OUTCOMES, type Rejection } from "../select/outcome.js";
-import { pathProblem, SYMLINK_MODE } from "../select/package.js";
+import { pathProblem } from "../select/package.js";
 import { measureInTime } from "../skill/deadline.js";
 import { type Measurement, unread } from "../skill/measure.js";
 import { sum } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
+import { SYMLINK_MODE } from "../support/tree-file.js";
 import { LocalTree } from "./local-tree.js";
 
 /** `dir` is a corpus whose settings and languages apply. */

@@ -1,5 +1,5 @@
 import type { RootContent } from "mdast";
-import { mainReasons } from "../corpus/funnel.js";
+import { FUNNEL_HEADER, funnelCells } from "../corpus/funnel.js";
 import type { Manifest } from "../corpus/schema.js";
 import { FILES } from "../corpus/version.js";
 import { MIN_SKILL_BYTES } from "../select/eligibility.js";
@@ -67,19 +67,10 @@ export function attribution({ entries, name }: Manifest): string {
 }
 
 function composition({ funnel, removed, tombstones }: Manifest): RootContent[] {
-  const rows = funnel.map((row) => [
-    languageName(row.language),
-    row.found,
-    row.eligible,
-    row.selected,
-    row.copies,
-    row.pointers,
-    row.shortfall,
-    mainReasons(row),
-  ]);
+  const rows = funnel.map((row) => funnelCells(row, languageName(row.language)));
   return [
     heading(2, "Composition"),
-    table(["Language", "Found", "Eligible", "Entries", "Copies", "Pointers", "Shortfall", "Left out as"], rows),
+    table(FUNNEL_HEADER, rows),
     paragraph(
       `Dropped on request and not named: ${plural(removed, "skill")}. Redacted after publication: ${plural(tombstones.length, "entry", "entries")}.`,
     ),

@@ -1,4 +1,4 @@
-import { OTHER } from "../corpus/funnel.js";
+import { mainReasons, OTHER } from "../corpus/funnel.js";
 import type { Entry, Manifest } from "../corpus/schema.js";
 import { ownerKey, repositoryKey } from "../select/identity.js";
 import { sum, Tally } from "../support/collections.js";
@@ -102,9 +102,7 @@ function funnel({ funnel: rows, settings, removed }: Manifest): Html {
       { label: "Eligible", value: row.eligible, faint: true },
       { label: "Selected", value: row.selected },
     ];
-    const reasons = Object.entries(row.outcomes)
-      .filter(([outcome]) => outcome !== "selected")
-      .slice(0, 4);
+    const reasons = mainReasons(row, 4);
     const leftOut = html`<dl class="reasons">${reasons.map(([outcome, count]) => html`<dt>${outcome}</dt><dd>${number(count)}</dd>`)}</dl>`;
     return panel(
       series,

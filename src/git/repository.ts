@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { TreeFile } from "../license/files.js";
 import type { PackageFile } from "../select/package.js";
 import { sum, unique } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
 import { withRetries } from "../support/retry.js";
+import type { TreeFile } from "../support/tree-file.js";
 import { type GitCall, GitLimitError, type GitOptions, GitRefusedError, git } from "./run.js";
 
 /** A repository on disk, read through git's object store alone: no checkout, so no hooks, filters or links. */

@@ -33,7 +33,6 @@ export type LicenseReason = keyof typeof LICENSE_REASONS;
 export interface Evidence {
   declared: Declared[];
   files: Identified[];
-  /** Licence files deeper in the package. They grant nothing to the whole, but can speak against a copy. */
   inner: Identified[];
   missing: string[];
 }

@@ -1,12 +1,6 @@
 import { posix } from "node:path";
+import type { TreeFile } from "../support/tree-file.js";
 import type { Declared } from "./declared.js";
-
-/** A file at a commit. */
-export interface TreeFile {
-  path: string;
-  mode: string;
-  blob: string;
-}
 
 /** The files of a commit, by the folder that holds them. The root is ".". */
 export type Folders = ReadonlyMap<string, TreeFile[]>;
@@ -15,8 +9,12 @@ export interface LicenseFiles {
   /** The files that set the terms: those of the nearest folder that has any, and those that frontmatter names. */
   terms: TreeFile[];
   notices: TreeFile[];
+  /** Licence files deeper in the package. They grant nothing to the whole, but can speak against a copy. */
+  inner: TreeFile[];
   /** Files that frontmatter names and the commit lacks. */
   missing: string[];
+  /** There were more files than any honest skill has, so none is listed or read. */
+  tooMany: boolean;
 }
 
 const TERMS_NAME =
@@ -27,12 +25,19 @@ const NOT_A_DOCUMENT =
   /\.(?:[cm]?[jt]sx?|py|sh|rb|go|rs|java|kt|c|h|cpp|cs|php|ps1|json|ya?ml|toml|xml|csv|css|vue|svg|png|jpe?g|gif|lock|tpl|tmpl|template|hbs)$/i;
 const TOPIC = /[-_](?:check|header|template|guide|compliance|audit|scan|report|polic|key|manag|review|analy|faq)/i;
 
-export function isTermsFile(path: string): boolean {
+const MAX_FILES = 100;
+
+function isTermsFile(path: string): boolean {
   const name = posix.basename(path);
   return TERMS_NAME.test(name) && !NOT_A_DOCUMENT.test(name) && !TOPIC.test(name) && !NOTICE_NAME.test(name);
 }
 
-export function findLicenseFiles(skillPath: string, declared: Declared[], folders: Folders): LicenseFiles {
+export function findLicenseFiles(
+  skillPath: string,
+  packageFiles: TreeFile[],
+  declared: Declared[],
+  folders: Folders,
+): LicenseFiles {
   const chain = foldersUpFrom(posix.dirname(skillPath));
   const filesIn = (folder: string): TreeFile[] => folders.get(folder) ?? [];
   const termsIn = (folder: string): TreeFile[] => [
@@ -53,7 +58,9 @@ export function findLicenseFiles(skillPath: string, declared: Declared[], folder
   const notices = reach
     .flatMap(filesIn)
     .filter((file) => NOTICE_NAME.test(posix.basename(file.path)) && !terms.includes(file));
-  return { terms, notices, missing };
+  const inner = packageFiles.filter((file) => isTermsFile(file.path) && !terms.includes(file));
+  const tooMany = terms.length + notices.length + inner.length > MAX_FILES;
+  return { ...(tooMany ? { terms: [], notices: [], inner: [] } : { terms, notices, inner }), missing, tooMany };
 }
 
 /** The file at a path, in any letter case if none has it exactly. */

@@ -4,7 +4,7 @@ import { idFor } from "./spdx.js";
 import { PHRASE_WORDS, phrasesOf, type Template, wordsOf } from "./templates.js";
 import { forbidsCopying, isAttribution, restricts } from "./wording.js";
 
-/** `altered` is a standard text with terms added, removed or changed. `name-only` holds no text to ship. */
+/** `altered` is a standard text with terms added, removed or changed. `name-only` lacks the terms themselves. */
 export type Identified =
   { kind: "standard" | "name-only"; ids: string[] } | { kind: "altered" | "forbids" | "unrecognised" };
 
@@ -59,7 +59,10 @@ export function identifyLicense(bytes: Uint8Array, templates: Template[]): Ident
   const dropped = [...missing].filter(([, count]) => count > 0);
   const tooMany = sum(missing.values()) > MAX_EDITED_SHARE * sum(found.map(({ terms }) => terms.length));
   if (tooMany || dropped.some(([word]) => OPERATIVE.test(word))) return { kind: "altered" };
-  return { kind: "standard", ids: unique(found.map(({ id }) => id)) };
+  return {
+    kind: found.some(({ isNotice }) => isNotice) ? "name-only" : "standard",
+    ids: unique(found.map(({ id }) => id)),
+  };
 }
 
 /** The lines that hold words of no template. Wholly new lines that follow one another form one passage. */

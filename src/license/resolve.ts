@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { shorten } from "../support/text.js";
+import { SYMLINK_MODE, type TreeFile } from "../support/tree-file.js";
 import { decideLicense, type LicenseReason, type LicenseRules } from "./decide.js";
 import { readDeclared } from "./declared.js";
-import { type Folders, fileAt, findLicenseFiles, isTermsFile, type TreeFile } from "./files.js";
+import { type Folders, fileAt, findLicenseFiles } from "./files.js";
 import { type Identified, identifyLicense } from "./identify.js";
 
 /** A skill's licence with its evidence, as a manifest records it. */
@@ -30,7 +31,7 @@ export interface SkillInTree {
 /** The bytes of several blobs. One that is too large to be a licence is left out. */
 export type ReadBlobs = (blobs: string[]) => Promise<Map<string, Uint8Array>>;
 
-const SYMLINK = "120000";
+const UNRECOGNISED: Identified = { kind: "unrecognised" };
 const MAX_LINK_HOPS = 4;
 const MAX_DECLARED_LENGTH = 200;
 // A checkout on Windows turns a link into a plain file that holds its target.
@@ -45,21 +46,24 @@ export class LicenseResolver {
   async resolve(skills: SkillInTree[], folders: Folders, read: ReadBlobs): Promise<Resolved[]> {
     const cases = skills.map((skill) => {
       const declared = skill.licenses.map(readDeclared);
-      const found = findLicenseFiles(skill.path, declared, folders);
-      const inner = skill.files.filter((file) => isTermsFile(file.path) && !found.terms.includes(file));
-      return { skill, declared, inner, ...found };
+      return { skill, declared, ...findLicenseFiles(skill.path, skill.files, declared, folders) };
     });
     const wanted = new Set(cases.flatMap(({ terms, notices, inner }) => [...terms, ...notices, ...inner]));
     const targets = await followLinks([...wanted], folders, read);
     const identify = (file: TreeFile): Identified => {
       const target = targets.get(file);
-      if (!target) return { kind: "unrecognised" };
+      if (!target) return UNRECOGNISED;
       const known = this.#identified.get(target.file.blob) ?? identifyLicense(target.bytes, this.rules.templates);
       this.#identified.set(target.file.blob, known);
       return known;
     };
-    return cases.map(({ skill, declared, terms, notices, inner, missing }) => {
-      const evidence = { declared, files: terms.map(identify), inner: inner.map(identify), missing };
+    return cases.map(({ skill, declared, terms, notices, inner, missing, tooMany }) => {
+      const evidence = {
+        declared,
+        files: tooMany ? [UNRECOGNISED] : terms.map(identify),
+        inner: inner.map(identify),
+        missing,
+      };
       const { spdx, reason, standardTexts } = decideLicense(evidence, this.rules);
       const files = [...terms, ...inner].map((file) => {
         const finding = identify(file);
@@ -93,7 +97,7 @@ async function followLinks(
       const bytes = contents.get(file.blob);
       if (!bytes) return [];
       const head = Buffer.from(bytes.subarray(0, 1024)).toString();
-      if (file.mode !== SYMLINK && !FLATTENED_LINK.test(head)) {
+      if (file.mode !== SYMLINK_MODE && !FLATTENED_LINK.test(head)) {
         targets.set(start, { file, bytes });
         return [];
       }

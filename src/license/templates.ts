@@ -10,6 +10,8 @@ export interface Template {
   /** The phrases of the whole text, optional parts included. */
   phrases: Set<string>;
   nameWords: string[];
+  /** A few lines that apply the licence without giving its terms. */
+  isNotice: boolean;
 }
 
 export const PHRASE_WORDS = 4;
@@ -64,6 +66,7 @@ export function buildTemplates(ids: string[]): Template[] {
         return {
           id,
           terms,
+          isNotice: form.length < licenseText.length / 10,
           termPhrases: phrasesOf(terms),
           phrases,
           nameWords: `${id} ${name}`

@@ -46,6 +46,8 @@ const PLAIN_WORDS = new Set(
   applies notice readme spdx-license-identifier individual affiliates or also et al inc ltd llc co gmbh van von de der und
   auf year yyyy name owner holder holders fullname`.split(/\s+/),
 );
+/** Also bounds the time that the patterns above can take. */
+const MAX_PASSAGE_CHARACTERS = 2000;
 const MAX_CREDIT_WORDS = 4;
 const MAX_UNSPACED_NAME = 20;
 
@@ -61,6 +63,7 @@ export function forbidsCopying(text: string): boolean {
 
 /** Whether a passage added to a standard licence only says who made the work or what the licence is called. */
 export function isAttribution(passage: string, licenceWords: ReadonlySet<string>): boolean {
+  if (passage.length > MAX_PASSAGE_CHARACTERS) return false;
   const sentences = passage.replace(ADDRESS, " ").replace(RIGHTS_RESERVED, " ").split(SENTENCE_END);
   return sentences.every((sentence) => {
     if (BARE_HOLDER.test(sentence)) return true;

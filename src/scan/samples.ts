@@ -2,8 +2,9 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { writePackageFolder } from "../corpus/package-folder.js";
-import { type PackageFile, REGULAR_MODE } from "../select/package.js";
+import type { PackageFile } from "../select/package.js";
 import { packagePath } from "../support/package-files.js";
+import { REGULAR_MODE } from "../support/tree-file.js";
 import { readYaml } from "../support/yaml-file.js";
 
 export interface Sample {

@@ -1,13 +1,9 @@
 import { posix } from "node:path";
-import type { Folders, TreeFile } from "../license/files.js";
+import type { Folders } from "../license/files.js";
 import { groupBy } from "../support/collections.js";
 import { sha256 } from "../support/hash.js";
+import { isRegular, SUBMODULE_MODE, type TreeFile } from "../support/tree-file.js";
 import { isSkillFile } from "./identity.js";
-
-export const SYMLINK_MODE = "120000";
-export const SUBMODULE_MODE = "160000";
-export const EXECUTABLE_MODE = "100755";
-export const REGULAR_MODE = "100644";
 
 /** One file of a package, with its path from the skill's folder. */
 export interface PackageFile {
@@ -47,7 +43,7 @@ export class Tree {
   }
 
   packageOf(skillPath: string): TreeFile[] {
-    return this.contentsOf(skillPath).filter(({ mode }) => mode === REGULAR_MODE || mode === EXECUTABLE_MODE);
+    return this.contentsOf(skillPath).filter(isRegular);
   }
 
   /** Like `packageOf`, with paths from the skill's folder. */
