@@ -150,6 +150,18 @@ test("imports point one way", () => {
   expect(sources.filter((path) => layerOf(path) < 0)).toEqual([]);
 });
 
+test("the library's types need no package that a user lacks", () => {
+  const seen = new Set([join(ROOT, "dist/index.d.ts")]);
+  const packages = new Set();
+  for (const path of seen) {
+    for (const [, target] of readFileSync(path, "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)) {
+      if (target.startsWith(".")) seen.add(resolve(dirname(path), target.replace(/\.js$/, ".d.ts")));
+      else packages.add(target);
+    }
+  }
+  expect([...packages]).toEqual(["zod"]);
+});
+
 test("links in the docs lead somewhere", () => {
   const pages = [
     "README.md",

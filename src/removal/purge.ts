@@ -9,13 +9,6 @@ import { removeAll } from "../support/files.js";
 import { inParallel } from "../support/tasks.js";
 import type { Removals } from "./removals.js";
 
-export interface PurgeReceipt {
-  /** Distinct SKILL.md texts deleted from the state. */
-  files: number;
-  /** Cached git repositories deleted because they held such text. */
-  repositories: number;
-}
-
 const GIT_AT_ONCE = 4;
 
 /**
@@ -27,7 +20,7 @@ export async function purgeCache(
   removals: Removals,
   git: GitOptions,
   spareShared: boolean,
-): Promise<PurgeReceipt> {
+): Promise<{ files: number; repositories: number }> {
   if (!removals.dropsAnything) return { files: 0, repositories: 0 };
   const doomed = new Set<string>();
   const shared = new Set<string>();

@@ -8,7 +8,7 @@ import { skillId } from "../select/identity.js";
 import { withCache } from "../store/cache.js";
 import { UsageError } from "../support/errors.js";
 import type { RunOptions } from "../support/progress.js";
-import { type PurgeReceipt, purgeCache } from "./purge.js";
+import { purgeCache } from "./purge.js";
 import { redact } from "./redact.js";
 import { Removals } from "./removals.js";
 import { formatTarget, recordRequest, requestKey } from "./requests.js";
@@ -25,7 +25,8 @@ export interface Receipt {
   as: RemovalMode;
   /** Skills in the versions and the cache that the request covers, copies that others host included. */
   matched: number;
-  purged: PurgeReceipt;
+  /** Distinct SKILL.md texts deleted from the cache, and cached git repositories deleted for holding such text. */
+  purged: { files: number; repositories: number };
   /** The versions that held any of them. Unless `revision` is set, they still do. */
   versions: { name: string; entries: string[]; copies: number; candidates: number; revision: number | null }[];
 }
