@@ -322,8 +322,9 @@ describe("--from", () => {
     const github = await FakeGithub.start({ "is/there": { "SKILL.md": skill() } });
     const options = { dir: folder(), env: github.env, from: ["is/there", "is/not"] };
     await expect(build(options)).rejects.toThrow(/is\/not \(the repository does not exist/);
+    github.push("is/there", { "SKILL.md": skill() });
     expect((await build({ ...options, allowMissing: true })).manifest).toMatchObject({
-      entries: [{ repository: "is/there" }],
+      entries: [{ repository: "is/there", commit: github.head("is/there") }],
       missing: [{ what: "is/not" }],
     });
   });

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import type { Coverage, Entry } from "../corpus/schema.js";
 import type { GithubApi } from "../github/api.js";
 import { FACTS_BATCH } from "../github/facts.js";
@@ -141,6 +142,8 @@ class Crawl {
     const { removals, signal } = this.context;
     let last: StoredHit[] = [];
     for (;;) {
+      // Hits that need no download never wait, and would keep replies and Ctrl-C from being seen.
+      await setImmediate();
       signal?.throwIfAborted();
       const hits = this.#hitsAfter(last);
       if (hits.length === 0) {

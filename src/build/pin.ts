@@ -47,10 +47,10 @@ export class Pinner {
     this.context.missing.check();
   }
 
-  /** Makes every SKILL.md at HEAD a candidate. */
+  /** Makes every SKILL.md at HEAD a candidate. A rerun asks for HEAD again, since a commit may be what mended a failure. */
   async readWhole(origin: Origin): Promise<void> {
     const repository = this.open(origin);
-    const pinned = await this.#pin(origin, repository, "resume");
+    const pinned = await this.#pin(origin, repository, "fresh");
     if (!pinned) return;
     for (const { path, blob } of pinned.tree.skills()) this.pool.put(origin, path, blob);
     try {
