@@ -14,6 +14,7 @@ import { MIT, prose, random, skill } from "../test/support/skills.js";
 import { inspectPlainly } from "./bench-plain.js";
 
 const [REPOSITORIES, SKILLS_EACH, PER_LANGUAGE, LATENCY_MS] = [100, 10, 10, 50];
+const [PASSES, TURN] = [3, 100];
 const LANGUAGES = ["en", "en", "de", "ru", "zh"];
 
 function generate(language) {
@@ -36,13 +37,20 @@ const originals = Array.from({ length: (REPOSITORIES * SKILLS_EACH) / 2 }, (_, n
 );
 const megabytes = sum(originals.map(({ length }) => length)) / 1e6;
 
-/** Files a second of CPU time, after a warm-up. */
-function inspectionRate(inspect) {
-  for (const bytes of originals.slice(0, 100)) inspect(bytes);
-  const before = process.cpuUsage();
-  for (const bytes of originals) inspect(bytes);
-  const { user, system } = process.cpuUsage(before);
-  return originals.length / ((user + system) / 1e6);
+/** Files a second of CPU time for each, after a warm-up. They take short turns, as a shared machine's speed drifts. */
+function inspectionRates(inspectors) {
+  for (const inspect of inspectors) for (const bytes of originals) inspect(bytes);
+  const microseconds = inspectors.map(() => 0);
+  for (let from = 0; from < PASSES * originals.length; from += TURN) {
+    const files = Array.from({ length: TURN }, (_, n) => originals[(from + n) % originals.length]);
+    inspectors.forEach((inspect, which) => {
+      const before = process.cpuUsage();
+      for (const bytes of files) inspect(bytes);
+      const { user, system } = process.cpuUsage(before);
+      microseconds[which] += user + system;
+    });
+  }
+  return microseconds.map((spent) => (PASSES * originals.length) / (spent / 1e6));
 }
 
 async function crawl(github, which) {
@@ -90,11 +98,9 @@ try {
   console.log(
     `${REPOSITORIES * SKILLS_EACH} skills in ${REPOSITORIES} repositories, half of them copies; ${megabytes.toFixed(1)} MB distinct; ${LATENCY_MS} ms a reply\n`,
   );
-  const ours = {
-    "Inspection, files a CPU second": inspectionRate((bytes) => measureInTime(bytes, rules)),
-    ...(await crawl(github, "skillcorpus")),
-  };
-  const plain = { "Inspection, files a CPU second": inspectionRate(inspectPlainly), ...(await crawl(github, "plain")) };
+  const [ourRate, plainRate] = inspectionRates([(bytes) => measureInTime(bytes, rules), inspectPlainly]);
+  const ours = { "Inspection, files a CPU second": ourRate, ...(await crawl(github, "skillcorpus")) };
+  const plain = { "Inspection, files a CPU second": plainRate, ...(await crawl(github, "plain")) };
   const rows = Object.keys(ours).map((name) => [
     name,
     Math.round(ours[name]),
