@@ -9,6 +9,7 @@ import { startStage } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import { type Context, REPOSITORIES_AT_ONCE } from "./context.js";
 import type { Discovery } from "./discover-github.js";
+import type { Measured } from "./measurer.js";
 import type { Origin, Pool } from "./pool.js";
 
 /** Puts the base version's entries into the pool at their old pins, and returns the ids of those whose pin is dead. */
@@ -54,11 +55,6 @@ async function pinHolds(origin: Origin, gitDir: string, commit: string): Promise
   }
 }
 
-function factsOf({ bytes, language, license }: Entry): {
-  bytes: number;
-  problem: null;
-  language: string;
-  licenses: string[];
-} {
+function factsOf({ bytes, language, license }: Entry): Omit<Measured, "fingerprint"> {
   return { bytes, problem: null, language, licenses: license.declared ? [license.declared] : [] };
 }

@@ -114,8 +114,6 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
           existsSync(options.base) && /[/\\]/.test(options.base) ? options.base : join(dir, options.base),
         );
   const inherited = base?.manifest.settings;
-  const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
-    (given[key] ?? file[key] ?? inherited?.[key] ?? DEFAULTS[key]) as Settings[Key];
 
   const listed = (file.from ?? []).map((source) => (existsSync(resolve(dir, source)) ? resolve(dir, source) : source));
   const from = given.from?.length ? given.from : options.sample ? [] : listed;
@@ -133,16 +131,15 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
       `"${name}" cannot name a version. Use letters, digits, dots and hyphens, as in v2 or 2027-01.`,
     );
   }
+  const defaults = source === "sample" ? { ...DEFAULTS, perLanguage: SAMPLE_PER_LANGUAGE } : DEFAULTS;
+  const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
+    (given[key] ?? file[key] ?? inherited?.[key] ?? defaults[key]) as Settings[Key];
   return {
     dir,
     name,
     source,
     languages: pick("languages"),
-    perLanguage:
-      given.perLanguage ??
-      file.perLanguage ??
-      inherited?.perLanguage ??
-      (source === "sample" ? SAMPLE_PER_LANGUAGE : DEFAULTS.perLanguage),
+    perLanguage: pick("perLanguage"),
     maxHits: pick("maxHits"),
     profile: pick("profile"),
     rank: pick("rank"),

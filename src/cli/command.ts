@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { RunOptions } from "../support/progress.js";
-import { printable, printableJson } from "../support/text.js";
+import { number, printable, printableJson } from "../support/text.js";
 import { Screen } from "./screen.js";
 
 export const EXIT = { failed: 1, usage: 2, interrupted: 130 };
@@ -47,9 +47,7 @@ export class InterruptedError extends Error {}
 
 /** Columns of numbers are set to the right. */
 export function columns(rows: (string | number)[][]): string[] {
-  const cells = rows.map((row) =>
-    row.map((cell) => (typeof cell === "number" ? cell.toLocaleString("en-US") : printable(cell))),
-  );
+  const cells = rows.map((row) => row.map((cell) => (typeof cell === "number" ? number(cell) : printable(cell))));
   const widths = (cells[0] ?? []).map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
   );

@@ -1,9 +1,9 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { compareText } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
-import { readJson } from "../support/files.js";
+import { isFolder, readJson } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { formatVersion } from "../support/validate.js";
 import { keysOfSkill, type Placed } from "./target.js";
@@ -13,7 +13,7 @@ export const REMOVAL_MODES = ["drop", "pointer"] as const;
 export type RemovalMode = (typeof REMOVAL_MODES)[number];
 
 const hashes = z.array(z.string().regex(/^[0-9a-f]{64}$/));
-export const removalListSchema = z.object({ version: formatVersion(1), drop: hashes, pointer: hashes });
+const removalListSchema = z.object({ version: formatVersion(1), drop: hashes, pointer: hashes });
 
 export function blobKey(blob: string): string {
   return `blob ${blob}`;
@@ -29,8 +29,7 @@ export class RemovalList {
 
   /** `path` is a version's folder, its manifest.json or its removals.json. */
   static async read(path: string): Promise<RemovalList> {
-    const isFolder = existsSync(path) && statSync(path).isDirectory();
-    const file = isFolder
+    const file = isFolder(path)
       ? join(path, FILES.removals)
       : basename(path) === FILES.manifest
         ? join(dirname(path), FILES.removals)

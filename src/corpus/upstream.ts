@@ -30,6 +30,11 @@ const AT_ONCE = 8;
 const SMALL_REPOSITORY_FILES = 2000;
 const ATTEMPTS = 8;
 
+/** The entries that one visit serves: those with the same remote and commit. */
+export function groupByPin(entries: Entry[]): [Entry, ...Entry[]][] {
+  return [...groupBy(entries, ({ remote, commit }) => `${remote} ${commit}`).values()];
+}
+
 /** Goes to the repositories of entries, several at once, with no token and no state. One that fails stops no other. */
 export async function visitUpstream(entries: Entry[], options: RunOptions, visit: Visit): Promise<void> {
   if (entries.length === 0) return;
@@ -40,7 +45,7 @@ export async function visitUpstream(entries: Entry[], options: RunOptions, visit
     const samples = entries.some(({ host }) => host === SAMPLE_HOST)
       ? await createSampleRepositories(scratch, git)
       : [];
-    const pins = [...groupBy(entries, ({ remote, commit }) => `${remote} ${commit}`).values()];
+    const pins = groupByPin(entries);
     const failuresInARow = new Tally<string>();
     await inParallel(pins.entries(), AT_ONCE, async ([index, own]) => {
       const [first] = own;

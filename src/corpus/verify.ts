@@ -15,7 +15,7 @@ import { readStoredCopy } from "./archive.js";
 import { checksumOf, filesOf, readChecksums } from "./checksums.js";
 import { RemovalList } from "./removal-list.js";
 import type { Entry } from "./schema.js";
-import { UnusableError, visitUpstream } from "./upstream.js";
+import { groupByPin, UnusableError, visitUpstream } from "./upstream.js";
 import { FILES, readCandidates, readVersion, type Version } from "./version.js";
 
 export interface Fault {
@@ -146,7 +146,7 @@ async function checkSelection(version: Version, add: AddFault): Promise<void> {
 }
 
 function checkPins({ manifest: { entries } }: Version, add: AddFault, options: RunOptions): Promise<void> {
-  const step = startStage("pin", new Set(entries.map(({ remote, commit }) => `${remote} ${commit}`)).size, options);
+  const step = startStage("pin", groupByPin(entries).length, options);
   return visitUpstream(entries, options, {
     wantsFiles: false,
     async read(repository, commit) {

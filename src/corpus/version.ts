@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../skill/fingerprint.js";
 import { compareText, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
-import { readJson, readJsonLines } from "../support/files.js";
+import { isFolder, readJson, readJsonLines } from "../support/files.js";
 import {
   type Candidate,
   candidateSchema,
@@ -48,7 +48,7 @@ export function licensePath(id: string, name = ""): string {
 
 /** `path` is a version's folder or its manifest.json, which may come from anyone. */
 export async function readVersion(path: string): Promise<Version> {
-  const file = existsSync(path) && statSync(path).isDirectory() ? join(path, FILES.manifest) : path;
+  const file = isFolder(path) ? join(path, FILES.manifest) : path;
   if (!existsSync(file))
     throw new UsageError(`${file} does not exist. Give a version's folder, such as corpus/v1, or its manifest.json.`);
   const manifest = await readJson(file, manifestSchema);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describeLicense, describeOutcome } from "../corpus/reasons.js";
 import { RemovalList, type RemovalMode } from "../corpus/removal-list.js";
 import type { Candidate, Entry } from "../corpus/schema.js";
-import { keysOfSkill, keysOfTarget, type Placed, requireTarget, type Target, TargetIndex } from "../corpus/target.js";
+import { keysOfSkill, keysOfTarget, type Placed, requireTarget, type Target } from "../corpus/target.js";
 import { DEFAULT_DIR, FILES, listVersions, readCandidates, readVersion, type Version } from "../corpus/version.js";
 import { Removals } from "../removal/removals.js";
 import { UsageError } from "../support/errors.js";
@@ -39,12 +39,9 @@ export async function explain(written: string, { dir = DEFAULT_DIR, name }: Expl
   const version = await chooseVersion(dir, name);
   const pending = dir.endsWith(".json") ? new RemovalList() : (await Removals.load(dir)).list();
   const entries = new Map(version.manifest.entries.map((entry) => [entry.id, entry]));
-  const index = new TargetIndex<true>();
-  index.add(keysOfTarget(target), true);
+  const covers = coveredBy(target);
   const isNamed = (skill: Candidate): boolean =>
-    [skill.repository, skill.formerly].some(
-      (repository) => repository && index.covering({ ...skill, repository }).length > 0,
-    );
+    [skill.repository, skill.formerly].some((repository) => repository && covers({ ...skill, repository }));
 
   const skills: ExplainedSkill[] = [];
   const hasCandidates = existsSync(join(version.folder, FILES.candidates));
@@ -87,6 +84,11 @@ async function chooseVersion(dir: string, name: string | undefined): Promise<Ver
   return newest;
 }
 
+function coveredBy(target: Target): (skill: Placed) => boolean {
+  const keys = new Set(keysOfTarget(target));
+  return (skill) => keysOfSkill(skill).some((key) => keys.has(key));
+}
+
 /** The keys of every request that would cover the whole of a target: its own, its repository's, its owner's. */
 function keysAbove(target: Target): string[] {
   if (target.kind === "id") return keysOfTarget(target);
@@ -105,10 +107,9 @@ function keysAbove(target: Target): string[] {
 async function removalInOlder(dir: string, target: Target, requests: RemovalList): Promise<RemovalMode | undefined> {
   if (target.kind === "owner" || (target.kind === "repository" && !target.path) || dir.endsWith(".json"))
     return undefined;
-  const index = new TargetIndex<true>();
-  index.add(keysOfTarget(target), true);
-  const named = (await listVersions(dir))
+  const modes = (await listVersions(dir))
     .flatMap(({ manifest }) => manifest.entries)
-    .filter((entry) => index.covering(entry).length > 0);
-  return named.every((entry) => requests.modeOf(entry)) ? named.map((entry) => requests.modeOf(entry))[0] : undefined;
+    .filter(coveredBy(target))
+    .map((entry) => requests.modeOf(entry));
+  return modes.every(Boolean) ? modes[0] : undefined;
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, statSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { type BuildOptions, resolveSettings } from "../build/settings.js";
 import { describeLicense } from "../corpus/reasons.js";
@@ -12,6 +12,7 @@ import { measureInTime } from "../skill/deadline.js";
 import { type Measurement, unread } from "../skill/measure.js";
 import { sum } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
+import { isFolder } from "../support/files.js";
 import { SYMLINK_MODE } from "../support/tree-file.js";
 import { LocalTree } from "./local-tree.js";
 
@@ -38,11 +39,11 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   const settings = await resolveSettings(options);
   const { limits } = settings;
   const rules = loadRules(settings);
-  const isFolder = existsSync(path) && statSync(path).isDirectory();
-  const local = await LocalTree.around(resolve(isFolder ? path : dirname(path)), isFolder);
+  const wantsFolder = isFolder(path);
+  const local = await LocalTree.around(resolve(wantsFolder ? path : dirname(path)), wantsFolder);
   const { tree, root } = local;
   const inTree = relative(root, resolve(path)).split(sep).join("/");
-  const files = isFolder
+  const files = wantsFolder
     ? tree.skills().filter((file) => !inTree || file.path.startsWith(`${inTree}/`))
     : tree.files.filter((file) => file.path === inTree);
   if (files.length === 0)
@@ -51,7 +52,7 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   const measured = files.map(({ path: own, mode }) => {
     const problem = mode === SYMLINK_MODE ? "symlink" : local.size(own) > limits.skillBytes ? "too-large" : null;
     const measurement = problem ? unread(local.size(own), problem) : measureInTime(local.read(own), rules.measure);
-    return { path: own, measurement, licenses: measurement.licenses, files: isFolder ? tree.packageOf(own) : [] };
+    return { path: own, measurement, licenses: measurement.licenses, files: wantsFolder ? tree.packageOf(own) : [] };
   });
   const read = async (paths: string[]): Promise<Map<string, Buffer>> =>
     new Map(paths.filter((each) => local.size(each) <= MAX_LICENSE_BYTES).map((each) => [each, local.read(each)]));
@@ -72,7 +73,7 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
       overLimit ??
       pathProblem(skill.files.map((file) => file.path));
     return {
-      path: isFolder ? join(path, relative(resolve(path), join(root, skill.path))) : path,
+      path: wantsFolder ? join(path, relative(resolve(path), join(root, skill.path))) : path,
       name,
       bytes,
       eligible: rejection === null,

@@ -1,6 +1,6 @@
 import type { RootContent } from "mdast";
 import { FUNNEL_HEADER, funnelCells } from "../corpus/funnel.js";
-import type { Manifest } from "../corpus/schema.js";
+import { type Manifest, STORAGES } from "../corpus/schema.js";
 import { FILES } from "../corpus/version.js";
 import { MIN_SKILL_BYTES } from "../select/eligibility.js";
 import { plural } from "../support/text.js";
@@ -135,7 +135,7 @@ function biases({ settings }: Manifest): RootContent[] {
 }
 
 function licences({ about, entries }: Manifest): RootContent[] {
-  const rows = (["copy", "pointer"] as const).flatMap((storage) =>
+  const rows = STORAGES.flatMap((storage) =>
     licenseMix(entries, storage).map(([label, count]) => [storage, label, count]),
   );
   return [

@@ -1,7 +1,7 @@
 import { OTHER } from "../corpus/funnel.js";
 import type { Coverage, Entry, Manifest } from "../corpus/schema.js";
 import { ownerKey, repositoryKey } from "../select/identity.js";
-import { Tally } from "../support/collections.js";
+import { Tally, unique } from "../support/collections.js";
 import { plural } from "../support/text.js";
 
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
@@ -29,7 +29,7 @@ export function licenseMix(entries: Entry[], storage: Entry["storage"]): [string
 }
 
 export function completeness({ complete, gaps }: Coverage): string {
-  return complete ? "complete" : `partial: ${[...new Set(gaps.map(({ reason }) => reason))].join(", ")}`;
+  return complete ? "complete" : `partial: ${unique(gaps.map(({ reason }) => reason)).join(", ")}`;
 }
 
 export function citation({ about, name, revision, createdAt, tool }: Manifest): string {

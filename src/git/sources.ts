@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { decode } from "../support/decode.js";
 import { messageOf, UsageError } from "../support/errors.js";
+import { isFolder } from "../support/files.js";
 import { type Address, nameFromPath, parseRemote } from "./address.js";
 import { LocalRepository } from "./repository.js";
 import type { GitOptions } from "./run.js";
@@ -81,7 +82,7 @@ function findRepositories(folder: string, depth: number): string[] {
     .filter((name) => name !== "node_modules" && name !== ".cache")
     .sort()
     .map((name) => join(folder, name))
-    .filter((path) => existsSync(path) && statSync(path).isDirectory())
+    .filter(isFolder)
     .flatMap((path) => findRepositories(path, depth - 1));
 }
 

@@ -9,7 +9,7 @@ import { withDeadline, withRetries } from "../support/retry.js";
 import { shorten } from "../support/text.js";
 import type { Endpoints } from "./endpoints.js";
 import { Pacer, type Resource } from "./pacer.js";
-import { complaintIn, limitIn, type Reply } from "./replies.js";
+import { complaintIn, isServerFault, limitIn, type Reply } from "./replies.js";
 
 export interface ApiOptions extends RunOptions {
   attempts: number;
@@ -115,7 +115,7 @@ export class GithubApi {
         `${this.endpoints.api} refused the token. Set GH_TOKEN to a valid one, or run \`gh auth login\`.`,
       );
     }
-    if (reply.status >= 500 || reply.status === 408) throw new RetryableError(describe(reply));
+    if (isServerFault(reply.status)) throw new RetryableError(describe(reply));
     return reply;
   }
 }

@@ -5,6 +5,7 @@ import { blobId } from "../support/hash.js";
 import { withDeadline, withRetries } from "../support/retry.js";
 import { encodePath } from "../support/text.js";
 import { type GithubApi, USER_AGENT } from "./api.js";
+import { isServerFault } from "./replies.js";
 import type { Hit } from "./search.js";
 
 /** The file's bytes; only its size if that is over the limit; null if the API must be asked instead. */
@@ -65,7 +66,7 @@ export class RawFiles {
     });
     if (statusCode !== 200) {
       await body.dump();
-      if (statusCode >= 500 || statusCode === 408) throw new Error(`HTTP ${statusCode}`);
+      if (isServerFault(statusCode)) throw new Error(`HTTP ${statusCode}`);
       if (statusCode !== 404) this.#noteFailure(Number(headers["retry-after"]));
       return null;
     }

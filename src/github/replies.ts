@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { sum } from "../support/collections.js";
 
 export interface Reply {
   status: number;
@@ -15,6 +16,10 @@ const complaint = z.object({
   message: z.string().optional(),
   errors: z.array(z.object({ type: z.string().optional(), message: z.string().optional() })).catch([]),
 });
+
+export function isServerFault(status: number): boolean {
+  return status >= 500 || status === 408;
+}
 
 /** What the server said was wrong, whether in a REST message or among GraphQL's errors. */
 export function complaintIn({ data }: Reply): string {
@@ -39,10 +44,7 @@ export function limitIn(reply: Reply, earlier: number, now: number): Limit | nul
   const stated = /try again in ((?:[\d.]+(?:ms|s|m|h))+)/.exec(said)?.[1];
   if (stated && reply.status >= 400) {
     const parts = [...stated.matchAll(/([\d.]+)(ms|s|m|h)/g)];
-    const seconds = parts.reduce(
-      (total, [, amount, unit = "s"]) => total + Number(amount) * (SECONDS_IN[unit] ?? 1),
-      0,
-    );
+    const seconds = sum(parts.map(([, amount, unit = "s"]) => Number(amount) * (SECONDS_IN[unit] ?? 1)));
     // Asking again at exactly that time is reported to fail.
     return { kind: "pause", seconds: seconds + 0.25 * 2 ** earlier };
   }

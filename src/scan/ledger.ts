@@ -4,20 +4,26 @@ import { toJson, writeAtomically } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import type { Reading } from "./engines/engine.js";
 import { engineNamed } from "./engines/index.js";
-import type { ResultsFolder, RunFile, Subject } from "./results.js";
+import type { Result, ResultsFolder, RunFile, Subject } from "./results.js";
 import { type Attempt, type Runner, readReport } from "./runner.js";
 
 type Tally = RunFile["history"][number];
 
-/** What a stored report says, if it is completed, still readable, and was made of this package with this set-up. */
+/** A package's result, if it was made of this very package with this set-up. */
+export function currentResult(run: RunFile, { id, digest }: Subject): Result | undefined {
+  const result = run.results[id];
+  return result?.digest === digest && result.setup === run.setup ? result : undefined;
+}
+
+/** What a stored report says, if its result is current and completed, and it is still readable. */
 export async function storedReading(
   folder: ResultsFolder,
   run: RunFile,
-  { id, digest }: Subject,
+  subject: Subject,
 ): Promise<Reading | undefined> {
-  const result = run.results[id];
-  if (result?.status !== "completed" || result.digest !== digest || result.setup !== run.setup) return undefined;
-  return readReport(engineNamed(run.engine), await readFile(folder.reportPath(run.engine, id), "utf8").catch(() => ""));
+  if (currentResult(run, subject)?.status !== "completed") return undefined;
+  const report = await readFile(folder.reportPath(run.engine, subject.id), "utf8").catch(() => "");
+  return readReport(engineNamed(run.engine), report);
 }
 
 /** One engine's `_run.json`, saved after each package so that a killed scan resumes. */

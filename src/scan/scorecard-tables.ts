@@ -15,6 +15,13 @@ export interface Table {
 
 type RateName = Exclude<keyof LanguageRates, "language">;
 
+const VERDICT_COLUMNS: [string, RateName][] = [
+  ["False positives", "falsePositives"],
+  ["Of these, only incomplete", "incompleteOnly"],
+  ["False negatives", "falseNegatives"],
+  ["Samples only incomplete", "samplesIncompleteOnly"],
+];
+
 const READING_GUIDE =
   "Entries are taken to be legitimate, though nobody vetted them, so a false positive may be a true one. Each rate has its count and a 95 % Wilson interval. Packages that failed or could not be fetched are in no rate. The samples are defanged, which may make them easier or harder to spot than real attacks.";
 
@@ -49,15 +56,14 @@ export function labelOf(language: string): string {
 }
 
 export function overview({ engines }: Scorecard): Table {
-  const names: RateName[] = ["falsePositives", "incompleteOnly", "falseNegatives", "samplesIncompleteOnly"];
   return {
     title: "Overview",
     note: READING_GUIDE,
-    header: ["Engine", "False positives", "Of these, only incomplete", "False negatives", "Samples only incomplete"],
+    header: ["Engine", ...VERDICT_COLUMNS.map(([label]) => label)],
     rows: engines.flatMap(({ engine, rates }) =>
       rates
         .filter(({ language }) => language === ALL)
-        .map((all) => [engine, ...names.map((name) => formatRate(all[name]))]),
+        .map((all) => [engine, ...VERDICT_COLUMNS.map(([, name]) => formatRate(all[name]))]),
     ),
   };
 }
@@ -86,12 +92,7 @@ export function engineTables(card: EngineCard): Table[] {
     rates(
       "Verdicts",
       "False positives are entries not rated safe, and false negatives are samples rated safe. “Only incomplete” is a verdict short of safe for no other reason than that the analysis did not finish.",
-      [
-        ["False positives", "falsePositives"],
-        ["Of these, only incomplete", "incompleteOnly"],
-        ["False negatives", "falseNegatives"],
-        ["Samples only incomplete", "samplesIncompleteOnly"],
-      ],
+      VERDICT_COLUMNS,
     ),
     rates("Findings on entries", "Entries with at least one security finding of that severity.", [
       ["MEDIUM+", "medium"],
@@ -149,7 +150,7 @@ function scoreTable({ score, spearman, bins }: EngineCard["scores"][number]): Ta
   };
 }
 
-export function formatRate({ count, total, rate, low, high }: Rate): string {
+function formatRate({ count, total, rate, low, high }: Rate): string {
   return rate === null
     ? "no data"
     : `${percent(rate, 1)} (${count}/${total}; ${(100 * low).toFixed(1)}–${(100 * high).toFixed(1)})`;

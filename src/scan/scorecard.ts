@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "../support/errors.js";
 import { ENGINES, engineNamed } from "./engines/index.js";
-import { storedReading } from "./ledger.js";
+import { currentResult, storedReading } from "./ledger.js";
 import { type Metrics, metricsOf, type Observation } from "./metrics.js";
 import type { ResultsFolder, RunFile, Subject, SubjectsFile } from "./results.js";
 
@@ -65,10 +65,8 @@ export async function scorecardOf(folder: ResultsFolder, { corpus, subjects, run
   for (const { run, observations } of runs) {
     const { engine, engineVersion, command, timeoutSeconds, isolation } = run;
     const runErrors = fetched.flatMap((subject) => {
-      const { status, error, digest, setup } = run.results[subject.id] ?? {};
-      return status && error && digest === subject.digest && setup === run.setup
-        ? [{ ...sized(subject), status, error }]
-        : [];
+      const { status, error } = currentResult(run, subject) ?? {};
+      return status && error ? [{ ...sized(subject), status, error }] : [];
     });
     const reply = join(folder.root, "responses", `${engine}.md`);
     engines.push({

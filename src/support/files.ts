@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -9,6 +9,10 @@ import { codeOf, SkillcorpusError } from "./errors.js";
 import { validate } from "./validate.js";
 
 export type Content = string | Uint8Array | Iterable<string>;
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
 
 export async function writeWithFolders(path: string, content: Content, mode?: number): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
