@@ -26,8 +26,13 @@ export function assemble(
   facts: { coverage: Coverage[]; deadPins: string[]; createdAt: string },
 ): Assembled {
   const { settings } = context;
-  const all = [...pool.skills()];
-  const named = all.filter((skill) => !pool.isDropped(skill)).sort(inReadingOrder);
+  const named: Skill[] = [];
+  const dropped = new Set<string>();
+  for (const skill of pool.skills()) {
+    if (pool.isDropped(skill)) dropped.add(skill.id);
+    else named.push(skill);
+  }
+  named.sort(inReadingOrder);
   const members = Tally.of(named, (skill) => pool.groupOf(skill));
   const taken = new Set(selection.taken.map(({ skill }) => skill));
   const rankOf = (skill: Skill): number => settings.languages.indexOf(pool.languageOf(skill) ?? "");
@@ -59,7 +64,6 @@ export function assemble(
   });
   const { source, languages, perLanguage, maxHits, profile, rank, seed, licensePolicy, limits, base } = settings;
   const entries = [...skills.keys()];
-  const dropped = new Set(all.filter((skill) => pool.isDropped(skill)).map(({ id }) => id));
   const manifest: Manifest = {
     schemaVersion: SCHEMA_VERSION,
     name: settings.name,

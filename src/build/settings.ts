@@ -5,7 +5,7 @@ import { type Manifest, VERSION_NAME } from "../corpus/schema.js";
 import type { Target } from "../corpus/target.js";
 import { DEFAULT_DIR, readVersion, type Version } from "../corpus/version.js";
 import { QUERY_CAP } from "../github/search-plan.js";
-import { POLICIES } from "../license/decide.js";
+import { POLICIES } from "../license/policies.js";
 import { toExpression } from "../license/spdx.js";
 import { targetSchema } from "../removal/requests.js";
 import { DEFAULT_LIMITS, type Limits, limitsSchema } from "../rules/limits.js";

@@ -4,7 +4,7 @@ import type { Estimate } from "../build/estimate.js";
 import type { BuildOptions } from "../build/settings.js";
 import { FUNNEL_HEADER, funnelCells } from "../corpus/funnel.js";
 import type { Manifest } from "../corpus/schema.js";
-import { POLICIES } from "../license/decide.js";
+import { POLICIES } from "../license/policies.js";
 import { RANKS } from "../select/round-robin.js";
 import { PROFILES } from "../skill/profiles.js";
 import { duration, number, plural } from "../support/text.js";

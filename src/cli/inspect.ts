@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Inspection, InspectOptions } from "../explain/inspect.js";
-import { POLICIES } from "../license/decide.js";
+import { POLICIES } from "../license/policies.js";
 import { PROFILES } from "../skill/profiles.js";
 import { number, percent } from "../support/text.js";
 import { choice, columns, commaSeparated, define, perform } from "./command.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { POLICIES } from "../license/decide.js";
+import { POLICIES } from "../license/policies.js";
 import { ID_PATTERN } from "../select/identity.js";
 import { RANKS } from "../select/round-robin.js";
 import { FINGERPRINT_LENGTH } from "../skill/fingerprint.js";

@@ -45,10 +45,11 @@ export async function writeVersionFiles(
     [FILES.report]: reportPage(manifest),
   };
   for (const [name, content] of Object.entries(files)) await writeAtomically(join(folder, name), content);
-  const checksums = new Map([[FILES.manifest as string, sha256(toJson(manifest))]]);
+  const manifestJson = toJson(manifest);
+  const checksums = new Map([[FILES.manifest as string, sha256(manifestJson)]]);
   for (const [path, id] of filesOf(manifest)) {
     if (!checksums.has(path)) checksums.set(path, (id && known.get(path)) || (await checksumOf(join(folder, path))));
   }
   await writeAtomically(join(folder, FILES.checksums), formatChecksums(checksums));
-  await writeAtomically(join(folder, FILES.manifest), toJson(manifest));
+  await writeAtomically(join(folder, FILES.manifest), manifestJson);
 }

@@ -4,8 +4,6 @@ import type { Identified } from "./identify.js";
 import { allowedChoice, toExpression } from "./spdx.js";
 import type { Template } from "./templates.js";
 
-export const POLICIES = ["open", "permissive"] as const;
-
 export interface LicenseRules {
   /** Every permissive or copyleft id. */
   open: ReadonlySet<string>;

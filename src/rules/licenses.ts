@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { LicenseRules, POLICIES } from "../license/decide.js";
+import type { LicenseRules } from "../license/decide.js";
+import type { Policy } from "../license/policies.js";
 import { buildTemplates } from "../license/templates.js";
 import { packagePath } from "../support/package-files.js";
 import { readYaml } from "../support/yaml-file.js";
@@ -7,7 +8,7 @@ import { readYaml } from "../support/yaml-file.js";
 const ids = z.array(z.string());
 const policyFile = z.strictObject({ permissive: ids, copyleft: ids, restricted: ids });
 
-export function loadLicenseRules(policy: (typeof POLICIES)[number]): LicenseRules {
+export function loadLicenseRules(policy: Policy): LicenseRules {
   const { permissive, copyleft, restricted } = readYaml(packagePath("data/license-policy.yaml"), policyFile);
   const open = new Set([...permissive, ...copyleft]);
   return {

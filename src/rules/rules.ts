@@ -1,4 +1,5 @@
-import type { LicenseRules, POLICIES } from "../license/decide.js";
+import type { LicenseRules } from "../license/decide.js";
+import type { Policy } from "../license/policies.js";
 import { type MeasureRules, RULES_VERSION } from "../skill/measure.js";
 import type { Profile } from "../skill/profiles.js";
 import { UsageError } from "../support/errors.js";
@@ -20,7 +21,7 @@ export function loadRules(settings: {
   dir: string;
   languages: string[];
   profile: Profile;
-  licensePolicy: (typeof POLICIES)[number];
+  licensePolicy: Policy;
   limits: Limits;
 }): Rules {
   const { languages, lexicon } = loadLanguages(settings.dir);
