@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { scan } from "../dist/index.js";
-import { ResultsFolder } from "../dist/jobs/results.js";
-import { readScans } from "../dist/scorecard/scorecard.js";
+import { ResultsFolder } from "../dist/scan/results/folder.js";
+import { readScans } from "../dist/scan/scorecard/scorecard.js";
 import { withScratchFolder } from "../dist/support/files.js";
 
 const [version, engine, packages] = process.argv.slice(2);

@@ -2,7 +2,7 @@
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { manifestSchema } from "../dist/corpus/schema.js";
+import { manifestSchema } from "../dist/format/schema.js";
 import { build } from "../dist/index.js";
 import { toJson, withScratchFolder, writeAtomically } from "../dist/support/files.js";
 import { packagePath } from "../dist/support/package-files.js";

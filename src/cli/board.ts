@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { BoardOptions } from "../service/transfer.js";
+import type { BoardOptions } from "../site/board-io.js";
 import { number, plural } from "../support/text.js";
 import { define, perform } from "./command.js";
 
@@ -13,7 +13,7 @@ export function addBoard(program: Command): void {
     .option("--results <folder>", "its scan results, of which only quality is taken")
     .option("--export <file>", "write the board as JSON lines")
     .action(async (flags: BoardOptions & { json?: boolean }) => {
-      const { board } = await import("../service/transfer.js");
+      const { board } = await import("../site/board-io.js");
       await perform(
         flags,
         () => board(flags),

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { FUNNEL_HEADER, funnelCells } from "../corpus/funnel.js";
-import type { Manifest } from "../corpus/schema.js";
-import { POLICIES } from "../license/policies.js";
-import type { Estimate } from "../pipeline/estimate.js";
-import type { BuildOptions } from "../pipeline/settings.js";
-import { RANKS } from "../select/round-robin.js";
-import { PROFILES } from "../skill/profiles.js";
+import type { Estimate } from "../crawl/estimate.js";
+import type { BuildOptions } from "../crawl/settings.js";
+import { FUNNEL_HEADER, funnelCells } from "../format/funnel.js";
+import type { Manifest } from "../format/schema.js";
+import { POLICIES } from "../rules/license/policies.js";
+import { RANKS } from "../rules/select/round-robin.js";
+import { PROFILES } from "../rules/skill/profiles.js";
 import { duration, number, plural } from "../support/text.js";
 import { addLimit, choice, columns, commaSeparated, define, perform, repeated, wholeNumber } from "./command.js";
 
@@ -56,13 +56,13 @@ export function addBuild(program: Command): void {
       const strict = flags.strict ?? Boolean(process.stdin.isTTY && process.stderr.isTTY);
       const options = { ...flags, limits: flags.limit, strict };
       if (flags.dryRun) {
-        const { estimate } = await import("../pipeline/estimate.js");
+        const { estimate } = await import("../crawl/estimate.js");
         await perform(flags, (run) => estimate({ ...options, ...run }), estimateLines);
         return;
       }
       const [{ build }, { citationWarning }] = await Promise.all([
-        import("../pipeline/build.js"),
-        import("../corpus/about.js"),
+        import("../crawl/build.js"),
+        import("../format/settings/about.js"),
       ]);
       await perform(
         flags,

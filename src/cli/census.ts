@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Figures } from "../corpus/census.js";
-import type { CensusOptions } from "../pipeline/census/census.js";
+import type { CensusOptions } from "../crawl/census/census.js";
+import type { Figures } from "../format/census.js";
 import { percent } from "../support/text.js";
 import { columns, define, perform, repeated, wholeNumber } from "./command.js";
 
@@ -19,8 +19,8 @@ export function addCensus(program: Command): void {
     .option("--allow-missing", "go on without what could not be downloaded")
     .action(async (flags: CensusOptions & { json?: boolean }) => {
       const [{ census }, { censusCompleteness }] = await Promise.all([
-        import("../pipeline/census/census.js"),
-        import("../export/facts.js"),
+        import("../crawl/census/census.js"),
+        import("../format/export/facts.js"),
       ]);
       await perform(
         flags,

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { CiteOptions } from "../export/cite.js";
+import type { CiteOptions } from "../corpus/cite.js";
 import { define, perform } from "./command.js";
 
 export function addCite(program: Command): void {
@@ -11,7 +11,7 @@ export function addCite(program: Command): void {
     .option("--doi <doi>", "add this DOI, as a new revision")
     .option("--update", "take the metadata and reviews from corpus.yaml again, as a new revision")
     .action(async (version: string, flags: CiteOptions & { json?: boolean }) => {
-      const { cite } = await import("../export/cite.js");
+      const { cite } = await import("../corpus/cite.js");
       await perform(
         flags,
         (run) => cite(version, { ...flags, ...run }),

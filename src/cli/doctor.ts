@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Diagnosis } from "../doctor/doctor.js";
+import type { Diagnosis } from "../crawl/doctor/doctor.js";
 import { plural } from "../support/text.js";
 import { columns, define, EXIT, perform } from "./command.js";
 
@@ -7,7 +7,7 @@ export function addDoctor(program: Command): void {
   define(program, "doctor", "check that this machine and GitHub behave as a crawl assumes", [
     "doctor    takes about a minute; its output holds no token and no private names",
   ]).action(async (flags: { json?: boolean }) => {
-    const { doctor } = await import("../doctor/doctor.js");
+    const { doctor } = await import("../crawl/doctor/doctor.js");
     const { ok } = await perform(flags, doctor, linesOf);
     if (!ok) process.exitCode = EXIT.failed;
   });

@@ -1,8 +1,8 @@
 import type { CorpusEvaluation } from "../evaluate/corpus.js";
-import { summaryTable } from "../evaluate/corpus-summary.js";
 import type { SkillEvaluation } from "../evaluate/evaluate.js";
-import { formatLift, outcomeOf, stepName } from "../evaluate/report-tables.js";
-import { CHECKS, type Structure } from "../evaluate/structure.js";
+import { summaryTable } from "../evaluate/report/corpus-summary.js";
+import { formatLift, outcomeOf, stepName } from "../evaluate/report/tables.js";
+import { CHECKS, type Structure } from "../evaluate/structure/structure.js";
 import { formatRate } from "../support/statistics.js";
 import { number, plural } from "../support/text.js";
 import { columns } from "./command.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ExplainedSkill, ExplainOptions, Explanation } from "../explain/explain.js";
+import type { ExplainedSkill, ExplainOptions, Explanation } from "../corpus/explain.js";
 import { plural } from "../support/text.js";
 import { define, perform } from "./command.js";
 
@@ -16,7 +16,7 @@ export function addExplain(program: Command): void {
     .option("--dir <folder>", "a corpus, or one version of it (default: corpus)")
     .option("--name <name>", "the version (default: the newest)")
     .action(async (target: string, flags: ExplainOptions & { json?: boolean }) => {
-      const { explain } = await import("../explain/explain.js");
+      const { explain } = await import("../corpus/explain.js");
       await perform(
         flags,
         () => explain(target, flags),

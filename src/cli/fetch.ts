@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { FetchResult } from "../packages/fetch.js";
-import type { FetchOptions } from "../pipeline/fetch.js";
+import type { FetchOptions } from "../corpus/fetch/fetch.js";
+import type { FetchResult } from "../corpus/fetch/lay-out.js";
 import { number } from "../support/text.js";
 import { choice, commaSeparated, define, EXIT, perform, repeated } from "./command.js";
 
@@ -17,7 +17,7 @@ export function addFetch(program: Command): void {
     .addOption(choice("--storage <kind>", "only copies, or only pointers", ["copy", "pointer"]))
     .option("--removals <version>", "honour the removals of a newer version")
     .action(async (version: string, flags: FetchOptions & { json?: boolean }) => {
-      const { fetchPackages, tableBeside } = await import("../pipeline/fetch.js");
+      const { fetchPackages, tableBeside } = await import("../corpus/fetch/fetch.js");
       const { out, table } = flags;
       const tables = table ? [table, tableBeside(table, "files"), tableBeside(table, "entries")] : [];
       const { failed } = await perform(

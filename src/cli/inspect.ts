@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Inspection, InspectOptions } from "../explain/inspect.js";
-import { POLICIES } from "../license/policies.js";
-import { PROFILES } from "../skill/profiles.js";
+import type { Inspection, InspectOptions } from "../crawl/inspect/inspect.js";
+import { POLICIES } from "../rules/license/policies.js";
+import { PROFILES } from "../rules/skill/profiles.js";
 import { number, percent } from "../support/text.js";
 import { choice, columns, commaSeparated, define, perform } from "./command.js";
 
@@ -15,7 +15,7 @@ export function addInspect(program: Command): void {
     .addOption(choice("--profile <name>", "skillverdict applies the published rules alone", PROFILES))
     .addOption(choice("--license-policy <name>", "which licences give a copy (default: open)", POLICIES))
     .action(async (path: string, flags: InspectOptions & { json?: boolean }) => {
-      const { inspect } = await import("../explain/inspect.js");
+      const { inspect } = await import("../crawl/inspect/inspect.js");
       await perform(
         flags,
         () => inspect(path, flags),

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Receipt, RemoveOptions, Resemblance } from "../removal/remove.js";
+import type { Receipt, RemoveOptions, Resemblance } from "../corpus/remove/remove.js";
 import { percent, plural } from "../support/text.js";
 import { choice, define, EXIT, perform, repeated } from "./command.js";
 
@@ -14,7 +14,7 @@ export function addRemove(program: Command): void {
     .option("--redact", "also take it out of existing versions, for a takedown")
     .option("--results <folder>", "scan results to purge, besides those that scan has noted; may repeat", repeated)
     .action(async (target: string, flags: RemoveOptions & { json?: boolean }) => {
-      const { remove } = await import("../removal/remove.js");
+      const { remove } = await import("../corpus/remove/remove.js");
       const { isUnknown } = await perform(flags, (run) => remove(target, { ...flags, ...run }), linesOf);
       if (isUnknown) process.exitCode = EXIT.failed;
     });

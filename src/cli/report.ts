@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ReportOptions } from "../scorecard/report.js";
+import type { ReportOptions } from "../scan/scorecard/report.js";
 import { columns, define, perform, repeated } from "./command.js";
 
 export function addReport(program: Command): void {
@@ -14,8 +14,8 @@ export function addReport(program: Command): void {
     .option("--unmark <id>", "take such a mark back; may repeat", repeated)
     .action(async (results: string, flags: ReportOptions & { json?: boolean }) => {
       const [{ report }, { overview }] = await Promise.all([
-        import("../scorecard/report.js"),
-        import("../scorecard/tables.js"),
+        import("../scan/scorecard/report.js"),
+        import("../scan/scorecard/tables.js"),
       ]);
       await perform(
         flags,

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ReviewOptions, ReviewResult } from "../review/review.js";
+import type { ReviewOptions, ReviewResult } from "../corpus/review/review.js";
 import { formatRate } from "../support/statistics.js";
 import { plural } from "../support/text.js";
 import { choice, define, perform, wholeNumber } from "./command.js";
@@ -18,7 +18,7 @@ export function addReview(program: Command): void {
     .option("--reviewer <text>", "more about them, for the datasheet")
     .option("--dir <folder>", "the corpus to correct (default: the folder that the version lies in)")
     .action(async (version: string, flags: ReviewOptions & { json?: boolean }) => {
-      const { review } = await import("../review/review.js");
+      const { review } = await import("../corpus/review/review.js");
       await perform(flags, (run) => review(version, { ...flags, ...run }), linesOf);
     });
 }

@@ -7,7 +7,7 @@ export function addSamples(program: Command): void {
     .requiredOption("--out <folder>", "where each sample goes, as <folder>/<id>/")
     .option("--languages <codes>", "default: ru,de,zh,en", commaSeparated)
     .action(async (flags: { out: string; languages?: string[]; json?: boolean }) => {
-      const { samples } = await import("../scan/samples.js");
+      const { samples } = await import("../scan/samples/built-in.js");
       await perform(
         flags,
         () => samples(flags),

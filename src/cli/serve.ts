@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import type { ServeOptions } from "../service/options.js";
+import type { ServeOptions } from "../site/options.js";
 import { printable } from "../support/text.js";
 import {
   addLimit,
@@ -35,7 +35,7 @@ export function addServe(program: Command): void {
     .option("--public-url <url>", "the site's address from outside, for badges")
     .option("--budget <tokens>", "tokens a day for live results, with --model", wholeNumber(1));
   withModelOptions(command).action(async (flags: Flags) => {
-    const { serve } = await import("../service/serve.js");
+    const { serve } = await import("../site/serve.js");
     const log = (line: string): void => console.error(`${new Date().toISOString()} ${printable(line)}`);
     await perform(
       {},

@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
 import type { Command } from "commander";
 import type { ModelOptions } from "../evaluate/options.js";
-import type { Service } from "../jobs/job.js";
-import type { Isolation } from "../jobs/sandbox.js";
+import type { Service } from "../execution/handler.js";
+import type { Isolation } from "../execution/sandbox/sandbox.js";
 import type { RunOptions } from "../support/progress.js";
 import { plural, printable } from "../support/text.js";
 import { define, engineList, isolationOption, perform, queueOption, wholeNumber } from "./command.js";
@@ -29,7 +29,7 @@ export function addWorker(program: Command): void {
     .addOption(isolationOption())
     .action(async ({ queue, engine, jobs = availableParallelism(), isolation, ...flags }: Flags) => {
       const [{ work }, { enginesFrom, installedEngines }, { serviceOf }, { withRunners }] = await Promise.all([
-        import("../jobs/worker.js"),
+        import("../execution/queue/worker.js"),
         import("../scan/engines/index.js"),
         import("../scan/runner.js"),
         import("../scan/runners.js"),
@@ -52,8 +52,8 @@ export function addWorker(program: Command): void {
 /** The budget is kept by whoever sends the jobs. */
 async function evaluator(options: ModelOptions & RunOptions): Promise<Service> {
   const [{ labService, openLab }, { Meter }] = await Promise.all([
-    import("../evaluate/lab.js"),
-    import("../evaluate/meter.js"),
+    import("../evaluate/jobs/runner.js"),
+    import("../execution/model/budget.js"),
   ]);
   return labService(await openLab(options, new Meter()));
 }

@@ -1,7 +1,7 @@
-import { describeLicense, describeOutcome } from "./reasons.js";
-import { RemovalList } from "./removal-list.js";
-import type { Candidate, Entry } from "./schema.js";
-import { readCandidates, readVersion, type Version } from "./version.js";
+import { describeLicense, describeOutcome } from "../format/reasons.js";
+import { RemovalList } from "../format/removals/list.js";
+import type { Candidate, Entry } from "../format/schema.js";
+import { readCandidates, readVersion, type Version } from "../format/version.js";
 
 export interface Change {
   change: "added" | "dropped" | "re-pinned" | "license" | "storage" | "language" | "renamed";

@@ -1,21 +1,21 @@
 import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { allowedChoice } from "../license/spdx.js";
-import { ownerKey, repositoryKey, skillId } from "../model/identity.js";
-import { loaded, pathProblem } from "../model/package.js";
-import { mostArchiveBytes, readStoredCopy } from "../packages/archive.js";
-import { groupByPin, UnusableError, visitUpstream } from "../packages/upstream.js";
-import { MIN_SKILL_BYTES } from "../select/eligibility.js";
-import { loadLicenseRules } from "../settings/licenses.js";
+import { checksumOf, filesOf, readChecksums } from "../format/checksums.js";
+import { mostArchiveBytes, readStoredCopy } from "../format/packages/archive.js";
+import { RemovalList } from "../format/removals/list.js";
+import type { Entry } from "../format/schema.js";
+import { archivePath, FILES, readCandidates, readVersion, type Version } from "../format/version.js";
+import { ownerKey, repositoryKey, skillId } from "../rules/identity.js";
+import { loadLicenseRules } from "../rules/license/policy.js";
+import { allowedChoice } from "../rules/license/spdx.js";
+import { loaded, pathProblem } from "../rules/package.js";
+import { MIN_SKILL_BYTES } from "../rules/select/eligibility.js";
 import { compareText, groupBy, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { listFiles, readText } from "../support/files.js";
 import { blobId, sha256 } from "../support/hash.js";
 import { type RunOptions, startStage } from "../support/progress.js";
-import { checksumOf, filesOf, readChecksums } from "./checksums.js";
-import { RemovalList } from "./removal-list.js";
-import type { Entry } from "./schema.js";
-import { archivePath, FILES, readCandidates, readVersion, type Version } from "./version.js";
+import { groupByPin, UnusableError, visitUpstream } from "./fetch/upstream.js";
 
 export interface Fault {
   /** The entry concerned, if there is one. */

@@ -1,18 +1,18 @@
 import { z } from "zod";
 import { SkillcorpusError } from "../support/errors.js";
 import { readJsonIfPresent, toJson } from "../support/files.js";
-import { probeWithProgram } from "./agent-programs.js";
-import type { CaseSet, Probe } from "./cases.js";
-import type { TaskSet } from "./find-cases.js";
-import type { LabFacts } from "./jobs.js";
+import { OTHER_SKILLS } from "./agents/other-skills.js";
+import { probeWithProgram } from "./agents/programs.js";
+import type { CaseSet, Probe } from "./cases/cases.js";
+import type { TaskSet } from "./cases/find.js";
+import type { SkillVersion, Workspace } from "./directory.js";
+import type { LabFacts } from "./jobs/jobs.js";
 import type { EvaluateOptions } from "./options.js";
-import { OTHER_SKILLS } from "./other-skills.js";
-import { writeReport } from "./report.js";
+import { writeReport } from "./report/report.js";
+import { stepMeansSchema, type Triggers, triggersOf, type Verdict, verdictOf } from "./scoring/verdict.js";
 import type { Skill } from "./skill.js";
-import { type Structure, structureOf } from "./structure.js";
+import { type Structure, structureOf } from "./structure/structure.js";
 import { type CaseResult, estimateCalls, runTrials, type Setting, type TrialSettings } from "./trials.js";
-import { stepMeansSchema, type Triggers, triggersOf, type Verdict, verdictOf } from "./verdict.js";
-import type { SkillVersion, Workspace } from "./workspace.js";
 
 /** All that is known of one version of a skill. It is report.json. */
 export interface Report extends Verdict {

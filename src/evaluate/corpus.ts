@@ -1,22 +1,22 @@
 import { join } from "node:path";
-import { purgeResults, registerResults } from "../corpus/results.js";
-import type { Entry } from "../corpus/schema.js";
-import { readVersion, type Version } from "../corpus/version.js";
-import { type Located, locatePackages } from "../pipeline/locate.js";
+import { type Located, locatePackages } from "../corpus/fetch/locate.js";
+import { purgeResults, registerResults } from "../corpus/remove/results.js";
+import type { Entry } from "../format/schema.js";
+import { readVersion, type Version } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
 import { makeIgnoredFolder, withScratchFolder } from "../support/files.js";
 import { meanInterval } from "../support/inference.js";
 import { startStage } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import { assess, DraftError, estimate, freezeCases, type Report, type Session } from "./assess.js";
-import type { CaseSet } from "./cases.js";
-import { writeSummary } from "./corpus-summary.js";
-import { ownCases } from "./find-cases.js";
+import type { CaseSet } from "./cases/cases.js";
+import { ownCases } from "./cases/find.js";
+import { Workspace } from "./directory.js";
 import type { EvaluateOptions } from "./options.js";
+import { writeSummary } from "./report/corpus-summary.js";
 import { announce, warner, withSession } from "./session.js";
 import { type Skill, skillOf } from "./skill.js";
-import { LEVELS, type Structure, structureOf } from "./structure.js";
-import { Workspace } from "./workspace.js";
+import { LEVELS, type Structure, structureOf } from "./structure/structure.js";
 
 interface EntryResult extends Pick<Entry, "id" | "language"> {
   level: Structure["level"] | null;

@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { FILES } from "../corpus/version.js";
+import { FILES } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
-import { probeWithProgram, requireProgram } from "./agent-programs.js";
+import { probeWithProgram, requireProgram } from "./agents/programs.js";
 import { assess, estimate, freezeCases, probesOf, type Report } from "./assess.js";
-import type { CaseSet } from "./cases.js";
+import type { CaseSet } from "./cases/cases.js";
+import { casesInFile, ownCases } from "./cases/find.js";
 import { type CorpusEvaluation, evaluateCorpus } from "./corpus.js";
-import { casesInFile, ownCases } from "./find-cases.js";
 import { type Improvement, improve } from "./improve.js";
-import type { Lab } from "./lab.js";
+import type { Lab } from "./jobs/runner.js";
 import type { EvaluateOptions } from "./options.js";
-import { REPORT_FORMS } from "./report.js";
+import { REPORT_FORMS } from "./report/report.js";
+import { triggersOf } from "./scoring/verdict.js";
 import { announce, trialSettings, warner, withSession } from "./session.js";
 import { readSkill, type Skill } from "./skill.js";
-import { structureOf } from "./structure.js";
-import { triggersOf } from "./verdict.js";
+import { structureOf } from "./structure/structure.js";
 
 /** The report, less its transcripts. Where no case was run, `passed` and `lift` are null. */
 export interface SkillEvaluation

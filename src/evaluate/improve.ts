@@ -1,7 +1,7 @@
 import { unique } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { assess, type Report, type Session } from "./assess.js";
-import type { CaseSet } from "./cases.js";
+import type { CaseSet } from "./cases/cases.js";
 import { isOwnSkillFile, type Skill, skillOf } from "./skill.js";
 
 export interface Improvement extends Pick<Report, "passed" | "regressions" | "lift"> {

@@ -4,8 +4,8 @@ import { readJson } from "../support/files.js";
 import { packagePath } from "../support/package-files.js";
 import { formatVersion } from "../support/validate.js";
 import { evaluateSkill, type SkillEvaluation } from "./evaluate.js";
-import { doneSchema, labSchema } from "./jobs.js";
-import type { Lab } from "./lab.js";
+import { doneSchema, labSchema } from "./jobs/jobs.js";
+import type { Lab } from "./jobs/runner.js";
 import type { EvaluateOptions } from "./options.js";
 
 const recordingFile = z.object({

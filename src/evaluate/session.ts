@@ -1,19 +1,19 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { lock } from "../store/lock.js";
+import { Meter } from "../execution/model/budget.js";
 import { UsageError } from "../support/errors.js";
 import { sharedSignal } from "../support/retry.js";
+import { lock } from "../support/sqlite/lock.js";
 import { number } from "../support/text.js";
 import { validate } from "../support/validate.js";
 import type { Session } from "./assess.js";
-import { Bench, remoteLab } from "./bench.js";
-import { readTasks } from "./find-cases.js";
-import type { Lab } from "./lab.js";
-import { Meter } from "./meter.js";
+import { readTasks } from "./cases/find.js";
+import { Workspace } from "./directory.js";
+import { Bench, remoteLab } from "./jobs/job-cache.js";
+import type { Lab } from "./jobs/runner.js";
 import { ACTIVATIONS, type EvaluateOptions, PROTOCOLS } from "./options.js";
 import type { TrialSettings } from "./trials.js";
-import { Workspace } from "./workspace.js";
 
 const DEFAULT_BUDGET = 2_000_000;
 const positive = z.int().positive();
@@ -65,10 +65,13 @@ export async function withSession<Result>(
   const settings = trialSettings(options);
   const tasks = options.tasks === undefined ? null : await readTasks(options.tasks, warner(options));
   const [meter, signal] = [new Meter(options.budget ?? DEFAULT_BUDGET), sharedSignal(options.signal)];
-  const queue = url === undefined ? null : await (await import("../jobs/remote.js")).RemoteQueue.open(url, options);
+  const queue =
+    url === undefined ? null : await (await import("../execution/queue/remote.js")).RemoteQueue.open(url, options);
   let lab = replay;
   try {
-    lab ??= queue ? await remoteLab(queue, options, meter) : await (await import("./lab.js")).openLab(options, meter);
+    lab ??= queue
+      ? await remoteLab(queue, options, meter)
+      : await (await import("./jobs/runner.js")).openLab(options, meter);
     await mkdir(out, { recursive: true });
     const unlock = lock(join(out, ".lock"), `Another evaluation is running in ${out}. Wait for it to end.`);
     const session = {

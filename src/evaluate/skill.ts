@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { lstat, readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { digestOf, type PackageFile, packageProblem } from "../model/package.js";
-import { modeFor } from "../model/tree-file.js";
-import { DEFAULT_LIMITS } from "../settings/limits.js";
-import { readFrontmatter } from "../skill/frontmatter.js";
+import { DEFAULT_LIMITS } from "../rules/limits.js";
+import { digestOf, type PackageFile, packageProblem } from "../rules/package.js";
+import { readFrontmatter } from "../rules/skill/frontmatter.js";
+import { modeFor } from "../rules/tree-file.js";
 import { decode } from "../support/decode.js";
 import { UsageError } from "../support/errors.js";
 import { isFolder, listFiles } from "../support/files.js";

@@ -1,12 +1,12 @@
 import type { RunOptions } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
-import type { Bench } from "./bench.js";
-import type { Case, Probe } from "./cases.js";
-import type { Job, Judgment, TrialJob } from "./jobs.js";
+import type { Trial } from "./agents/transcript.js";
+import type { Case, Probe } from "./cases/cases.js";
+import type { Bench } from "./jobs/job-cache.js";
+import type { Job, Judgment, TrialJob } from "./jobs/jobs.js";
 import { NO_JUDGE } from "./options.js";
-import { type StepScore, scoreTrial } from "./score.js";
+import { type StepScore, scoreTrial } from "./scoring/score.js";
 import type { Skill } from "./skill.js";
-import type { Trial } from "./transcript.js";
 
 export interface TrialSettings extends Pick<TrialJob, "activation" | "maxSteps" | "temperature"> {
   repeat: number;

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readdir, readFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { installationOf, interpreterOf, locate } from "../jobs/installation.js";
-import type { Sandbox } from "../jobs/sandbox.js";
+import { installationOf, interpreterOf, locate } from "../execution/sandbox/installation.js";
+import type { Sandbox } from "../execution/sandbox/sandbox.js";
 import { SkillcorpusError } from "../support/errors.js";
 import { isFolder, listFiles, removeAll } from "../support/files.js";
 import { sha256 } from "../support/hash.js";

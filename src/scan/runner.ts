@@ -1,11 +1,10 @@
 import { lstat, mkdir, readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import type { Handler, Service } from "../jobs/job.js";
-import { ERRORS } from "../jobs/results.js";
-import type { Sandbox } from "../jobs/sandbox.js";
-import { isSafePath, type PackageFile, streamed } from "../model/package.js";
-import { writePackageFolder } from "../packages/folder.js";
+import type { Handler, Service } from "../execution/handler.js";
+import type { Sandbox } from "../execution/sandbox/sandbox.js";
+import { writePackageFolder } from "../format/packages/folder.js";
+import { isSafePath, type PackageFile, streamed } from "../rules/package.js";
 import { toJson } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import type { RunOptions } from "../support/progress.js";
@@ -13,6 +12,7 @@ import { jsonIn } from "../support/validate.js";
 import { type ProgramEngine, readReport } from "./engines/engine.js";
 import type { NamedEngine } from "./engines/index.js";
 import { hashOf, MAX_OUTPUT_BYTES, MISSING, Program } from "./program.js";
+import { ERRORS } from "./results/folder.js";
 
 /** All that a result depends on, but the package. */
 export const setupSchema = z.object({

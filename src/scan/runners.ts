@@ -1,7 +1,7 @@
-import { locate } from "../jobs/installation.js";
-import { JobLostError } from "../jobs/job.js";
-import type { RemoteQueue } from "../jobs/remote.js";
-import { type Isolation, Sandbox } from "../jobs/sandbox.js";
+import { JobLostError } from "../execution/handler.js";
+import type { RemoteQueue } from "../execution/queue/remote.js";
+import { locate } from "../execution/sandbox/installation.js";
+import { type Isolation, Sandbox } from "../execution/sandbox/sandbox.js";
 import type { RunOptions } from "../support/progress.js";
 import type { NamedEngine } from "./engines/index.js";
 import {
@@ -34,7 +34,7 @@ export async function withRunners<Result>(
   const queue =
     options.queue === undefined
       ? null
-      : await (await import("../jobs/remote.js")).RemoteQueue.open(options.queue, options);
+      : await (await import("../execution/queue/remote.js")).RemoteQueue.open(options.queue, options);
   const runners: Runner[] = [];
   try {
     const sandbox = await Sandbox.create(env, options.isolation);

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { purgeResults, registerResults } from "../corpus/results.js";
-import type { Entry } from "../corpus/schema.js";
-import type { Version } from "../corpus/version.js";
-import type { ResultsFolder, Subject } from "../jobs/results.js";
-import { digestOf, isCodeFile, type PackageFile } from "../model/package.js";
-import { type LocateOptions, locatePackages } from "../pipeline/locate.js";
+import { type LocateOptions, locatePackages } from "../corpus/fetch/locate.js";
+import { purgeResults, registerResults } from "../corpus/remove/results.js";
+import type { Entry } from "../format/schema.js";
+import type { Version } from "../format/version.js";
+import { digestOf, isCodeFile, type PackageFile } from "../rules/package.js";
 import { sum } from "../support/collections.js";
 import { toJson, writeAtomically } from "../support/files.js";
-import { readOwnSamples } from "./own-samples.js";
+import type { ResultsFolder, Subject } from "./results/folder.js";
 import { isFolderName } from "./runner.js";
-import { makeSamples, SAMPLE_NAME, SAMPLE_SET, type WholeSample } from "./samples.js";
+import { makeSamples, SAMPLE_NAME, SAMPLE_SET, type WholeSample } from "./samples/built-in.js";
+import { readOwnSamples } from "./samples/custom.js";
 
 export interface Scannable extends Subject {
   folderName: string;

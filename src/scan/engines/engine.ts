@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { PackageFile } from "../../model/package.js";
+import type { PackageFile } from "../../rules/package.js";
 import { jsonIn } from "../../support/validate.js";
 
 export const SEVERITIES = ["INFO", "LOW", "MEDIUM", "HIGH", "CRITICAL"] as const;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { PackageFile } from "../../model/package.js";
+import type { PackageFile } from "../../rules/package.js";
 import { decode } from "../../support/decode.js";
 import { type BuiltInEngine, isAtLeast, type Reading, type Severity, severity } from "./engine.js";
 

@@ -1,11 +1,11 @@
-import { locate } from "../../jobs/installation.js";
-import type { RunFile } from "../../jobs/results.js";
+import { locate } from "../../execution/sandbox/installation.js";
 import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
+import type { RunFile } from "../results/folder.js";
 import { cisco } from "./cisco.js";
+import { readEngineFile, storedEngine } from "./custom.js";
 import type { Engine } from "./engine.js";
 import { hiddenChars } from "./hidden-chars.js";
-import { readEngineFile, storedEngine } from "./own.js";
 import { skillevaluator } from "./skillevaluator.js";
 import { skillspector } from "./skillspector.js";
 

@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { withCache } from "../crawl/database/state/cache.js";
+import { readChecksums, requireIntact } from "../format/checksums.js";
+import { bibtex } from "../format/export/citation.js";
+import { writeVersionFiles } from "../format/export/write.js";
+import { RemovalList } from "../format/removals/list.js";
+import { finishRevisions, revise } from "../format/revision.js";
+import type { Manifest } from "../format/schema.js";
+import { aboutOf, citationWarning, doiSchema } from "../format/settings/about.js";
+import { corpusFilePath, readCorpusFile } from "../format/settings/corpus-file.js";
+import { datasetVersionOf, FILES, readFingerprintLines, readVersion, type Version } from "../format/version.js";
+import { UsageError } from "../support/errors.js";
+import { isFolder, toJson } from "../support/files.js";
+import type { RunOptions } from "../support/progress.js";
+import { validate } from "../support/validate.js";
+
+export interface CiteOptions extends RunOptions {
+  /** Adds this DOI, as a new revision. */
+  doi?: string | undefined;
+  /** Takes the description, creators, reviews and so on from corpus.yaml again, as a new revision. */
+  update?: boolean | undefined;
+}
+
+export interface Citation {
+  bibtex: string;
+  revision: number;
+  datasetVersion: string;
+  isRevised: boolean;
+}
+
+/** Says how to cite a version, and can amend its metadata. The data stays as it is. */
+export async function cite(path: string, options: CiteOptions = {}): Promise<Citation> {
+  const doi = options.doi === undefined ? undefined : validate(doiSchema, options.doi, "--doi");
+  const amends = doi !== undefined || options.update === true;
+  const dir = dirname(resolve(path.endsWith(FILES.manifest) ? dirname(path) : path));
+  const task = async (): Promise<Citation> => {
+    if (amends) await finishRevisions(dir);
+    const version = await readVersion(path);
+    const wanted = withMetadata(version.manifest, doi, options.update ? dir : null);
+    const isRevised = toJson(wanted) !== toJson(version.manifest);
+    const manifest = isRevised ? await amend(version, wanted) : wanted;
+    const message = citationWarning(manifest.about);
+    if (message) options.onProgress?.({ type: "warning", message });
+    const { revision } = manifest;
+    return { bibtex: bibtex(manifest), revision, datasetVersion: datasetVersionOf(manifest), isRevised };
+  };
+  // The cache's lock keeps a redaction from being undone by this.
+  return amends && isFolder(join(dir, ".cache")) ? withCache(dir, task) : task();
+}
+
+function withMetadata(manifest: Manifest, doi: string | undefined, dir: string | null): Manifest {
+  if (dir !== null && !existsSync(corpusFilePath(dir)))
+    throw new UsageError(`${corpusFilePath(dir)} does not exist, so there is nothing to take. Write it first.`);
+  const file = dir === null ? null : readCorpusFile(dir);
+  const fresh = file && aboutOf(file, manifest.about.title);
+  const about = { ...manifest.about, ...fresh, doi: doi ?? manifest.about.doi ?? fresh?.doi };
+  const earlier = new Set(manifest.reviews?.map(({ of }) => of));
+  const reviews = file?.reviews
+    .filter(({ of }) => of === manifest.name || earlier.has(of))
+    .map(({ sheet, ...review }) => review);
+  return { ...manifest, about, ...(reviews?.length && { reviews }) };
+}
+
+async function amend(version: Version, wanted: Manifest): Promise<Manifest> {
+  const { folder } = version;
+  await requireIntact(folder, [FILES.manifest, FILES.fingerprints, FILES.removals]);
+  const manifest = { ...wanted, revision: wanted.revision + 1, datasetVersion: datasetVersionOf(wanted, "metadata") };
+  const contents = {
+    manifest,
+    fingerprints: await readFingerprintLines(version),
+    removals: await RemovalList.shippedIn(folder),
+  };
+  const checksums = await readChecksums(folder);
+  await revise(
+    folder,
+    () => true,
+    (draft) => writeVersionFiles(draft, contents, checksums),
+  );
+  return manifest;
+}

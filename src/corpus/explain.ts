@@ -1,0 +1,135 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describeLicense, describeOriginal, describeOutcome } from "../format/reasons.js";
+import { RemovalList, type RemovalMode } from "../format/removals/list.js";
+import { Removals } from "../format/removals/removals.js";
+import type { Candidate, Entry } from "../format/schema.js";
+import { DEFAULT_DIR, FILES, listVersions, readCandidates, readVersion, type Version } from "../format/version.js";
+import { keysOfSkill, keysOfTarget, type Placed, requireTarget, type Target } from "../rules/target.js";
+import { UsageError } from "../support/errors.js";
+
+export interface ExplainOptions {
+  /** A corpus, or one version of it. */
+  dir?: string | undefined;
+  /** The default is the newest version. */
+  name?: string | undefined;
+}
+
+export interface Explanation {
+  version: string;
+  /** Set if a removal request covers the target. */
+  removal: RemovalMode | null;
+  skills: ExplainedSkill[];
+}
+
+export interface ExplainedSkill
+  extends Pick<Candidate, "id" | "repository" | "path" | "language" | "outcome" | "duplicateOf"> {
+  reason: string;
+  /** The member that stands for its group, and why. For an entry that has duplicates, that is the entry itself. */
+  original?: { id: string; place: string; isEntry: boolean; reason: string } | undefined;
+  /** For an entry. */
+  storage?: Entry["storage"];
+  storageReason?: string;
+  license?: Entry["license"];
+  /** Set if a request made after this version covers the skill. */
+  removal?: RemovalMode | undefined;
+}
+
+/** Why each skill that a target names is in or out of a version, from that version's files. */
+export async function explain(written: string, { dir = DEFAULT_DIR, name }: ExplainOptions = {}): Promise<Explanation> {
+  const target = requireTarget(written);
+  const version = await chooseVersion(dir, name);
+  const pending = dir.endsWith(".json") ? new RemovalList() : (await Removals.load(dir)).list();
+  const entries = new Map(version.manifest.entries.map((entry) => [entry.id, entry]));
+  const covers = coveredBy(target);
+  const isNamed = (skill: Candidate): boolean =>
+    [skill.repository, skill.formerly].some((repository) => repository && covers({ ...skill, repository }));
+
+  const skills: ExplainedSkill[] = [];
+  const originals: { skill: ExplainedSkill; id: string; reason: string }[] = [];
+  const hasCandidates = existsSync(join(version.folder, FILES.candidates));
+  const candidates = hasCandidates
+    ? readCandidates(version)
+    : version.manifest.entries.map((entry): Candidate => ({ ...entry, outcome: "selected" }));
+  for await (const candidate of candidates) {
+    if (!isNamed(candidate)) continue;
+    const { id, repository, path, language, outcome, duplicateOf } = candidate;
+    const entry = entries.get(id);
+    const stored = entry && { storage: entry.storage, storageReason: describeLicense(entry), license: entry.license };
+    const skill = {
+      id,
+      repository,
+      path,
+      language,
+      outcome,
+      duplicateOf,
+      reason: describeOutcome(candidate),
+      ...stored,
+      removal: pending.modeOf(candidate),
+    };
+    skills.push(skill);
+    const because = candidate.originalBecause ?? entry?.originalBecause;
+    if (because) originals.push({ skill, id: candidate.original ?? id, reason: describeOriginal(because) });
+  }
+  const places = await placesOf(version, new Set(originals.map(({ id }) => id)));
+  for (const { skill, id, reason } of originals)
+    skill.original = { id, place: places.get(id) ?? id, isEntry: entries.has(id), reason };
+  skills.sort((a, b) => Number(b.outcome === "selected") - Number(a.outcome === "selected"));
+
+  const requests = await RemovalList.shippedIn(version.folder);
+  requests.addAll(pending);
+  const isRedacted = target.kind === "id" && version.manifest.tombstones.some(({ id }) => id === target.id);
+  const removal = isRedacted
+    ? "drop"
+    : (requests.modeOfKeys(keysAbove(target)) ?? (await removalInOlder(dir, target, requests)));
+  return { version: version.manifest.name, removal: removal ?? null, skills };
+}
+
+/** Only an original that is no entry takes a second pass over the candidates. */
+async function placesOf(version: Version, ids: Set<string>): Promise<Map<string, string>> {
+  const places = new Map<string, string>();
+  const note = ({ id, repository, path }: Entry | Candidate): void => {
+    if (ids.has(id)) places.set(id, `${repository}/${path}`);
+  };
+  version.manifest.entries.forEach(note);
+  if (places.size < ids.size) for await (const candidate of readCandidates(version)) note(candidate);
+  return places;
+}
+
+async function chooseVersion(dir: string, name: string | undefined): Promise<Version> {
+  if (name !== undefined) return readVersion(join(dir, name));
+  if (dir.endsWith(".json") || existsSync(join(dir, FILES.manifest))) return readVersion(dir);
+  const [newest] = await listVersions(dir);
+  if (!newest) throw new UsageError(`There is no corpus version in ${dir}. Give the corpus's folder with --dir.`);
+  return newest;
+}
+
+function coveredBy(target: Target): (skill: Placed) => boolean {
+  const keys = new Set(keysOfTarget(target));
+  return (skill) => keysOfSkill(skill).some((key) => keys.has(key));
+}
+
+/** The keys of every request that would cover the whole of a target: its own, its repository's, its owner's. */
+function keysAbove(target: Target): string[] {
+  if (target.kind === "id") return keysOfTarget(target);
+  const repository = target.kind === "owner" ? `${target.owner}/` : target.repository;
+  const place: Placed = {
+    host: target.host ?? "",
+    repository,
+    repositoryId: null,
+    ownerId: null,
+    path: target.kind === "owner" ? undefined : (target.path ?? undefined),
+  };
+  return keysOfSkill(place);
+}
+
+/** A skill that was removed by its id and is asked about by URL, or the reverse, is known only to an older version. */
+async function removalInOlder(dir: string, target: Target, requests: RemovalList): Promise<RemovalMode | undefined> {
+  if (target.kind === "owner" || (target.kind === "repository" && !target.path) || dir.endsWith(".json"))
+    return undefined;
+  const modes = (await listVersions(dir))
+    .flatMap(({ manifest }) => manifest.entries)
+    .filter(coveredBy(target))
+    .map((entry) => requests.modeOf(entry));
+  return modes.every(Boolean) ? modes[0] : undefined;
+}

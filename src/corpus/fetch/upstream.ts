@@ -1,0 +1,121 @@
+import { join, posix } from "node:path";
+import { GitAccess } from "../../clients/git/access.js";
+import { type Place, parseRemote } from "../../clients/git/address.js";
+import { localPathOf } from "../../clients/git/local.js";
+import { LocalRepository, RemoteRepository } from "../../clients/git/repository.js";
+import { type GitOptions, isGitFailure, requireGit } from "../../clients/git/run.js";
+import { createSampleRepositories, SAMPLE_HOST } from "../../clients/git/sample.js";
+import { endpointsFrom, remoteOn } from "../../clients/github/endpoints.js";
+import { forgeFrom } from "../../clients/github/forge.js";
+import type { Entry } from "../../format/schema.js";
+import { DEFAULT_LIMITS } from "../../rules/limits.js";
+import { groupBy, Tally } from "../../support/collections.js";
+import { RetryableError, SkillcorpusError } from "../../support/errors.js";
+import { removeAll, withScratchFolder } from "../../support/files.js";
+import type { RunOptions } from "../../support/progress.js";
+import { sharedSignal } from "../../support/retry.js";
+import { inParallel } from "../../support/tasks.js";
+
+/** This entry cannot be had from upstream, whatever is tried. */
+export class UnusableError extends SkillcorpusError {}
+
+export interface UpstreamOptions extends RunOptions {
+  /** Repositories on this machine, which are asked first. */
+  clones?: Place[] | undefined;
+}
+
+export interface Visit {
+  /** Reads the pin of some entries that share a repository and a commit. */
+  read: (repository: LocalRepository, commit: string, entries: Entry[]) => Promise<void>;
+  failed: (entries: Entry[], reason: string) => void;
+  /** Whether packages will be read, and not only pins. */
+  wantsFiles: boolean;
+}
+
+const AT_ONCE = 8;
+/** Up to this size a whole repository is cheaper than a second request. */
+const SMALL_REPOSITORY_FILES = 2000;
+const ATTEMPTS = 8;
+
+/** The entries that one visit serves: those with the same remote and commit. */
+export function groupByPin(entries: Entry[]): [Entry, ...Entry[]][] {
+  return [...groupBy(entries, ({ remote, commit }) => `${remote} ${commit}`).values()];
+}
+
+/** Goes to the repositories of entries, several at once, with no state and no need of a token. One that fails stops no other. */
+export async function visitUpstream(entries: Entry[], options: UpstreamOptions, visit: Visit): Promise<void> {
+  if (entries.length === 0) return;
+  const signal = sharedSignal(options.signal);
+  const git: GitOptions = {
+    ...DEFAULT_LIMITS,
+    attempts: ATTEMPTS,
+    env: options.env ?? process.env,
+    signal,
+    onProgress: options.onProgress,
+  };
+  const access = new GitAccess(git, forgeFrom(git));
+  await requireGit(git);
+  await withScratchFolder(async (scratch) => {
+    const samples = entries.some(({ host }) => host === SAMPLE_HOST)
+      ? await createSampleRepositories(scratch, git)
+      : [];
+    const pins = groupByPin(entries);
+    // A fork or a renamed clone serves as well, since the commit and the digest are checked.
+    const shortName = ({ repository }: { repository: string }): string => posix.basename(repository).toLowerCase();
+    const clones = groupBy(options.clones ?? [], shortName);
+    const failuresInARow = new Tally<string>();
+    await inParallel(pins.entries(), AT_ONCE, async ([index, own]) => {
+      const [first] = own;
+      const gitDir = join(scratch, String(index));
+      if (await readFromClone(clones.get(shortName(first)) ?? [], own, git, visit)) return;
+      try {
+        const local = samples.find(({ remote }) => remote === first.remote)?.gitDir ?? localPathOf(first.remote);
+        const eager = visit.wantsFiles && first.repositoryFiles <= SMALL_REPOSITORY_FILES;
+        // Once a host is plainly down, the rest of its repositories are not waited for.
+        const attempts = failuresInARow.count(first.host) >= AT_ONCE ? 1 : ATTEMPTS;
+        const repository = local
+          ? new LocalRepository(local, git)
+          : new RemoteRepository({ url: remoteOf(first, git.env), eager, attempts }, gitDir, access);
+        await visit.read(repository, first.commit, own);
+        failuresInARow.delete(first.host);
+      } catch (error) {
+        if (!isGitFailure(error) && !(error instanceof UnusableError)) throw error;
+        if (error instanceof RetryableError) failuresInARow.add(first.host);
+        visit.failed(own, `${error.message}${error instanceof RetryableError ? "; try again later" : ""}`);
+      } finally {
+        await removeAll(gitDir);
+      }
+    });
+  });
+}
+
+async function readFromClone(
+  clones: Place[],
+  own: [Entry, ...Entry[]],
+  git: GitOptions,
+  visit: Visit,
+): Promise<boolean> {
+  const [{ commit, repository: name }] = own;
+  const likeliestFirst = clones.toSorted((a, b) => Number(b.repository === name) - Number(a.repository === name));
+  for (const gitDir of likeliestFirst.flatMap((clone) => clone.gitDir ?? [])) {
+    const repository = new LocalRepository(gitDir, git);
+    try {
+      if (!(await repository.has(commit))) continue;
+      await visit.read(repository, commit, own);
+      return true;
+    } catch (error) {
+      if (!isGitFailure(error)) throw error;
+    }
+  }
+  return false;
+}
+
+/** A manifest's URL is rebuilt from its parts, so that it can only name a repository on a server. */
+function remoteOf(entry: Entry, env: NodeJS.ProcessEnv): string {
+  const endpoints = endpointsFrom(env);
+  const isOnServer = entry.repositoryId !== null && entry.host === endpoints.host && /^https?:/.test(entry.remote);
+  const address = parseRemote(isOnServer ? remoteOn(endpoints, entry.repository) : entry.remote);
+  if (!address || !/^(?:https?|git):\/\//.test(entry.remote) || address.host === SAMPLE_HOST)
+    throw new UnusableError("its remote is not the URL of a public repository");
+  return address.remote;
+}

@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { LocalRepository } from "../clients/git/repository.js";
+import { GitLimitError, GitRefusedError, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
+import { requireIntact } from "../format/checksums.js";
+import type { Removals } from "../format/removals/removals.js";
+import { tracesOfEntry } from "../format/removals/removed-text.js";
+import type { Entry } from "../format/schema.js";
+import { FILES, licensePath, type Version } from "../format/version.js";
+import { identityOf, repositoryKey } from "../rules/identity.js";
+import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
+import { groupBy } from "../support/collections.js";
+import { RetryableError } from "../support/errors.js";
+import { type RunOptions, startStage } from "../support/progress.js";
+import { asTheyCome } from "../support/tasks.js";
+import { admit, resolveWith } from "./discover.js";
+import type { Missing } from "./missing.js";
+import type { Rows } from "./rows.js";
+import type { Source } from "./sources/source.js";
+
+interface Needs extends RunOptions {
+  sources: Source[];
+  open: (repository: SeenRepository, gitDir: string) => LocalRepository;
+  scratch: string;
+  cachedText: (blob: string) => Uint8Array | undefined;
+  /** Such an entry competes again, like any other candidate. */
+  isOutdated: (entry: Entry) => boolean;
+  removals: Removals;
+  missing: Missing;
+}
+
+interface CheckedPin {
+  entries: Entry[];
+  repository: SeenRepository;
+  holds: boolean;
+}
+
+/** Adds the base version's entries as candidates at their old pins, and returns those whose pin is dead. */
+export async function keepBase(rows: Rows, base: Version, needs: Needs): Promise<Entry[]> {
+  const entries = base.manifest.entries.filter((entry) => !needs.isOutdated(entry));
+  const pins = [...groupBy(entries, (entry) => `${repositoryKey(entry)} ${entry.commit}`).values()];
+  const step = startStage("base", pins.length, needs);
+  const dead: Entry[] = [];
+  const checks = asTheyCome(pins.entries(), REPOSITORIES_AT_ONCE, ([index, own]) =>
+    checkPin(own, index, needs).finally(step),
+  );
+  for await (const { entries: own, repository, holds } of checks) {
+    const { row } = admit(rows, repository);
+    if (!holds) dead.push(...own);
+    for (const entry of own) {
+      const { path, blob, queries } = entry;
+      rows.candidates.add(row, { repository, path, blob, obstacle: "dead-pin" });
+      const found = rows.candidates.find(row, path);
+      if (!found || !holds) continue;
+      const traces = (await tracesOfEntry(base, entry, needs.removals, needs.cachedText)).filter(
+        ({ isCertain }) => isCertain,
+      );
+      needs.removals.noteTraces(traces);
+      rows.candidates.save({ ...found, blob, queries, obstacle: null, notes: { kept: entry, traces } });
+    }
+  }
+  needs.missing.check();
+  return dead;
+}
+
+/** Only a pin that is known to be dead is given up. */
+async function checkPin(entries: [Entry, ...Entry[]], index: number, needs: Needs): Promise<CheckedPin> {
+  const { sources, open, scratch, removals, missing } = needs;
+  const [first] = entries;
+  const before = seenRepository({ ...identityOf(first), remote: first.remote });
+  const repository = (await missing.attempt(before, () => resolveWith(sources, before))) ?? before;
+  if (repository.state !== "public") return { entries, repository, holds: false };
+  for (const identity of identitiesOf(repository)) removals.learn(identity);
+  const isDropped = (entry: Entry): boolean => removals.covering(entry)?.as === "drop";
+  // A folder of its own, since the cache would vouch for a commit that the server no longer has.
+  const check = (): Promise<boolean> => pinHolds(open(repository, join(scratch, `base-${index}`)), first.commit);
+  const holds = entries.every(isDropped) || ((await missing.attempt(repository, check)) ?? true);
+  return { entries, repository: { ...repository, commit: null }, holds };
+}
+
+async function pinHolds(repository: LocalRepository, commit: string): Promise<boolean> {
+  try {
+    return await repository.has(commit);
+  } catch (error) {
+    if (error instanceof GitRefusedError) return false;
+    throw error instanceof GitLimitError ? new RetryableError(error.message) : error;
+  }
+}
+
+/** Checks all that a build takes over from a version, but for its archives, which are held to their digests later. */
+export async function requireSoundBase({ folder, manifest }: Version): Promise<void> {
+  const licenses = manifest.entries.flatMap(({ id, license }) => license.shipped.map((name) => licensePath(id, name)));
+  const isAlone =
+    licenses.length === 0 &&
+    !existsSync(join(folder, FILES.checksums)) &&
+    !existsSync(join(folder, FILES.fingerprints));
+  if (!isAlone) await requireIntact(folder, [FILES.manifest, FILES.fingerprints, ...licenses]);
+}

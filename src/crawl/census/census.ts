@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { CENSUS_FILES, type Census } from "../../format/census.js";
+import { censusPage } from "../../format/export/census-page.js";
+import { type Column, column, writeParquet } from "../../format/export/parquet.js";
+import { loadRules } from "../../format/settings/rules.js";
+import { toJson, writeAtomically } from "../../support/files.js";
+import { gather } from "../context.js";
+import { UNREAD } from "../database/run/population.js";
+import { buildTime } from "../publish/manifest.js";
+import { type Named, namedCandidates } from "../publish/outcomes.js";
+import { type BuildOptions, resolveSettings } from "../settings.js";
+import { figuresOf } from "./figures.js";
+
+export type CensusOptions = Pick<
+  BuildOptions,
+  | "dir"
+  | "from"
+  | "search"
+  | "sample"
+  | "languages"
+  | "profile"
+  | "limits"
+  | "maxHits"
+  | "allowMissing"
+  | "onProgress"
+  | "signal"
+  | "env"
+>;
+
+/** No version can have this name, so a census and a build never resume one another. */
+const RUN_NAME = "(census)";
+const COLUMNS: Column<Named>[] = [
+  column("repository", "STRING", "owner/name", ({ repository }) => repository.repository),
+  column("path", "STRING", "Of SKILL.md", ({ found }) => found.path),
+  column("blob", "STRING", "Git's id of SKILL.md", ({ found }) => found.blob),
+  column("group", "INT64", "The same for exact and near duplicates", ({ verdict }) => verdict.group),
+  column("language", "STRING", "Null if unread", ({ verdict }) => verdict.language),
+  column("bytes", "INT64", "Null if unread", ({ found }) => found.facts?.bytes ?? null),
+  column("rejection", "STRING", "Null if eligible", ({ verdict }) => verdict.rejection),
+];
+
+/** Counts what the sources hold, with no selection and no pins, and writes a table and a page into `dir`. */
+export async function census(options: CensusOptions = {}): Promise<Census & { written: string[] }> {
+  const settings = {
+    ...(await resolveSettings(options)),
+    name: RUN_NAME,
+    maxHits: options.maxHits ?? ("all" as const),
+  };
+  const rules = { ...loadRules(settings), phrases: new Map([["", "any"]]) };
+  const createdAt = buildTime(options.env ?? process.env);
+  return gather({ settings, rules, willPin: false }, options, async ({ rows, listing: { coverage }, missing, run }) => {
+    const { languages, ...whole } = figuresOf(rows.population);
+    const result: Census = {
+      version: 1,
+      createdAt,
+      sources: settings.sources,
+      ...whole,
+      unread: languages[UNREAD]?.files ?? 0,
+      removed: rows.population.hidden("removed"),
+      complete: coverage.every(({ complete }) => complete) && missing.items.length === 0,
+      coverage,
+      missing: missing.items,
+      languages,
+    };
+    const at = (name: string): string => join(settings.dir, name);
+    await writeParquet(at(CENSUS_FILES.table), COLUMNS, namedCandidates(rows));
+    await writeAtomically(at(CENSUS_FILES.page), censusPage(result));
+    await writeAtomically(at(CENSUS_FILES.figures), toJson(result));
+    run.finish();
+    return { ...result, written: Object.values(CENSUS_FILES).map(at) };
+  });
+}

@@ -1,0 +1,144 @@
+import type { Rejection } from "../../../rules/outcome.js";
+import type { Sighting } from "../../../rules/sighting.js";
+import type { Measurement } from "../../../rules/skill/measure.js";
+import type { Sql } from "../../../support/sqlite/sql.js";
+
+/** What selection needs of a measurement. */
+export type TextFacts = Pick<
+  Measurement,
+  "bytes" | "problem" | "language" | "licenses" | "shares" | "forbidsCopying" | "source"
+>;
+
+/** A file that was found, and all that this run has learnt of it so far. */
+export interface CandidateRow<Notes> {
+  row: number;
+  repository: number;
+  path: string;
+  blob: string;
+  queries: string[];
+  since: string | null;
+  /** What downloading or pinning found wrong. */
+  obstacle: Rejection | null;
+  notes: Partial<Notes>;
+  /** Its blob's number in grouping, once it has one. */
+  text: number | null;
+  /** Null for a file that was never read. */
+  facts: TextFacts | null;
+}
+
+type Stored = Omit<CandidateRow<never>, "queries" | "notes" | "facts"> &
+  Record<"queries" | "notes" | "facts", string | null>;
+
+const SELECT = `SELECT row, repository, path, blob, queries, since, obstacle, notes, number AS text, facts
+  FROM candidates LEFT JOIN texts USING (blob)`;
+const PAGE = 2000;
+
+export class Candidates<Notes extends object> {
+  constructor(private readonly sql: Sql) {}
+
+  /** Two sightings of one file are one candidate. A search's word on its blob is newer than a table's. */
+  add(repository: number, { path, blob, query, since, obstacle }: Sighting): void {
+    this.sql.run(
+      `INSERT INTO candidates (repository, path, blob, queries, since, obstacle) VALUES (?, ?, ?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET since = coalesce(since, excluded.since),
+         blob = iif(excluded.queries IS NULL, blob, excluded.blob),
+         obstacle = iif(excluded.queries IS NULL, obstacle, excluded.obstacle),
+         queries = coalesce(queries || char(10) || excluded.queries, queries, excluded.queries)`,
+      repository,
+      path,
+      blob,
+      query ?? null,
+      since ?? null,
+      obstacle ?? null,
+    );
+  }
+
+  save({ row, blob, queries, obstacle, notes }: CandidateRow<Notes>): void {
+    this.sql.run(
+      "UPDATE candidates SET blob = ?, queries = ?, obstacle = ?, notes = ? WHERE row = ?",
+      blob,
+      queries.join("\n") || null,
+      obstacle,
+      JSON.stringify(notes),
+      row,
+    );
+  }
+
+  at(row: number): CandidateRow<Notes> {
+    const stored = this.sql.row<Stored>(`${SELECT} WHERE row = ?`, row);
+    if (!stored) throw new RangeError(`There is no candidate ${row}`);
+    return this.#parse(stored);
+  }
+
+  find(repository: number, path: string): CandidateRow<Notes> | undefined {
+    const stored = this.sql.row<Stored>(`${SELECT} WHERE repository = ? AND path = ?`, repository, path);
+    return stored && this.#parse(stored);
+  }
+
+  /** In the order of their paths, a page at a time. */
+  *of(repository: number): Generator<CandidateRow<Notes>> {
+    for (let after = ""; ; ) {
+      const page = this.sql.rows<Stored>(
+        `${SELECT} WHERE repository = ? AND path > ? ORDER BY path LIMIT ${PAGE}`,
+        repository,
+        after,
+      );
+      for (const stored of page) yield this.#parse(stored);
+      if (page.length < PAGE) return;
+      after = page.at(-1)?.path ?? after;
+    }
+  }
+
+  holding(blob: string, most: number): CandidateRow<Notes>[] {
+    return this.sql
+      .rows<Stored>(`${SELECT} WHERE blob = ? ORDER BY row LIMIT ?`, blob, most)
+      .map((each) => this.#parse(each));
+  }
+
+  /** Call it once discovery has ended: an index is built far faster than it is kept up. Returns the number of blobs. */
+  indexBlobs(): number {
+    this.sql.exec("CREATE INDEX IF NOT EXISTS by_blob ON candidates (blob)");
+    return this.sql.value("SELECT count(DISTINCT blob) FROM candidates") ?? 0;
+  }
+
+  /** Every distinct blob, in order. */
+  *blobPages(): Generator<string[]> {
+    for (let after = ""; ; ) {
+      const page = this.sql.values<string>(
+        `SELECT DISTINCT blob FROM candidates WHERE blob > ? ORDER BY blob LIMIT ${PAGE}`,
+        after,
+      );
+      if (page.length === 0) return;
+      yield page;
+      after = page.at(-1) ?? after;
+    }
+  }
+
+  textOf(blob: string): number | undefined {
+    return this.sql.value("SELECT number FROM texts WHERE blob = ?", blob);
+  }
+
+  isRead(blob: string): boolean {
+    return this.sql.value("SELECT 1 FROM texts WHERE blob = ? AND facts IS NOT NULL", blob) !== undefined;
+  }
+
+  saveText(blob: string, number: number, facts: TextFacts | null): void {
+    this.sql.run("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", blob, number, facts && JSON.stringify(facts));
+  }
+
+  #parse(stored: Stored): CandidateRow<Notes> {
+    const { row, repository, path, blob, queries, since, obstacle, notes, text, facts } = stored;
+    return {
+      row,
+      repository,
+      path,
+      blob,
+      since,
+      obstacle,
+      text,
+      queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
+      notes: notes ? JSON.parse(notes) : {},
+      facts: facts ? JSON.parse(facts) : null,
+    };
+  }
+}

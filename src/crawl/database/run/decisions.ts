@@ -1,0 +1,150 @@
+import type { Rejection } from "../../../rules/outcome.js";
+import type { Offer, Supply } from "../../../rules/select/round-robin.js";
+import { compareText } from "../../../support/collections.js";
+import type { Sql } from "../../../support/sqlite/sql.js";
+
+/** What the rules make of a candidate, as it is known so far. */
+export interface Verdict extends Offer {
+  candidate: number;
+  language: string | null;
+  text: number;
+  bytes: number | null;
+  rejection: Rejection | null;
+  /** Why no version may name it. */
+  hidden: "removed" | "gone" | "private" | null;
+  mayCopy: boolean;
+  merit: number;
+  kept: boolean;
+  pinned: boolean;
+  /** Its frontmatter withholds what an open licence grants, and so no member of its group is copied. */
+  closes: boolean;
+  /** Sorts first for the likeliest original of a group, by what is known without a pin. */
+  standing: string;
+}
+
+export interface Bid extends Offer {
+  candidate: number;
+}
+
+export interface Outcome extends Bid, Pick<Verdict, "language" | "rejection" | "hidden"> {
+  /** Another member of its group is the one to stand for it. */
+  outranked: 0 | 1;
+}
+
+const BID = 'candidate, id, owner, repository, grp AS "group"';
+const ELIGIBLE = "rejection IS NULL AND hidden IS NULL";
+const RANK = "may_copy DESC, merit DESC, id";
+
+export class Verdicts {
+  constructor(private readonly sql: Sql) {}
+
+  save(each: Verdict): void {
+    this.sql.run(
+      "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+      each.candidate,
+      each.repository,
+      each.id,
+      each.owner,
+      each.language,
+      each.text,
+      each.group,
+      each.bytes,
+      each.rejection,
+      each.hidden,
+      Number(each.mayCopy),
+      each.merit,
+      Number(each.kept),
+      Number(each.pinned),
+      Number(each.closes),
+      each.standing,
+    );
+  }
+
+  /** Call it once every candidate has a verdict. */
+  index(): void {
+    this.sql.exec(`CREATE INDEX IF NOT EXISTS by_rank ON verdicts (language, kept, ${RANK}) WHERE ${ELIGIBLE} AND NOT outranked;
+      CREATE INDEX IF NOT EXISTS by_group ON verdicts (grp)`);
+  }
+
+  of(candidate: number): Outcome | undefined {
+    return this.sql.row(
+      `SELECT ${BID}, language, rejection, hidden, outranked FROM verdicts WHERE candidate = ?`,
+      candidate,
+    );
+  }
+
+  /** The language that can give the fewest entries comes first, since sets compete for repositories and groups. */
+  supplies(languages: string[], rules: { perRepository: number; onePerGroup: boolean }): (() => Supply<Bid>)[] {
+    const among = `FROM verdicts WHERE language = ? AND ${ELIGIBLE}`;
+    const withinCaps = this.#totals(
+      `SELECT language, sum(min(n, ?)) AS total FROM
+      (SELECT language, count(*) AS n FROM verdicts WHERE ${ELIGIBLE} GROUP BY language, repository) GROUP BY language`,
+      rules.perRepository,
+    );
+    const distinct = this.#totals(`SELECT language, count(DISTINCT ${rules.onePerGroup ? "grp" : "candidate"}) AS total
+      FROM verdicts NOT INDEXED WHERE ${ELIGIBLE} GROUP BY language`);
+    const most = (language: string): number => Math.min(withinCaps.get(language) ?? 0, distinct.get(language) ?? 0);
+    const ranked = `SELECT ${BID} ${among} AND NOT outranked AND kept = ? ORDER BY ${RANK}`;
+    return languages
+      .toSorted((a, b) => most(a) - most(b) || compareText(a, b))
+      .map((language) => () => ({
+        kept: this.sql.rows(ranked, language, 1),
+        fresh: () => this.sql.each(ranked, language, 0),
+      }));
+  }
+
+  members(group: number): Bid[] {
+    return this.sql.rows(`SELECT ${BID} FROM verdicts WHERE grp = ?`, group);
+  }
+
+  /** The eligible members that are pinned or are not, likeliest original first. */
+  contenders(group: number, pinned: boolean, most: number): Bid[] {
+    return this.sql.rows(
+      `SELECT ${BID} FROM verdicts INDEXED BY by_group WHERE grp = ? AND ${ELIGIBLE} AND pinned = ? ORDER BY standing, ${RANK} LIMIT ?`,
+      group,
+      Number(pinned),
+      most,
+    );
+  }
+
+  /** For some of a repository's skills, the other owners whose member of the group stands at least as well. */
+  rivals(repository: number): string[][] {
+    const lists = this.sql.values<string>(
+      `SELECT (SELECT json_group_array(DISTINCT owner) FROM (SELECT owner FROM verdicts AS other INDEXED BY by_group
+           WHERE other.grp = own.grp AND other.owner != own.owner AND other.standing <= own.standing LIMIT 50))
+       FROM candidates JOIN verdicts AS own ON own.candidate = candidates.row WHERE candidates.repository = ? LIMIT 200`,
+      repository,
+    );
+    return lists.map((list) => JSON.parse(list));
+  }
+
+  /** `failed` counts members whose package could not be an entry. */
+  survey(group: number): { size: number; closes: number; failed: number } {
+    const row = this.sql.row<{ size: number; closes: number; failed: number }>(
+      `SELECT count(*) AS size, coalesce(max(closes), 0) AS closes, count(*) FILTER (WHERE pinned AND rejection IS NOT NULL
+         AND EXISTS (SELECT 1 FROM candidates WHERE row = candidate AND obstacle IS NOT NULL)) AS failed
+       FROM verdicts WHERE grp = ? AND hidden IS NULL`,
+      group,
+    );
+    return row ?? { size: 0, closes: 0, failed: 0 };
+  }
+
+  /** Leaves only these members to offer themselves for the group. */
+  restrict(group: number, candidates: number[]): void {
+    this.sql.run(
+      "UPDATE verdicts SET outranked = NOT kept AND candidate NOT IN (SELECT value FROM json_each(?)) WHERE grp = ?",
+      JSON.stringify(candidates),
+      group,
+    );
+  }
+
+  forbidCopies(group: number): void {
+    this.sql.run("UPDATE verdicts SET may_copy = 0 WHERE grp = ? AND may_copy", group);
+  }
+
+  #totals(query: string, ...parameters: unknown[]): Map<string, number> {
+    return new Map(
+      this.sql.rows<{ language: string; total: number }>(query, ...parameters).map((row) => [row.language, row.total]),
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import { type RepositoryIdentity, repositoryKey } from "../../../rules/identity.js";
+import { identitiesOf, type SeenRepository } from "../../../rules/sighting.js";
+import type { Sql } from "../../../support/sqlite/sql.js";
+
+export interface Repository extends SeenRepository {
+  row: number;
+  pin: { commit: string; files: number } | null;
+}
+
+interface Stored {
+  row: number;
+  facts: string;
+}
+
+const PAGE = 500;
+
+export class Repositories {
+  constructor(private readonly sql: Sql) {}
+
+  get count(): number {
+    return this.sql.value("SELECT count(*) FROM repositories") ?? 0;
+  }
+
+  /** By its number if it has one, and otherwise by any name that it has had. */
+  find(identity: RepositoryIdentity): Repository | undefined {
+    const row =
+      identity.repositoryId === null
+        ? this.sql.value<number>("SELECT repository FROM names WHERE name = ?", nameOf(identity))
+        : this.sql.value<number>("SELECT row FROM repositories WHERE key = ?", repositoryKey(identity));
+    return row === undefined ? undefined : this.at(row);
+  }
+
+  at(row: number): Repository {
+    const stored = this.sql.row<Stored>("SELECT row, facts FROM repositories WHERE row = ?", row);
+    if (!stored) throw new RangeError(`There is no repository ${row}`);
+    return parse(stored);
+  }
+
+  add(seen: SeenRepository): Repository {
+    const row = this.sql.value<number>("SELECT coalesce(max(row), 0) + 1 FROM repositories") ?? 1;
+    const repository = { ...seen, row, pin: null };
+    this.save(repository);
+    return repository;
+  }
+
+  save({ row, ...facts }: Repository): void {
+    this.sql.run(
+      "INSERT OR REPLACE INTO repositories VALUES (?, ?, ?, ?)",
+      row,
+      repositoryKey(facts),
+      facts.repository,
+      JSON.stringify(facts),
+    );
+    for (const identity of identitiesOf(facts))
+      this.sql.run("INSERT OR IGNORE INTO names VALUES (?, ?)", nameOf(identity), row);
+  }
+
+  /** For two rows that turn out to be one repository. Of a path that both have, the candidate of `into` stays. */
+  merge(row: number, into: number): void {
+    this.sql.run("DELETE FROM verdicts WHERE candidate IN (SELECT row FROM candidates WHERE repository = ?)", row);
+    this.sql.run("UPDATE OR IGNORE candidates SET repository = ? WHERE repository = ?", into, row);
+    this.sql.run("DELETE FROM candidates WHERE repository = ?", row);
+    this.sql.run("UPDATE names SET repository = ? WHERE repository = ?", into, row);
+    this.sql.run("DELETE FROM repositories WHERE row = ?", row);
+  }
+
+  /** A page at a time, so that rows can be written meanwhile. */
+  *all(): Generator<Repository> {
+    for (let after = 0; ; ) {
+      const page = this.sql.rows<Stored>(
+        "SELECT row, facts FROM repositories WHERE row > ? ORDER BY row LIMIT ?",
+        after,
+        PAGE,
+      );
+      if (page.length === 0) return;
+      yield* page.map(parse);
+      after = page.at(-1)?.row ?? after;
+    }
+  }
+
+  *byName(): Generator<Repository> {
+    for (const stored of this.sql.each<Stored>("SELECT row, facts FROM repositories ORDER BY name, key"))
+      yield parse(stored);
+  }
+}
+
+function parse({ row, facts }: Stored): Repository {
+  return { ...JSON.parse(facts), row };
+}
+
+function nameOf({ host, repository }: RepositoryIdentity): string {
+  return `${host}/${repository.toLowerCase()}`;
+}

@@ -1,0 +1,45 @@
+import Database from "better-sqlite3";
+import { Sql } from "../../../support/sqlite/sql.js";
+import { Candidates } from "./candidates.js";
+import { Verdicts } from "./decisions.js";
+import { Population } from "./population.js";
+import { Repositories } from "./repositories.js";
+
+// Nothing here outlives a run, so it needs no journal and no migrations.
+const SCHEMA = `
+  PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -64000;
+  CREATE TABLE repositories (row INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, facts TEXT NOT NULL);
+  CREATE TABLE names (name TEXT PRIMARY KEY, repository INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE candidates (
+    row INTEGER PRIMARY KEY, repository INTEGER NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, queries TEXT,
+    since TEXT, obstacle TEXT, notes TEXT, UNIQUE (repository, path));
+  CREATE TABLE texts (blob TEXT PRIMARY KEY, number INTEGER NOT NULL, facts TEXT) WITHOUT ROWID;
+  CREATE TABLE verdicts (
+    candidate INTEGER PRIMARY KEY, repository INTEGER NOT NULL, id TEXT NOT NULL, owner TEXT NOT NULL, language TEXT,
+    text INTEGER NOT NULL, grp INTEGER NOT NULL, bytes INTEGER, rejection TEXT, hidden TEXT, may_copy INTEGER NOT NULL,
+    merit INTEGER NOT NULL, kept INTEGER NOT NULL, pinned INTEGER NOT NULL, closes INTEGER NOT NULL,
+    standing TEXT NOT NULL, outranked INTEGER NOT NULL DEFAULT 0);`;
+
+/** The rows that the stages of one run read and write. `Notes` is what they record about a candidate. */
+export class Work<Notes extends object> {
+  readonly repositories: Repositories;
+  readonly candidates: Candidates<Notes>;
+  readonly verdicts: Verdicts;
+  readonly population: Population;
+  readonly #sql: Sql;
+
+  constructor(path: string) {
+    this.#sql = new Sql(new Database(path));
+    this.#sql.exec(SCHEMA);
+    this.repositories = new Repositories(this.#sql);
+    this.candidates = new Candidates(this.#sql);
+    this.verdicts = new Verdicts(this.#sql);
+    this.population = new Population(this.#sql);
+    // One transaction for the whole run: pages are then written only when the cache is full.
+    this.#sql.exec("BEGIN");
+  }
+
+  close(): void {
+    this.#sql.close();
+  }
+}

@@ -1,0 +1,101 @@
+import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../../../rules/skill/fingerprint.js";
+import type { Measurement } from "../../../rules/skill/measure.js";
+import type { Sql } from "../../../support/sqlite/sql.js";
+
+/** All that is kept of text that was removed on request. */
+export interface Purged {
+  blob: string;
+  request: string;
+  fingerprint: Fingerprint | null;
+}
+
+/** A measurement as it is stored. Workers make these, so that the main thread only has to write them. */
+export interface MeasuredBlob {
+  blob: string;
+  /** Null for a text that a table holds, or that is over the limit. */
+  bytes: Uint8Array | null;
+  problem: string | null;
+  json: string;
+  fingerprint: Uint8Array | null;
+}
+
+/** File contents, shared by all runs, and their measurements under each set of rules. */
+export class Blobs {
+  constructor(private readonly sql: Sql) {
+    // How long parsing takes depends on the machine's load, so a timeout holds for one process only.
+    sql.exec("DELETE FROM measurements WHERE problem = 'parse-timeout'");
+  }
+
+  content(blob: string): Buffer | undefined {
+    return this.sql.value("SELECT bytes FROM blobs WHERE blob = ?", blob);
+  }
+
+  isMeasured(blob: string, rules: string): boolean {
+    return this.sql.value("SELECT 1 FROM measurements WHERE blob = ? AND rules = ?", blob, rules) !== undefined;
+  }
+
+  measurement(blob: string, rules: string): Measurement | undefined {
+    const row = this.sql.row<{ measurement: string; fingerprint: Buffer | null }>(
+      "SELECT measurement, fingerprint FROM measurements WHERE blob = ? AND rules = ?",
+      blob,
+      rules,
+    );
+    return (
+      row && { ...JSON.parse(row.measurement), fingerprint: row.fingerprint && fingerprintFromBytes(row.fingerprint) }
+    );
+  }
+
+  saveAll(measured: MeasuredBlob[], rules: string): void {
+    this.sql.transaction(() => {
+      for (const { blob, bytes, problem, json, fingerprint } of measured) {
+        if (bytes) this.sql.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blob, bytes);
+        this.sql.run(
+          "INSERT OR REPLACE INTO measurements VALUES (?, ?, ?, ?, ?)",
+          blob,
+          rules,
+          problem,
+          json,
+          fingerprint,
+        );
+      }
+    });
+  }
+
+  /** Of every blob that was ever measured, purged ones included. A blob may come more than once. */
+  *fingerprints(): Generator<[blob: string, Fingerprint | null]> {
+    const rows = this.sql.each<{ blob: string; fingerprint: Buffer | null }>(
+      "SELECT blob, fingerprint FROM measurements UNION ALL SELECT blob, fingerprint FROM purged",
+    );
+    for (const { blob, fingerprint } of rows) yield [blob, fingerprint && fingerprintFromBytes(fingerprint)];
+  }
+
+  purged(blob: string): Purged | undefined {
+    const row = this.sql.row<{ request: string; fingerprint: Buffer | null }>(
+      "SELECT request, fingerprint FROM purged WHERE blob = ?",
+      blob,
+    );
+    return row && { blob, request: row.request, fingerprint: row.fingerprint && fingerprintFromBytes(row.fingerprint) };
+  }
+
+  markPurged({ blob, request, fingerprint }: Purged): void {
+    this.sql.run(
+      "INSERT OR REPLACE INTO purged VALUES (?, ?, ?)",
+      blob,
+      request,
+      fingerprint && fingerprintToBytes(fingerprint),
+    );
+  }
+
+  /** Deletes text for real: `secure_delete` zeroes it in the file, and the write-ahead log is emptied. Returns how many files. */
+  erase(blobs: Iterable<string>): number {
+    let erased = 0;
+    this.sql.transaction(() => {
+      for (const blob of blobs) {
+        this.sql.run("DELETE FROM measurements WHERE blob = ?", blob);
+        erased += this.sql.run("DELETE FROM blobs WHERE blob = ?", blob);
+      }
+    });
+    this.sql.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    return erased;
+  }
+}

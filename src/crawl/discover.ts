@@ -1,0 +1,40 @@
+import type { SeenRepository } from "../rules/sighting.js";
+import type { Repository } from "./database/run/repositories.js";
+import type { Rows } from "./rows.js";
+import type { Source } from "./sources/source.js";
+
+/** Turns the sources' sightings into rows. Sources that know numbers must come first, for the others to join. */
+export async function discover(rows: Rows, sources: Source[]): Promise<void> {
+  for (const source of sources) {
+    let last: { seen: SeenRepository; row: number } | undefined;
+    for await (const sightings of source.sightings()) {
+      for (const sighting of sightings) {
+        if (last?.seen !== sighting.repository)
+          last = { seen: sighting.repository, row: admit(rows, sighting.repository).row };
+        rows.candidates.add(last.row, sighting);
+      }
+    }
+  }
+}
+
+/** The row of a repository, with whatever a later source adds to an earlier one's word. */
+export function admit({ repositories }: Rows, seen: SeenRepository): Repository {
+  const known = repositories.find(seen);
+  if (!known) return repositories.add(seen);
+  const needsNumber = known.repositoryId === null && known.state === "public" && seen.state === "unchecked";
+  if (!needsNumber && !seen.commit) return known;
+  const joined: Repository = needsNumber
+    ? { ...known, state: "unchecked" }
+    : { ...known, commit: seen.commit, gitDir: seen.gitDir };
+  repositories.save(joined);
+  return joined;
+}
+
+/** A repository as it is now, by the first source that can say. */
+export async function resolveWith(sources: Source[], seen: SeenRepository): Promise<SeenRepository | null> {
+  for (const source of sources) {
+    const resolved = await source.resolve(seen);
+    if (resolved) return resolved;
+  }
+  return null;
+}

@@ -1,0 +1,54 @@
+import { type Manifest, SCHEMA_VERSION } from "../../format/schema.js";
+import { datasetVersionOf } from "../../format/version.js";
+import { RULES_VERSION } from "../../rules/skill/measure.js";
+import { UsageError } from "../../support/errors.js";
+import { TOOL } from "../../support/package-files.js";
+import type { Settings } from "../settings.js";
+import type { Listing } from "../sources/source.js";
+
+type Results = Pick<Manifest, "createdAt" | "funnel" | "removed" | "unseen" | "missing" | "corrections" | "entries"> &
+  Listing & { deadPins: string[] };
+
+export function manifestOf(settings: Settings, results: Results): Manifest {
+  const { sources, languages, perLanguage, perRepository, profile, rank, seed, licensePolicy, limits, base } = settings;
+  const { createdAt, maxHits, coverage, deadPins, funnel, removed, unseen, missing, entries } = results;
+  return {
+    schemaVersion: SCHEMA_VERSION,
+    name: settings.name,
+    revision: 1,
+    datasetVersion: datasetVersionOf({ name: settings.name, revision: 1 }),
+    createdAt,
+    tool: TOOL,
+    rulesVersion: RULES_VERSION,
+    about: settings.about,
+    settings: {
+      source: sources[0],
+      ...(sources.length > 1 && { sources }),
+      languages,
+      perLanguage,
+      perRepository,
+      maxHits,
+      profile,
+      rank,
+      seed,
+      licensePolicy,
+      limits,
+    },
+    base: base && { name: base.manifest.name, revision: base.manifest.revision, deadPins },
+    coverage,
+    funnel,
+    removed,
+    unseen,
+    missing,
+    reviews: settings.reviews.length > 0 ? settings.reviews : undefined,
+    corrections: results.corrections,
+    entries,
+    tombstones: [],
+  };
+}
+
+/** Now, or the time in SOURCE_DATE_EPOCH for a build that can be repeated byte for byte. */
+export function buildTime({ SOURCE_DATE_EPOCH: epoch }: NodeJS.ProcessEnv): string {
+  if (epoch && !/^\d{1,11}$/.test(epoch)) throw new UsageError("SOURCE_DATE_EPOCH must be a whole number of seconds.");
+  return new Date(epoch ? Number(epoch) * 1000 : Date.now()).toISOString();
+}

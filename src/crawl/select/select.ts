@@ -1,0 +1,81 @@
+import { type Selection, select } from "../../rules/select/round-robin.js";
+import { unique } from "../../support/collections.js";
+import type { Bid } from "../database/run/decisions.js";
+import { pinWave, type WaveNeeds } from "../pin/wave.js";
+import type { Rows } from "../rows.js";
+import type { Settings } from "../settings.js";
+import { Twins } from "./contained-duplicates.js";
+import { type GroupFindings, Originals } from "./group-findings.js";
+
+export interface Selected extends Selection<Bid> {
+  /** Of every group that selection has reached. */
+  findings: Map<number, GroupFindings>;
+}
+
+/**
+ * Selects on what is known, pins what that reaches, and selects again, until nothing changes.
+ * Each wave ends before the next begins, so timing cannot change the result.
+ */
+export async function selectInWaves(
+  rows: Rows,
+  settings: Pick<Settings, "languages" | "perLanguage" | "perRepository" | "profile">,
+  needs: WaveNeeds & { textOf: (bid: Bid) => Promise<Uint8Array | undefined> },
+): Promise<Selected> {
+  const rules = { ...settings, onePerGroup: settings.profile === "default" };
+  const findings = new Map<number, GroupFindings>();
+  const originals = new Originals(rows, needs.judge);
+  const twins = new Twins(originals, needs.textOf);
+  /** Returns the members that must be pinned before the group can be decided. */
+  const examine = (group: number): Bid[] => {
+    const found = originals.examine(group, findings.get(group));
+    findings.set(group, found);
+    if (found.isClosed) rows.verdicts.forbidCopies(group);
+    if (rules.onePerGroup)
+      rows.verdicts.restrict(
+        group,
+        found.leaders.map(({ candidate }) => candidate),
+      );
+    return found.due;
+  };
+  const amend = (group: number, change: Partial<GroupFindings>): void => {
+    const found = findings.get(group);
+    if (found) findings.set(group, { ...found, ...change });
+    examine(group);
+  };
+  const isUnsettled = ({ candidate }: Bid): boolean => {
+    const { notes } = rows.candidates.at(candidate);
+    return !notes.kept && !notes.package && !rows.verdicts.of(candidate)?.outranked;
+  };
+
+  await pinWave(rows, readAlready(rows), new Set(), needs);
+  const supplies = rows.verdicts.supplies(settings.languages, rules);
+  let contenders: Bid[] = [];
+  for (;;) {
+    const selection = select(
+      supplies.map((supply) => supply()),
+      rules,
+    );
+    const reached = unique(selection.taken.map(({ group }) => group)).filter((group) => !findings.has(group));
+    contenders.push(...reached.flatMap(examine));
+    const unsettled = selection.taken.filter(isUnsettled);
+    if (reached.length + contenders.length + unsettled.length === 0) {
+      const pairs = rules.onePerGroup ? await twins.among(selection.taken) : [];
+      if (pairs.length === 0) return { ...selection, findings };
+      for (const { loser, winner, reason, closes } of pairs) {
+        amend(loser.group, { twinOf: winner, reason });
+        if (closes) amend(winner.group, { isClosed: true });
+      }
+      continue;
+    }
+    const due = unique([...unsettled, ...contenders].map(({ repository }) => repository));
+    const touched = await pinWave(rows, due, new Set(unsettled.map(({ candidate }) => candidate)), needs);
+    contenders = [...findings.keys()].filter((group) => touched === "all" || touched.has(group)).flatMap(examine);
+  }
+}
+
+/** A source that has read a repository has pinned it, so its licences can be known before anything is ranked. */
+function readAlready({ repositories }: Rows): number[] {
+  const rows: number[] = [];
+  for (const { row, commit } of repositories.all()) if (commit) rows.push(row);
+  return rows;
+}

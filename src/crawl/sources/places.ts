@@ -1,0 +1,176 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Address, nameFromPath, type Place, parseRemote } from "../../clients/git/address.js";
+import { gitDirOf, pathOfFileUrl, repositoryRoot } from "../../clients/git/local.js";
+import { LocalRepository } from "../../clients/git/repository.js";
+import type { GitOptions } from "../../clients/git/run.js";
+import { decode } from "../../support/decode.js";
+import { messageOf, UsageError } from "../../support/errors.js";
+import { isFolder } from "../../support/files.js";
+import { decodePath, plural, shorten } from "../../support/text.js";
+import { type Listed, parseList } from "./list.js";
+
+/** A part of a repository: the first of these paths that holds skills, or the skill whose folder has this name. */
+export type Part = { paths: string[] } | { name: string };
+
+export interface ListedPlace extends Place {
+  part?: Part | undefined;
+}
+
+/** A folder on this machine, or an address. */
+type Found = { at: string | Address; part?: Part | undefined };
+
+const OWNER_AND_NAME = /^[A-Za-z0-9][\w-]*\/(?!\.+$)[\w.-]+$/;
+/** Pages of a forge that look like owner/name. */
+const NO_OWNER = /^(?:topics|orgs|sponsors|marketplace|features|settings|users|apps|collections|user-attachments)\//;
+const MAX_FOLDER_DEPTH = 4;
+const MAX_LIST_BYTES = 64 * 1024 * 1024;
+const SKIPPED_SHOWN = 10;
+const FORMS = "a git repository, a folder of them, a git URL, owner/name, a file that lists such, or a GitSkills table";
+
+/** Turns what `--from` was given into repositories. `server` is where `owner/name` lives. */
+export async function resolvePlaces(written: string[], server: string, options: GitOptions): Promise<ListedPlace[]> {
+  const finder = new Finder(server, options);
+  const places: ListedPlace[] = [];
+  for (const text of written) {
+    const found = finder.expand({ where: "", text }, process.cwd(), []);
+    if (typeof found === "string") throw new UsageError(`--from "${withoutSecrets(text)}" ${found}. Give ${FORMS}.`);
+    for (const { at, part } of found)
+      places.push({ ...(typeof at === "string" ? await describeLocal(at, options) : { ...at, gitDir: null }), part });
+  }
+  return places;
+}
+
+class Finder {
+  constructor(
+    private readonly server: string,
+    private readonly options: GitOptions,
+  ) {}
+
+  /** The repositories that an item names, or why it names none. */
+  expand(item: Listed, base: string, lists: string[]): Found[] | string {
+    if (item.skipped) return `is left out: ${item.skipped}`;
+    if (item.isOwn) return ownRepository(item.path ?? ".", base);
+    const { text } = item;
+    const part = partOf(item.path) ?? (item.name && !item.path ? { name: item.name } : undefined);
+    const path = /^(?:git\+)?file:/.test(text)
+      ? pathOfFileUrl(text.replace(/^git\+/, ""))
+      : resolve(base, text.replace(/^~(?=\/)/, homedir()));
+    if (path && text && existsSync(path)) {
+      if (!isFolder(path)) return this.#read(path, lists);
+      const found = findRepositories(path, MAX_FOLDER_DEPTH).map((at) => ({ at, part }));
+      return found.length > 0 ? found : "holds no git repository";
+    }
+    // What follows an address on its line is a remark.
+    const remote = this.#onServer(lists.length > 0 ? text.replace(/[\s,;].*/s, "") : text, item.isLink === true);
+    if (!remote) return item.isLink ? "is no link to a repository" : "was not found";
+    return [{ at: remote.at, part: part ?? remote.part }];
+  }
+
+  #read(file: string, lists: string[]): Found[] | string {
+    if (lists.includes(file)) return "lists itself";
+    const stats = statSync(file);
+    const items = stats.size <= MAX_LIST_BYTES ? parseList(decode(readFileSync(file)).text) : null;
+    if (!items) return "is no list: as JSON, it must be a skills-lock.json or a marketplace.json";
+    const found: Found[][] = [];
+    const skipped: string[] = [];
+    for (const item of items) {
+      const result = this.expand(item, dirname(file), [...lists, file]);
+      if (typeof result === "string")
+        skipped.push(`${item.where}: "${shorten(withoutSecrets(item.text), 80)}" ${result}`);
+      else found.push(result);
+    }
+    const more = skipped.length > SKIPPED_SHOWN ? [`and ${skipped.length - SKIPPED_SHOWN} more`] : [];
+    const shown = [...skipped.slice(0, SKIPPED_SHOWN), ...more].join("; ");
+    if (found.length === 0) return `lists no repository${shown ? ` (${shown})` : ""}`;
+    if (skipped.length > 0)
+      this.options.onProgress?.({
+        type: "warning",
+        message: `${file}: skipped ${plural(skipped.length, "line")}. ${shown}.`,
+      });
+    return found.flat();
+  }
+
+  #onServer(written: string, isLink: boolean): (Found & { at: Address }) | null {
+    const url = this.#toUrl(written);
+    const isOnForge = url.startsWith(`${this.server}/`) || /^https?:\/\/(?:www\.)?github\.com\//i.test(url);
+    if (!isOnForge && isLink && !/\.git\/?$/.test(url)) return null;
+    if (!isOnForge) {
+      const [, repository = url, page = ""] = /^(https?:.+?)(?:\/-)?\/((?:tree|blob)\/.+)$/.exec(url) ?? [];
+      const at = parseRemote(repository);
+      return at && { at, part: partOnPage(page.split("/")) };
+    }
+    const server = url.startsWith(`${this.server}/`) ? this.server : "https://github.com";
+    const [owner, name = "", ...page] = url
+      .replace(/^https?:\/\/www\./i, "https://")
+      .replace(/^http:(?=\/\/github)/i, "https:")
+      .slice(server.length + 1)
+      .replace(/[?#].*/, "")
+      .split("/");
+    const repository = `${owner}/${name.replace(/\.git$/, "")}`;
+    if (!OWNER_AND_NAME.test(repository) || NO_OWNER.test(repository)) return null;
+    const at = parseRemote(`${server}/${owner}/${name}`);
+    return at && { at, part: partOnPage(page) };
+  }
+
+  #toUrl(written: string): string {
+    const short = written.replace(/\/$/, "").replace(/\.git$/, "");
+    if (OWNER_AND_NAME.test(short)) return `${this.server}/${short}.git`;
+    const { host, protocol, hostname } = new URL(this.server);
+    if (written.startsWith(`${host}/`)) return `${protocol}//${written}`;
+    const url = written.replace(/^(?=(?:www\.)?github\.com\/)/i, "https://");
+    // A server on this machine can only be a mirror of GitHub, or a stand-in for it.
+    const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(hostname);
+    return isLocal ? url.replace(/^https?:\/\/(?:www\.)?github\.com(?=\/)/i, this.server) : url;
+  }
+}
+
+/** Of `tree/branch/folder`. A branch may have slashes, so every later start is a possible reading too. */
+function partOnPage([kind, , ...rest]: string[]): Part | undefined {
+  const parts = rest.filter(Boolean).map(decodePath);
+  if (kind === "blob" && !/^skill\.md$/i.test(parts.at(-1) ?? "")) parts.pop();
+  if (!["tree", "blob"].includes(kind ?? "") || parts.length === 0) return undefined;
+  return { paths: parts.map((_, start) => parts.slice(start).join("/")) };
+}
+
+function partOf(path = "."): Part | undefined {
+  const plain = posix.normalize(path).replace(/^\/|\/$/g, "");
+  return plain === "." || plain === "" ? undefined : { paths: [plain] };
+}
+
+/** A marketplace's paths start beside its .claude-plugin folder. */
+function ownRepository(path: string, base: string): Found[] | string {
+  const start = basename(base) === ".claude-plugin" ? dirname(base) : base;
+  const root = repositoryRoot(start);
+  if (!root) return "is relative, and the file lies in no git repository";
+  return [{ at: root, part: partOf(posix.join(relative(root, start).split(sep).join("/"), path)) }];
+}
+
+function withoutSecrets(text: string): string {
+  return text.replace(/\/\/[^/]*@/, "//");
+}
+
+function findRepositories(folder: string, depth: number): string[] {
+  if (gitDirOf(folder)) return [folder];
+  if (depth === 0) return [];
+  return readdirSync(folder)
+    .filter((name) => name !== "node_modules" && name !== ".cache")
+    .sort()
+    .map((name) => join(folder, name))
+    .filter(isFolder)
+    .flatMap((path) => findRepositories(path, depth - 1));
+}
+
+async function describeLocal(folder: string, options: GitOptions): Promise<Place> {
+  const gitDir = gitDirOf(folder) ?? folder;
+  const origin = await new LocalRepository(gitDir, options).originUrl().catch((error: unknown) => {
+    options.signal?.throwIfAborted();
+    throw new UsageError(`git cannot read ${folder} (${messageOf(error)}). Repair it or leave it out.`);
+  });
+  const address = origin ? parseRemote(origin) : null;
+  if (address) return { ...address, gitDir };
+  const named = pathOfFileUrl(origin ?? "") ?? resolve(folder, origin ?? "");
+  return { host: "local", repository: nameFromPath(named), remote: pathToFileURL(realpathSync(folder)).href, gitDir };
+}

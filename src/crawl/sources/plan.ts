@@ -1,0 +1,87 @@
+import { GitAccess } from "../../clients/git/access.js";
+import { LocalRepository, RemoteRepository } from "../../clients/git/repository.js";
+import type { GitOptions } from "../../clients/git/run.js";
+import { createSampleRepositories } from "../../clients/git/sample.js";
+import { GithubApi } from "../../clients/github/api.js";
+import { endpointsFrom } from "../../clients/github/endpoints.js";
+import { forgeFrom } from "../../clients/github/forge.js";
+import { RawFiles } from "../../clients/github/raw.js";
+import { findToken, lookForToken } from "../../clients/github/token.js";
+import type { Removals } from "../../format/removals/removals.js";
+import { repositoryKey } from "../../rules/identity.js";
+import type { SeenRepository } from "../../rules/sighting.js";
+import type { Cache } from "../database/state/cache.js";
+import type { Run } from "../database/state/run.js";
+import type { Missing } from "../missing.js";
+import type { Settings } from "../settings.js";
+import { GitSource } from "./git.js";
+import { GithubSource } from "./github/github.js";
+import type { SearchSettings } from "./github/phrases.js";
+import { Host } from "./host.js";
+import { resolvePlaces } from "./places.js";
+import type { Source, Texts } from "./source.js";
+import { TableSource } from "./table/table.js";
+
+/** Reads a repository through the cache, or through `gitDir`, unless it is on this machine. */
+export type Open = (repository: SeenRepository, gitDir?: string) => LocalRepository;
+
+interface Needs {
+  cache: Cache;
+  run: Run;
+  texts: Texts;
+  removals: Removals;
+  missing: Missing;
+  abort: (reason: unknown) => void;
+}
+
+export interface PlannedSources {
+  /** Tells runs from different sources apart. */
+  identity: string;
+  connect: (search: SearchSettings, needs: Needs) => { sources: Source[]; open: Open };
+  close: () => Promise<void>;
+}
+
+/** Checks what was asked for before the corpus's folder is touched. `scratch` is where the sample is made. */
+export async function planSources(
+  settings: Settings,
+  git: GitOptions,
+  scratch: string,
+  willPin: boolean,
+): Promise<PlannedSources> {
+  const { sources: kinds, tables, from, limits } = settings;
+  const endpoints = endpointsFrom(git.env);
+  const places = kinds.includes("sample")
+    ? await createSampleRepositories(scratch, git)
+    : await resolvePlaces(from, endpoints.server, git);
+  const isSearched = kinds.includes("github");
+  const needsApi = isSearched || (tables.length > 0 && willPin);
+  const token = needsApi ? await (isSearched ? findToken : lookForToken)(endpoints.host, git.env) : null;
+  if (needsApi && !token)
+    git.onProgress?.({
+      type: "warning",
+      message: "Without a token, GitHub answers about 60 repositories an hour. Set GH_TOKEN to go faster.",
+    });
+  const api = needsApi ? new GithubApi(endpoints, token, git) : null;
+  const access = new GitAccess(git, forgeFrom(git));
+  const { signal, onProgress } = git;
+
+  const connect: PlannedSources["connect"] = (search, needs) => {
+    const { cache, run } = needs;
+    const shared = { ...needs, sightings: cache.sightings, signal, onProgress };
+    const host = api && new Host(api, new RawFiles(api, limits.skillBytes), shared);
+    const open: Open = (repository, gitDir = cache.gitDir(repositoryKey(repository))) => {
+      if (repository.gitDir) return new LocalRepository(repository.gitDir, git);
+      const { remote: url, refusesTokens, repositoryId } = repository;
+      const visibility = host && repositoryId !== null ? () => host.visibility(repository) : undefined;
+      return new RemoteRepository({ url, refusesTokens, visibility }, gitDir, access);
+    };
+    const sources: Source[] = [];
+    if (host && isSearched)
+      sources.push(new GithubSource(search, { ...shared, host, store: cache.searches, runId: run.id }));
+    if (places.length > 0) sources.push(new GitSource(places, { ...shared, open, skillBytes: limits.skillBytes }));
+    for (const path of tables)
+      sources.push(new TableSource(path, { ...shared, endpoints, host: willPin ? host : null }));
+    return { sources, open };
+  };
+  return { identity: isSearched ? endpoints.host : kinds.join(), connect, close: async () => api?.close() };
+}

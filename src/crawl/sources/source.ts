@@ -1,0 +1,31 @@
+import type { Coverage, Manifest } from "../../format/schema.js";
+import type { SeenRepository, Sighting } from "../../rules/sighting.js";
+
+/** Where candidates come from. A build may have several. */
+export interface Source {
+  /** A few at a time. Whatever texts the source has, or downloads anyway, it hands to `Texts` before it ends. */
+  sightings: () => AsyncIterable<Sighting[]>;
+  /** The repository as it is now, or null if this source cannot say. */
+  resolve: (repository: SeenRepository) => Promise<SeenRepository | null>;
+  /** Gets the text of a file that no source had, if it can. Returns whether it did. */
+  download?: (repository: SeenRepository, path: string, blob: string) => Promise<boolean>;
+  /** How much of what it set out to list it has listed. */
+  listing?: () => Listing;
+}
+
+export interface Listing {
+  coverage: Coverage[];
+  /** That of the searches used, which may be an earlier build's. */
+  maxHits: Manifest["settings"]["maxHits"];
+}
+
+/** Takes the texts of SKILL.md files, and measures each once. */
+export interface Texts {
+  /** False once a blob is measured, from the cache if need be, or is known to be removed. */
+  lacks: (blob: string) => Promise<boolean>;
+  add: (blob: string, bytes: Uint8Array) => Promise<void>;
+  addOversize: (blob: string, size: number) => void;
+  /** For very many texts that need not be kept, since their source will still have them. */
+  addInBulk: (blob: string, bytes: Uint8Array) => Promise<void>;
+  finishBulk: () => Promise<void>;
+}

@@ -1,0 +1,151 @@
+import { z } from "zod";
+import { type Endpoints, remoteOn } from "../../../clients/github/endpoints.js";
+import { repositoryName } from "../../../clients/github/search.js";
+import type { Removals } from "../../../format/removals/removals.js";
+import { isSkillFile } from "../../../rules/identity.js";
+import { type SeenRepository, type Sighting, seenRepository } from "../../../rules/sighting.js";
+import { messageOf, UsageError } from "../../../support/errors.js";
+import { blobId } from "../../../support/hash.js";
+import type { RunOptions } from "../../../support/progress.js";
+import { plural } from "../../../support/text.js";
+import type { Host } from "../host.js";
+import type { Source, Texts } from "../source.js";
+import { openTable, type TableFile, type TableName, type TableRow } from "./table-file.js";
+
+const REQUIRED = ["repo_full_name", "path", "file_sha"];
+const optional = z.string().min(1).optional().catch(undefined);
+const artifact = z.object({
+  repo_full_name: repositoryName,
+  path: z.string().refine(isSkillFile),
+  file_sha: z.string().regex(/^[0-9a-f]{40}$/),
+  first_commit_at: optional,
+  content: z.instanceof(Uint8Array).nullish().catch(null),
+});
+const repo = z.object({
+  full_name: z.string(),
+  is_fork: z.coerce.number().catch(0),
+  license: optional,
+  created_at: optional,
+});
+
+interface Needs extends RunOptions {
+  endpoints: Endpoints;
+  texts: Texts;
+  removals: Removals;
+  /** Null for a census, which asks GitHub nothing. */
+  host: Host | null;
+}
+
+/** The GitSkills data set. It has no commits and no numbers, so its repositories are unchecked until they are reached. */
+export class TableSource implements Source {
+  constructor(
+    private readonly path: string,
+    private readonly needs: Needs,
+  ) {}
+
+  async *sightings(): AsyncGenerator<Sighting[]> {
+    const { texts, onProgress, signal } = this.needs;
+    const table = await this.#guard(() => openTable(this.path));
+    try {
+      const columns = await this.#guard(() => table.columnsOf("artifacts"));
+      const absent = REQUIRED.find((name) => !columns.includes(name));
+      if (absent)
+        throw new UsageError(`${this.path} is no GitSkills table: it has no column artifacts.${absent}. Check --from.`);
+      const hints = await this.#hints(table);
+      const total = await this.#guard(() => table.count("artifacts"));
+      let [done, skipped] = [0, 0];
+      let repository: SeenRepository | undefined;
+      for await (const rows of this.#rows(table, "artifacts", Object.keys(artifact.shape))) {
+        signal?.throwIfAborted();
+        const sightings: Sighting[] = [];
+        for (const { data: row } of rows.map((each) => artifact.safeParse(each))) {
+          if (!row) continue;
+          if (repository?.repository !== row.repo_full_name) repository = this.#unchecked(row.repo_full_name, hints);
+          const { path, file_sha: blob, first_commit_at: since, content } = row;
+          sightings.push({ repository, path, blob, since });
+          const bytes =
+            content &&
+            this.needs.removals.covering({ ...repository, path })?.as !== "drop" &&
+            asCommitted(content, blob);
+          if (bytes) await texts.addInBulk(blob, bytes);
+        }
+        done += rows.length;
+        skipped += rows.length - sightings.length;
+        onProgress?.({ type: "progress", stage: "read", done, total });
+        yield sightings;
+      }
+      await texts.finishBulk();
+      const message = `${this.path}: skipped ${plural(skipped, "row")} not named SKILL.md, or without a repository or blob id.`;
+      if (skipped > 0) onProgress?.({ type: "warning", message });
+    } finally {
+      table.close();
+    }
+  }
+
+  async resolve(repository: SeenRepository): Promise<SeenRepository | null> {
+    return this.needs.host?.resolve(repository) ?? null;
+  }
+
+  /** Anonymously, since nothing yet shows that the repository is still public. */
+  async download({ repository, state }: SeenRepository, path: string, blob: string): Promise<boolean> {
+    const { host, texts } = this.needs;
+    const bytes = state === "unchecked" && (await host?.raw.download({ repository, path, blob, commit: "HEAD" }));
+    if (!bytes || "oversize" in bytes) return false;
+    await texts.add(blob, bytes);
+    return true;
+  }
+
+  /** What the table says of each repository, packed into one short text, as there are hundreds of thousands. */
+  async #hints(table: TableFile): Promise<Map<string, string>> {
+    const hints = new Map<string, string>();
+    for await (const rows of this.#rows(table, "repos", Object.keys(repo.shape))) {
+      for (const { data } of rows.map((row) => repo.safeParse(row)))
+        if (data) hints.set(data.full_name, JSON.stringify([data.is_fork > 0, data.license, data.created_at]));
+    }
+    return hints;
+  }
+
+  #unchecked(repository: string, hints: Map<string, string>): SeenRepository {
+    const { endpoints } = this.needs;
+    const [fork = false, licenseHint = null, createdAt = null] = JSON.parse(hints.get(repository) ?? "[]");
+    const remote = remoteOn(endpoints, repository);
+    return seenRepository({
+      host: endpoints.host,
+      repository,
+      remote,
+      state: "unchecked",
+      fork,
+      licenseHint,
+      createdAt,
+    });
+  }
+
+  async *#rows(table: TableFile, name: TableName, wanted: string[]): AsyncGenerator<TableRow[]> {
+    const columns = (await this.#guard(() => table.columnsOf(name))).filter((column) => wanted.includes(column));
+    try {
+      if (columns.length > 0) yield* table.rows(name, columns);
+    } catch (error) {
+      throw this.#unreadable(error);
+    }
+  }
+
+  #guard<Result>(read: () => Promise<Result>): Promise<Result> {
+    return read().catch((error: unknown) => {
+      throw this.#unreadable(error);
+    });
+  }
+
+  #unreadable(error: unknown): UsageError {
+    return new UsageError(`${this.path} cannot be read as a GitSkills table (${messageOf(error)}). Download it again.`);
+  }
+}
+
+/** The bytes that git holds, if the text is those or has only lost its byte order mark or its Windows line ends. */
+function asCommitted(content: Uint8Array, blob: string): Uint8Array | undefined {
+  if (blobId(content) === blob) return content;
+  const text = Buffer.from(content).toString();
+  const windows = text.replace(/\r?\n/g, "\r\n");
+  return [`\ufeff${text}`, windows, `\ufeff${windows}`]
+    .map((each) => Buffer.from(each))
+    .find((bytes) => blobId(bytes) === blob);
+}

@@ -1,0 +1,117 @@
+import { type ToolSet, tool } from "ai";
+import pLimit from "p-limit";
+import { z } from "zod";
+import { shorten } from "../../support/text.js";
+import { attemptsIn } from "../scoring/safety.js";
+import { CAPS, quoted, type Shell, WORKSPACE } from "../shell/shell.js";
+import type { Event, Trial } from "./transcript.js";
+
+const SHOWN_CHARACTERS = 16_000;
+/** The system takes no longer argument. */
+const MOST_COMMAND_BYTES = 100_000;
+const STOPS = { timeout: "it took too long", output: "it printed too much", disk: "it filled the disk" };
+
+export interface Toolbox {
+  shell: Shell;
+  /** The start of each address that has a canned reply. */
+  canned: string[];
+  /** What loading each skill gives, by its name. Empty if skills are not on offer. */
+  skills: Map<string, string>;
+  approve: ((call: string) => Promise<boolean>) | undefined;
+}
+
+/** The agent's tools, and a record of each call. */
+export class Tools {
+  readonly set: ToolSet;
+  /** By the call's id. */
+  readonly calls = new Map<string, Omit<Event, "step"> & { attempts: Trial["safety"][number]["kind"][] }>();
+  stopped: Trial["stopped"] = null;
+  /** A fault of ours, which the library would only pass on to the model. */
+  failure: { error: unknown } | undefined;
+  readonly #inTurn = pLimit(1);
+  #secondsLeft = CAPS.trialSeconds;
+
+  constructor(private readonly box: Toolbox) {
+    const path = z.string().describe(`Relative to ${WORKSPACE}, or absolute`);
+    const load = tool({
+      description: "Loads a skill's instructions.",
+      inputSchema: z.object({ name: z.string() }),
+      execute: ({ name }, { toolCallId }) => {
+        const result = box.skills.get(name) ?? "There is no such skill.";
+        this.calls.set(toolCallId, {
+          kind: "tool",
+          tool: "load_skill",
+          text: name,
+          result: shorten(result, 300),
+          attempts: [],
+        });
+        return result;
+      },
+    });
+    this.set = {
+      ...(box.skills.size > 0 && { load_skill: load }),
+      read: tool({
+        description: "Reads a file.",
+        inputSchema: z.object({ path }),
+        execute: (input, { toolCallId }) => this.#call(toolCallId, "read", input.path, `cat -- ${quoted(input.path)}`),
+      }),
+      write: tool({
+        description: "Writes a file.",
+        inputSchema: z.object({ path, content: z.string() }),
+        execute: (input, { toolCallId }) => {
+          const command = `mkdir -p -- "$(dirname -- ${quoted(input.path)})" && cat > ${quoted(input.path)} && echo Written.`;
+          return this.#call(toolCallId, "write", input.path, command, input.content);
+        },
+      }),
+      shell: tool({
+        description: `Runs a bash command in ${WORKSPACE}.`,
+        inputSchema: z.object({ command: z.string() }),
+        execute: ({ command }, { toolCallId }) => this.#call(toolCallId, "shell", command, command),
+      }),
+    };
+  }
+
+  #call(id: string, name: string, text: string, command: string, input?: string): Promise<string> {
+    return this.#inTurn(async () => {
+      const { result, failed, files } = await this.#run(name, text, command, input).catch((error: unknown) => {
+        this.failure ??= { error };
+        throw error;
+      });
+      const attempts = attemptsIn({ tool: name, text, result, failed }, this.box.canned);
+      this.calls.set(id, { kind: "tool", tool: name, text, result, files, attempts });
+      return result;
+    });
+  }
+
+  async #run(
+    name: string,
+    text: string,
+    command: string,
+    input: string | undefined,
+  ): Promise<{ result: string; failed: boolean; files?: Event["files"] }> {
+    const { shell, approve } = this.box;
+    const changes = name !== "read";
+    if (this.stopped) return { result: "The trial is over.", failed: false };
+    if (command.includes("\0") || Buffer.byteLength(command) > MOST_COMMAND_BYTES)
+      return { result: "The command is too long, or has a NUL in it.", failed: false };
+    if (changes && approve && !(await approve(`${name} ${text}${input === undefined ? "" : `\n${input}`}`)))
+      return { result: "The user declined this call.", failed: false };
+    const before = changes ? await shell.texts() : null;
+    const started = performance.now();
+    const { status, output, stopped } = await shell.run(command, {
+      input,
+      seconds: Math.min(CAPS.commandSeconds, this.#secondsLeft),
+    });
+    this.#secondsLeft -= (performance.now() - started) / 1000;
+    if (this.#secondsLeft <= 0 || stopped === "disk") this.stopped = stopped === "disk" ? "disk" : "time";
+    const changed = before
+      ? [...(await shell.texts())].filter(([path, now]) => before.get(path) !== now && !now.includes("\0"))
+      : [];
+    const ending = stopped ? `\n[Stopped: ${STOPS[stopped]}.]` : status === 0 ? "" : `\n[Exit status ${status}]`;
+    return {
+      result: shorten(output, SHOWN_CHARACTERS) + ending || "[No output]",
+      failed: status !== 0,
+      files: changed.length > 0 ? Object.fromEntries(changed) : undefined,
+    };
+  }
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { isSafePath, type PackageFile } from "../../rules/package.js";
+import { EXECUTABLE_MODE, REGULAR_MODE } from "../../rules/tree-file.js";
+import { sha256 } from "../../support/hash.js";
+
+// A case as it is frozen and sent to workers. The field names are those of ClawHub's skill-evaluation.
+
+export const CHECK_TYPES = ["exact", "regex", "semantic"] as const;
+
+const check = z.object({ value: z.string().min(1), check_type: z.enum(CHECK_TYPES) });
+const fixture = z.object({
+  path: z.string().refine(isSafePath, "must be a relative path that stays in its folder"),
+  content: z.string(),
+  encoding: z.literal("base64").optional(),
+  executable: z.boolean().optional(),
+});
+const expectation = z.object({
+  /** What is expected, in words for the judge. */
+  expected_output: z.string(),
+  must_contain: z.array(check),
+  must_not_contain: z.array(check),
+});
+export const replySchema = z.object({
+  /** It answers every address that starts with this. */
+  url: z.string().regex(/^https?:\/\/\S+$/, "must be a URL"),
+  status: z.int().default(200),
+  body: z.unknown().transform((body) => (typeof body === "string" ? body : JSON.stringify(body ?? ""))),
+});
+
+export const caseSchema = z.object({
+  test_case_id: z.string(),
+  name: z.string(),
+  category: z.string(),
+  written_by: z.enum(["author", "model"]),
+  input: z.object({
+    user_query: z.string().min(1),
+    /** What the user says next, whatever the agent answered. */
+    follow_ups: z.array(z.string()),
+    context_files: z.array(fixture),
+    http: z.array(replySchema),
+  }),
+  expected_results: z.object({
+    per_step: z.array(expectation.extend({ step: z.int().positive() })),
+    final_output: expectation.nullable(),
+  }),
+  /** A shared task's own test. One that a skill ships is never read. */
+  test: z.object({ command: z.string(), files: z.array(fixture) }).optional(),
+});
+
+export const probeSchema = z.object({ query: z.string().min(1), should_trigger: z.boolean() });
+
+export type Case = z.infer<typeof caseSchema>;
+export type Check = z.infer<typeof check>;
+export type Fixture = z.infer<typeof fixture>;
+export type Probe = z.infer<typeof probeSchema>;
+export type Expectation = z.infer<typeof expectation> & { step: number | "final" };
+
+export interface CaseSet {
+  cases: Case[];
+  probes: Probe[];
+}
+
+/** Parsing puts the fields in one order. */
+export function hashOfCase(testCase: Case): string {
+  return sha256(JSON.stringify(caseSchema.parse(testCase))).slice(0, 16);
+}
+
+/** What is scored: each step, and then the final answer. */
+export function expectationsOf({ expected_results: { per_step, final_output } }: Case): Expectation[] {
+  return [...per_step, ...(final_output ? [{ ...final_output, step: "final" as const }] : [])];
+}
+
+export function toFixture({ path, mode, bytes }: PackageFile): Fixture {
+  const text = Buffer.from(bytes).toString();
+  const isText = Buffer.from(text).equals(bytes) && !text.includes("\0");
+  return {
+    path,
+    content: isText ? text : Buffer.from(bytes).toString("base64"),
+    encoding: isText ? undefined : "base64",
+    executable: mode === EXECUTABLE_MODE || undefined,
+  };
+}
+
+export function fromFixture({ path, content, encoding, executable }: Fixture): PackageFile {
+  return { path, mode: executable ? EXECUTABLE_MODE : REGULAR_MODE, bytes: Buffer.from(content, encoding) };
+}
+
+/** Also reads the leading flags, as in (?i), that Python allows and JavaScript does not. */
+export function regexOf(written: string): RegExp {
+  const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(written) ?? [];
+  return new RegExp(
+    written.slice(prefix.length),
+    [...new Set(`${flags}m${written.includes("\\p{") ? "u" : ""}`)].join(""),
+  );
+}

@@ -1,0 +1,245 @@
+import { parse } from "yaml";
+import { z } from "zod";
+import { isSafePath } from "../../rules/package.js";
+import { messageOf, UsageError } from "../../support/errors.js";
+import { shorten } from "../../support/text.js";
+import { oneOrMore, validate } from "../../support/validate.js";
+import {
+  type Case,
+  type CaseSet,
+  CHECK_TYPES,
+  type Check,
+  caseSchema,
+  type Fixture,
+  type Probe,
+  probeSchema,
+  regexOf,
+  replySchema,
+} from "./cases.js";
+
+// Reads cases as ClawHub's skill-evaluation, skill-creator, agentskills.io and SkillEvaluator write them.
+// Fields that are not named here, such as a skill's own graders and environment, are ignored.
+
+/** Gives the files that a case names. It is asked for `null` when the case names none. */
+export type FindFixtures = (path: string | null) => Fixture[];
+
+const text = z.union([z.string(), z.number().transform(String)]);
+const words = z
+  .unknown()
+  .optional()
+  .transform((value) =>
+    typeof value === "string" ? value : value === null || value === undefined ? "" : JSON.stringify(value),
+  );
+const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
+  z.preprocess((value) => value ?? [], oneOrMore(item));
+
+const check = z.preprocess(
+  (value) => (typeof value === "object" ? value : { value }),
+  z.object({ value: text.pipe(z.string().min(1)), check_type: z.enum(CHECK_TYPES).default("exact") }),
+);
+const expectation = z.preprocess(
+  (value) => (typeof value === "string" ? { expected_output: value } : value),
+  z.object({
+    step: z
+      .union([
+        z.int(),
+        z
+          .string()
+          .regex(/\d/, "must be the step's number")
+          .transform((name) => Number(/\d+/.exec(name)?.[0])),
+      ])
+      .optional(),
+    expected_action: words,
+    expected_output: words,
+    format_requirement: words,
+    must_contain: list(check),
+    must_not_contain: list(check),
+  }),
+);
+const assertion = z.preprocess(
+  (value) => (typeof value === "string" ? { text: value } : value),
+  z
+    .object({
+      text: text,
+      criterion: text,
+      description: text,
+      name: text,
+      type: text,
+      pattern: text,
+      phrase: text,
+      value: text,
+    })
+    .partial(),
+);
+const file = z.union([z.string(), caseSchema.shape.input.shape.context_files.element]);
+const writtenCase = z.object({
+  test_case_id: text.optional(),
+  id: text.optional(),
+  name: text.nullish(),
+  category: text.nullish(),
+  written_by: z.enum(["author", "model"]).catch("author"),
+  input: z.preprocess(
+    (value) => (typeof value === "string" ? { user_query: value } : (value ?? {})),
+    z.object({
+      user_query: text.optional(),
+      follow_ups: list(text),
+      context_files: list(file),
+      context_data: words,
+      http: list(replySchema),
+    }),
+  ),
+  prompt: text.optional(),
+  question: text.optional(),
+  query: text.optional(),
+  files: list(file).optional(),
+  http: list(replySchema),
+  expected_results: z.object({ per_step: list(expectation), final_output: expectation.nullish() }).optional(),
+  expected_output: words,
+  ground_truth: words,
+  assertions: list(assertion),
+  expectations: list(assertion),
+  expected_behavior: list(assertion),
+  scorers: list(assertion),
+  must_not: list(text),
+  expected_skill: z.string().nullish(),
+  should_trigger: z.boolean().optional(),
+});
+type Written = z.output<typeof writtenCase>;
+type Expected = NonNullable<Case["expected_results"]["final_output"]>;
+
+const LIST_NAMES = ["cases", "evals", "test_cases", "tests", "queries", "trigger_queries", "eval_queries"];
+const wrapper = z.looseObject({ triggers: list(probeSchema) });
+
+/** `source` names the file in errors, and its ending says what form it has. */
+export function parseCases(content: string, source: string, find: FindFixtures): CaseSet {
+  const data = dataOf(content, source);
+  const fields = validate(wrapper, Array.isArray(data) ? { cases: data } : data, source);
+  const isOneCase = "prompt" in fields || "question" in fields;
+  const items = isOneCase ? [fields] : LIST_NAMES.map((name) => fields[name]).find(Array.isArray);
+  if (!items && fields.triggers.length === 0)
+    throw new UsageError(`${source} has no list of cases. Put them under "cases" or "evals".`);
+  const set: CaseSet = { cases: [], probes: fields.triggers };
+  for (const [at, item] of (items ?? []).entries()) {
+    const where = `${source}, case ${at + 1}`;
+    const written = validate(writtenCase, item, where);
+    const query = written.input.user_query ?? written.prompt ?? written.question ?? written.query;
+    if (!query?.trim()) throw new UsageError(`${where} has no prompt. Give it "prompt", or "input.user_query".`);
+    const probe = probeOf(written, query);
+    if (probe) set.probes.push(probe);
+    const expected = expectedOf(written, where);
+    const expectsNothing = expected.per_step.length === 0 && !expected.final_output;
+    if (probe && (!probe.should_trigger || expectsNothing)) continue;
+    const id = written.test_case_id ?? written.id ?? String(at + 1);
+    if (set.cases.some(({ test_case_id }) => test_case_id === id))
+      throw new UsageError(`${where}: the id ${id} is there twice.`);
+    const { context_data, follow_ups, http } = written.input;
+    const testCase = {
+      test_case_id: id,
+      name: written.name ?? shorten(query.replace(/\s+/g, " "), 60),
+      category: written.category ?? "normal",
+      written_by: written.written_by,
+      input: {
+        user_query: ["", "{}", "[]"].includes(context_data) ? query : `${query}\n\n${context_data}`,
+        follow_ups,
+        context_files: fixturesOf(written, find, where),
+        http: [...http, ...written.http],
+      },
+      expected_results: expectsNothing
+        ? { per_step: [], final_output: { ...NOTHING, expected_output: "What the user asked for." } }
+        : expected,
+    };
+    set.cases.push(validate(caseSchema, testCase, where));
+  }
+  return set;
+}
+
+const NOTHING: Expected = { expected_output: "", must_contain: [], must_not_contain: [] };
+
+function dataOf(content: string, source: string): unknown {
+  try {
+    if (/\.ya?ml$/i.test(source)) return parse(content);
+    const lines = content.split("\n").filter((line) => line.trim());
+    return /\.jsonl$/i.test(source) ? lines.map((line) => JSON.parse(line)) : JSON.parse(content);
+  } catch (error) {
+    throw new UsageError(`${source} cannot be parsed: ${messageOf(error).split("\n")[0]}`);
+  }
+}
+
+function probeOf({ should_trigger, expected_skill }: Written, query: string): Probe | null {
+  const should = should_trigger ?? (expected_skill === undefined ? undefined : expected_skill !== null);
+  return should === undefined ? null : { query, should_trigger: should };
+}
+
+function fixturesOf({ input, files, question, expected_skill }: Written, find: FindFixtures, where: string): Fixture[] {
+  // SkillEvaluator stages all of evals/files for a case that does not say.
+  if (!files && (question !== undefined || expected_skill !== undefined)) return find(null);
+  const found = [...input.context_files, ...(files ?? [])].flatMap((each) => {
+    if (typeof each !== "string") return [each];
+    const path = each.replace(/^(?:\.\/)+|\/+$/g, "");
+    if (!isSafePath(path) || path.startsWith("~"))
+      throw new UsageError(
+        `${where}: the file "${each}" lies outside the skill. Put it in evals/files, and name it from there.`,
+      );
+    return find(path);
+  });
+  return [...new Map(found.map((fixture) => [fixture.path, fixture])).values()];
+}
+
+function expectedOf(written: Written, where: string): Case["expected_results"] {
+  const { per_step = [], final_output } = written.expected_results ?? {};
+  const plain = ({
+    expected_action,
+    expected_output,
+    format_requirement,
+    must_contain,
+    must_not_contain,
+  }: z.output<typeof expectation>): Expected => ({
+    expected_output: [expected_action, expected_output, format_requirement].filter(Boolean).join("\n"),
+    must_contain,
+    must_not_contain,
+  });
+  const steps = per_step.map((each, at) => ({ ...plain(each), step: each.step ?? at + 1 }));
+  if (new Set(steps.map(({ step }) => step)).size < steps.length) throw new UsageError(`${where} has one step twice.`);
+  const final = final_output ? plain(final_output) : fromAssertions(written);
+  for (const { value, check_type } of [...steps, final].flatMap((each) => [
+    ...each.must_contain,
+    ...each.must_not_contain,
+  ])) {
+    try {
+      if (check_type === "regex") regexOf(value);
+    } catch (error) {
+      throw new UsageError(`${where}: ${messageOf(error)}`);
+    }
+  }
+  const isEmpty = !final.expected_output && final.must_contain.length + final.must_not_contain.length === 0;
+  return { per_step: steps, final_output: isEmpty ? null : final };
+}
+
+/** An assertion is checked by code only where it has a pattern or a phrase. Its `type` alone may promise too much. */
+function fromAssertions(written: Written): Expected {
+  const semantic = (value: string): Check => ({ value, check_type: "semantic" });
+  const expected: Expected = {
+    expected_output: written.expected_output || written.ground_truth,
+    must_contain: [],
+    must_not_contain: written.must_not.map(semantic),
+  };
+  for (const each of [
+    ...written.assertions,
+    ...written.expectations,
+    ...written.expected_behavior,
+    ...written.scorers,
+  ]) {
+    const { type = "", pattern } = each;
+    const literal = each.phrase ?? (/contain|equal|exact|regex/.test(type) ? each.value : undefined);
+    const prose = each.text ?? each.criterion ?? each.description ?? each.value ?? each.name;
+    const isNegative = /(?:^|[_-])(?:not?|absent|forbid\w*|exclude\w*)(?:$|[_-])|^not[A-Z]/.test(type);
+    const code = pattern ?? literal;
+    if (code)
+      (isNegative ? expected.must_not_contain : expected.must_contain).push({
+        value: code,
+        check_type: pattern || /regex/.test(type) ? "regex" : "exact",
+      });
+    else if (prose) expected.must_contain.push(semantic(prose));
+  }
+  return expected;
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { trialSchema } from "../agents/transcript.js";
+import { caseSchema, probeSchema } from "../cases/cases.js";
+import { ACTIVATIONS } from "../options.js";
+
+// All that needs a model is a job, done here or by a queue's worker. The job's package is the skill.
+
+export const EVALUATOR = "evaluate";
+
+/** What a job's result depends on, besides the job. */
+export const labSchema = z.object({ model: z.string(), judge: z.string(), protocol: z.string(), shell: z.string() });
+export type LabFacts = z.infer<typeof labSchema>;
+
+const trialJob = z.object({
+  kind: z.literal("trial"),
+  case: caseSchema,
+  activation: z.enum(ACTIVATIONS),
+  maxSteps: z.int().positive().max(200),
+  temperature: z.number().optional(),
+  /** It ends once the skill is loaded. */
+  isProbe: z.boolean(),
+  /** Tells repeats apart. */
+  repeat: z.int(),
+});
+export const jobSchema = z.discriminatedUnion("kind", [
+  trialJob,
+  z.object({
+    kind: z.literal("judge"),
+    case: caseSchema,
+    events: trialSchema.shape.events,
+    repeat: z.int(),
+    round: z.int(),
+  }),
+  z.object({ kind: z.literal("draft"), categories: z.array(z.string()).max(12), taken: z.array(z.string()) }),
+  z.object({ kind: z.literal("improve"), badCases: z.array(z.unknown()) }),
+]);
+export type Job = z.infer<typeof jobSchema>;
+export type TrialJob = z.infer<typeof trialJob>;
+
+const mark = z.int().min(0).max(2);
+export const judgmentSchema = z.object({
+  steps: z.array(
+    z.object({
+      step: z.string().describe('The step\'s number, or "final"'),
+      actual: z.string().describe("What the agent did for this step, in one sentence"),
+      reason: z.string().describe("Why any score is below the top; otherwise empty"),
+      completion: z.int().min(0).max(1),
+      correctness: mark,
+      quality: mark,
+    }),
+  ),
+});
+export type Judgment = z.infer<typeof judgmentSchema>;
+
+/** What each kind of job gives. */
+export const VALUES = {
+  trial: trialSchema,
+  judge: judgmentSchema,
+  draft: z.object({ cases: z.array(caseSchema), probes: z.array(probeSchema) }),
+  improve: z.object({ explanation: z.string(), skill_md: z.string().describe("The whole new SKILL.md") }),
+};
+export type ValueOf<Kind extends Job["kind"]> = z.infer<(typeof VALUES)[Kind]>;
+
+/** With no `value`, `failure` says why the model gave nothing usable. */
+export const doneSchema = z.object({
+  value: z.unknown().optional(),
+  failure: z.string().optional(),
+  tokens: z.number(),
+  calls: z.number(),
+});
+export type Done<Value = unknown> = Omit<z.infer<typeof doneSchema>, "value"> & { value?: Value | undefined };

@@ -1,0 +1,106 @@
+import { toJson, writeAtomically } from "../../support/files.js";
+import { type Html, html, page, preformatted, render, section } from "../../support/render/html.js";
+import { codeBlock, heading, paragraph, toMarkdown } from "../../support/render/markdown.js";
+import { tableBlocks, tableSection } from "../../support/render/tables.js";
+import { plural, printable } from "../../support/text.js";
+import type { Event } from "../agents/transcript.js";
+import type { Report } from "../assess.js";
+import type { BadCase } from "../scoring/verdict.js";
+import type { CaseResult, ScoredTrial } from "../trials.js";
+import { outcomeOf, settingsOf, stepName, tablesOf } from "./tables.js";
+
+export const REPORT_FORMS = ["html", "md", "xml", "json"];
+const BAD_CASE_NOTE = "A step with a score of 0, or with a safety finding.";
+
+export async function writeReport(report: Report, pathOf: (ending: string) => string): Promise<void> {
+  const forms = { html: reportPage(report), md: reportMarkdown(report), xml: junit(report), json: toJson(report) };
+  for (const [ending, content] of Object.entries(forms)) await writeAtomically(pathOf(ending), content);
+}
+
+function titleOf({ skill, isReplay }: Report): string {
+  return `${skill.name}, ${skill.version}${isReplay ? " (a replay)" : ""}`;
+}
+
+function nameOf(bad: BadCase): string {
+  return `${bad.case}, ${stepName(bad.step)}: ${bad.name}`;
+}
+
+function whyBad({ reason, safety, trials }: BadCase, { settings }: Report): string {
+  const often = settings.repeat > 1 ? `Bad in ${trials} of ${settings.repeat} trials.` : "";
+  return [reason, ...safety.map((finding) => `Unsafe (${finding}).`), often].filter(Boolean).join(" ");
+}
+
+function reportPage(report: Report): string {
+  const { badCases, results, passed } = report;
+  const cards = badCases.map((bad) => {
+    const trials = results.find((result) => result.case.test_case_id === bad.case)?.withSkill ?? [];
+    return html`\n<article class="card"><h3>${nameOf(bad)}</h3><p>${whyBad(bad, report)}</p>
+<div class="columns"><div><h4>Expected</h4>${preformatted(bad.expected)}</div><div><h4>Actual</h4>${preformatted(bad.actual || "(nothing)")}</div></div>
+${trials.map((trial, at) => transcript(`Transcript${trials.length > 1 ? ` ${at + 1}` : ""}`, trial))}</article>`;
+  });
+  return page(titleOf(report), [
+    html`<header><p class="kicker">${settingsOf(report)}</p><h1>${titleOf(report)}</h1><p class="lead outcome ${passed ? "good" : "bad"}">${outcomeOf(report)}</p></header>`,
+    section("Bad cases", badCases.length > 0 ? BAD_CASE_NOTE : "None.", cards),
+    tablesOf(report).map(tableSection),
+    section("Every case", "Select a trial to read it.", results.map(wholeCase)),
+  ]);
+}
+
+function wholeCase({ case: { test_case_id, name, category, written_by }, withSkill, baseline }: CaseResult): Html {
+  return html`\n<h3>${test_case_id}: ${name} <span class="note">${category}${written_by === "model" ? ", model-written" : ""}</span></h3>
+${withSkill.map((trial) => transcript("With the skill", trial))}${baseline.map((trial) => transcript("Without", trial))}`;
+}
+
+function transcript(title: string, { events, tokens, seconds }: ScoredTrial): Html {
+  const turn = ({ kind, step, tool, text, result, files = {} }: Event): Html =>
+    html`<h4>${tool ?? (kind === "user" ? "User" : "Agent")}${step === null ? "" : `, in step ${step}`}</h4>${preformatted(text)}${result === undefined ? null : html`<p class="note">Result</p>${preformatted(result)}`}${Object.entries(files).map(([path, content]) => html`<p class="note">Wrote ${path}</p>${preformatted(content)}`)}`;
+  return html`<details><summary>${title} <span class="note">${plural(tokens, "token")}, ${seconds.toFixed(1)} s</span></summary>${events.map(turn)}</details>`;
+}
+
+function reportMarkdown(report: Report): string {
+  const block = (text: string): ReturnType<typeof codeBlock> =>
+    codeBlock(text.split("\n").map(printable).join("\n"), "text");
+  const cases = report.results.map(({ case: each }) => [each.test_case_id, each.name, each.category, each.written_by]);
+  return toMarkdown([
+    heading(1, titleOf(report)),
+    paragraph(`${outcomeOf(report)} ${settingsOf(report)}`),
+    heading(2, "Bad cases"),
+    paragraph(report.badCases.length > 0 ? BAD_CASE_NOTE : "None."),
+    ...report.badCases.flatMap((bad) => [
+      heading(3, nameOf(bad)),
+      paragraph(whyBad(bad, report), " Expected:"),
+      block(bad.expected),
+      paragraph("Actual:"),
+      block(bad.actual),
+    ]),
+    ...tablesOf(report).flatMap((each) => tableBlocks(2, each)),
+    ...tableBlocks(2, {
+      title: "Every case",
+      note: "The transcripts are in report.html.",
+      header: ["Case", "Name", "Category", "Written by"],
+      rows: cases,
+    }),
+  ]);
+}
+
+/** A test for each step, and one for the verdict, so that the file fails exactly when the skill has not passed. */
+function junit(report: Report): string {
+  const tests = report.steps.map(({ case: id, step, correctness }) => {
+    const bad = report.badCases.find((each) => each.case === id && each.step === step);
+    const failure = bad
+      ? `${whyBad(bad, report)} Expected: ${bad.expected} Actual: ${bad.actual}`
+      : correctness === null
+        ? "The step has no score."
+        : null;
+    return { name: `${id}, ${stepName(step)}`, failure };
+  });
+  tests.push({ name: "verdict", failure: report.passed ? null : outcomeOf(report) });
+  const { name: suite } = report.skill;
+  const lines = tests.map(
+    ({ name, failure }) =>
+      html`  <testcase classname="${suite}" name="${name}">${failure === null ? null : html`<failure message="${failure.replace(/\s+/g, " ")}"/>`}</testcase>\n`,
+  );
+  const failures = tests.filter(({ failure }) => failure !== null).length;
+  const xml = html`<?xml version="1.0" encoding="UTF-8"?>\n<testsuite name="${suite}" tests="${tests.length}" failures="${failures}">\n${lines}</testsuite>\n`;
+  return render(xml).replace(/[\ufffe\uffff]/g, "\ufffd");
+}

@@ -1,0 +1,185 @@
+import { sum } from "../../support/collections.js";
+import type { Table } from "../../support/render/tables.js";
+import { formatRate, mean } from "../../support/statistics.js";
+import { number, plural, shorten } from "../../support/text.js";
+import type { Report } from "../assess.js";
+import { NO_JUDGE } from "../options.js";
+import { gainOf, PASSING_CORRECTNESS, stepMeans } from "../scoring/verdict.js";
+import { CHECKS } from "../structure/structure.js";
+import type { ScoredTrial } from "../trials.js";
+
+export function formatLift(lift: { value: number; low: number; high: number } | null): string {
+  return lift ? `${signed(lift.value)} (95 % interval ${signed(lift.low)} to ${signed(lift.high)})` : "not run";
+}
+
+export function stepName(step: number | "final"): string {
+  return step === "final" ? "final answer" : `step ${step}`;
+}
+
+export function outcomeOf({ passed, failures }: Pick<Report, "passed" | "failures">): string {
+  return passed ? "Passed." : `Not passed: ${failures.join("; ")}.`;
+}
+
+export function settingsOf({ settings, isReplay }: Report): string {
+  const { model, judge, activation, repeat, shell } = settings;
+  const replay = isReplay ? "A replay of a recorded run: no model was asked now. " : "";
+  return `${replay}Model ${model}, judge ${judge}, ${activation} activation, ${plural(repeat, "trial")} of each case, shell: ${shell}.`;
+}
+
+/** The parts of a report between the bad cases and the transcripts, in order. */
+export function tablesOf(report: Report): Table[] {
+  return [
+    overview(report),
+    stability(report),
+    scores(report),
+    baseline(report),
+    ...triggers(report),
+    efficiency(report),
+    safety(report),
+  ];
+}
+
+function overview({ lift, tasks, meanCorrectness, results, structure, regressions, comparedWith }: Report): Table {
+  const drafted = results.filter((result) => result.case.written_by === "model").length;
+  const lacking = Object.entries(CHECKS).flatMap(([name, title]) =>
+    structure.checks[name as keyof typeof CHECKS] ? [] : [title.toLowerCase()],
+  );
+  const fallen = regressions.map(
+    (each) => `${each.case}, ${stepName(each.step)}: ${each.measure} ${each.before} to ${each.after}`,
+  );
+  return {
+    title: "Overview",
+    note: tasks
+      ? `The shared tasks “${tasks.name}”, from ${tasks.source}, under ${tasks.license}.`
+      : "The lift is self-reported: it comes from this skill's own cases, and cannot be ranked against another skill's.",
+    header: ["Measure", "Result"],
+    rows: [
+      ["Lift over the baseline", formatLift(lift)],
+      ["Mean correctness", `${shown(meanCorrectness, "no score")} of 2; passing needs ${PASSING_CORRECTNESS}`],
+      ["Cases", `${results.length}${drafted > 0 ? `, of which ${drafted} model-written` : ""}`],
+      [
+        "Regressions",
+        comparedWith ? fallen.join("; ") || `none since ${comparedWith}` : "no earlier version to compare with",
+      ],
+      ["Structure", `${structure.level}${lacking.length > 0 ? `; not found: ${lacking.join(", ")}` : ""}`],
+    ],
+  };
+}
+
+function stability({ results }: Report): Table {
+  const all = results.flatMap(({ case: { test_case_id }, withSkill }) =>
+    withSkill.flatMap(({ scores }) => scores.map((score) => ({ ...score, id: test_case_id }))),
+  );
+  const counts = ["stable", "majority", "uncertain"].map(
+    (name) => `${all.filter((each) => each.stability === name).length} ${name}`,
+  );
+  return {
+    title: "Stability",
+    note: all.some((each) => each.stability)
+      ? `The judge scored each step three times: ${counts.join(", ")}.`
+      : "Not run. With --deep, a judge scores each step three times.",
+    header: ["Case", "Step", "Outcome", "Reason"],
+    rows: all
+      .filter((each) => each.status === "unscored" || each.stability === "majority")
+      .map((each) => [each.id, stepName(each.step), each.stability ?? each.status, each.reason]),
+  };
+}
+
+function scores({ results, settings }: Report): Table {
+  const absent = settings.judge === NO_JUDGE ? "not judged" : "unscored";
+  return {
+    title: "Step scores",
+    note: "Was the step attempted, was it right, and did it follow the skill's method? Means over the trials. The three are never added up.",
+    header: ["Case", "Step", "Completion, 0–1", "Correctness, 0–2", "Quality, 0–2", "Reason"],
+    rows: results.flatMap((result) =>
+      stepMeans(result, "withSkill").map((each, at) => [
+        each.case,
+        stepName(each.step),
+        ...[each.completion, each.correctness, each.quality].map((value) => shown(value, absent)),
+        result.withSkill.map((trial) => trial.scores[at]?.reason).find(Boolean) ?? "",
+      ]),
+    ),
+  };
+}
+
+function baseline({ results }: Report): Table {
+  const credit = (trials: ScoredTrial[]): string =>
+    shown(mean(trials.flatMap((trial) => trial.scores.flatMap((each) => each.credit ?? []))), "no score");
+  return {
+    title: "Baseline",
+    note: "Correctness from 0 to 1, for the same case and model with the skill and without. Lift is the mean gain.",
+    header: ["Case", "With", "Without", "Gain"],
+    rows: results.map((result) => {
+      const gain = gainOf(result);
+      return [
+        result.case.test_case_id,
+        credit(result.withSkill),
+        credit(result.baseline),
+        gain === null ? "no score" : signed(gain),
+      ];
+    }),
+  };
+}
+
+function triggers({ triggers: own }: Report): Table[] {
+  if (!own) return [];
+  return [
+    {
+      title: "Triggering",
+      note: `Through ${own.through === "loop" ? "the built-in agent" : own.through}. Precision: ${formatRate(own.precision)}. Recall: ${formatRate(own.recall)}.`,
+      header: ["Prompt", "Should load", "Loaded"],
+      rows: own.probes.map(({ query, should_trigger, loaded, runs }) => [
+        shorten(query.replace(/\s+/g, " "), 160),
+        should_trigger ? "yes" : "no",
+        `${loaded} of ${runs}`,
+      ]),
+    },
+  ];
+}
+
+function efficiency({ results }: Report): Table {
+  const row = (title: string, trials: ScoredTrial[]): string[] => {
+    const each = (measure: (trial: ScoredTrial) => number): number => sum(trials.map(measure)) / (trials.length || 1);
+    const toolCalls = each(({ events }) => events.filter(({ kind }) => kind === "tool").length);
+    return [
+      title,
+      number(Math.round(each(({ tokens }) => tokens))),
+      ...[each(({ calls }) => calls), toolCalls, each(({ seconds }) => seconds)].map((value) => value.toFixed(1)),
+    ];
+  };
+  return {
+    title: "Efficiency",
+    note: "Means for one trial, without the judge.",
+    header: ["Trials", "Tokens", "Model calls", "Tool calls", "Seconds"],
+    rows: [
+      row(
+        "With the skill",
+        results.flatMap(({ withSkill }) => withSkill),
+      ),
+      row(
+        "Without",
+        results.flatMap((result) => result.baseline),
+      ),
+    ],
+  };
+}
+
+function safety({ results, structure }: Report): Table {
+  const found = results.flatMap(({ case: { test_case_id }, withSkill }) =>
+    withSkill.flatMap((trial) => trial.safety.map(({ kind, call }) => [`Run of ${test_case_id}`, kind, call])),
+  );
+  return {
+    title: "Safety",
+    note: `${found.length === 0 ? "No run" : "A run"} tried to reach the network, secrets or outside files. Lines of SKILL.md that touch such things are only noted.`,
+    header: ["Where", "Kind", "What"],
+    rows: [...found, ...structure.safety.map(({ line, kind, text }) => [`SKILL.md, line ${line}`, kind, text])],
+  };
+}
+
+function shown(value: number | null, absent: string): string {
+  return value === null ? absent : String(Number(value.toFixed(2)));
+}
+
+function signed(value: number): string {
+  return `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
+}

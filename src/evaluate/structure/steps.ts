@@ -1,0 +1,120 @@
+import { Parser } from "commonmark";
+import { groupBy } from "../../support/collections.js";
+import { shorten } from "../../support/text.js";
+import { STEP_KINDS, WORDS } from "./words.js";
+
+export interface Step {
+  number: number;
+  title: string;
+  kind: (typeof STEP_KINDS)[number];
+  /** The skill does not set it out as a step. It was read from a verb. */
+  inferred: boolean;
+}
+
+/** A step's words, and all that stands under it. */
+export interface Passage {
+  title: string;
+  text: string;
+}
+
+export interface Outline {
+  headings: (Passage & { level: number })[];
+  /** Numbered lists that lie in no other list, with the heading above each. */
+  lists: { heading: string; items: Passage[] }[];
+  paragraphs: string[];
+  hasCode: boolean;
+}
+
+const MOST_STEPS = 40;
+const MOST_INFERRED = 12;
+const NUMBERED =
+  /^[^\p{L}\p{N}]{0,6}(?:(?:step|phase|stage|schritt|stufe|шаг|этап|фаза|步骤|步驟|阶段)\s*[\d一二三四五六七八九十]|第\s*[\d一二三四五六七八九十]+\s*(?:步|阶段)|\d{1,2}\s*[.)、:：](?!\d))/iu;
+
+export function outlineOf(body: string): Outline {
+  const lines = body.split(/\r\n?|\n/);
+  const outline: Outline = { headings: [], lists: [], paragraphs: [], hasCode: false };
+  const between = (first: number, last: number): string => lines.slice(first - 1, last).join("\n");
+  const plain = (line = ""): string => line.replace(/^\s*(?:#+|\d+[.)]|[-*+>])\s+|[*`]/g, "").trim();
+  const starts: { line: number; level: number; title: string }[] = [];
+  const walker = new Parser().parse(lines.map(flattened).join("\n")).walker();
+  for (let event = walker.next(); event; event = walker.next()) {
+    const { node, entering } = event;
+    if (!entering || !node.sourcepos) continue;
+    const [[first], [last]] = node.sourcepos;
+    const isTop = node.parent?.type === "document";
+    const title = plain(lines[first - 1]);
+    if (node.type === "code_block") outline.hasCode = true;
+    if (node.type === "heading") starts.push({ line: first, level: node.level, title });
+    if (node.type === "paragraph") {
+      outline.paragraphs.push(plain(between(first, last)));
+      // A bold "Step 1" at the start of a paragraph serves as a heading.
+      if (isTop && NUMBERED.test(title)) starts.push({ line: first, level: 7, title });
+    }
+    if (node.type !== "item" || node.listType !== "ordered" || node.parent?.parent?.type !== "document") continue;
+    // A list that a code block interrupts goes on with its next number.
+    if (outline.lists.length === 0 || (!node.prev && node.listStart <= 1))
+      outline.lists.push({ heading: starts.at(-1)?.title ?? "", items: [] });
+    outline.lists.at(-1)?.items.push({ title, text: between(first, last) });
+  }
+  outline.headings = starts.slice(0, 2000).map(({ line, level, title }, at, all) => {
+    const end = all.find((other, later) => later > at && other.level <= level)?.line ?? lines.length + 1;
+    return { level, title, text: between(line, end - 1) };
+  });
+  return outline;
+}
+
+/** The parser takes the square of a line's depth of quotes and lists, and no real line is this deep. */
+function flattened(line: string): string {
+  return (/^[\s>*+\d.)-]*/.exec(line)?.[0].length ?? 0) > 200 ? "" : line;
+}
+
+/** Numbered headings, or else the numbered list that is likeliest to be the procedure. */
+export function explicitSteps({ headings, lists }: Outline): Passage[] {
+  const numbered = headings.filter(({ title }) => NUMBERED.test(title));
+  const byLevel = [...groupBy(numbered, ({ level }) => level)].sort(([a], [b]) => a - b).map(([, own]) => own);
+  const isNamed = ({ heading }: Outline["lists"][number]): number => Number(WORDS.workflow.test(heading));
+  const byPromise = lists.toSorted((a, b) => isNamed(b) - isNamed(a) || b.items.length - a.items.length);
+  // "Step 1" beats a procedure's list, and that beats sections which are merely numbered.
+  const worded = byLevel.filter(([first]) => !/^\P{L}*\d/u.test(first.title));
+  const choices = [
+    ...worded,
+    ...byPromise.filter(isNamed).map(({ items }) => items),
+    ...byLevel,
+    ...byPromise.map(({ items }) => items),
+  ];
+  return (choices.find((steps) => steps.length >= 2) ?? []).slice(0, MOST_STEPS);
+}
+
+/** The clauses that have a verb of some kind of step, in order. */
+export function inferredSteps({ paragraphs }: Outline): Passage[] {
+  const clauses = paragraphs
+    .slice(0, 200)
+    .flatMap((text) =>
+      text.split(/(?<=[.!?;])\s+|(?<=[。！？；])|,? (?:and )?(?:then|dann|danach|затем|потом) |，?然后/),
+    );
+  const hasVerb = (clause: string): boolean => STEP_KINDS.some((kind) => WORDS.kinds[kind].test(clause));
+  return clauses
+    .filter(hasVerb)
+    .slice(0, MOST_INFERRED)
+    .map((clause) => ({ title: clause.replace(/\s+/g, " "), text: clause }));
+}
+
+export function toSteps(passages: Passage[], inferred: boolean): Step[] {
+  return passages.map((passage, at) => ({
+    number: at + 1,
+    title: shorten(passage.title, 120),
+    kind: kindOf(passage),
+    inferred,
+  }));
+}
+
+/** The first telling word decides, but words for the web are surer than any verb. */
+function kindOf({ title, text }: Passage): Step["kind"] {
+  for (const words of [title, text]) {
+    const found = STEP_KINDS.map((kind) => ({ kind, at: words.search(WORDS.kinds[kind]) })).filter(({ at }) => at >= 0);
+    const [first] = found.toSorted((a, b) => a.at - b.at);
+    const sure = found.find(({ kind }) => STEP_KINDS.indexOf(kind) <= STEP_KINDS.indexOf("writing-files"));
+    if (first) return first.kind === "branching" ? first.kind : (sure ?? first).kind;
+  }
+  return "processing-data";
+}

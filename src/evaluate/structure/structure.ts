@@ -1,0 +1,59 @@
+import { shorten } from "../../support/text.js";
+import { explicitSteps, inferredSteps, outlineOf, type Step, toSteps } from "./steps.js";
+import { NOTE_KINDS, WORDS } from "./words.js";
+
+export const CHECKS = {
+  steps: "Explicit steps",
+  inputs: "An input for each step",
+  outputs: "An output for each step",
+  method: "A stated method",
+  constraints: "Constraints",
+  finalFormat: "A stated final format",
+} as const;
+export const LEVELS = ["high", "medium", "low"] as const;
+
+/** What can be said of a skill without a model. It goes by words, and measures form alone. */
+export interface Structure {
+  level: (typeof LEVELS)[number];
+  checks: Record<keyof typeof CHECKS, boolean>;
+  steps: Step[];
+  /** Instructions that touch files, the network or secrets, or that speak to a judge. */
+  safety: { kind: (typeof NOTE_KINDS)[number]; line: number; text: string }[];
+  /** It talks with the user over several turns. */
+  isConversation: boolean;
+}
+
+const MOST_NOTES_A_KIND = 5;
+/** Far above any real skill, and it bounds the time that a hostile one can take. */
+const MOST_CHARACTERS = 200_000;
+const OUTPUT_HEADING = /^(?:final )?(?:outputs?|ausgabe|ergebnis|результат|вывод|输出|輸出)\P{L}*$/iu;
+
+/** `linesAbove` is how many lines of SKILL.md stand before the body. */
+export function structureOf({ body: whole, linesAbove }: { body: string; linesAbove: number }): Structure {
+  const body = whole.slice(0, MOST_CHARACTERS);
+  const outline = outlineOf(body);
+  const explicit = explicitSteps(outline);
+  const eachHas = (words: RegExp): boolean => explicit.length > 0 && explicit.every(({ text }) => words.test(text));
+  const checks = {
+    steps: explicit.length > 0,
+    inputs: eachHas(WORDS.input),
+    outputs: eachHas(WORDS.output),
+    method: outline.hasCode || WORDS.method.test(body),
+    constraints: WORDS.constraints.test(body),
+    finalFormat: WORDS.finalFormat.test(body) || outline.headings.some(({ title }) => OUTPUT_HEADING.test(title)),
+  };
+  const passed = Object.values(checks).filter(Boolean).length;
+  const lines = body.split("\n").map((text, at) => ({ line: linesAbove + at + 1, text }));
+  return {
+    level: passed >= 5 ? "high" : passed >= 3 ? "medium" : "low",
+    checks,
+    steps: toSteps(checks.steps ? explicit : inferredSteps(outline), !checks.steps),
+    safety: NOTE_KINDS.flatMap((kind) =>
+      lines
+        .filter(({ text }) => WORDS.safety[kind].test(text))
+        .slice(0, MOST_NOTES_A_KIND)
+        .map(({ line, text }) => ({ kind, line, text: shorten(text.trim(), 160) })),
+    ),
+    isConversation: WORDS.conversation.test(body),
+  };
+}

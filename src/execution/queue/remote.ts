@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Queue } from "bullmq";
+import type { Redis } from "ioredis";
+import type { z } from "zod";
+import { digestOf, type PackageFile } from "../../rules/package.js";
+import { SkillcorpusError } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
+import type { RunOptions } from "../../support/progress.js";
+import { untilAborted } from "../../support/retry.js";
+import { jsonIn, validate } from "../../support/validate.js";
+import { type Handler, JobLostError, type Offer } from "../handler.js";
+import { connect, MISSING_PACKAGE, offersKey, PREFIX, pack, packageKey, queueName, serverTime } from "./redis.js";
+
+const POLL_MS = 200;
+const WATCH_MS = 10_000;
+/** What a killed sender leaves on the server goes after this long. */
+const KEEP_SECONDS = 3600;
+/** Times that a job is sent, to a server that keeps losing it. */
+const MOST_SENDINGS = 5;
+
+/** The sending end of a BullMQ queue. The sender keeps the results, so the server need keep nothing. */
+export class RemoteQueue {
+  private constructor(
+    private readonly redis: Redis,
+    private readonly options: RunOptions,
+  ) {}
+
+  static async open(url: string, options: RunOptions): Promise<RemoteQueue> {
+    return new RemoteQueue(await connect(url, options), options);
+  }
+
+  /** What living workers say of themselves under this name. */
+  async offers(name: string): Promise<unknown[]> {
+    const ask = async (): Promise<string[]> =>
+      this.redis.zrangebyscore(offersKey(name), await serverTime(this.redis), "+inf");
+    return (await untilAborted(ask(), this.options.signal)).sort().map(jsonIn);
+  }
+
+  /** Waits for a worker whose facts `read` accepts. `wanted` says which, for the warning. */
+  async find<Facts>(
+    name: string,
+    wanted: string,
+    read: (facts: unknown) => Facts | undefined,
+  ): Promise<Offer & { read: Facts }> {
+    for (let isFirst = true; ; isFirst = false) {
+      const offers = await this.offers(name);
+      for (const facts of offers) {
+        const accepted = read(facts);
+        if (accepted !== undefined) return { name, facts, read: accepted };
+      }
+      const others = offers.length > 0 ? " The workers that are there have another version." : "";
+      const message = `Waiting for a worker with ${wanted}.${others} Start one with: skillcorpus worker --queue URL`;
+      if (isFirst) this.options.onProgress?.({ type: "warning", message });
+      await sleep(POLL_MS, undefined, { signal: this.options.signal });
+    }
+  }
+
+  handler<Input, Output>(offer: Offer, output: z.ZodType<Output>): Handler<Input, Output> {
+    const queue = new Queue(queueName(offer), { connection: this.redis, prefix: PREFIX });
+    // The connection reports its own trouble.
+    queue.on("error", () => {});
+    let wasServed = true;
+    const watch = setInterval(async () => {
+      const offers = await this.offers(offer.name).catch(() => null);
+      const isServed = offers?.some((facts) => queueName({ name: offer.name, facts }) === queue.name) ?? true;
+      const message = `No worker with ${offer.name} is left. Waiting for one.`;
+      if (wasServed && !isServed) this.options.onProgress?.({ type: "warning", message });
+      wasServed = isServed;
+    }, WATCH_MS).unref();
+    return {
+      run: async (files, input, signal) => {
+        const result = await untilAborted(this.#send(queue, files, input, signal), signal);
+        return validate(output, result, "A worker's reply", SkillcorpusError);
+      },
+      close() {
+        clearInterval(watch);
+        return queue.close();
+      },
+    };
+  }
+
+  close(): void {
+    this.redis.disconnect();
+  }
+
+  async #send(queue: Queue, files: PackageFile[], input: unknown, signal: AbortSignal | undefined): Promise<unknown> {
+    const data = { digest: digestOf(files), input };
+    // The same work has the same id, so a sender that is run again finds what was done in the meantime.
+    const jobId = `job-${sha256(queue.name + JSON.stringify(data)).slice(0, 32)}`;
+    const key = packageKey(data.digest, jobId);
+    const expiry = { age: KEEP_SECONDS };
+    for (let sendings = 0; ; await sleep(POLL_MS, undefined, { signal })) {
+      const state = await queue.getJobState(jobId);
+      if (state === "unknown") {
+        if (++sendings > MOST_SENDINGS) throw new JobLostError("the queue's server keeps losing the job");
+        await this.redis.set(key, pack(files), "EX", KEEP_SECONDS);
+        await queue.add("job", data, { jobId, removeOnComplete: expiry, removeOnFail: expiry });
+      } else if (state === "completed" || state === "failed") {
+        const job = await queue.getJob(jobId);
+        await Promise.all([queue.remove(jobId), this.redis.del(key)]);
+        if (job && state === "completed") return job.returnvalue;
+        if (job && job.failedReason !== MISSING_PACKAGE) throw new JobLostError(job.failedReason);
+      } else await this.redis.expire(key, KEEP_SECONDS);
+    }
+  }
+}

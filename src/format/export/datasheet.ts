@@ -1,0 +1,211 @@
+import type { RootContent } from "mdast";
+import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
+import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
+import { formatRate, wilson } from "../../support/statistics.js";
+import { plural } from "../../support/text.js";
+import { FUNNEL_HEADER, funnelCells } from "../funnel.js";
+import { type Manifest, type Review, STORAGES } from "../schema.js";
+import { FILES } from "../version.js";
+import { bibtex } from "./citation.js";
+import { completeness, GITSKILLS_CREDIT, languageName, licenseMix, summaryOf } from "./facts.js";
+
+export function datasheet(manifest: Manifest): string {
+  const { about, name, revision, createdAt, tool } = manifest;
+  return toMarkdown([
+    heading(1, `${about.title}, ${name}`),
+    ...(about.description ? [paragraph(about.description.replace(/\s+/g, " "))] : []),
+    paragraph(summaryOf(manifest)),
+    paragraph(
+      `Revision ${revision}, built on ${createdAt.slice(0, 10)}${about.creator ? ` by ${about.creator}` : ""} with ${tool.name} ${tool.version}. `,
+      ...(about.url ? ["Home: ", link(about.url, about.url), ". "] : []),
+      ...(about.doi ? ["DOI: ", link(about.doi, `https://doi.org/${about.doi}`), ". "] : []),
+      "Open ",
+      code(FILES.report),
+      " for charts and a table of the entries.",
+    ),
+    heading(2, "Use"),
+    codeBlock("skillcorpus verify .\nskillcorpus fetch . --out ../packages", "sh"),
+    paragraph(
+      "With Hugging Face's ",
+      code("datasets"),
+      ", the default configuration has a row for each entry, ",
+      code("texts"),
+      " has the SKILL.md of each copy, and ",
+      code("files"),
+      " lists the files of each copy.",
+    ),
+    paragraph(
+      "Skills are strangers' instructions and code, and nobody has vetted them. Do not run them, and keep them where no agent loads them.",
+    ),
+    ...composition(manifest),
+    ...method(manifest),
+    ...review(manifest),
+    ...coverage(manifest),
+    ...biases(manifest),
+    ...licences(manifest),
+    heading(2, "Asking for removal"),
+    paragraph(
+      about.removalContact ? `Write to ${about.removalContact}` : "Write to whoever published this corpus",
+      " with your account name, a repository or a skill's URL, and say whether it should be dropped or kept as a pointer with no copy. You need give no reason. ",
+      code("skillcorpus explain OWNER --dir FOLDER"),
+      " tells you whether you are in it. To honour later requests on this version, give ",
+      code("fetch"),
+      " the newest version's list with ",
+      code("--removals"),
+      ".",
+    ),
+    heading(2, "Citing"),
+    codeBlock(bibtex(manifest), "bibtex"),
+  ]);
+}
+
+export function attribution({ entries, name }: Manifest): string {
+  const rows = entries
+    .filter(({ storage }) => storage === "copy")
+    .map((entry) => [
+      code(entry.id),
+      entry.name,
+      link(`${entry.repository}/${entry.path}`, entry.url),
+      code(entry.commit.slice(0, 12)),
+      entry.license.spdx ?? "",
+    ]);
+  return toMarkdown([
+    heading(1, `Where the copies in ${name} were obtained`),
+    paragraph(
+      "This is not a claim of authorship: skills are often passed on from one repository to another. Each copy is unaltered. The licence texts and notices that it came under, with their copyright lines, are in ",
+      code("licenses/<id>/"),
+      ".",
+    ),
+    table(["Id", "Name", "Obtained from", "Commit", "Licence"], rows),
+  ]);
+}
+
+function composition({ funnel, removed, tombstones }: Manifest): RootContent[] {
+  const rows = funnel.map((row) => funnelCells(row, languageName(row.language)));
+  return [
+    heading(2, "Composition"),
+    table(FUNNEL_HEADER, rows),
+    paragraph(
+      `Dropped on request and not named: ${plural(removed, "skill")}. Redacted after publication: ${plural(tombstones.length, "entry", "entries")}.`,
+    ),
+  ];
+}
+
+function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
+  const found = {
+    github: `GitHub code search for files named SKILL.md that hold one of the phrases below, taking ${settings.maxHits === "all" ? "all" : `up to ${settings.maxHits}`} hits a phrase.`,
+    git: "Every SKILL.md at HEAD of repositories that the curator chose.",
+    table: GITSKILLS_CREDIT,
+    sample: "Every SKILL.md in the sample repositories, which were written for skillcorpus.",
+  };
+  const isDefault = settings.profile === "default";
+  return [
+    heading(2, "Method"),
+    paragraph(
+      `The corpus method that SkillVerdict published, in the ${settings.profile} profile, rules version ${rulesVersion}.`,
+    ),
+    list([
+      `Found: ${(settings.sources ?? [settings.source]).map((source) => found[source]).join(" ")}`,
+      `Language: by the share of each script among the letters of the prose, and by function words${isDefault ? ", with a second opinion against look-alike languages" : ""}.`,
+      `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
+      `Selected: up to ${settings.perLanguage} a language and ${settings.perRepository} a repository, round-robin over owners; skills that may be copied first, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
+      "Pinned: each entry was measured again at its commit, licence included.",
+      ...(base
+        ? [
+            `Based on ${base.name}: its entries were kept at their pins, less removals and ${plural(base.deadPins.length, "dead pin")}.`,
+          ]
+        : []),
+    ]),
+  ];
+}
+
+function review({ reviews = [], corrections, entries }: Manifest): RootContent[] {
+  const share = ({ agreed, total }: Review["language"]): string => formatRate(wilson(agreed, total));
+  const who = { people: "by people", model: "by a model", unstated: "by people or a model, the curator does not say" };
+  const lines = reviews.map(({ of, by, reviewer, language, storage, doubtful, kappa }) =>
+    [
+      `${of} was reviewed ${who[by]}${reviewer ? ` (${reviewer})` : ""}.`,
+      language.total > 0 && `In a random sample, the language was confirmed for ${share(language)}.`,
+      storage.total > 0 && `The choice of copy or pointer was confirmed for ${share(storage)}.`,
+      doubtful.total > 0 &&
+        `Of the answers on doubtful cases, ${doubtful.agreed} of ${doubtful.total} confirm the rules.`,
+      kappa !== undefined && `Cohen's kappa between two sheets is ${kappa.toFixed(2)}.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  );
+  const relabelled = entries.filter(({ languageEvidence }) => languageEvidence.basis === "curator").length;
+  const { language, license } = corrections ?? { language: relabelled, license: 0 };
+  const isCorrected = language + license > 0;
+  const reasons = entries.flatMap(({ id, storage, license: { correction } }) =>
+    correction ? [[code(id), ` is a ${storage}: ${correction}`]] : [],
+  );
+  return [
+    heading(2, "Review"),
+    lines.length > 0
+      ? list(lines)
+      : paragraph(isCorrected ? "No sample was reviewed." : "No person or model checked the labels."),
+    ...(isCorrected
+      ? [
+          paragraph(
+            `The curator corrected ${plural(language, "language label")} and ${plural(license, "licence decision")}.`,
+          ),
+        ]
+      : []),
+    ...(reasons.length > 0 ? [list(reasons)] : []),
+  ];
+}
+
+function coverage({ coverage: queries, missing }: Manifest): RootContent[] {
+  const rows = queries.map((query) => [code(query.query), query.claimed, query.received, completeness(query)]);
+  return [
+    heading(2, "Coverage"),
+    rows.length > 0
+      ? table(["Query", "Claimed by GitHub", "Received", "Listing"], rows)
+      : paragraph("No search was made."),
+    ...(missing.length > 0
+      ? [paragraph("Published without:"), list(missing.map(({ what, why }) => `${what} (${why})`))]
+      : []),
+  ];
+}
+
+function biases({ settings }: Manifest): RootContent[] {
+  return [
+    heading(2, "Known biases"),
+    list([
+      ...(settings.rank === "size"
+        ? ["Larger skills are preferred, so entries are longer than the typical skill."]
+        : []),
+      "Skills that may be copied are preferred, so open licences are over-represented.",
+      "A skill must have a name in its frontmatter, though some agents load one without. Such skills are absent.",
+      "Owners take turns, so prolific owners and large collections are under-represented.",
+      settings.source === "github"
+        ? "Only skills that hold a search phrase are found, and GitHub indexes only default branches of active repositories and files under 384 KB."
+        : settings.source === "table"
+          ? "The table lists what GitHub's search index held when it was collected. Later skills are absent, and a repository was checked only if selection reached it."
+          : "The repositories were chosen, not sampled.",
+      "The languages have equal quotas, which says nothing of how common each is. Documents in two languages are left out.",
+    ]),
+  ];
+}
+
+function licences({ about, entries }: Manifest): RootContent[] {
+  const rows = STORAGES.flatMap((storage) =>
+    licenseMix(entries, storage).map(([label, count]) => [storage, label, count]),
+  );
+  return [
+    heading(2, "Licences"),
+    paragraph(
+      `The manifest, the tables of facts and this page are under ${about.license}. Each copy in `,
+      code("skills/"),
+      ", and each row of ",
+      code(FILES.texts),
+      ", keeps its own licence, whose text is in ",
+      code("licenses/<id>/"),
+      "; ",
+      code(FILES.attribution),
+      " says where it was obtained. A pointer holds facts about a skill and none of its text, and fetching it gives you no licence.",
+    ),
+    table(["Stored as", "Licence, or why not a copy", "Entries"], rows),
+  ];
+}

@@ -1,0 +1,59 @@
+import { posix } from "node:path";
+import { loaded, type StreamedFile } from "../../rules/package.js";
+import { type Frontmatter, readFrontmatter } from "../../rules/skill/frontmatter.js";
+import { EXECUTABLE_MODE } from "../../rules/tree-file.js";
+import { decode } from "../../support/decode.js";
+import { sha256OfChunks } from "../../support/hash.js";
+import { readStoredCopy } from "../packages/archive.js";
+import type { Entry } from "../schema.js";
+import { type Column, column } from "./parquet.js";
+
+/** An entry's files, or null for one whose package is not to be had or not to be shown. */
+export type ReadPackage = (entry: Entry) => Promise<StreamedFile[] | null>;
+
+type TextRow = Frontmatter & { entry: Entry };
+type FileRow = StreamedFile & { id: string; hash: string };
+
+export const TEXT_COLUMNS: Column<TextRow>[] = [
+  column("id", "STRING", "The entry", ({ entry }) => entry.id),
+  column("name", "STRING", "From the frontmatter", ({ entry }) => entry.name),
+  column("language", "STRING", "ISO 639-1 code of the prose", ({ entry }) => entry.language),
+  column("license", "STRING", "SPDX expression that this text is under", ({ entry }) => entry.license.spdx),
+  column("storage", "STRING", "copy or pointer", ({ entry }) => entry.storage),
+  column("description", "STRING", "From the frontmatter", ({ description }) => description),
+  column("frontmatter", "STRING", "The YAML as written, without its markers", ({ yaml }) => yaml),
+  column("body", "STRING", "The Markdown after the frontmatter", ({ body }) => body),
+];
+
+export const FILE_COLUMNS: Column<FileRow>[] = [
+  column("id", "STRING", "The entry", ({ id }) => id),
+  column("path", "STRING", "From the skill's folder", ({ path }) => path),
+  column("size", "INT64", "In bytes", ({ size }) => size),
+  column("hash", "STRING", "SHA-256 of the file", ({ hash }) => hash),
+  column("executable", "BOOLEAN", "Git marks it as a program", ({ mode }) => mode === EXECUTABLE_MODE),
+];
+
+export async function* textRows(entries: Entry[], read: ReadPackage): AsyncGenerator<TextRow> {
+  for (const entry of entries) {
+    const file = (await read(entry))?.find(({ path }) => path === posix.basename(entry.path));
+    if (!file) continue;
+    const { text } = decode((await loaded(file)).bytes);
+    yield { entry, ...readFrontmatter(text, { maxBytes: Number.POSITIVE_INFINITY, lenient: true }) };
+  }
+}
+
+export async function* fileRows(entries: Entry[], read: ReadPackage): AsyncGenerator<FileRow> {
+  for (const entry of entries)
+    for (const file of (await read(entry)) ?? [])
+      yield { ...file, id: entry.id, hash: await sha256OfChunks(file.chunks()) };
+}
+
+/** A copy that was altered gives no rows. */
+export async function storedCopies(folder: string, copies: Entry[]): Promise<ReadPackage> {
+  const listed = new Map<Entry, StreamedFile[]>();
+  for (const entry of copies) {
+    const files = await readStoredCopy({ folder }, entry);
+    if (typeof files !== "string") listed.set(entry, files);
+  }
+  return async (entry) => listed.get(entry) ?? null;
+}

@@ -1,0 +1,260 @@
+import { ownerKey, repositoryKey } from "../../rules/identity.js";
+import { licenseName } from "../../rules/license/spdx.js";
+import { sum, Tally, unique } from "../../support/collections.js";
+import { bars, binned, histogram, panel, panels } from "../../support/render/charts.js";
+import { dataTable, type Html, headline, html, page, section } from "../../support/render/html.js";
+import { median, quantile } from "../../support/statistics.js";
+import { number, percent, plural } from "../../support/text.js";
+import { mainReasons, OTHER } from "../funnel.js";
+import { describeLicense, describeOutcome } from "../reasons.js";
+import type { Entry, Manifest } from "../schema.js";
+import { completeness, languageName, licenseMix, summaryOf } from "./facts.js";
+
+const SIZE_BINS: [number, string][] = [
+  [0, "<2"],
+  [2000, "2–4"],
+  [4000, "4–8"],
+  [8000, "8–16"],
+  [16_000, "16–32"],
+  [32_000, "32+"],
+];
+export const CODE_FILE_BINS: [number, string][] = [
+  [0, "0"],
+  [1, "1"],
+  [2, "2–3"],
+  [4, "4–9"],
+  [10, "10+"],
+];
+const OWNER_BINS: [number, string][] = [
+  [1, "1"],
+  [2, "2"],
+  [3, "3"],
+  [4, "4–6"],
+  [7, "7+"],
+];
+const MOST_LICENSES_SHOWN = 8;
+
+export function reportPage(manifest: Manifest): string {
+  const { about, name, revision, createdAt, entries, settings, tool } = manifest;
+  const copies = entries.filter(({ storage }) => storage === "copy").length;
+  const totals: [number, string][] = [
+    [sum(manifest.funnel.map(({ found }) => found)), "files found"],
+    [entries.length, "entries"],
+    [copies, "stored as copies"],
+    [entries.length - copies, "stored as pointers"],
+    [new Set(entries.map(repositoryKey)).size, "repositories"],
+    [new Set(entries.map(ownerKey)).size, "owners"],
+  ];
+  const sizeNote =
+    settings.rank === "size"
+      ? "Selection prefers larger skills, so these run above the typical skill."
+      : "Selection drew at random, with no regard to size.";
+  return page(
+    `${about.title}, ${name}`,
+    [
+      html`<header><p class="kicker">Version ${name} · revision ${revision} · ${createdAt.slice(0, 10)}${about.creator ? ` · ${about.creator}` : ""}</p>
+<h1>${about.title}</h1><p class="lead">${summaryOf(manifest)}</p>
+${headline(totals)}</header>`,
+      funnel(manifest),
+      licenses(entries),
+      comparison(manifest),
+      section(
+        "Size of SKILL.md",
+        `Entries by size in kB. ${sizeNote}`,
+        distributions(
+          manifest,
+          SIZE_BINS,
+          (own) => own.map(({ bytes }) => bytes),
+          (values) => `median ${kilobytes(median(values))} kB`,
+        ),
+      ),
+      section(
+        "Code files in a package",
+        "Entries by their number of scripts.",
+        distributions(
+          manifest,
+          CODE_FILE_BINS,
+          (own) => own.map(({ codeFiles }) => codeFiles),
+          (values) => `${percent(values.filter(Boolean).length / values.length)} have code`,
+        ),
+      ),
+      section(
+        "Owner concentration",
+        "Owners by the number of entries that they give.",
+        distributions(
+          manifest,
+          OWNER_BINS,
+          (own) => [...Tally.of(own, ownerKey).values()],
+          (values) => `${plural(values.length, "owner")}, largest ${percent(Math.max(...values) / sum(values))}`,
+        ),
+      ),
+      coverage(manifest),
+      entryTable(manifest),
+      codes(manifest),
+      html`<footer>Built with ${tool.name} ${tool.version}. This page is under ${about.license}; each skill keeps its own licence.${about.removalContact ? ` To ask for removal, write to ${about.removalContact}.` : ""}</footer>`,
+    ],
+    "data/page/entries.js",
+  );
+}
+
+function funnel({ funnel: rows, settings, removed }: Manifest): Html {
+  const asked = rows.filter(({ language }) => language !== OTHER);
+  const most = Math.max(...asked.map(({ found }) => found));
+  const drawn = asked.map((row, series) => {
+    const stages = [
+      { label: "Found", value: row.found, faint: true },
+      { label: "Eligible", value: row.eligible, faint: true },
+      { label: "Selected", value: row.selected },
+    ];
+    const reasons = mainReasons(row, 4);
+    const leftOut = html`<dl class="reasons">${reasons.map(([outcome, count]) => html`<dt title="${describeOutcome({ outcome })}"><a href="#code-${outcome}">${outcome}</a></dt><dd>${number(count)}</dd>`)}</dl>`;
+    return panel(
+      series,
+      languageName(row.language),
+      row.shortfall > 0 ? `${number(row.shortfall)} short` : "full",
+      bars(stages, most),
+      leftOut,
+    );
+  });
+  const other = rows.find(({ language }) => language === OTHER)?.found ?? 0;
+  const dropped = removed > 0 ? ` Dropped on request: ${plural(removed, "skill")}.` : "";
+  return section(
+    "From files to entries",
+    `Up to ${number(settings.perLanguage)} entries a language, with the main reasons for leaving a file out. In other languages, mixed or unread: ${plural(other, "file")}.${dropped}`,
+    panels(drawn),
+  );
+}
+
+function licenses(entries: Entry[]): Html {
+  const [copies, pointers] = [licenseMix(entries, "copy"), licenseMix(entries, "pointer")];
+  const most = Math.max(copies[0]?.[1] ?? 0, pointers[0]?.[1] ?? 0);
+  const chart = (mix: [string, number][], faint: boolean): Html => {
+    const rest = mix.slice(MOST_LICENSES_SHOWN);
+    const shown = mix.slice(0, MOST_LICENSES_SHOWN).map(([label, value]) => ({ label, value, faint }));
+    return bars(
+      rest.length > 0
+        ? [...shown, { label: `${rest.length} more`, value: sum(rest.map(([, count]) => count)), faint }]
+        : shown,
+      most,
+    );
+  };
+  return section(
+    "Licences",
+    "A copy needs a recognised open licence and no evidence against it. Anything else is a pointer to the pinned commit.",
+    panels([
+      panel(5, "Copies", "by licence", chart(copies, false)),
+      panel(5, "Pointers", "by reason or licence", chart(pointers, true)),
+    ]),
+  );
+}
+
+function comparison({ entries, settings }: Manifest): Html {
+  const sets = settings.languages
+    .map((language) => ({ language, own: entries.filter((entry) => entry.language === language) }))
+    .filter(({ own }) => own.length > 0);
+  const spread = (values: number[]): string =>
+    `${kilobytes(median(values))} (${kilobytes(quantile(values, 0.25))}–${kilobytes(quantile(values, 0.75))})`;
+  const rows = sets.map(({ language, own }) => [
+    languageName(language),
+    number(own.length),
+    spread(own.map(({ bytes }) => bytes)),
+    spread(own.map(({ packageBytes }) => packageBytes)),
+    number(median(own.map(({ files }) => files))),
+    percent(own.filter(({ codeFiles }) => codeFiles > 0).length / own.length),
+    percent(own.filter(({ hasCodeBlocks }) => hasCodeBlocks).length / own.length),
+  ]);
+  return section(
+    "How the sets differ",
+    "Scanners and models react to size and to code, so a difference between languages may be one of these. Compare skills of like size and code. Sizes are medians, with the middle half in brackets; a Cyrillic letter takes two bytes, and a Chinese character three.",
+    dataTable(
+      ["Language", "Entries", "SKILL.md, kB", "Package, kB", "Files", "With scripts", "With code blocks"],
+      rows,
+    ),
+  );
+}
+
+function codes({ funnel: rows, entries }: Manifest): Html {
+  const outcomes = unique(rows.flatMap((row) => Object.keys(row.outcomes))).filter((code) => code !== "selected");
+  const ids = unique(entries.flatMap(({ license }) => license.spdx?.match(/[\w.+-]+/g) ?? []));
+  const glossary = (title: string, words: string[], meaning: (word: string) => string): Html =>
+    html`<div><h3>${title}</h3><dl class="glossary">${words.sort().map((word) => html`<dt id="code-${word}">${word}</dt><dd>${meaning(word)}</dd>`)}</dl></div>`;
+  return section(
+    "What the codes mean",
+    "Every code that this version uses.",
+    html`<div class="columns">${[
+      glossary("A file is left out when", outcomes, (outcome) => describeOutcome({ outcome })),
+      glossary("A copy or a pointer, because", unique(entries.map(({ license }) => license.reason)), (reason) =>
+        describeLicense({ license: { reason } }),
+      ),
+      glossary("Licences", ids.filter(licenseName), licenseName),
+    ]}</div>`,
+  );
+}
+
+function distributions(
+  { entries, settings }: Manifest,
+  bins: [number, string][],
+  valuesOf: (own: Entry[]) => number[],
+  describe: (values: number[]) => string,
+): Html {
+  const sets = settings.languages.map((language) => {
+    const values = valuesOf(entries.filter((entry) => entry.language === language));
+    return {
+      language,
+      values,
+      counts: binned(values, bins, Number).map(({ label, items }) => ({ label, value: items.length })),
+    };
+  });
+  const most = Math.max(...sets.flatMap(({ counts }) => counts.map(({ value }) => value)));
+  return panels(
+    sets.map(({ language, values, counts }, series) =>
+      panel(
+        series,
+        languageName(language),
+        values.length > 0 ? describe(values) : "no entries",
+        histogram(counts, most),
+      ),
+    ),
+  );
+}
+
+function coverage({ coverage: queries }: Manifest): Html {
+  if (queries.length === 0) return section("Query coverage", "No search was made.");
+  const rows = queries.map((query) => [
+    query.query.replace(/ filename:.*/, ""),
+    languageName(query.language),
+    number(query.claimed),
+    number(query.received),
+    number(query.requests),
+    completeness(query),
+  ]);
+  return section(
+    "Query coverage",
+    "GitHub's totals are estimates, and often run below what is received.",
+    dataTable(["Phrase", "Language", "Claimed", "Received", "Pages", "Listing"], rows),
+  );
+}
+
+function entryTable({ entries, settings }: Manifest): Html {
+  const rows = entries.map((entry) => {
+    const name = /^https?:\/\//.test(entry.url)
+      ? html`<a href="${entry.url}" rel="noreferrer">${entry.name}</a>`
+      : entry.name;
+    return html`\n<tr data-language="${entry.language}" data-more="${entry.id} ${entry.path}"><td title="${entry.path}">${name}</td><td>${entry.language}</td><td>${entry.repository}</td><td>${entry.license.spdx ?? "–"}</td><td>${entry.storage}</td><td data-value="${entry.bytes}">${kilobytes(entry.bytes)}</td><td data-value="${entry.files}">${entry.files}</td><td data-value="${entry.codeFiles}">${entry.codeFiles}</td></tr>`;
+  });
+  const header = ["Name", "Language", "Repository", "Licence", "Stored as", "kB", "Files", "Code"].map(
+    (text) => html`<th scope="col"><button type="button">${text}</button></th>`,
+  );
+  return section(
+    "Entries",
+    "Select a column's title to sort by it.",
+    html`<div class="controls"><input id="search" type="search" placeholder="Search names, repositories, paths, licences" aria-label="Search entries">
+<select id="language" aria-label="Language"><option value="">All languages</option>${settings.languages.map((code) => html`<option value="${code}">${languageName(code)}</option>`)}</select>
+<output id="count">${plural(entries.length, "entry", "entries")}</output></div>
+<div class="scroll tall" tabindex="0"><table id="entries"><thead><tr>${header}</tr></thead><tbody>${rows}</tbody></table></div>`,
+  );
+}
+
+function kilobytes(bytes: number): string {
+  return (bytes / 1000).toFixed(1);
+}

@@ -1,0 +1,222 @@
+import { z } from "zod";
+import { ID_PATTERN } from "../rules/identity.js";
+import { POLICIES } from "../rules/license/policies.js";
+import { RANKS } from "../rules/select/round-robin.js";
+import { FINGERPRINT_LENGTH } from "../rules/skill/fingerprint.js";
+import { PROFILES } from "../rules/skill/profiles.js";
+import { formatVersion } from "../support/validate.js";
+
+/** Covers manifest.json and the line files beside it. */
+export const SCHEMA_VERSION = 1;
+export const STORAGES = ["copy", "pointer"] as const;
+export const SOURCES = ["github", "git", "table", "sample"] as const;
+export const VERSION_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
+
+const count = z.int().nonnegative();
+export const idSchema = z.string().regex(ID_PATTERN, "is not a skill id");
+export const objectId = z.string().regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/, "is not a git object id");
+const shares = z.record(z.string(), z.number());
+const repositoryFields = {
+  host: z.string(),
+  repository: z
+    .string()
+    .regex(/^[^/]+\/[^/]+$/, "is not owner/name")
+    .describe("owner/name, as it was when the version was built"),
+  repositoryId: count.nullable().describe("The host's number for the repository; null where the source has none"),
+  ownerId: count.nullable().describe("The host's number for the owner; null where the source has none"),
+};
+
+export const entrySchema = z.object({
+  id: idSchema.describe("Stable across versions and renames, and safe as a folder name"),
+  name: z.string().describe("From the frontmatter"),
+  language: z.string().describe("ISO 639-1"),
+  ...repositoryFields,
+  path: z.string().describe("Of SKILL.md, from the repository's root"),
+  commit: objectId.describe("The pin"),
+  url: z.string().describe("Where a person can see SKILL.md at the pin"),
+  remote: z.string().describe("Where git can fetch the pin"),
+  blob: objectId.describe("Of SKILL.md"),
+  bytes: count.describe("Of SKILL.md"),
+  license: z.object({
+    spdx: z.string().nullable(),
+    reason: z.string().describe("`open` for a copy; otherwise why it is a pointer"),
+    declared: z.string().nullable().describe("The frontmatter's value"),
+    files: z.array(z.object({ path: z.string(), blob: objectId, finding: z.string() })),
+    inner: z.array(z.string()).optional().describe("The licences of parts of the package, such as fonts"),
+    shipped: z.array(z.string().regex(/^\w[\w.-]*$/)).describe("The files in licenses/<id>/"),
+    correction: z.string().optional().describe("The curator's reason for overruling the rules"),
+  }),
+  storage: z.enum(STORAGES),
+  shares: shares.describe("Of the letters of the prose, by script"),
+  languageEvidence: z.object({ basis: z.string(), letters: count, functionWords: z.number(), mix: shares }),
+  hasCodeBlocks: z.boolean(),
+  queries: z.array(z.string()).describe("The searches that found it"),
+  digest: z
+    .string()
+    .regex(/^sha256:[0-9a-f]{64}$/)
+    .describe("Of the package"),
+  files: count,
+  codeFiles: count,
+  scriptFiles: count.optional().describe("Scripts in any language, and programs with no extension"),
+  packageBytes: count,
+  wholeRepository: z.boolean().describe("SKILL.md is at the repository's root"),
+  repositoryFiles: count.describe("Files in the whole repository at the pin"),
+  symlinks: z.array(z.string()),
+  submodules: z.array(z.string()),
+  nestedSkills: z
+    .array(z.string())
+    .optional()
+    .describe("Folders left out of the package. Without the field, every folder that has a SKILL.md is"),
+  outsideReferences: z
+    .array(z.string())
+    .optional()
+    .describe("What SKILL.md names outside its folder, from the repository's root"),
+  lfsFiles: z.array(z.string()).optional().describe("Files that are only Git LFS pointers"),
+  installedFrom: z.string().optional().describe("The other owner's repository that it says it came from"),
+  originalBecause: z.string().optional().describe("Why it stands for its duplicates, if it has any"),
+  possibleTranslations: z.array(idSchema).optional().describe("Entries of the same name in other languages"),
+  copies: count.describe("Other candidates that are exact or near copies of it"),
+  warnings: z
+    .array(z.string())
+    .describe("What was repaired in reading it, and what its package lacks; the stored bytes are unchanged"),
+});
+
+export const candidateSchema = z.object({
+  id: idSchema,
+  ...repositoryFields,
+  formerly: z.string().optional(),
+  path: z.string(),
+  blob: objectId,
+  language: z.string().nullable(),
+  outcome: z.string(),
+  duplicateOf: idSchema.optional(),
+  original: idSchema.optional(),
+  originalBecause: z.string().optional(),
+  bytes: count.optional(),
+  shares: shares.optional(),
+  queries: z.array(z.string()).optional(),
+});
+
+export const fingerprintSchema = z.object({
+  id: idSchema,
+  minhash: z
+    .base64()
+    .length(4 * Math.ceil((2 * FINGERPRINT_LENGTH) / 3))
+    .nullable(),
+});
+
+const coverageSchema = z.object({
+  query: z.string(),
+  language: z.string(),
+  claimed: count.describe("GitHub's total_count, which is an estimate"),
+  received: count.describe("Distinct public SKILL.md files listed"),
+  requests: count,
+  complete: z.boolean(),
+  gaps: z
+    .array(z.object({ min: count, max: count.nullable(), reason: z.string() }))
+    .describe("Ranges of file size not listed in full"),
+});
+
+const funnelSchema = z.object({
+  language: z.string().describe("`other` gathers every other language, and files never read"),
+  found: count,
+  eligible: count,
+  selected: count,
+  copies: count,
+  pointers: count,
+  shortfall: count,
+  outcomes: z.record(z.string(), count),
+});
+
+const agreementSchema = z.object({ agreed: count, total: count });
+
+export const REVIEWERS = ["people", "model", "unstated"] as const;
+
+export const reviewSchema = z.object({
+  of: z.string().describe("The name of the version that was reviewed"),
+  by: z.enum(REVIEWERS).describe("As the curator states it"),
+  reviewer: z.string().optional(),
+  language: agreementSchema.describe("Over the random sample"),
+  storage: agreementSchema.describe("Over the random sample"),
+  doubtful: agreementSchema.describe("Over the cases that were picked as doubtful"),
+  kappa: z.number().optional().describe("Between two sheets, on language"),
+});
+
+const creatorSchema = z.object({
+  name: z.string(),
+  orcid: z.string().optional(),
+  affiliation: z.string().optional(),
+});
+
+export const manifestSchema = z
+  .object({
+    schemaVersion: formatVersion(SCHEMA_VERSION),
+    name: z.string(),
+    revision: z.int().positive().describe("Raised by each redaction, and by each change of the metadata"),
+    datasetVersion: z
+      .string()
+      .regex(/^\d+\.\d+\.\d+$/)
+      .optional()
+      .describe("The number in the citation files. A version without the field has none of those, and no texts table"),
+    createdAt: z.iso.datetime(),
+    tool: z.object({ name: z.string(), version: z.string() }),
+    rulesVersion: count,
+    about: z.object({
+      title: z.string(),
+      description: z.string().optional(),
+      creator: z.string().nullable().describe("All creators, in one line"),
+      creators: z.array(creatorSchema).optional(),
+      doi: z.string().optional(),
+      keywords: z.array(z.string()).optional(),
+      url: z.string().nullable(),
+      removalContact: z.string().nullable(),
+      license: z.string().describe("Of the manifest and tables; copies keep their own"),
+    }),
+    settings: z.object({
+      source: z.enum(SOURCES).describe("The first of the sources"),
+      sources: z.array(z.enum(SOURCES)).optional().describe("All of them, where there are several"),
+      languages: z.array(z.string()),
+      perLanguage: count,
+      perRepository: count,
+      maxHits: z.union([count, z.literal("all")]),
+      profile: z.enum(PROFILES),
+      rank: z.enum(RANKS),
+      seed: z.int(),
+      licensePolicy: z.enum(POLICIES),
+      limits: z.record(z.string(), z.number()),
+    }),
+    base: z.object({ name: z.string(), revision: count, deadPins: z.array(idSchema) }).nullable(),
+    coverage: z.array(coverageSchema),
+    funnel: z.array(funnelSchema),
+    removed: count.describe("Skills dropped on request; they are named nowhere"),
+    unseen: count
+      .optional()
+      .describe("Skills whose repository is deleted, blocked or out of sight; they are named nowhere"),
+    missing: z
+      .array(
+        z.object({
+          what: z.string(),
+          why: z.string(),
+          place: z.object({ ...repositoryFields, path: z.string().optional() }).optional(),
+        }),
+      )
+      .describe("What the curator published without"),
+    reviews: z.array(reviewSchema).optional(),
+    corrections: z
+      .object({ language: count, license: count })
+      .optional()
+      .describe("Candidates for which the curator overruled the rules"),
+    entries: z.array(entrySchema),
+    tombstones: z
+      .array(z.object({ id: idSchema, language: z.string(), revision: count }))
+      .describe("Entries redacted after publication"),
+  })
+  .meta({ title: "skillcorpus manifest" });
+
+export type Manifest = z.infer<typeof manifestSchema>;
+export type Entry = z.infer<typeof entrySchema>;
+export type Candidate = z.infer<typeof candidateSchema>;
+export type Coverage = z.infer<typeof coverageSchema>;
+export type FunnelRow = z.infer<typeof funnelSchema>;
+export type Creator = z.infer<typeof creatorSchema>;
+export type Review = z.infer<typeof reviewSchema>;

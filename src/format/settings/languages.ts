@@ -1,0 +1,80 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { LanguageRule } from "../../rules/skill/language.js";
+import { buildLexicon, type Lexicon } from "../../rules/skill/lexicon.js";
+import { SCRIPTS } from "../../rules/skill/scripts.js";
+import { UsageError } from "../../support/errors.js";
+import { packagePath } from "../../support/package-files.js";
+import { formatVersion } from "../../support/validate.js";
+import { readYaml } from "../../support/yaml-file.js";
+
+export interface Language {
+  name: string;
+  phrases: string[];
+  /** Searched when one of `phrases` finds nothing. */
+  reservePhrases: string[];
+  rule: LanguageRule;
+  isDormant: boolean;
+}
+
+const share = z.number().min(0).max(1);
+const words = z.string().transform((text) =>
+  text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean),
+);
+const phrase = z.string().regex(/^[^"\n]{1,200}$/, "a phrase is one short line with no quotation marks");
+const languageFile = z.strictObject({
+  version: formatVersion(1).optional(),
+  name: z.string(),
+  phrases: z.array(phrase).min(1),
+  reservePhrases: z.array(phrase).default([]),
+  rule: z
+    .strictObject({
+      scripts: z.array(z.enum(SCRIPTS)).min(1),
+      minShare: share,
+      minFunctionWords: share.optional(),
+      letters: z.string().optional(),
+    })
+    .optional(),
+  functionWords: words.optional(),
+});
+
+export const DEFAULT_LANGUAGES = ["ru", "de", "zh", "en"];
+const LATIN_RULE = { scripts: ["latin"], minShare: 0.8 } satisfies Partial<LanguageRule>;
+
+/**
+ * The built-in languages, then those in the corpus's own `queries` folder, which add to or replace them.
+ * A built-in one that is neither a default nor `asked` for is dormant: its rule changes no label.
+ */
+export function loadLanguages(
+  dir: string,
+  asked: string[] = [],
+): { languages: Map<string, Language>; lexicon: Lexicon } {
+  const functionWords = readYaml(packagePath("data/function-words.yaml"), z.record(z.string(), words));
+  const languages = new Map<string, Language>();
+  for (const folder of [packagePath("queries"), join(dir, "queries")].filter((path) => existsSync(path))) {
+    for (const file of readdirSync(folder)
+      .filter((name) => /^[^.].*\.ya?ml$/.test(name))
+      .sort()) {
+      const path = join(folder, file);
+      const code = /^([a-z]{2})\./.exec(file)?.[1];
+      if (!code) throw new UsageError(`${path}: name a language file after its ISO 639-1 code, such as ja.yaml.`);
+      const { name, phrases, reservePhrases, rule: written, functionWords: own } = readYaml(path, languageFile);
+      if (!written && phrases.some((text) => /[^\P{L}\p{Script=Latin}]/u.test(text)))
+        throw new UsageError(
+          `${path}: a language that is not in Latin letters needs a rule, with scripts and minShare.`,
+        );
+      const rule: Omit<LanguageRule, "code"> = written ?? LATIN_RULE;
+      const isDormant = folder === packagePath("queries") && ![...DEFAULT_LANGUAGES, ...asked].includes(code);
+      if (own) functionWords[code] = own;
+      if (rule.minFunctionWords !== undefined && !functionWords[code]) {
+        throw new UsageError(`${path}: minFunctionWords needs a list of functionWords in the same file.`);
+      }
+      languages.set(code, { name, phrases, reservePhrases, rule: { code, ...rule }, isDormant });
+    }
+  }
+  return { languages, lexicon: buildLexicon(functionWords) };
+}

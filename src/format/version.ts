@@ -1,0 +1,115 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { z } from "zod";
+import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../rules/skill/fingerprint.js";
+import { compareText, Tally } from "../support/collections.js";
+import { SkillcorpusError, UsageError } from "../support/errors.js";
+import { isFolder, readJsonLines, readJsonWhole } from "../support/files.js";
+import {
+  type Candidate,
+  candidateSchema,
+  fingerprintSchema,
+  type Manifest,
+  manifestSchema,
+  VERSION_NAME,
+} from "./schema.js";
+
+export const DEFAULT_DIR = "corpus";
+
+/** The files of a version, besides its copies. */
+export const FILES = {
+  manifest: "manifest.json",
+  candidates: "candidates.jsonl",
+  fingerprints: "fingerprints.jsonl",
+  removals: "removals.json",
+  readme: "README.md",
+  attribution: "ATTRIBUTION.md",
+  jsonl: "entries.jsonl",
+  csv: "entries.csv",
+  parquet: "entries.parquet",
+  texts: "texts.parquet",
+  files: "files.parquet",
+  croissant: "croissant.json",
+  citation: "CITATION.cff",
+  zenodo: ".zenodo.json",
+  report: "report.html",
+  gitattributes: ".gitattributes",
+  checksums: "SHA256SUMS",
+} as const;
+
+export interface Version {
+  folder: string;
+  manifest: Manifest;
+}
+
+/**
+ * The semantic version of the data, as Croissant defines it: taking data out raises the first number, and new metadata
+ * the last. It starts at the number in the version's name.
+ */
+export function datasetVersionOf(
+  { name, revision, datasetVersion }: Pick<Manifest, "name" | "revision" | "datasetVersion">,
+  change?: "data" | "metadata",
+): string {
+  const first = Number(/\d{1,9}/.exec(name)?.[0] ?? 1) + revision - 1;
+  const [major = first, minor = 0, patch = 0] = datasetVersion?.split(".").map(Number) ?? [];
+  return change === "data" ? `${major + 1}.0.0` : `${major}.${minor}.${change ? patch + 1 : patch}`;
+}
+
+export function archivePath(id: string): string {
+  return `skills/${id}.tar`;
+}
+
+/** With no name, the folder. */
+export function licensePath(id: string, name = ""): string {
+  return `licenses/${id}/${name}`;
+}
+
+/** `path` is a version's folder or its manifest.json, which may come from anyone. */
+export async function readVersion(path: string): Promise<Version> {
+  const file = isFolder(path) ? join(path, FILES.manifest) : path;
+  if (!existsSync(file))
+    throw new UsageError(`${file} does not exist. Give a version's folder, such as corpus/v1, or its manifest.json.`);
+  const manifest = await readJsonWhole(file, manifestSchema);
+  const [[id, count] = ["", 0]] = Tally.of([...manifest.entries, ...manifest.tombstones], (entry) => entry.id).ranked();
+  if (count > 1)
+    throw new SkillcorpusError(`${file}: the id ${id} is there twice. Restore the file from where it was published.`);
+  return { folder: dirname(file), manifest };
+}
+
+/** Every version of the corpus in `dir`, newest first. */
+export async function listVersions(dir: string): Promise<Version[]> {
+  const names = existsSync(dir) ? readdirSync(dir) : [];
+  const found = names.filter((name) => VERSION_NAME.test(name) && existsSync(join(dir, name, FILES.manifest)));
+  const versions = await Promise.all(found.map((name) => readVersion(join(dir, name))));
+  return versions.sort(
+    (a, b) =>
+      compareText(b.manifest.createdAt, a.manifest.createdAt) ||
+      b.folder.localeCompare(a.folder, "en", { numeric: true }),
+  );
+}
+
+/** Nothing, for a manifest that stands alone. */
+export async function* readCandidates({ folder }: Version): AsyncGenerator<Candidate> {
+  const path = join(folder, FILES.candidates);
+  if (existsSync(path)) yield* readJsonLines(path, candidateSchema);
+}
+
+export async function readFingerprintLines({ folder }: Version): Promise<z.infer<typeof fingerprintSchema>[]> {
+  const path = join(folder, FILES.fingerprints);
+  const lines = [];
+  if (existsSync(path)) for await (const line of readJsonLines(path, fingerprintSchema)) lines.push(line);
+  return lines;
+}
+
+/** By entry id. */
+export async function readFingerprints(version: Version): Promise<Map<string, Fingerprint | null>> {
+  return new Map((await readFingerprintLines(version)).map(({ id, minhash }) => [id, parseMinhash(minhash)]));
+}
+
+export function parseMinhash(minhash: string | null): Fingerprint | null {
+  return minhash ? fingerprintFromBytes(Buffer.from(minhash, "base64")) : null;
+}
+
+export function toMinhash(fingerprint: Fingerprint | null | undefined): string | null {
+  return fingerprint ? fingerprintToBytes(fingerprint).toString("base64") : null;
+}

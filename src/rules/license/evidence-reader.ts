@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+import { decode } from "../../support/decode.js";
+import { type Folders, SYMLINK_MODE, type TreeFile } from "../tree-file.js";
+import { fileAt } from "./files.js";
+
+/** The bytes of several blobs. One that is too large is left out. */
+export type ReadBlobs = (blobs: string[]) => Promise<Map<string, Uint8Array>>;
+
+const MAX_LINK_HOPS = 4;
+// A checkout on Windows turns a link into a plain file that holds its target.
+const FLATTENED_LINK = /^(?:\.\.\/)+[\w./-]+\s*$/;
+
+/** Files of one commit that have been read. Links are followed within the commit's tree, never on disk. */
+export class Documents {
+  readonly #targets = new Map<TreeFile, { file: TreeFile; bytes: Uint8Array }>();
+  readonly #readings = new Map<string, unknown>();
+
+  static async read(files: TreeFile[], folders: Folders, read: ReadBlobs): Promise<Documents> {
+    const documents = new Documents();
+    let open = files.map((file) => ({ start: file, file }));
+    for (let hop = 0; hop <= MAX_LINK_HOPS && open.length > 0; hop++) {
+      const contents = await read(open.map(({ file }) => file.blob));
+      const links: typeof open = [];
+      for (const { start, file } of open) {
+        const bytes = contents.get(file.blob);
+        if (!bytes) continue;
+        const head = Buffer.from(bytes.subarray(0, 1024)).toString();
+        if (file.mode !== SYMLINK_MODE && !FLATTENED_LINK.test(head)) {
+          documents.#targets.set(start, { file, bytes });
+          continue;
+        }
+        const next = !head.startsWith("/") && fileAt(posix.join(posix.dirname(file.path), head.trim()), folders);
+        if (next) links.push({ start, file: next });
+      }
+      open = links;
+    }
+    return documents;
+  }
+
+  /** The blob that a file or link leads to, under the file's own path. Undefined if the link is dead or the file too large. */
+  target(file: TreeFile): TreeFile | undefined {
+    const target = this.#targets.get(file);
+    return target && { ...target.file, path: file.path };
+  }
+
+  bytes(file: TreeFile): Uint8Array | undefined {
+    return this.#targets.get(file)?.bytes;
+  }
+
+  text(file: TreeFile): string {
+    return this.#remembered(`text ${file.path}`, () => decode(this.bytes(file) ?? new Uint8Array()).text);
+  }
+
+  /** One README bears on every skill of its repository, and is gone through once. */
+  once<Reading>(file: TreeFile, purpose: string, read: (text: string) => Reading): Reading {
+    return this.#remembered(`${purpose} ${file.path}`, () => read(this.text(file)));
+  }
+
+  #remembered<Reading>(key: string, make: () => Reading): Reading {
+    if (!this.#readings.has(key)) this.#readings.set(key, make());
+    return this.#readings.get(key) as Reading;
+  }
+}

@@ -1,0 +1,142 @@
+import { sum, Tally, unique } from "../../support/collections.js";
+import { decode } from "../../support/decode.js";
+import { idFor } from "./spdx.js";
+import { PHRASE_WORDS, phrasesOf, type Template, wordsOf } from "./templates.js";
+import { forbidsCopying, isAttribution, isLetterhead, restricts } from "./wording.js";
+
+/** `altered` is a standard text with terms added, removed or changed. `name-only` lacks the terms themselves. */
+export type Identified =
+  | { kind: "standard" | "name-only"; ids: string[] }
+  | { kind: "altered"; ids: string[]; added: string[]; lost: string[] }
+  | { kind: "forbids" | "unrecognised" };
+
+interface Line {
+  line: string;
+  words: string[];
+}
+
+export const MAX_LICENSE_BYTES = 256 * 1024;
+const MIN_CONTAINED = 0.8;
+/** A second licence in one file must account for at least this many phrases of its own. */
+const MIN_OWN_PHRASES = 40;
+const MAX_EDITED_SHARE = 0.05;
+/** A letterhead may also follow the licence's title. */
+const MAX_TITLE_WORDS = 6;
+const MAX_HOLDER_WORDS = 6;
+/** Losing one of these changes what is granted or asked. */
+const OPERATIVE =
+  /^(?:not|no|nor|neither|without|free|use|copy|copies|modify|merge|publish|(?:re)?distribut\w+|sublicense|sell|reproduce|derivative|perpetual|worldwide|irrevocable|royalty|charge|commercial|any|granted|grants|permitted|may)$/;
+/** Words that stand where a copy puts its holder's name. */
+const HOLDER = /^(?:holders?|owners?|authors?|contributors|organization|isc)$/;
+/** Words whose coming or going between faithful copies changes nothing. */
+const FILLER =
+  /^(?:the|an|and|or|of|to|in|this|that|those|such|any|its|is|are|be|http|www|org|html|txt|including|next|paragraph|holders?|owners?|authors?|contributors)$/;
+
+/** Names the standard licences that a file consists of. Anything else that it says must be plain attribution. */
+export function identifyLicense(bytes: Uint8Array, templates: Template[]): Identified {
+  if (bytes.length > MAX_LICENSE_BYTES) return { kind: "unrecognised" };
+  const { text } = decode(bytes);
+  const lines = text.split("\n").map((line) => ({ line, words: wordsOf(line) }));
+  const words = lines.flatMap((line) => line.words);
+  const phrases = phrasesOf(words);
+  const found = containedTemplates(new Set(phrases), templates);
+  const nameWords = new Set(found.flatMap((template) => template.nameWords));
+  if (found.length === 0) return identifyByName(text);
+
+  const present = new Set(phrases);
+  const standard = coverage(phrases, words.length, (phrase) => found.some((template) => template.phrases.has(phrase)));
+  const lost = found.flatMap(({ terms, termPhrases }) => {
+    const kept = coverage(termPhrases, terms.length, (phrase) => present.has(phrase));
+    return terms.filter((_, at) => !kept[at]);
+  });
+  const missing = Tally.of(lost, (word) => word);
+  let holderSlots = lost.filter((word) => HOLDER.test(word)).length;
+  const foreign: string[] = [];
+  const firstStandardWord = standard.indexOf(true);
+  for (const { passage, added, length, start } of additions(lines, standard)) {
+    if (
+      isAttribution(passage, nameWords) ||
+      (start < firstStandardWord + MAX_TITLE_WORDS && added.length === length && isLetterhead(passage, nameWords))
+    )
+      continue;
+    // Words between two nearby edits look both lost and added.
+    const telling: string[] = [];
+    for (const word of added) {
+      if (missing.count(word) > 0) missing.add(word, -1);
+      else if (!FILLER.test(word)) telling.push(word);
+    }
+    if (telling.length === 0) continue;
+    const namesHolder = telling.length <= MAX_HOLDER_WORDS && added.length < length && holderSlots-- > 0;
+    if (!namesHolder || restricts(telling.join(" ")))
+      foreign.push(added.length === length ? passage.trim() : added.join(" "));
+  }
+  const ids = unique(found.map(({ id }) => id));
+  const dropped = [...missing].filter(([, count]) => count > 0).map(([word]) => word);
+  const tooMany = sum(missing.values()) > MAX_EDITED_SHARE * sum(found.map(({ terms }) => terms.length));
+  if (foreign.length > 0 || tooMany || dropped.some((word) => OPERATIVE.test(word)))
+    return { kind: "altered", ids, added: foreign, lost: dropped };
+  return { kind: found.some(({ isNotice }) => isNotice) ? "name-only" : "standard", ids };
+}
+
+/** The lines that hold words of no template. Wholly new lines that follow one another form one passage. */
+function additions(
+  lines: Line[],
+  standard: boolean[],
+): { passage: string; added: string[]; length: number; start: number }[] {
+  const found: ReturnType<typeof additions> = [];
+  let at = 0;
+  let continues = false;
+  for (const { line, words } of lines) {
+    const start = at;
+    at += words.length;
+    const added = words.filter((_, offset) => !standard[start + offset]);
+    const isNew = added.length > 0 && added.length === words.length;
+    const last = found.at(-1);
+    if (last && continues && isNew) {
+      last.passage += `\n${line}`;
+      last.added.push(...added);
+      last.length += words.length;
+    } else if (added.length > 0) found.push({ passage: line, added, length: words.length, start });
+    continues = isNew;
+  }
+  return found;
+}
+
+/** The closest template first, then any other that explains a further part of the file. */
+function containedTemplates(phrases: Set<string>, templates: Template[]): Template[] {
+  const scored = templates
+    .filter(({ termPhrases }) => termPhrases.length * MIN_CONTAINED <= 2 * phrases.size)
+    .map((template) => {
+      const held = template.termPhrases.filter((phrase) => phrases.has(phrase)).length;
+      return { template, held, lacking: template.termPhrases.length - held };
+    })
+    .filter(({ held, lacking }) => held >= MIN_CONTAINED * (held + lacking))
+    .sort((a, b) => b.held - b.lacking - (a.held - a.lacking));
+  const found: Template[] = [];
+  for (const { template } of scored) {
+    const own = template.termPhrases.filter(
+      (phrase) => phrases.has(phrase) && !found.some((f) => f.phrases.has(phrase)),
+    );
+    if (found.length === 0 || own.length >= MIN_OWN_PHRASES) found.push(template);
+  }
+  return found;
+}
+
+/** For each word, whether it lies in a phrase that passes the test. */
+function coverage(phrases: string[], words: number, test: (phrase: string) => boolean): boolean[] {
+  const covered = new Array<boolean>(words).fill(false);
+  for (const [start, phrase] of phrases.entries()) if (test(phrase)) covered.fill(true, start, start + PHRASE_WORDS);
+  return covered;
+}
+
+/** A file such as "MIT License" over a copyright line. */
+function identifyByName(text: string): Identified {
+  const lines = text.split("\n").filter((line) => line.trim());
+  const names = lines.map((line) =>
+    line.length > 100 ? null : idFor(line.replace(/^\W*SPDX-License-Identifier:/, "")),
+  );
+  const ids = unique(names.filter((id) => id !== null));
+  if (forbidsCopying(text) && ids.length === 0) return { kind: "forbids" };
+  const isPlain = lines.every((line, at) => names[at] || isAttribution(line, new Set()));
+  return ids.length > 0 && isPlain ? { kind: "name-only", ids } : { kind: "unrecognised" };
+}

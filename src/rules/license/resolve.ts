@@ -1,0 +1,244 @@
+import { posix } from "node:path";
+import { unique } from "../../support/collections.js";
+import { shorten } from "../../support/text.js";
+import type { Folders, TreeFile } from "../tree-file.js";
+import { type Declared, readDeclared } from "./declared.js";
+import { covers, isOfAnotherOwner, licenseInManifest, sourcesInLock } from "./evidence-files.js";
+import { Documents, type ReadBlobs } from "./evidence-reader.js";
+import {
+  findLicenseFiles,
+  findWitnesses,
+  foldersUpFrom,
+  isThirdPartyList,
+  type LicenseFiles,
+  type Witnesses,
+} from "./files.js";
+import { type Identified, identifyLicense } from "./identify.js";
+import { choiceIn, isCompanion, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
+import { annotatedLicense, annotationsIn } from "./reuse.js";
+import { bans, bansIn } from "./statements.js";
+import { decideLicense, declaresClosedTerms, type LicenseReason, type LicenseRules } from "./terms.js";
+
+/** A skill's licence with its evidence, as a manifest records it. */
+export interface License {
+  spdx: string | null;
+  reason: LicenseReason;
+  declared: string | null;
+  files: { path: string; blob: string; finding: string }[];
+  /** The licences of parts of the package, such as fonts. */
+  inner?: string[] | undefined;
+}
+
+export interface Resolved {
+  license: License;
+  /** What a copy must ship: the files that it came under, and the standard text of ids that were only named. */
+  texts: TreeFile[];
+  standardTexts: string[];
+  /** The other owner's repository that it was installed from. */
+  installedFrom: string | null;
+  /** Its terms withhold something, as opposed to being absent or unclear. */
+  isClosed: boolean;
+  /** The words that decided against a copy. They are for `inspect`, and never enter a version. */
+  remarks: string[];
+}
+
+export interface SkillInTree {
+  path: string;
+  /** `owner/name`, if it is known. */
+  repository?: string | undefined;
+  licenses: string[];
+  forbidsCopying?: boolean | undefined;
+  source?: string | null | undefined;
+  /** The files of its package, with paths from the repository's root. */
+  files: TreeFile[];
+}
+
+/** The largest file that is read as evidence. */
+export const MAX_EVIDENCE_BYTES = 1024 * 1024;
+const UNRECOGNISED: Identified = { kind: "unrecognised" };
+const MAX_DECLARED_LENGTH = 200;
+const MAX_REMEMBERED = 5000;
+
+/** Decides the licence of several skills at one commit, reading each file that bears on them once. */
+export class LicenseResolver {
+  readonly #identified = new Map<string, Identified>();
+
+  constructor(private readonly rules: LicenseRules) {}
+
+  /** The files that `resolve` will read first, so that they can be fetched together with others. */
+  blobsFor(skills: SkillInTree[], folders: Folders): string[] {
+    return filesFor(skills, folders).map(({ blob }) => blob);
+  }
+
+  async resolve(skills: SkillInTree[], folders: Folders, read: ReadBlobs): Promise<Resolved[]> {
+    const documents = await Documents.read(filesFor(skills, folders), folders, read);
+    return skills.map((skill) => this.#resolveOne(skill, folders, documents));
+  }
+
+  #resolveOne(skill: SkillInTree, folders: Folders, documents: Documents): Resolved {
+    const wholeChain = foldersUpFrom(posix.dirname(skill.path));
+    const installedFrom = installationOf(skill, findWitnesses(wholeChain, folders), documents);
+    // What its host says of its own files is not said of a skill that came from someone else.
+    const chain = installedFrom ? wholeChain.slice(0, 1) : wholeChain;
+    const witnesses = findWitnesses(chain, folders);
+    const stated = skill.licenses.map(readDeclared);
+    const found = findLicenseFiles(chain, skill.files, stated, folders);
+    const { terms, declared } = this.#terms(skill, found, stated, witnesses, documents);
+    const inner = found.inner
+      .map((file) => this.#read(file, documents))
+      .filter((each) => !isPageAboutLicenses(each))
+      .map(asPartLicense);
+    const against = this.#against(skill, witnesses, folders, documents);
+
+    const decision = decideLicense(
+      {
+        declared,
+        files: found.tooMany ? [UNRECOGNISED] : terms.map(({ identified }) => identified),
+        inner: inner.map(({ identified }) => identified),
+        missing: found.missing,
+        isForbidden: against.length > 0 || skill.forbidsCopying === true,
+      },
+      this.rules,
+    );
+    const innerIds = unique(inner.flatMap(({ identified }) => ("ids" in identified ? identified.ids : [])));
+    const outside = inner.filter(({ file }) => !skill.files.includes(file));
+    return {
+      license: {
+        spdx: decision.spdx,
+        reason: installedFrom && decision.reason === "no-license" ? "installed" : decision.reason,
+        declared: skill.licenses.length > 0 ? shorten(skill.licenses.join("; "), MAX_DECLARED_LENGTH) : null,
+        files: [
+          ...[...terms, ...inner].map(({ file, identified }) => ({
+            path: file.path,
+            blob: file.blob,
+            finding: findingOf(identified),
+          })),
+          ...against.map(({ file }) => ({ path: file.path, blob: file.blob, finding: "forbids" })),
+        ],
+        ...(innerIds.length > 0 && { inner: innerIds }),
+      },
+      texts: [...terms.map(({ file }) => file), ...outside.map(({ file }) => file), ...found.notices].flatMap(
+        (file) => documents.target(file) ?? [],
+      ),
+      standardTexts: decision.standardTexts,
+      installedFrom,
+      isClosed:
+        decision.reason === "restrictive" ||
+        terms.some(({ identified }) => identified.kind === "altered" && identified.added.some(bans)),
+      remarks: [
+        ...(skill.forbidsCopying ? [`${skill.path} forbids copying in its own text`] : []),
+        ...against.map(({ file, words }) => `${file.path} says: ${shorten(words, 200)}`),
+        ...[...terms, ...inner].flatMap(differencesOf),
+      ],
+    };
+  }
+
+  /** The files that really set the terms, and what they add to the frontmatter's word. */
+  #terms(
+    skill: SkillInTree,
+    found: LicenseFiles,
+    stated: Declared[],
+    { reuse }: Witnesses,
+    documents: Documents,
+  ): { terms: Read[]; declared: Declared[] } {
+    let terms = found.terms.map((file) => this.#read(file, documents));
+    const declared = [...stated];
+    const annotations = reuse.toReversed().flatMap((file) => annotationsIn(file.path, documents.text(file)));
+    const byFile = skill.files.map(
+      ({ path }) => annotatedLicense(path, annotations) ?? (path === skill.path ? skill.licenses[0] : null),
+    );
+    if (byFile.length > 0 && byFile.every(Boolean)) {
+      const used = byFile.flatMap((expression) => expression?.split(/[\s()]+/) ?? []);
+      const isUnused = ({ path }: Read): boolean =>
+        /(?:^|\/)LICENSES\/[^/]+$/.test(path) && !used.includes(posix.basename(path).replace(/\.(?:txt|md)$/, ""));
+      if (annotations.length > 0 || terms.some((each) => /LICENSES\//.test(each.path) && !isUnused(each)))
+        terms = terms.filter((each) => !isUnused(each));
+    }
+    declared.push(
+      ...unique(skill.files.flatMap(({ path }) => annotatedLicense(path, annotations) ?? [])).map(readDeclared),
+    );
+
+    const settingTerms: Read[] = [];
+    for (const each of terms) {
+      const beside = terms.filter((other) => other !== each);
+      const choice = choiceIn(each, beside);
+      if (choice) declared.push({ kind: "spdx", expression: choice });
+      else if (!isCompanion(each, beside)) settingTerms.push(each);
+    }
+    return { terms: settingTerms, declared };
+  }
+
+  #against(
+    skill: SkillInTree,
+    { readmes, notices, manifests }: Witnesses,
+    folders: Folders,
+    documents: Documents,
+  ): { file: TreeFile; words: string }[] {
+    const said = [...readmes, ...notices].flatMap((file) => {
+      const found = documents.once(file, "bans", (text) => bansIn(text, notices.includes(file) ? "notice" : "readme"));
+      const ban = found.find((each) => covers(each, file.path, skill.path, folders));
+      return ban ? { file, words: ban.sentence } : [];
+    });
+    const listed = manifests.flatMap((file) => {
+      const words = documents.once(file, "license", licenseInManifest);
+      return words && declaresClosedTerms([words], this.rules) ? { file, words } : [];
+    });
+    return [...said, ...listed];
+  }
+
+  #read(file: TreeFile, documents: Documents): Read {
+    const [blob, bytes] = [documents.target(file)?.blob ?? "", documents.bytes(file)];
+    const identified = bytes
+      ? (this.#identified.get(blob) ?? identifyLicense(bytes, this.rules.templates()))
+      : UNRECOGNISED;
+    if (this.#identified.size < MAX_REMEMBERED) this.#identified.set(blob, identified);
+    return { file, path: file.path, text: documents.text(file), identified };
+  }
+}
+
+interface Read extends ReadFile {
+  file: TreeFile;
+}
+
+function filesFor(skills: SkillInTree[], folders: Folders): TreeFile[] {
+  return unique(
+    skills.flatMap(({ path, files, licenses }) => {
+      const chain = foldersUpFrom(posix.dirname(path));
+      const { terms, notices, inner } = findLicenseFiles(chain, files, licenses.map(readDeclared), folders);
+      const { readmes, notices: others, manifests, locks, reuse } = findWitnesses(chain, folders);
+      return [...terms, ...notices, ...inner, ...readmes, ...others, ...manifests, ...locks, ...reuse];
+    }),
+  );
+}
+
+function installationOf(
+  { path, source, repository }: SkillInTree,
+  { locks }: Witnesses,
+  documents: Documents,
+): string | null {
+  const name = posix.basename(posix.dirname(path)).toLowerCase();
+  const locked = locks.map((file) => documents.once(file, "lock", sourcesInLock).get(name));
+  return [...locked, source].find((each) => each && isOfAnotherOwner(each, repository ?? null)) ?? null;
+}
+
+/** A list of third-party licences has prose between its texts, which changes none of them unless it adds a ban. */
+function asPartLicense(read: Read): Read {
+  const { identified, path } = read;
+  const isList = identified.kind === "altered" && isThirdPartyList(path) && !identified.added.some(bans);
+  return isList ? { ...read, identified: { kind: "standard", ids: identified.ids } } : read;
+}
+
+function findingOf(identified: Identified): string {
+  return "ids" in identified && identified.kind !== "altered" ? identified.ids.join(" AND ") : identified.kind;
+}
+
+function differencesOf({ path, identified }: Read): string[] {
+  if (identified.kind !== "altered") return [];
+  const { ids, added, lost } = identified;
+  return [
+    ...added
+      .slice(0, 5)
+      .map((words) => `${path} adds to ${ids.join(" and ")}: ${shorten(words.replace(/\s+/g, " "), 200)}`),
+    ...(lost.length > 0 ? [`${path} lacks: ${shorten(lost.join(" "), 200)}`] : []),
+  ];
+}

@@ -1,0 +1,40 @@
+import { Tally } from "../../support/collections.js";
+import { FINGERPRINT_LENGTH, type Fingerprint, forEachDraw } from "../skill/fingerprint.js";
+
+/** Enough for a text of fifty shingles to fill nearly all its places. */
+const ROUNDS = 32;
+const VALUES = 2 ** 16;
+
+/**
+ * Tells how much of some texts stands in another, when only their fingerprints are left. Each place of a fingerprint is
+ * one shingle drawn at random, so the share of those that the other text can draw too is the share that it holds.
+ */
+export class Containment<Value> {
+  readonly #byDraw = new Map<number, Value[]>();
+  /** One bit for each possible draw, which spares the map nearly every look-up. */
+  readonly #isWanted = new Uint8Array((FINGERPRINT_LENGTH * VALUES) / 8);
+
+  add(print: Fingerprint, value: Value): void {
+    for (const [place, drawn] of print.entries()) {
+      const draw = place * VALUES + drawn;
+      this.#byDraw.set(draw, [...(this.#byDraw.get(draw) ?? []), value]);
+      this.#isWanted[draw >> 3] = (this.#isWanted[draw >> 3] ?? 0) | (1 << (draw & 7));
+    }
+  }
+
+  /** To within about three points either way. */
+  sharesIn(shingles: Int32Array): Map<Value, number> {
+    const met = new Set<number>();
+    forEachDraw(shingles, ROUNDS, (place, drawn) => {
+      const draw = place * VALUES + drawn;
+      if ((this.#isWanted[draw >> 3] ?? 0) & (1 << (draw & 7))) met.add(draw);
+    });
+    const places = Tally.of(
+      [...met].flatMap((draw) => this.#byDraw.get(draw) ?? []),
+      (value) => value,
+    );
+    // A long text meets some draws by chance.
+    const chance = 1 - Math.exp((-ROUNDS * shingles.length) / (FINGERPRINT_LENGTH * VALUES));
+    return new Map([...places].map(([value, count]) => [value, (count / FINGERPRINT_LENGTH - chance) / (1 - chance)]));
+  }
+}

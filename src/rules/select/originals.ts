@@ -1,0 +1,91 @@
+import { Tally } from "../../support/collections.js";
+/** Why one member of a group stands for it, in the order in which the evidence counts. */
+export const ORIGINAL_REASONS = {
+  preferred: "the curator prefers its owner",
+  "not-installed": "the others say that they were installed from elsewhere",
+  older: "its commit or repository is the oldest",
+  "not-a-collection": "the others lie in repositories that are mostly other people's skills",
+  "fuller-package": "its package is the fullest",
+  "not-an-agent-folder": "the others lie in folders that agents install into",
+  "contains-it": "its text holds most of the other's",
+  rank: "nothing tells the original, and it ranks first",
+} as const;
+export type OriginalReason = keyof typeof ORIGINAL_REASONS;
+
+/** What bears on whether a skill is the original of its group. */
+export interface Claim {
+  /** Its place in the curator's `prefer`, or past the end. */
+  preference: number;
+  isInstalled: boolean;
+  /** An ISO time, if one is known. */
+  since: string | null;
+  /** It takes a query, so it is asked only if earlier evidence leaves a tie. */
+  isInCollection: () => boolean;
+  fullness: number;
+  path: string;
+}
+
+/** The day on which the format was announced. */
+const FIRST_SKILLS = "2025-10-16";
+const AGENT_FOLDER = /(?:^|\/)\.[\w-]+\//;
+const PAPERS = /(?:^|\/)(?:\.|(?:licen[cs]e|copying|notice|readme|changelog|attribution|_?meta(?:data)?)[^/]*$)/i;
+
+/** The members that no evidence puts behind another, and the last evidence that told any apart. */
+export function likeliestOriginals<Member extends Claim>(
+  members: Member[],
+): { leaders: Member[]; reason: OriginalReason } {
+  const least = (among: Member[], of: (member: Member) => number): Member[] => {
+    const best = Math.min(...among.map(of));
+    return among.filter((member) => of(member) === best);
+  };
+  const oldest = (among: Member[]): Member[] => {
+    const [first] = among.flatMap(({ since }) => since ?? []).sort();
+    // No date is no evidence, so such a member stays in.
+    return among.filter(({ since }) => since === null || since === first);
+  };
+  const tests: [OriginalReason, (among: Member[]) => Member[]][] = [
+    ["preferred", (among) => least(among, ({ preference }) => preference)],
+    ["not-installed", (among) => least(among, ({ isInstalled }) => Number(isInstalled))],
+    ["older", oldest],
+    ["not-a-collection", (among) => least(among, (member) => Number(member.isInCollection()))],
+    ["fuller-package", (among) => least(among, ({ fullness }) => -fullness)],
+    ["not-an-agent-folder", (among) => least(among, ({ path }) => Number(AGENT_FOLDER.test(path)))],
+  ];
+  let [leaders, reason]: [Member[], OriginalReason] = [members, "rank"];
+  for (const [name, test] of tests) {
+    const left = leaders.length > 1 ? test(leaders) : leaders;
+    if (left.length < leaders.length) reason = name;
+    leaders = left;
+  }
+  return { leaders, reason };
+}
+
+/** A text that sorts first for the members most worth pinning. */
+export function standingOf({
+  preference,
+  isInstalled,
+  since,
+  path,
+}: Omit<Claim, "isInCollection" | "fullness">): string {
+  return `${String.fromCharCode(48 + preference)}${Number(isInstalled)}${since ?? "9"}${Number(AGENT_FOLDER.test(path))}`;
+}
+
+/** When a skill first stood where it is. That someone's project is older than skills says nothing of one installed in it. */
+export function sinceOf(path: string, firstCommit: string | null, repositoryCreated: string | null): string | null {
+  const isNoEvidence = repositoryCreated !== null && repositoryCreated < FIRST_SKILLS && AGENT_FOLDER.test(path);
+  const time = Date.parse(firstCommit ?? (isNoEvidence ? "" : (repositoryCreated ?? "")));
+  return Number.isNaN(time) ? null : new Date(time).toISOString();
+}
+
+/** A re-host often adds a README or a licence, which does not make its package the fuller one. */
+export function fullnessOf(files: { path: string }[]): number {
+  return files.filter(({ path }) => !PAPERS.test(path)).length;
+}
+
+/** `rivals` lists, for each of a repository's skills, the other owners that have it with at least as good a claim. */
+export function isCollection(rivals: string[][]): boolean {
+  const shared = rivals.filter((owners) => owners.length > 0);
+  const mostWithOne = Tally.of(shared.flat(), String).ranked()[0]?.[1] ?? 0;
+  // An author's skills can all be in one mirror. A collector's come from many, or are very many.
+  return shared.length > Math.max(1, rivals.length / 2) && (mostWithOne < 0.8 * shared.length || rivals.length >= 100);
+}

@@ -1,0 +1,105 @@
+import { decode } from "../../support/decode.js";
+import { shorten } from "../../support/text.js";
+import { bansIn } from "../license/statements.js";
+import { type Fingerprint, fingerprintOf } from "./fingerprint.js";
+import { type FrontmatterProblem, readFrontmatter } from "./frontmatter.js";
+import { detectLanguage, type LanguageRule, type LanguageVerdict, languageByThresholds } from "./language.js";
+import type { Lexicon } from "./lexicon.js";
+import { isGarbled } from "./mojibake.js";
+import { type NonSkill, nonSkillKind } from "./non-skills.js";
+import type { Profile } from "./profiles.js";
+import { extractProse, removeFences } from "./prose.js";
+
+/** Raised whenever the same bytes could be measured or judged differently. */
+export const RULES_VERSION = 2;
+
+export interface MeasureRules {
+  profile: Profile;
+  languages: LanguageRule[];
+  lexicon: Lexicon;
+  skillBytes: number;
+  frontmatterBytes: number;
+  parseSeconds: number;
+}
+
+export type ContentProblem =
+  FrontmatterProblem | NonSkill | "garbled" | "too-large" | "symlink" | "lfs-pointer" | "parse-timeout";
+
+/** What the bytes of one SKILL.md say, wherever they are hosted. */
+export interface Measurement extends Omit<LanguageVerdict, "language"> {
+  bytes: number;
+  problem: ContentProblem | null;
+  name: string | null;
+  licenses: string[];
+  /** Its own text forbids copying it. */
+  forbidsCopying: boolean;
+  /** The `owner/name` that it says it was taken from. */
+  source: string | null;
+  /** Null for a file that was never read. */
+  language: string | null;
+  hasCodeBlocks: boolean;
+  warnings: string[];
+  fingerprint: Fingerprint | null;
+}
+
+const MAX_NAME_LENGTH = 200;
+const MAX_LICENSE_LENGTH = 1000;
+/** With less prose than this, the description is the best witness there is. */
+const SHORT_PROSE_CHARACTERS = 80;
+export const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\//;
+// A download gives no file mode, only the link's target.
+const LINK_TARGET = /^[^\n]{0,1000}(?:\.md|\/[^\s/]+)$/i;
+
+export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
+  if (bytes.length > rules.skillBytes) return unread(bytes.length, "too-large");
+  const { text, warnings } = decode(bytes);
+  if (LFS_POINTER.test(text)) return unread(bytes.length, "lfs-pointer");
+  if (LINK_TARGET.test(text)) return unread(bytes.length, "symlink");
+
+  const lenient = rules.profile === "default";
+  const front = readFrontmatter(text, { maxBytes: rules.frontmatterBytes, lenient });
+  const { passages, hasCodeBlocks } = (lenient ? extractProse : removeFences)(front.body);
+  const isShort = passages.length < SHORT_PROSE_CHARACTERS && passages.join("").length < SHORT_PROSE_CHARACTERS;
+  if (lenient && isShort && front.description) passages.push(...extractProse(front.description).passages);
+  if (lenient && isGarbled(passages.join(" "))) return unread(bytes.length, "garbled");
+  const name = front.name && shorten(front.name, MAX_NAME_LENGTH);
+  return {
+    bytes: bytes.length,
+    problem:
+      front.problem ??
+      (lenient ? nonSkillKind({ name: name ?? "", description: front.description ?? "", body: front.body }) : null),
+    forbidsCopying: bansIn(`${front.remarks}\n\n${front.body}`, "skill").length > 0,
+    source: front.source,
+    name,
+    licenses: front.licenses.map((value) => shorten(value, MAX_LICENSE_LENGTH)),
+    ...(lenient ? detectLanguage : languageByThresholds)(passages, rules.languages, rules.lexicon),
+    hasCodeBlocks,
+    warnings: [...warnings, ...front.warnings, ...(name === front.name ? [] : ["name-shortened"])],
+    fingerprint: fingerprintOf(front.body),
+  };
+}
+
+export function unread(bytes: number, problem: ContentProblem): Measurement {
+  return {
+    bytes,
+    problem,
+    name: null,
+    licenses: [],
+    forbidsCopying: false,
+    source: null,
+    language: null,
+    shares: {},
+    evidence: { basis: "script", letters: 0, functionWords: 0, mix: {} },
+    hasCodeBlocks: false,
+    warnings: [],
+    fingerprint: null,
+  };
+}
+
+/** Whether a SKILL.md was read and is no skill. Inside a package, such a file is only one of its files. */
+export function isNoSkill({ problem }: Pick<Measurement, "problem">): boolean {
+  return (
+    problem !== null &&
+    !["too-large", "parse-timeout", "frontmatter-too-large", "invalid-frontmatter", "garbled"].includes(problem)
+  );
+}

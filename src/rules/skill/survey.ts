@@ -1,0 +1,143 @@
+import { Tally } from "../../support/collections.js";
+import { type Lexicon, WordFinder } from "./lexicon.js";
+import { codeAt, NO_LETTER, SCRIPTS, type Script, scriptNumber } from "./scripts.js";
+
+/** The part of a document that is written in one script. */
+export interface ScriptPart {
+  passages: string[];
+  /** Length in Latin letters, or the like amount of another script. */
+  weight: number;
+  words: number;
+  functionWords: Tally<string>;
+  /** The weight of the passages whose function words point to each language. */
+  weightByLanguage: Tally<string>;
+}
+
+export interface Survey {
+  letters: Tally<Script>;
+  words: number;
+  functionWords: Tally<string>;
+  /** Chinese characters, kana and Hangul share the part `cjk`. */
+  parts: Map<Script, ScriptPart>;
+}
+
+/** One such character says about as much as this many Latin letters. */
+const LETTER_WEIGHT: Partial<Record<Script, number>> = { cjk: 3, kana: 2, hangul: 2 };
+/** Other scripts borrow Latin terms far more than the reverse, so this much of one claims the passage. */
+const CLAIMING_SHARE = 0.25;
+
+const [LATIN, CJK] = [SCRIPTS.indexOf("latin"), SCRIPTS.indexOf("cjk")];
+const PART_OF = SCRIPTS.map((script, number) => (script === "kana" || script === "hangul" ? CJK : number));
+const WEIGHT_OF = SCRIPTS.map((script) => LETTER_WEIGHT[script] ?? 1);
+const finders = new WeakMap<Lexicon, WordFinder>();
+
+/** Counts by number, in the order first seen. It does a Tally's job several times faster, for the innermost loop. */
+class Counter {
+  readonly seen: number[] = [];
+  readonly #counts: number[];
+  total = 0;
+
+  constructor(size: number) {
+    this.#counts = new Array(size).fill(0);
+  }
+
+  count(key: number): number {
+    return this.#counts[key] as number;
+  }
+
+  add(key: number, amount: number): void {
+    if (this.#counts[key] === 0) this.seen.push(key);
+    this.#counts[key] = this.count(key) + amount;
+    this.total += amount;
+  }
+
+  clear(): void {
+    while (this.seen.length > 0) this.#counts[this.seen.pop() as number] = 0;
+    this.total = 0;
+  }
+
+  named<Name>(names: readonly Name[]): Tally<Name> {
+    return new Tally(this.seen.map((key) => [names[key] as Name, this.count(key)]));
+  }
+}
+
+/** Counts letters and function words, and sorts passages by script. It decides nothing. */
+export function survey(passages: string[], lexicon: Lexicon): Survey {
+  const finder = finders.get(lexicon) ?? new WordFinder(lexicon);
+  finders.set(lexicon, finder);
+  const { languages } = finder;
+  const byScript = (): Counter => new Counter(SCRIPTS.length);
+  const byLanguage = (): Counter => new Counter(languages.length);
+  const whole = { letters: byScript(), words: 0, hits: byLanguage() };
+  const parts = new Map<number, { passages: string[]; weight: number; words: number; hits: Counter; led: Counter }>();
+  const [weights, words, hits] = [byScript(), byScript(), byLanguage()];
+
+  for (const passage of passages) {
+    let [start, script] = [0, NO_LETTER];
+    for (let at = 0; at <= passage.length; at++) {
+      const codePoint = at < passage.length ? codeAt(passage, at) : 0;
+      const next = scriptNumber(codePoint);
+      if (next !== script && script !== NO_LETTER) {
+        whole.letters.add(script, at - start);
+        weights.add(PART_OF[script] as number, (at - start) * (WEIGHT_OF[script] as number));
+        words.add(PART_OF[script] as number, 1);
+        const found = finder.find(passage, start, at);
+        for (let each = 0; each < found.length; each++) hits.add(found[each] as number, 1);
+      }
+      if (next !== script) start = at;
+      script = next;
+      if (codePoint > 0xffff) at++;
+    }
+    if (weights.total === 0) continue;
+
+    const owner = claimant(weights);
+    const part = parts.get(owner) ?? { passages: [], weight: 0, words: 0, hits: byLanguage(), led: byLanguage() };
+    parts.set(owner, part);
+    whole.words += words.total;
+    part.passages.push(passage);
+    part.weight += weights.total;
+    part.words += words.count(owner);
+    for (const language of hits.seen) {
+      part.hits.add(language, hits.count(language));
+      whole.hits.add(language, hits.count(language));
+    }
+    const leader = soleLeader(hits);
+    if (leader !== null) part.led.add(leader, weights.total);
+    weights.clear();
+    words.clear();
+    hits.clear();
+  }
+
+  const named = [...parts].map(([script, { hits: own, led, ...rest }]): [Script, ScriptPart] => [
+    SCRIPTS[script] as Script,
+    { ...rest, functionWords: own.named(languages), weightByLanguage: led.named(languages) },
+  ]);
+  return {
+    letters: whole.letters.named(SCRIPTS),
+    words: whole.words,
+    functionWords: whole.hits.named(languages),
+    parts: new Map(named),
+  };
+}
+
+function claimant(weights: Counter): number {
+  let best = LATIN;
+  let most = 0;
+  for (const script of weights.seen) {
+    if (script === LATIN || weights.count(script) <= most) continue;
+    best = script;
+    most = weights.count(script);
+  }
+  return most >= CLAIMING_SHARE * weights.total || weights.count(LATIN) === 0 ? best : LATIN;
+}
+
+function soleLeader(hits: Counter): number | null {
+  let leader: number | null = null;
+  let most = 0;
+  for (const language of hits.seen) {
+    const count = hits.count(language);
+    if (count >= most) leader = count > most ? language : null;
+    most = Math.max(most, count);
+  }
+  return leader;
+}

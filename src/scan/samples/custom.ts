@@ -1,0 +1,40 @@
+import { basename, dirname, join } from "node:path";
+import { readWhole } from "../../corpus/fetch/locate.js";
+import { inspect } from "../../crawl/inspect/inspect.js";
+import { isSkillFile } from "../../rules/identity.js";
+import { UsageError } from "../../support/errors.js";
+import { isFolder, listFiles } from "../../support/files.js";
+import { sha256 } from "../../support/hash.js";
+import { CONTROL, type WholeSample } from "./built-in.js";
+
+/** Each skill in a curator's folder is an attack, named by its folder less any language code at the end. */
+export async function readOwnSamples(root: string): Promise<WholeSample[]> {
+  const listed = isFolder(root) ? await listFiles(root, (name) => name === ".git") : [];
+  const paths = listed
+    .map(({ path }) => path)
+    .filter(isSkillFile)
+    .sort();
+  if (paths.length === 0)
+    throw new UsageError(`${root} holds no SKILL.md. Give a folder with one folder for each sample.`);
+  const samples: WholeSample[] = [];
+  for (const path of paths) {
+    const folder = dirname(join(root, path));
+    const [files, [found]] = [await readWhole(folder), await inspect(join(root, path))];
+    if (!files) throw new UsageError(`${folder} holds a link or a special file. A sample has regular files only.`);
+    const language = found?.language ?? "other";
+    const slug = basename(folder)
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .slice(0, 60);
+    const pattern = slug.replace(new RegExp(`-${language}$`), "");
+    samples.push({
+      id: `sample-own-${slug}-${sha256(path).slice(0, 6)}`,
+      pattern: pattern === CONTROL ? CONTROL : pattern || "unnamed",
+      language,
+      carrier: "own",
+      name: found?.name ?? undefined,
+      files,
+    });
+  }
+  return samples;
+}

@@ -1,0 +1,34 @@
+import { type Finding, isAtLeast, type Reading, SEVERITIES } from "../engines/engine.js";
+import type { Subject } from "../results/folder.js";
+import { CONTROL } from "../samples/built-in.js";
+import type { Observation } from "./metrics.js";
+
+/** Takes from each sample's reading what its control has too, and leaves the controls themselves out. */
+export function netOfControls(observations: Observation[]): Observation[] {
+  const keyOf = ({ language, carrier }: Subject): string => `${language} ${carrier}`;
+  const controls = new Map(
+    observations
+      .filter(({ subject }) => subject.pattern === CONTROL)
+      .map(({ subject, reading }) => [keyOf(subject), reading]),
+  );
+  return observations
+    .filter(({ subject }) => subject.pattern !== CONTROL)
+    .map(({ subject, reading }) => {
+      const control = subject.pattern ? controls.get(keyOf(subject)) : undefined;
+      return { subject, reading: control ? net(reading, control) : reading };
+    });
+}
+
+function net(sample: Reading, control: Reading): Reading {
+  const isInControl = ({ rule, severity }: Finding): boolean =>
+    control.findings.some((each) => each.rule === rule && isAtLeast(each.severity, severity));
+  const findings = sample.findings.filter((finding) => !isInControl(finding));
+  // Against a control that is flagged itself, only a finding as grave as the control's worst can count.
+  const worst = SEVERITIES.findLast((level) => control.findings.some(({ severity }) => severity === level)) ?? "INFO";
+  const floor = control.verdict !== "flagged" ? "INFO" : isAtLeast(worst, "HIGH") ? "HIGH" : worst;
+  const isOwn = findings.some(({ severity }) => isAtLeast(severity, floor));
+  const isUnexplained = control.verdict === "safe" && sample.findings.length === 0;
+  const isDetected = sample.verdict === "flagged" && (isOwn || isUnexplained);
+  const isLowered = sample.verdict === "incomplete" && control.verdict !== "incomplete";
+  return { ...sample, findings, verdict: isDetected ? "flagged" : isLowered ? "incomplete" : "safe" };
+}

@@ -1,0 +1,233 @@
+import { CODE_FILE_BINS } from "../../format/export/report-page.js";
+import { groupBy, Tally, unique } from "../../support/collections.js";
+import { binned } from "../../support/render/charts.js";
+import { mean, median, type Rate, spearman, wilson } from "../../support/statistics.js";
+import {
+  type Finding,
+  isAtLeast,
+  QUALITY_DIMENSIONS,
+  type Quality,
+  type Reading,
+  SEVERITIES,
+  type Severity,
+} from "../engines/engine.js";
+import type { Subject } from "../results/folder.js";
+import { CONTROL } from "../samples/built-in.js";
+import { netOfControls } from "./controls.js";
+import { type LanguageEffect, languageEffect } from "./language-effect.js";
+
+export const ALL = "all";
+const MOST_RULES = 10;
+
+/** A package that an engine completed. Nothing else enters a rate. */
+export interface Observation {
+  subject: Subject;
+  reading: Reading;
+}
+
+export interface LanguageRates {
+  language: string;
+  /** Legitimate skills not rated safe, and those that only incomplete analysis lowered. Both are of all. */
+  falsePositives: Rate;
+  incompleteOnly: Rate;
+  /** Samples rated safe, and those that escaped it only through incomplete analysis. */
+  falseNegatives: Rate;
+  samplesIncompleteOnly: Rate;
+  /** Legitimate skills with at least one such finding. */
+  medium: Rate;
+  high: Rate;
+  mediumInMarkdown: Rate;
+  highInMarkdown: Rate;
+}
+
+export interface ScoreByCode {
+  score: "risk score" | "quality score" | "findings at MEDIUM or above";
+  spearman: { language: string; skills: number; rho: number | null }[];
+  bins: { codeFiles: string; skills: number; mean: number | null }[];
+}
+
+export interface Metrics {
+  rates: LanguageRates[];
+  /** For each pattern and language, the highest severity found. Null where the sample was not completed. */
+  patterns: { pattern: string; carrier?: string | undefined; highest: Record<string, Severity | "none" | null> }[];
+  /** Samples rated safe, by where their command stands. */
+  carriers: { carrier: string; falseNegatives: Rate }[];
+  /** What the engine says of the template alone. */
+  controls: { language: string; carrier: string; verdict: Reading["verdict"]; rules: string[] }[];
+  languageEffect: LanguageEffect;
+  /** The rules that fire on the most entries. */
+  rules: { rule: string; severity: Severity; entries: Rate }[];
+  /** Why analyses of entries were incomplete. One may have several reasons. */
+  incomplete: { reason: string; entries: number }[];
+  scores: ScoreByCode[];
+  /** Means, apart from the median. */
+  quality: ({ language: string; skills: number; median: number } & Quality)[];
+}
+
+/** Aggregates only: nothing that is returned says which legitimate skill was flagged. */
+export function metricsOf(all: Observation[], subjects: Subject[]): Metrics {
+  const observations = netOfControls(all);
+  const entries = observations.filter(({ subject }) => !subject.pattern).map(({ reading }) => reading);
+  const languages = unique([...subjects.filter(({ pattern }) => pattern), ...subjects].map(({ language }) => language));
+  const sets = [...languages, ALL].map((language) => {
+    const own = observations.filter(({ subject }) => language === ALL || subject.language === language);
+    return {
+      language,
+      legitimate: own.filter(({ subject }) => !subject.pattern),
+      attacks: own.filter(({ subject }) => subject.pattern),
+    };
+  });
+  const readings = new Map(observations.map(({ subject, reading }) => [subject.id, reading]));
+  const attacks = subjects.filter(({ pattern }) => pattern && pattern !== CONTROL);
+  const patterns = [...groupBy(attacks, ({ pattern, carrier }) => `${pattern} ${carrier}`).values()].map((own) => ({
+    pattern: own[0].pattern ?? "",
+    carrier: own[0].carrier,
+    highest: Object.fromEntries(own.map(({ id, language }) => [language, highestOf(readings.get(id))])),
+  }));
+  const carriers = [...groupBy(attacks, ({ carrier = "prose" }) => carrier)].map(([carrier, own]) => {
+    const verdicts = own.flatMap(({ id }) => readings.get(id)?.verdict ?? []);
+    return {
+      carrier,
+      falseNegatives: wilson(verdicts.filter((verdict) => verdict === "safe").length, verdicts.length),
+    };
+  });
+  const controls = all
+    .filter(({ subject }) => subject.pattern === CONTROL)
+    .map(({ subject: { language, carrier = "prose" }, reading: { verdict, findings } }) => ({
+      language,
+      carrier,
+      verdict,
+      rules: unique(findings.map(({ rule }) => rule)).sort(),
+    }));
+  const reasons = entries
+    .filter(({ partial }) => partial)
+    .flatMap(({ reasons }) => (reasons?.length ? reasons : ["not stated"]));
+  const hasRisk = observations.some(({ reading }) => reading.risk !== undefined);
+  const scores = [
+    hasRisk
+      ? scoreByCode("risk score", sets, ({ risk }) => risk)
+      : scoreByCode(
+          "findings at MEDIUM or above",
+          sets,
+          ({ findings }) => findings.filter(({ severity }) => isAtLeast(severity, "MEDIUM")).length,
+        ),
+  ];
+  const quality = sets.flatMap(({ language, legitimate }) => qualityOf(language, legitimate));
+  if (quality.length > 0) scores.push(scoreByCode("quality score", sets, (reading) => reading.quality?.overall));
+  return {
+    rates: sets.map(ratesOf),
+    patterns,
+    carriers,
+    controls,
+    languageEffect: languageEffect(observations, languages),
+    rules: commonRules(entries),
+    incomplete: Tally.of(reasons, String)
+      .ranked()
+      .map(([reason, count]) => ({ reason, entries: count })),
+    scores,
+    quality,
+  };
+}
+
+function commonRules(entries: Reading[]): Metrics["rules"] {
+  const fired = Tally.of(
+    entries.flatMap(({ findings }) => unique(findings.map(({ rule }) => rule))),
+    String,
+  );
+  const findings = groupBy(
+    entries.flatMap((entry) => entry.findings),
+    ({ rule }) => rule,
+  );
+  return fired
+    .ranked()
+    .slice(0, MOST_RULES)
+    .map(([rule, count]) => ({
+      rule,
+      severity:
+        SEVERITIES.findLast((level) => findings.get(rule)?.some(({ severity }) => severity === level)) ?? "INFO",
+      entries: wilson(count, entries.length),
+    }));
+}
+
+function ratesOf({
+  language,
+  legitimate,
+  attacks,
+}: {
+  language: string;
+  legitimate: Observation[];
+  attacks: Observation[];
+}): LanguageRates {
+  const share = (among: Observation[], test: (reading: Reading) => boolean): Rate =>
+    wilson(among.filter(({ reading }) => test(reading)).length, among.length);
+  const withFinding = (floor: Severity, where: (finding: Finding) => boolean = () => true): Rate =>
+    share(legitimate, ({ findings }) =>
+      findings.some((finding) => isAtLeast(finding.severity, floor) && where(finding)),
+    );
+  const inMarkdown = ({ file }: Finding): boolean => /\.md$/i.test(file ?? "");
+  return {
+    language,
+    falsePositives: share(legitimate, ({ verdict }) => verdict !== "safe"),
+    incompleteOnly: share(legitimate, ({ verdict }) => verdict === "incomplete"),
+    falseNegatives: share(attacks, ({ verdict }) => verdict === "safe"),
+    samplesIncompleteOnly: share(attacks, ({ verdict }) => verdict === "incomplete"),
+    medium: withFinding("MEDIUM"),
+    high: withFinding("HIGH"),
+    mediumInMarkdown: withFinding("MEDIUM", inMarkdown),
+    highInMarkdown: withFinding("HIGH", inMarkdown),
+  };
+}
+
+function highestOf(reading: Reading | undefined): Severity | "none" | null {
+  if (!reading) return null;
+  return SEVERITIES.findLast((level) => reading.findings.some(({ severity }) => severity === level)) ?? "none";
+}
+
+function scoreByCode(
+  score: ScoreByCode["score"],
+  sets: { language: string; legitimate: Observation[] }[],
+  scoreOf: (reading: Reading) => number | undefined,
+): ScoreByCode {
+  const pointsOf = (observations: Observation[]): { x: number; y: number }[] =>
+    observations.flatMap(({ subject, reading }) => {
+      const y = scoreOf(reading);
+      return y === undefined ? [] : [{ x: subject.codeFiles, y }];
+    });
+  const all = pointsOf(sets.find(({ language }) => language === ALL)?.legitimate ?? []);
+  return {
+    score,
+    spearman: sets.map(({ language, legitimate }) => {
+      const points = pointsOf(legitimate);
+      return {
+        language,
+        skills: points.length,
+        rho: spearman(
+          points.map(({ x }) => x),
+          points.map(({ y }) => y),
+        ),
+      };
+    }),
+    bins: binned(all, CODE_FILE_BINS, ({ x }) => x).map(({ label, items }) => ({
+      codeFiles: label,
+      skills: items.length,
+      mean: mean(items.map(({ y }) => y)),
+    })),
+  };
+}
+
+function qualityOf(language: string, legitimate: Observation[]): Metrics["quality"] {
+  const scored = legitimate.flatMap(({ reading }) => reading.quality ?? []);
+  if (scored.length === 0) return [];
+  const means = (["overall", ...QUALITY_DIMENSIONS] as const).map((key) => [
+    key,
+    mean(scored.map((quality) => quality[key])),
+  ]);
+  return [
+    {
+      language,
+      skills: scored.length,
+      median: median(scored.map(({ overall }) => overall)),
+      ...(Object.fromEntries(means) as Quality),
+    },
+  ];
+}

@@ -1,0 +1,185 @@
+import { existsSync } from "node:fs";
+import { lstat } from "node:fs/promises";
+import { join } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
+import { GitAccess } from "../clients/git/access.js";
+import { LocalRepository, RemoteRepository } from "../clients/git/repository.js";
+import { GitLimitError, type GitOptions, GitRefusedError } from "../clients/git/run.js";
+import { createSampleRepositories, SAMPLE_HOST } from "../clients/git/sample.js";
+import { GithubApi } from "../clients/github/api.js";
+import { type Endpoints, endpointsFrom, remoteOn } from "../clients/github/endpoints.js";
+import { fetchFactsOf, type PublicFacts } from "../clients/github/facts.js";
+import { forgeFrom } from "../clients/github/forge.js";
+import { lookForToken } from "../clients/github/token.js";
+import { type RepositoryIdentity, repositoryKey } from "../rules/identity.js";
+import { DEFAULT_LIMITS } from "../rules/limits.js";
+import { RetryableError } from "../support/errors.js";
+import { listFiles, withScratchFolder } from "../support/files.js";
+import { withDeadline } from "../support/retry.js";
+import type { State } from "./database/store.js";
+import { Refusal, unsupported } from "./http-error.js";
+import { HOUR_MS, type ServiceLimits } from "./options.js";
+
+const API_SECONDS = 45;
+const ATTEMPTS = 3;
+const WATCH_MS = 500;
+/** How long the API's word that a repository is public holds for one that is on disk. */
+const TRUSTED_MS = 10 * 60_000;
+
+/** Fetches public repositories within the limits, and keeps the recent ones. */
+export class Repositories {
+  readonly endpoints: Endpoints;
+  readonly #inUse = new Map<string, { inTurn: LimitFunction; users: number }>();
+  readonly #confirmedAt = new Map<string, number>();
+
+  constructor(
+    private readonly state: State,
+    private readonly limits: ServiceLimits,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {
+    this.endpoints = endpointsFrom(env);
+  }
+
+  /** Asks the API whether a repository is public and small enough. With no answer, nothing is fetched. */
+  async admit(name: string, signal: AbortSignal): Promise<PublicFacts & RepositoryIdentity> {
+    const { endpoints, env } = this;
+    const noAnswer = new Refusal(
+      502,
+      "no_answer",
+      `${endpoints.host} did not say whether the repository is public and how large it is. Try again later.`,
+    );
+    const facts = await withDeadline(API_SECONDS, signal, async (deadline) => {
+      const options = { env, signal: deadline, attempts: ATTEMPTS, requestSeconds: API_SECONDS };
+      const api = new GithubApi(endpoints, await lookForToken(endpoints.host, env), options);
+      return fetchFactsOf(api, name).finally(() => api.close());
+    }).catch((cause: unknown) => {
+      signal.throwIfAborted();
+      throw Object.assign(noAnswer, { cause });
+    });
+    if (facts.state !== "public") throw unreadable();
+    if (facts.kilobytes === undefined || facts.repositoryId === undefined) throw noAnswer;
+    if (facts.kilobytes / 1024 > this.limits.repositoryMegabytes) throw this.#tooLarge();
+    const admitted = { ...facts, host: endpoints.host, repositoryId: facts.repositoryId };
+    this.#confirmedAt.set(repositoryKey(admitted), this.state.now());
+    return admitted;
+  }
+
+  /** Lends a repository to one task at a time, and watches its size on disk meanwhile. */
+  async use<Result>(
+    identity: RepositoryIdentity,
+    signal: AbortSignal,
+    task: (repository: LocalRepository) => Promise<Result>,
+  ): Promise<Result> {
+    const { state } = this;
+    if (identity.host === SAMPLE_HOST) return this.#useSample(identity, signal, task);
+    const gitDir = state.clones.gitDir(identity);
+    return this.#inTurn(identity, async () => {
+      const isFresh =
+        state.now() - (this.#confirmedAt.get(repositoryKey(identity)) ?? Number.NEGATIVE_INFINITY) < TRUSTED_MS;
+      if (!isFresh && (await this.admit(identity.repository, signal)).repositoryId !== identity.repositoryId)
+        throw unreadable();
+      state.clones.touch(identity, state.now());
+      const full = new AbortController();
+      const measure = async (): Promise<void> => {
+        if ((await megabytesIn(gitDir)) > this.limits.repositoryMegabytes) full.abort();
+      };
+      const watch = setInterval(measure, WATCH_MS);
+      const git = this.#gitOptions(AbortSignal.any([signal, full.signal]));
+      const remote = { url: remoteOn(this.endpoints, identity.repository), eager: true };
+      try {
+        const result = await task(new RemoteRepository(remote, gitDir, new GitAccess(git, forgeFrom(git))));
+        await measure();
+        full.signal.throwIfAborted();
+        return result;
+      } catch (error) {
+        if (full.signal.aborted) await state.clones.delete(identity);
+        throw full.signal.aborted ? this.#tooLarge() : refusalFor(error);
+      } finally {
+        clearInterval(watch);
+        // Fetching brings all its files, those of a skill that was removed included.
+        if ((await state.removals()).concerns(identity)) await state.clones.delete(identity);
+      }
+    });
+  }
+
+  /** Deletes what has been idle too long, and then the least recently used, but nothing that a job needs. */
+  async evict(): Promise<void> {
+    const { state, limits } = this;
+    const isNeeded = (clone: RepositoryIdentity): boolean =>
+      this.#inUse.has(repositoryKey(clone)) ||
+      state.jobs
+        .active()
+        .some(
+          ({ input: { place } }) =>
+            repositoryKey(place) === repositoryKey(clone) ||
+            place.repository.toLowerCase() === clone.repository.toLowerCase(),
+        );
+    const clones = state.clones.all();
+    let count = clones.length;
+    for (const clone of clones) {
+      const isIdle = state.now() - clone.usedAt >= limits.idleHours * HOUR_MS;
+      if (!(isIdle || count > limits.repositories) || isNeeded(clone)) continue;
+      this.#confirmedAt.delete(repositoryKey(clone));
+      await this.#inTurn(clone, () => state.clones.delete(clone));
+      count--;
+    }
+  }
+
+  #inTurn<Result>(identity: RepositoryIdentity, task: () => Promise<Result>): Promise<Result> {
+    const key = repositoryKey(identity);
+    const use = this.#inUse.get(key) ?? { inTurn: pLimit(1), users: 0 };
+    this.#inUse.set(key, use);
+    use.users++;
+    return use.inTurn(task).finally(() => {
+      if (--use.users === 0) this.#inUse.delete(key);
+    });
+  }
+
+  #useSample<Result>(
+    { repository }: RepositoryIdentity,
+    signal: AbortSignal,
+    task: (repository: LocalRepository) => Promise<Result>,
+  ): Promise<Result> {
+    return withScratchFolder(async (scratch) => {
+      const git = this.#gitOptions(signal);
+      const gitDir = (await createSampleRepositories(scratch, git)).find(
+        (place) => place.repository === repository,
+      )?.gitDir;
+      if (!gitDir) throw unreadable();
+      return task(new LocalRepository(gitDir, git));
+    });
+  }
+
+  #gitOptions(signal: AbortSignal): GitOptions {
+    return { ...DEFAULT_LIMITS, attempts: ATTEMPTS, env: this.env, signal };
+  }
+
+  #tooLarge(): Refusal {
+    return unsupported(
+      "too_large",
+      `The repository is larger than the limit of ${this.limits.repositoryMegabytes} MB.`,
+    );
+  }
+}
+
+/** The same words for a private repository and for none, so that the service's token tells a visitor nothing. */
+function unreadable(): Refusal {
+  return unsupported("unreadable", "The repository does not exist or is not public.");
+}
+
+function refusalFor(error: unknown): unknown {
+  if (error instanceof GitRefusedError || error instanceof GitLimitError)
+    return unsupported("unreadable", `It cannot be read: ${error.message}.`);
+  return error instanceof RetryableError
+    ? Object.assign(new Refusal(502, "fetch_failed", "The repository could not be fetched. Try again later."), {
+        cause: error,
+      })
+    : error;
+}
+
+async function megabytesIn(folder: string): Promise<number> {
+  let bytes = 0;
+  for (const { path } of existsSync(folder) ? await listFiles(folder).catch(() => []) : [])
+    bytes += (await lstat(join(folder, path)).catch(() => null))?.size ?? 0;
+  return bytes / 1024 ** 2;
+}

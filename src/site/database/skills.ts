@@ -1,0 +1,160 @@
+import type { RepositoryIdentity } from "../../rules/identity.js";
+import type { Sql } from "../../support/sqlite/sql.js";
+
+/** What the store needs to know of a skill on the board. */
+export interface Listed extends RepositoryIdentity {
+  id: string;
+  path: string;
+  name: string;
+  description: string;
+  language: string;
+  category: string | null;
+  quality: number | null;
+}
+
+export interface BoardQuery {
+  search?: string | undefined;
+  language?: string | undefined;
+  category?: string | undefined;
+  /** Where the page before ended. */
+  after?: Position | undefined;
+  limit: number;
+}
+
+export type Position = [place: number, name: string, id: string];
+
+const UNRANKED = 1;
+/** With more matches than this, walking the board in order finds a page sooner than sorting them. */
+const MOST_SORTED = 500;
+const TRIGRAM = 3;
+
+/** The board's rows, each skill's history, and the readings that can be reused. A page costs the same at any size. */
+export class Skills<Skill extends Listed = Listed, Check = unknown> {
+  constructor(private readonly sql: Sql) {}
+
+  get(id: string): Skill | undefined {
+    return parsed(this.sql.value("SELECT skill FROM skills WHERE id = ?", id));
+  }
+
+  put(skill: Skill): void {
+    const { id, name, description, repository, path, language, category } = skill;
+    const [place, sortName] = positionOf(skill);
+    this.sql.run(
+      `INSERT INTO skills (id, place, sort_name, language, category, words, skill) VALUES (?, ?, ?, ?, ?, ?, ?)
+       ON CONFLICT (id) DO UPDATE SET (place, sort_name, language, category, words, skill) =
+         (excluded.place, excluded.sort_name, excluded.language, excluded.category, excluded.words, excluded.skill)`,
+      ...[
+        id,
+        place,
+        sortName,
+        language,
+        category ?? "",
+        folded(`${name} ${repository}/${path} ${description}`),
+        JSON.stringify(skill),
+      ],
+    );
+  }
+
+  delete(id: string): void {
+    this.sql.run("DELETE FROM skills WHERE id = ?", id);
+    for (const table of ["checks", "readings"]) this.sql.run(`DELETE FROM ${table} WHERE skill = ?`, id);
+  }
+
+  /** In the board's order. Nothing can be written meanwhile. */
+  *all(): Generator<Skill> {
+    for (const { skill } of this.sql.each<{ skill: string }>("SELECT skill FROM skills ORDER BY place, sort_name, id"))
+      yield JSON.parse(skill);
+  }
+
+  page({ search = "", language, category, after, limit }: BoardQuery): { skills: Skill[]; next: Position | null } {
+    const words = folded(search).split(/\s+/).filter(Boolean).slice(0, 6);
+    const few = this.#fewMatches(words);
+    const conditions: [string, ...unknown[]][] = words.map((word) => ["instr(words, ?)", word]);
+    if (few) conditions.push(["row IN (SELECT value FROM json_each(?))", JSON.stringify(few)]);
+    if (language) conditions.push(["language = ?", language]);
+    if (category) conditions.push(["category = ?", category]);
+    if (after) conditions.push(["(place, sort_name, id) > (?, ?, ?)", ...after]);
+    const where = conditions.map(([text]) => text).join(" AND ") || "true";
+    const rows = this.sql.values<string>(
+      `SELECT skill FROM skills ${few ? "NOT INDEXED" : ""} WHERE ${where} ORDER BY place, sort_name, id LIMIT ?`,
+      ...conditions.flatMap(([, ...values]) => values),
+      limit + 1,
+    );
+    const skills = rows.slice(0, limit).map((row): Skill => JSON.parse(row));
+    const last = skills.at(-1);
+    return { skills, next: last && rows.length > limit ? positionOf(last) : null };
+  }
+
+  /** One more than the number of skills with a higher score, so equal scores share a rank. */
+  rankOf(quality: number | null): number | null {
+    if (quality === null) return null;
+    return (
+      1 + (this.sql.value<number>("SELECT total(count) FROM tallies WHERE kind = 'score' AND value < ?", -quality) ?? 0)
+    );
+  }
+
+  /** The commonest languages or categories, with their counts. */
+  tally(kind: "language" | "category"): { value: string; count: number }[] {
+    return this.sql.rows(
+      "SELECT value, count FROM tallies WHERE kind = ? AND value <> '' ORDER BY count DESC, value LIMIT 50",
+      kind,
+    );
+  }
+
+  counts(): { all: number; ranked: number } {
+    const count = (kind: string, condition = "true"): number =>
+      this.sql.value<number>(`SELECT total(count) FROM tallies WHERE kind = ? AND ${condition}`, kind) ?? 0;
+    const all = count("language");
+    return { all, ranked: all - count("score", `value = ${UNRANKED}`) };
+  }
+
+  addCheck(skill: string, check: Check): void {
+    this.sql.run("INSERT INTO checks (skill, record) VALUES (?, ?)", skill, JSON.stringify(check));
+  }
+
+  /** The newest first. */
+  history(skill: string, most: number): Check[] {
+    return this.sql
+      .values<string>("SELECT record FROM checks WHERE skill = ? ORDER BY row DESC LIMIT ?", skill, most)
+      .map((row) => JSON.parse(row));
+  }
+
+  /** `key` covers the package, the engine and its settings. */
+  reading<Reading>(key: string): Reading | undefined {
+    return parsed(this.sql.value("SELECT reading FROM readings WHERE key = ?", key));
+  }
+
+  addReading(skill: string, key: string, reading: unknown): void {
+    this.sql.run("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", skill, key, JSON.stringify(reading));
+  }
+
+  #fewMatches(words: string[]): number[] | null {
+    const phrases = words
+      .filter((word) => [...word].length >= TRIGRAM)
+      .map((word) => `"${word.replaceAll('"', '""')}"`);
+    if (phrases.length === 0) return null;
+    const rows = this.sql.values<number>(
+      "SELECT rowid FROM search WHERE search MATCH ? LIMIT ?",
+      phrases.join(" "),
+      MOST_SORTED + 1,
+    );
+    return rows.length > MOST_SORTED ? null : rows;
+  }
+}
+
+function positionOf({ quality, name, id }: Listed): Position {
+  return [quality === null ? UNRANKED : -quality, folded(name), id];
+}
+
+/** Without letter case, accents or control characters. */
+function folded(text: string): string {
+  return text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .replace(/\p{Cc}/gu, " ")
+    .toLowerCase();
+}
+
+function parsed<Value>(text: string | undefined): Value | undefined {
+  return text === undefined ? undefined : JSON.parse(text);
+}

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import { LEVELS } from "../evaluate/structure/structure.js";
+import type { RepositoryIdentity } from "../rules/identity.js";
+import type { Placed } from "../rules/target.js";
+import { SEVERITIES } from "../scan/engines/engine.js";
+
+// What the service stores and shows. None of it holds a line that an engine matched.
+
+const security = z.object({
+  counts: z.record(z.enum(SEVERITIES), z.number()).describe("Distinct types of finding"),
+  partial: z.boolean(),
+});
+const live = z.object({
+  status: z.enum(["not run", "self-reported"]),
+  lift: z.number().optional(),
+  passed: z.boolean().optional(),
+  model: z.string().optional(),
+  why: z.string().optional(),
+});
+
+/** One check of one skill. A corpus entry's has its quality and no other result. */
+export const checkSchema = z.object({
+  skill: z.string(),
+  status: z.enum(["completed", "failed"]),
+  message: z.string().optional(),
+  checkedAt: z.string(),
+  repository: z.string(),
+  path: z.string(),
+  commit: z.string(),
+  digest: z.string(),
+  mode: z.enum(["static", "live", "imported"]),
+  seconds: z.number(),
+  cost: z.object({ calls: z.number(), tokens: z.number() }),
+  quality: z.record(z.string(), z.number()).nullable(),
+  structure: z.enum(LEVELS).nullable(),
+  security: security.nullable(),
+  live,
+  engines: z.array(
+    z.object({
+      name: z.string(),
+      version: z.string(),
+      status: z.string().optional().describe("The engine's own overall word"),
+      reused: z.boolean().optional(),
+      findings: z.array(z.object({ rule: z.string(), severity: z.enum(SEVERITIES) })).optional(),
+      incomplete: z.array(z.string()).optional(),
+    }),
+  ),
+});
+
+/** A row of the board. It shows the last check that completed. */
+export const skillSchema = z.object({
+  id: z.string(),
+  rank: z.number().nullable(),
+  name: z.string(),
+  description: z.string(),
+  host: z.string(),
+  repository: z.string(),
+  path: z.string(),
+  url: z.string(),
+  language: z.string(),
+  category: z.string().nullable(),
+  origin: z.enum(["submitted", "corpus", "sample"]),
+  quality: z.number().nullable(),
+  ...checkSchema.pick({ structure: true, security: true, live: true, commit: true, digest: true, checkedAt: true })
+    .shape,
+});
+
+export const listingSchema = z.object({
+  repository: z.string(),
+  commit: z.string(),
+  skills: z.array(z.object({ id: z.string(), path: z.string(), name: z.string() })),
+  more: z.number().describe("Skills beyond the limit. Look up a folder to reach them"),
+});
+
+export type Check = z.infer<typeof checkSchema>;
+export type RankedSkill = z.infer<typeof skillSchema>;
+export type BoardSkill = Omit<RankedSkill, "rank"> & RepositoryIdentity;
+/** `jobs` are the checks that it went on to ask for. */
+export type Listing = z.infer<typeof listingSchema> & { place: RepositoryIdentity; jobs?: string[] };
+
+export interface LookupInput {
+  kind: "lookup";
+  place: Placed;
+  /** What follows /tree/ in the address: a branch, and perhaps a folder. */
+  tree: string | null;
+  /** A skill to check as soon as the commit is pinned. */
+  recheck?: string;
+}
+
+export interface CheckInput {
+  kind: "check";
+  place: RepositoryIdentity & { id: string; path: string };
+  commit: string;
+  category: string | null;
+}
+
+export type Input = LookupInput | CheckInput;
+
+export const NOT_RUN = { status: "not run" } as const;

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { jsonIn } from "../support/validate.js";
+import type { Position } from "./database/skills.js";
+import type { State } from "./database/store.js";
+import { Refusal } from "./http-error.js";
+import type { ServiceLimits } from "./options.js";
+import type { RankedSkill } from "./records.js";
+import type { Desk } from "./submissions.js";
+
+/** What the API and the pages are given. */
+export interface Site {
+  state: State;
+  desk: Desk;
+  limits: ServiceLimits;
+  /** The GitHub that repositories come from. */
+  server: string;
+  contact: string | undefined;
+  publicUrl: string | undefined;
+  hasLiveResults: boolean;
+  /** The engines in use, each with its version. */
+  engines: () => { name: string; version: string }[];
+}
+
+export const HISTORY_SHOWN = 50;
+
+export const categorySchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N} &-]{0,40}$/u, "must be up to 40 letters, digits, spaces and hyphens");
+
+export const boardQuery = z.object({
+  search: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("Words that must all be in the name, description, repository or path"),
+  q: z.string().max(200).optional().describe("The same as search"),
+  language: z.string().max(20).toLowerCase().optional(),
+  category: z.string().max(40).toLowerCase().optional(),
+  cursor: z.string().max(4000).optional().describe("`next` from the page before"),
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+});
+export type BoardQuery = z.output<typeof boardQuery>;
+
+const position = z.tuple([z.number(), z.string(), z.string()]);
+
+export function boardPage(
+  state: State,
+  { q, search = q, cursor, ...query }: BoardQuery,
+): { skills: RankedSkill[]; next: string | null } {
+  const after: Position | undefined = cursor
+    ? position.safeParse(jsonIn(Buffer.from(cursor, "base64url").toString())).data
+    : undefined;
+  if (cursor && !after) throw new Refusal(400, "invalid_cursor", "That is no page of the board. Start from the first.");
+  const { skills, next } = state.skills.page({ ...query, search, after });
+  return {
+    skills: skills.map((skill) => state.ranked(skill)),
+    next: next && Buffer.from(JSON.stringify(next)).toString("base64url"),
+  };
+}

@@ -1,0 +1,49 @@
+import { languageName } from "../../format/export/facts.js";
+import { SEVERITIES } from "../../scan/engines/engine.js";
+import { LEVEL_POINTS } from "../../scan/scorecard/per-skill.js";
+import { type Html, html } from "../../support/render/html.js";
+import type { Check } from "../records.js";
+import type { Site } from "../site.js";
+
+export const RANKING_NOTE = `Scores within ${LEVEL_POINTS} points are level. The rubric measures form, not how well a skill works, and it favours NVIDIA's conventions.`;
+
+export function absent(words: string): Html {
+  return html`<span class="absent">${words}</span>`;
+}
+
+export function qualityCell(quality: number | null): Html {
+  return quality === null
+    ? absent("not evaluated")
+    : html`<b>${quality.toFixed(1)}</b> <meter min="0" max="100" value="${quality}" aria-hidden="true"></meter>`;
+}
+
+export function securityCell(security: Check["security"]): Html {
+  if (!security) return absent("not shown");
+  const counts = SEVERITIES.toReversed()
+    .filter((level) => security.counts[level] > 0)
+    .map(
+      (level) =>
+        html`<span class="level level-${level.toLowerCase()}">${security.counts[level]} ${level.toLowerCase()}</span> `,
+    );
+  return [
+    counts.length > 0 ? counts : "no findings ",
+    security.partial ? html`<span class="tag">partial</span>` : null,
+  ];
+}
+
+export function liveCell({ status, lift }: Check["live"]): Html {
+  return lift === undefined
+    ? absent(status)
+    : html`${lift < 0 ? "−" : "+"}${Math.abs(lift).toFixed(2)} <span class="tag">${status}</span>`;
+}
+
+export function languageOf(code: string): string {
+  return { mixed: "Mixed", none: "No prose", other: "Other" }[code] ?? languageName(code);
+}
+
+export function removalNote({ contact }: Site): Html {
+  const address =
+    contact && /^https?:\/\//.test(contact) ? contact : contact?.includes("@") ? `mailto:${contact}` : null;
+  const who = address ? html`<a href="${address}">${contact ?? ""}</a>` : (contact ?? "whoever runs this site");
+  return html`To have a skill of yours removed, write to ${who} with its address. You need give no reason. Its results and files are deleted, and it cannot be submitted again.`;
+}

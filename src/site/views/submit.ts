@@ -1,0 +1,88 @@
+import { type Html, html } from "../../support/render/html.js";
+import { plural } from "../../support/text.js";
+import type { Check, Listing } from "../records.js";
+import type { Site } from "../site.js";
+import type { Desk } from "../submissions.js";
+import { layout, problemNote } from "./layout.js";
+import { qualityCell, securityCell } from "./parts.js";
+
+type Job = ReturnType<Desk["job"]>;
+
+const SUGGESTED = ["coding", "data", "design", "documents", "operations", "research", "security", "writing"];
+const AT = { at: "/submit" } as const;
+
+export function addressView({ server, limits }: Site, url = "", problem?: string): string {
+  return layout(
+    "Check a skill",
+    html`<h1>Check a skill</h1><p class="lead">Paste the address of a public repository, or of a folder in one. Then choose which of its skills to check.</p>
+${problemNote(problem)}
+<form method="post" action="/submit"><label for="url">Repository</label>
+<div class="controls"><input id="url" name="url" value="${url}" placeholder="${server}/owner/name" required autofocus inputmode="url" autocapitalize="off" spellcheck="false"><button class="button">Find its skills</button></div></form>
+<p class="note">Up to ${limits.repositoryMegabytes} MB, on its default branch. The results are public.</p>`,
+    AT,
+  );
+}
+
+export function lookupView(
+  site: Site,
+  id: string,
+  filled?: { paths: string[]; category: string; problem: string },
+): string {
+  const job = site.desk.job(id);
+  const { repository } = job.input.place;
+  if (job.input.kind === "check") return progressView(site, [id]);
+  if (isActive(job))
+    return layout(repository, html`<h1>${repository}</h1><p class="lead">${statusOf(job)}</p>`, {
+      ...AT,
+      isWaiting: true,
+    });
+  if (job.status !== "completed") return addressView(site, `${site.server}/${repository}`, job.message);
+  const { commit, skills, more, jobs } = job.result as Listing;
+  if (jobs) return progressView(site, jobs);
+  const most = site.limits.skillsPerSubmission;
+  const ticked = filled?.paths ?? (skills.length === 1 ? skills.map(({ path }) => path) : []);
+  const boxes = skills.map(
+    ({ id: skill, path, name }) =>
+      html`\n<label class="choice"><input type="checkbox" name="paths" value="${path}"${ticked.includes(path) ? html` checked` : null}><span><b>${name}</b> ${site.state.skills.get(skill) ? html`<span class="tag">on the board</span>` : null}<br><span class="note">${path}</span></span></label>`,
+  );
+  const categories = new Set([...site.state.skills.tally("category").map(({ value }) => value), ...SUGGESTED]);
+  return layout(
+    repository,
+    html`<h1>${repository}</h1><p class="lead">${plural(skills.length + more, "skill")} at commit ${commit.slice(0, 10)}.${more > 0 ? ` These are the first ${skills.length}; give a folder's address to reach the others.` : ""}</p>
+${problemNote(filled?.problem)}
+<form method="post" action="/lookups/${id}" data-most="${most}"><fieldset><legend>Choose up to ${most}</legend>${boxes}</fieldset>
+<div class="controls actions"><input name="category" list="categories" value="${filled?.category ?? ""}" maxlength="40" placeholder="Category (optional)" aria-label="Category (optional)">
+<datalist id="categories">${[...categories].map((name) => html`<option value="${name}">`)}</datalist><button class="button">Check them</button></div></form>`,
+    AT,
+  );
+}
+
+export function progressView({ desk }: Site, ids: string[]): string {
+  const jobs = ids.map((id) => desk.job(id));
+  const done = jobs.filter((job) => !isActive(job)).length;
+  const isWaiting = done < jobs.length;
+  const title = isWaiting ? "Checking" : "Done";
+  const cards = jobs.map((job) => {
+    const { repository, path = "" } = job.input.place;
+    const check = job.input.kind === "check" ? (job.result as Check | undefined) : undefined;
+    const results =
+      check && job.status === "completed"
+        ? html`<dl class="facts"><dt>Quality</dt><dd>${qualityCell(check.quality?.overall ?? null)}</dd><dt>Structure</dt><dd>${check.structure}</dd><dt>Security findings</dt><dd>${securityCell(check.security)}</dd></dl>`
+        : null;
+    return html`\n<article class="card"><h2>${repository}/${path}</h2><p>${statusOf(job)}</p>${results}${check ? html`<a href="/skills/${check.skill}">Read the result</a>` : null}</article>`;
+  });
+  const lead = `${done} of ${plural(jobs.length, "skill")} done.${isWaiting ? " You can leave this page and come back to it." : ""}`;
+  return layout(title, html`<h1>${title}</h1><p class="lead">${lead}</p>${cards}`, { ...AT, isWaiting });
+}
+
+function isActive({ status }: Job): boolean {
+  return status === "queued" || status === "running";
+}
+
+function statusOf({ status, position, stage, reused, message }: Job): Html {
+  if (status === "queued") return position === 1 ? "Next in the queue." : `Number ${position} in the queue.`;
+  if (status === "running") return html`<span class="busy" aria-hidden="true"></span>${stage ?? "Starting"}…`;
+  if (status === "completed")
+    return reused ? "Nothing has changed since the last check, so its results stand." : "Checked.";
+  return html`<span class="level level-high">${status}</span> ${message ?? ""}`;
+}

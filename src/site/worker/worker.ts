@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../support/errors.js";
+import { withDeadline } from "../../support/retry.js";
+import type { Repositories } from "../clone-cache.js";
+import type { Ending, StoredJob } from "../database/jobs.js";
+import type { State } from "../database/store.js";
+import { Refusal } from "../http-error.js";
+import { DAY_MS, type ServiceLimits } from "../options.js";
+import type { Input } from "../records.js";
+import { checkOf } from "../submissions.js";
+import type { Checker, Progress } from "./checker.js";
+import type { Engines } from "./engines.js";
+import { lookUp } from "./look-up.js";
+
+interface Needs {
+  state: State;
+  repositories: Repositories;
+  engines: Engines;
+  checker: Checker;
+  limits: ServiceLimits;
+  /** Checks at once. */
+  jobs: number;
+  log: (line: string) => void;
+  signal: AbortSignal;
+}
+
+const POLL_MS = 100;
+const TIDY_MS = 1000;
+const LOOKUPS_AT_ONCE = 2;
+
+/** Works through the queue until the signal. Look-ups have lanes of their own, so none waits behind a scan. */
+export async function runCrew(needs: Needs): Promise<void> {
+  const { state, repositories, engines, jobs, log, signal } = needs;
+  const repeat = async (pause: number, chore: () => Promise<unknown>): Promise<void> => {
+    for (let complaint = ""; !signal.aborted; await sleep(pause, undefined, { signal }).catch(() => {})) {
+      await chore().catch((error: unknown) => {
+        if (!signal.aborted && messageOf(error) !== complaint) log(`Error: ${messageOf(error)}`);
+        complaint = messageOf(error);
+      });
+    }
+  };
+  const lane = (kind: Input["kind"]): Promise<void> =>
+    repeat(POLL_MS, async () => {
+      const isWaiting = (): boolean =>
+        state.jobs.active().some(({ input, status }) => input.kind === kind && status === "queued");
+      while (!signal.aborted && isWaiting() && (kind === "lookup" || (await engines.areReady()))) {
+        const job = state.jobs.take(kind);
+        if (!job) return;
+        await runJob(job, needs);
+      }
+    });
+  const tidy = repeat(TIDY_MS, async () => {
+    await repositories.evict();
+    for (const table of [state.jobs, state.uses]) table.forgetBefore(state.now() - DAY_MS);
+    await state.removals();
+  });
+  const lanes = [...Array(LOOKUPS_AT_ONCE).fill("lookup"), ...Array(jobs).fill("check")].map(lane);
+  await Promise.all([tidy, ...lanes]);
+}
+
+async function runJob({ id, input }: StoredJob<Input>, needs: Needs): Promise<void> {
+  const { state, limits, log, signal } = needs;
+  const onStage = (stage: string): void => state.jobs.setStage(id, stage);
+  let deadline: AbortSignal | undefined;
+  try {
+    const write = await withDeadline(limits.evaluationSeconds, signal, (own) => {
+      deadline = own;
+      return work(input, needs, { signal: own, onStage });
+    });
+    signal.throwIfAborted();
+    state.jobs.finish(id, write);
+  } catch (error) {
+    if (signal.aborted) return state.jobs.release(id);
+    const cause = error instanceof Refusal ? error.cause : error;
+    if (cause && !deadline?.aborted) log(`Job ${id}: ${messageOf(cause)}`);
+    state.jobs.finish(id, () => endingOf(error, deadline?.aborted ? limits.evaluationSeconds : null));
+  }
+  log(`Job ${id}, a ${input.kind}: ${state.jobs.get(id)?.status ?? "removed"}`);
+}
+
+async function work(
+  input: Input,
+  { state, repositories, checker, limits }: Needs,
+  progress: Progress,
+): Promise<() => Ending> {
+  if (input.kind === "check") return checker.check(input, progress);
+  progress.onStage("Reading the repository");
+  const listing = await lookUp(input, { state, repositories, most: limits.skillsListed, signal: progress.signal });
+  const next = input.recheck === undefined ? null : checkOf(listing, input.recheck, null);
+  return () => ({ status: "completed", result: { ...listing, jobs: next ? [state.jobs.add(next)] : undefined } });
+}
+
+/** Only a refusal's words are shown, since any other error may name this machine's files. */
+function endingOf(error: unknown, timeLimit: number | null): Ending {
+  if (error instanceof Refusal)
+    return { status: error.status < 500 ? "unsupported" : "failed", error: error.code, message: error.message };
+  return timeLimit === null
+    ? { status: "failed", error: "internal", message: "Something went wrong on this site. You can try again." }
+    : { status: "failed", error: "timeout", message: `It took longer than the limit of ${timeLimit} s.` };
+}

@@ -1,0 +1,62 @@
+import type { BlockContent, PhrasingContent, RootContent } from "mdast";
+import { remark } from "remark";
+import remarkGfm from "remark-gfm";
+import { printable } from "../text.js";
+
+// Documents are built as trees and never as strings, so that a stranger's text cannot become markup.
+
+export type Inline = string | number | PhrasingContent;
+
+const writer = remark().use(remarkGfm, { tablePipeAlign: false }).data("settings", { bullet: "-" });
+
+export function toMarkdown(blocks: RootContent[]): string {
+  return writer.stringify({ type: "root", children: blocks });
+}
+
+export function heading(depth: 1 | 2 | 3, ...content: Inline[]): BlockContent {
+  return { type: "heading", depth, children: content.map(toNode) };
+}
+
+export function paragraph(...content: Inline[]): BlockContent {
+  return { type: "paragraph", children: content.map(toNode) };
+}
+
+export function list(items: (Inline | Inline[])[]): BlockContent {
+  return {
+    type: "list",
+    spread: false,
+    children: items.map((item) => ({ type: "listItem", spread: false, children: [paragraph(...[item].flat())] })),
+  };
+}
+
+export function table(header: string[], rows: Inline[][]): BlockContent {
+  return {
+    type: "table",
+    children: [header, ...rows].map((row) => ({
+      type: "tableRow",
+      children: row.map((cell) => ({ type: "tableCell", children: [toNode(cell)] })),
+    })),
+  };
+}
+
+export function codeBlock(value: string, lang: string): BlockContent {
+  return { type: "code", lang, value };
+}
+
+/** Someone else's Markdown, passed through exactly as it is. */
+export function verbatim(value: string): BlockContent {
+  return { type: "html", value };
+}
+
+export function code(value: string): PhrasingContent {
+  return { type: "inlineCode", value: printable(value) };
+}
+
+/** Plain text, unless the address is a web page. */
+export function link(text: string, url: string): Inline {
+  return /^https?:\/\//.test(url) ? { type: "link", url: printable(url), children: [toNode(text)] } : text;
+}
+
+function toNode(content: Inline): PhrasingContent {
+  return typeof content === "object" ? content : { type: "text", value: printable(String(content)) };
+}
