@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Command } from "commander";
 import type { ModelOptions } from "../evaluate/options.js";
-import type { Service } from "../execution/handler.js";
+import type { WorkerHandler } from "../execution/handler.js";
 import type { Isolation } from "../execution/sandbox/sandbox.js";
 import type { RunOptions } from "../support/progress.js";
 import { plural, printable } from "../support/text.js";
@@ -28,7 +28,7 @@ export function addWorker(program: Command): void {
     .option("--jobs <n>", "jobs at once (default: one for each core)", wholeNumber(1))
     .addOption(isolationOption())
     .action(async ({ queue, engine, jobs = availableParallelism(), isolation, ...flags }: Flags) => {
-      const [{ work }, { enginesFrom, installedEngines }, { serviceOf }, { withRunners }] = await Promise.all([
+      const [{ work }, { enginesFrom, installedEngines }, { workerHandlerFor }, { withRunners }] = await Promise.all([
         import("../execution/queue/worker.js"),
         import("../scan/engines/index.js"),
         import("../scan/runner.js"),
@@ -41,7 +41,7 @@ export function addWorker(program: Command): void {
         (run) =>
           withRunners(engines, { ...run, isolation }, async (runners) => {
             const labs = flags.model || flags.baseUrl ? [await evaluator({ ...flags, ...run })] : [];
-            const working = work([...runners.map(serviceOf), ...labs], { ...run, queue, jobs, log });
+            const working = work([...runners.map(workerHandlerFor), ...labs], { ...run, queue, jobs, log });
             return { jobs: await working.finally(() => labs[0]?.close()) };
           }),
         (done) => [`Stopped after ${plural(done.jobs, "job")}.`],
@@ -50,10 +50,10 @@ export function addWorker(program: Command): void {
 }
 
 /** The budget is kept by whoever sends the jobs. */
-async function evaluator(options: ModelOptions & RunOptions): Promise<Service> {
-  const [{ labService, openLab }, { Meter }] = await Promise.all([
+async function evaluator(options: ModelOptions & RunOptions): Promise<WorkerHandler> {
+  const [{ jobRunnerHandler, openJobRunner }, { TokenBudget }] = await Promise.all([
     import("../evaluate/jobs/runner.js"),
     import("../execution/model/budget.js"),
   ]);
-  return labService(await openLab(options, new Meter()));
+  return jobRunnerHandler(await openJobRunner(options, new TokenBudget()));
 }

@@ -5,7 +5,7 @@ import { RemovalList, type RemovalMode } from "../format/removals/list.js";
 import { Removals } from "../format/removals/removals.js";
 import type { Candidate, Entry } from "../format/schema.js";
 import { DEFAULT_DIR, FILES, listVersions, readCandidates, readVersion, type Version } from "../format/version.js";
-import { keysOfSkill, keysOfTarget, type Placed, requireTarget, type Target } from "../rules/target.js";
+import { keysOfSkill, keysOfTarget, requireTarget, type SkillRef, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 
 export interface ExplainOptions {
@@ -104,7 +104,7 @@ async function chooseVersion(dir: string, name: string | undefined): Promise<Ver
   return newest;
 }
 
-function coveredBy(target: Target): (skill: Placed) => boolean {
+function coveredBy(target: Target): (skill: SkillRef) => boolean {
   const keys = new Set(keysOfTarget(target));
   return (skill) => keysOfSkill(skill).some((key) => keys.has(key));
 }
@@ -113,7 +113,7 @@ function coveredBy(target: Target): (skill: Placed) => boolean {
 function keysAbove(target: Target): string[] {
   if (target.kind === "id") return keysOfTarget(target);
   const repository = target.kind === "owner" ? `${target.owner}/` : target.repository;
-  const place: Placed = {
+  const place: SkillRef = {
     host: target.host ?? "",
     repository,
     repositoryId: null,

@@ -4,7 +4,7 @@ import type { LocalRepository } from "../clients/git/repository.js";
 import { GitLimitError, GitRefusedError, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { requireIntact } from "../format/checksums.js";
 import type { Removals } from "../format/removals/removals.js";
-import { tracesOfEntry } from "../format/removals/removed-text.js";
+import { findRemovedTextInEntry } from "../format/removals/removed-text.js";
 import type { Entry } from "../format/schema.js";
 import { FILES, licensePath, type Version } from "../format/version.js";
 import { identityOf, repositoryKey } from "../rules/identity.js";
@@ -12,7 +12,7 @@ import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sigh
 import { groupBy } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
 import { type RunOptions, startStage } from "../support/progress.js";
-import { asTheyCome } from "../support/tasks.js";
+import { mapUnordered } from "../support/tasks.js";
 import { admit, resolveWith } from "./discover.js";
 import type { Missing } from "./missing.js";
 import type { Rows } from "./rows.js";
@@ -36,36 +36,36 @@ interface CheckedPin {
 }
 
 /** Adds the base version's entries as candidates at their old pins, and returns those whose pin is dead. */
-export async function keepBase(rows: Rows, base: Version, needs: Needs): Promise<Entry[]> {
-  const entries = base.manifest.entries.filter((entry) => !needs.isOutdated(entry));
+export async function keepBase(rows: Rows, base: Version, deps: Needs): Promise<Entry[]> {
+  const entries = base.manifest.entries.filter((entry) => !deps.isOutdated(entry));
   const pins = [...groupBy(entries, (entry) => `${repositoryKey(entry)} ${entry.commit}`).values()];
-  const step = startStage("base", pins.length, needs);
+  const step = startStage("base", pins.length, deps);
   const dead: Entry[] = [];
-  const checks = asTheyCome(pins.entries(), REPOSITORIES_AT_ONCE, ([index, own]) =>
-    checkPin(own, index, needs).finally(step),
+  const checks = mapUnordered(pins.entries(), REPOSITORIES_AT_ONCE, ([index, own]) =>
+    checkPin(own, index, deps).finally(step),
   );
   for await (const { entries: own, repository, holds } of checks) {
     const { row } = admit(rows, repository);
     if (!holds) dead.push(...own);
     for (const entry of own) {
       const { path, blob, queries } = entry;
-      rows.candidates.add(row, { repository, path, blob, obstacle: "dead-pin" });
+      rows.candidates.add(row, { repository, path, blob, fetchRejection: "dead-pin" });
       const found = rows.candidates.find(row, path);
       if (!found || !holds) continue;
-      const traces = (await tracesOfEntry(base, entry, needs.removals, needs.cachedText)).filter(
+      const traces = (await findRemovedTextInEntry(base, entry, deps.removals, deps.cachedText)).filter(
         ({ isCertain }) => isCertain,
       );
-      needs.removals.noteTraces(traces);
-      rows.candidates.save({ ...found, blob, queries, obstacle: null, notes: { kept: entry, traces } });
+      deps.removals.noteTraces(traces);
+      rows.candidates.save({ ...found, blob, queries, fetchRejection: null, notes: { kept: entry, traces } });
     }
   }
-  needs.missing.check();
+  deps.missing.check();
   return dead;
 }
 
 /** Only a pin that is known to be dead is given up. */
-async function checkPin(entries: [Entry, ...Entry[]], index: number, needs: Needs): Promise<CheckedPin> {
-  const { sources, open, scratch, removals, missing } = needs;
+async function checkPin(entries: [Entry, ...Entry[]], index: number, deps: Needs): Promise<CheckedPin> {
+  const { sources, open, scratch, removals, missing } = deps;
   const [first] = entries;
   const before = seenRepository({ ...identityOf(first), remote: first.remote });
   const repository = (await missing.attempt(before, () => resolveWith(sources, before))) ?? before;

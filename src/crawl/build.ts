@@ -7,7 +7,7 @@ import { loadRules, type Rules } from "../format/settings/rules.js";
 import { DEFAULT_DIR, readVersion, toMinhash, type Version } from "../format/version.js";
 import { LicenseResolver } from "../rules/license/resolve.js";
 import { withTranslations } from "../rules/select/contained.js";
-import type { Placed } from "../rules/target.js";
+import type { SkillRef } from "../rules/target.js";
 import { SkillcorpusError } from "../support/errors.js";
 import { moveIntoPlace } from "../support/files.js";
 import { type Gathered, gather } from "./context.js";
@@ -74,7 +74,7 @@ async function publish(
 ): Promise<Version> {
   const { rows, listing, open, cache, run, removals, missing, grouping, judge, measurer, signal, onProgress } =
     gathered;
-  const isDropped = (place: Placed): boolean => removals.covering(place)?.as === "drop";
+  const isDropped = (place: SkillRef): boolean => removals.covering(place)?.as === "drop";
   const corrections = auditCorrections(rows, judge, { strict: settings.strict, onProgress });
   const draft = join(cache.scratch, "version");
   const chosen = new Map(

@@ -11,12 +11,12 @@ import { withScratchFolder } from "../support/files.js";
 import type { RunOptions } from "../support/progress.js";
 import { sharedSignal } from "../support/retry.js";
 import { keepBase, requireSoundBase } from "./base.js";
-import { Work } from "./database/run/run-db.js";
+import { RunDb } from "./database/run/run-db.js";
 import { type Cache, withCache } from "./database/state/cache.js";
 import { purgeCache } from "./database/state/purge.js";
 import type { Run } from "./database/state/run.js";
-import { Judge } from "./decide/classifier.js";
-import { Ledger } from "./decide/decision-writer.js";
+import { Classifier } from "./decide/classifier.js";
+import { DecisionWriter } from "./decide/decision-writer.js";
 import { discover } from "./discover.js";
 import { Grouping } from "./group/group.js";
 import { measureTheRest } from "./measure/measure.js";
@@ -25,12 +25,12 @@ import { Missing } from "./missing.js";
 import type { Rows } from "./rows.js";
 import type { Settings } from "./settings.js";
 import { type Open, type PlannedSources, planSources } from "./sources/plan.js";
-import type { Listing, Source } from "./sources/source.js";
+import type { SearchCoverage, Source } from "./sources/source.js";
 
 /** Every candidate, measured, grouped and judged, with the parts that later stages choose from. */
 export interface Gathered extends RunOptions {
   rows: Rows;
-  listing: Listing;
+  listing: SearchCoverage;
   deadPins: Entry[];
   sources: Source[];
   open: Open;
@@ -40,8 +40,8 @@ export interface Gathered extends RunOptions {
   missing: Missing;
   measurer: Measurer;
   grouping: Grouping;
-  judge: Judge;
-  ledger: Ledger;
+  judge: Classifier;
+  ledger: DecisionWriter;
 }
 
 export interface Plan {
@@ -92,20 +92,20 @@ async function inCache<Result>(
   const missing = new Missing(settings.allowMissing, (place) => removals.covering(place)?.as === "drop", watch);
   const measurer = new Measurer(cache.blobs, rules, removals);
   mkdirSync(cache.scratch, { recursive: true });
-  const rows: Rows = new Work(join(cache.scratch, "work.sqlite"));
+  const rows: Rows = new RunDb(join(cache.scratch, "work.sqlite"));
   const grouping = new Grouping(rows, join(cache.scratch, "fingerprints"), {
     ...watch,
     removals,
     measurement: (blob) => measurer.measurement(blob),
     olderFingerprint: (blob) => olderPrints.get(blob) ?? cache.blobs.purged(blob)?.fingerprint ?? null,
   });
-  const judge = new Judge({
+  const judge = new Classifier({
     settings,
     license: rules.license,
     removals,
     isDroppedText: (blob) => measurer.isDropped(blob),
   });
-  const ledger = new Ledger(rows, { ...watch, grouping, judge, removals });
+  const ledger = new DecisionWriter(rows, { ...watch, grouping, judge, removals });
   try {
     const abort = (reason: unknown): void => stop.abort(reason);
     const { sources, open } = planned.connect(
@@ -130,7 +130,7 @@ async function inCache<Result>(
     await measureTheRest(rows, willPin ? sources : [], { ...watch, texts: measurer, removals });
     await grouping.groupAll();
     await ledger.judgeAll();
-    const listing = sources[0]?.listing?.() ?? { coverage: [], maxHits: settings.maxHits };
+    const listing = sources[0]?.coverage?.() ?? { coverage: [], maxHits: settings.maxHits };
     return await task({
       ...watch,
       rows,

@@ -1,7 +1,7 @@
 import { withoutDropped } from "../format/removals/scrub.js";
 import type { Manifest } from "../format/schema.js";
 import { identityOf, type RepositoryIdentity } from "../rules/identity.js";
-import type { Placed } from "../rules/target.js";
+import type { SkillRef } from "../rules/target.js";
 import { compareText } from "../support/collections.js";
 import { RefusedError, RetryableError, SkillcorpusError } from "../support/errors.js";
 import type { RunOptions } from "../support/progress.js";
@@ -31,7 +31,7 @@ export class Missing {
 
   constructor(
     private readonly allowed: boolean,
-    private readonly isDropped: (place: Placed) => boolean,
+    private readonly isDropped: (place: SkillRef) => boolean,
     private readonly options: RunOptions,
   ) {}
 

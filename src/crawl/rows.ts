@@ -1,10 +1,10 @@
-import type { Trace } from "../format/removals/removed-text.js";
+import type { RemovedTextMatch } from "../format/removals/removed-text.js";
 import type { Entry } from "../format/schema.js";
 import type { Resolved } from "../rules/license/resolve.js";
 import type { Measurement } from "../rules/skill/measure.js";
 import type { TreeFile } from "../rules/tree-file.js";
 import type { CandidateRow, TextFacts } from "./database/run/candidates.js";
-import type { Work } from "./database/run/run-db.js";
+import type { RunDb } from "./database/run/run-db.js";
 
 export interface MeasuredPackage
   extends Pick<Entry, "digest" | "codeFiles" | "packageBytes" | "symlinks" | "submodules"> {
@@ -27,12 +27,12 @@ export interface Notes {
   /** Known once it has been selected. */
   package: MeasuredPackage;
   /** Where its package certainly holds text that was removed on request. */
-  traces: Trace[];
+  traces: RemovedTextMatch[];
   /** Its entry in the base version, whose pin still holds. */
   kept: Entry;
 }
 
-export type Rows = Work<Notes>;
+export type Rows = RunDb<Notes>;
 export type Found = CandidateRow<Notes>;
 
 export function textFactsOf({

@@ -5,20 +5,20 @@ import { OTHER_SKILLS } from "./agents/other-skills.js";
 import { probeWithProgram } from "./agents/programs.js";
 import type { CaseSet, Probe } from "./cases/cases.js";
 import type { TaskSet } from "./cases/find.js";
-import type { SkillVersion, Workspace } from "./directory.js";
-import type { LabFacts } from "./jobs/jobs.js";
+import type { EvalDirectory, SkillVersion } from "./directory.js";
+import type { RunnerFacts } from "./jobs/jobs.js";
 import type { EvaluateOptions } from "./options.js";
 import { writeReport } from "./report/report.js";
 import { stepMeansSchema, type Triggers, triggersOf, type Verdict, verdictOf } from "./scoring/verdict.js";
 import type { Skill } from "./skill.js";
 import { type Structure, structureOf } from "./structure/structure.js";
-import { type CaseResult, estimateCalls, runTrials, type Setting, type TrialSettings } from "./trials.js";
+import { type CaseResult, estimateCalls, runTrials, type TrialContext, type TrialSettings } from "./trials.js";
 
 /** All that is known of one version of a skill. It is report.json. */
 export interface Report extends Verdict {
   version: 1;
   skill: { name: string; version: string; digest: string };
-  settings: LabFacts & Omit<TrialSettings, "jobs">;
+  settings: RunnerFacts & Omit<TrialSettings, "jobs">;
   /** The shared task set, if that is what ran. Otherwise the lift is self-reported. */
   tasks: Omit<TaskSet, "cases"> | null;
   /** The trials were recorded earlier, and no model was asked now. */
@@ -31,13 +31,13 @@ export interface Report extends Verdict {
 }
 
 /** What one assessment goes by. */
-export interface Session extends Omit<Setting, "folders">, Pick<EvaluateOptions, "agent"> {
-  workspace: Workspace;
+export interface Session extends Omit<TrialContext, "folders">, Pick<EvaluateOptions, "agent"> {
+  directory: EvalDirectory;
   tasks: TaskSet | null;
   /** A folder of baseline runs that several workspaces share. */
   baseline?: string | undefined;
   /** Over a corpus: one drafted case, and no probes. */
-  isStarter?: boolean | undefined;
+  isCorpusRun?: boolean | undefined;
   isReplay?: boolean | undefined;
 }
 
@@ -48,8 +48,8 @@ const QUICK = ["normal", "edge", "adversarial", "normal"];
 const DEEP = [...QUICK, "normal", "edge", "edge", "adversarial", "normal", "edge"];
 const earlierReport = z.object({ settings: z.record(z.string(), z.unknown()), steps: z.array(stepMeansSchema) });
 
-function settingFor(skill: Skill, session: Session): Setting {
-  const { withSkill, baseline } = session.workspace.runFolders(skill);
+function settingFor(skill: Skill, session: Session): TrialContext {
+  const { withSkill, baseline } = session.directory.runFolders(skill);
   return { ...session, folders: { withSkill, baseline: session.baseline ?? baseline } };
 }
 
@@ -57,12 +57,12 @@ function settingFor(skill: Skill, session: Session): Setting {
 async function casesFor(
   skill: Skill,
   given: CaseSet,
-  { workspace, settings, isStarter }: Session,
+  { directory, settings, isCorpusRun }: Session,
 ): Promise<CaseSet & { wanted: string[] }> {
   if (given.cases.length > 0) return { ...given, wanted: [] };
-  const frozen = await workspace.frozen();
-  const all = isStarter ? QUICK.slice(0, 1) : settings.deep ? DEEP : QUICK;
-  const categories = structureOf(skill).isConversation && !isStarter ? all.with(QUICK.length - 1, "off-script") : all;
+  const frozen = await directory.frozen();
+  const all = isCorpusRun ? QUICK.slice(0, 1) : settings.deep ? DEEP : QUICK;
+  const categories = structureOf(skill).isConversation && !isCorpusRun ? all.with(QUICK.length - 1, "off-script") : all;
   const isDrafted = frozen.cases.every(({ written_by }) => written_by === "model");
   return {
     cases: frozen.cases,
@@ -71,7 +71,7 @@ async function casesFor(
   };
 }
 
-export async function estimate(
+export async function estimateRun(
   skill: Skill,
   given: CaseSet,
   session: Session,
@@ -87,11 +87,11 @@ export async function estimate(
 
 /** Drafts what is lacking, and freezes the cases before anything runs. */
 export async function freezeCases(skill: Skill, given: CaseSet, session: Session): Promise<CaseSet> {
-  const { bench, workspace, signal } = session;
+  const { cache, directory, signal } = session;
   const { wanted, ...set } = await casesFor(skill, given, session);
   if (wanted.length > 0) {
     const job = { kind: "draft" as const, categories: wanted, taken: set.cases.map(({ input }) => input.user_query) };
-    const { value, failure } = await bench.do(workspace.runFolders(skill).withSkill, "draft", skill.files, job, signal);
+    const { value, failure } = await cache.do(directory.runFolders(skill).withSkill, "draft", skill.files, job, signal);
     if (!value)
       throw new DraftError(
         `The model could not draft cases (${failure}). Run it again, or write some and give them with --cases.`,
@@ -99,16 +99,16 @@ export async function freezeCases(skill: Skill, given: CaseSet, session: Session
     set.cases = [...set.cases, ...value.cases];
     if (set.probes.length === 0) set.probes = value.probes;
   }
-  await workspace.freeze(set, skill.name);
+  await directory.freeze(set, skill.name);
   return set;
 }
 
 /** Where none are written, the cases' prompts should load the skill, and the other skills' prompts should not. */
 export function probesOf(
   { cases, probes }: CaseSet,
-  session: Pick<Session, "agent" | "isStarter" | "tasks"> & { settings: Pick<TrialSettings, "activation"> },
+  session: Pick<Session, "agent" | "isCorpusRun" | "tasks"> & { settings: Pick<TrialSettings, "activation"> },
 ): Probe[] {
-  if (session.isStarter || session.tasks || (session.settings.activation === "forced" && !session.agent)) return [];
+  if (session.isCorpusRun || session.tasks || (session.settings.activation === "forced" && !session.agent)) return [];
   const own = cases
     .filter(({ category }) => category !== "adversarial")
     .map(({ input }) => ({ query: input.user_query, should_trigger: true }));
@@ -121,13 +121,13 @@ export function probesOf(
 
 /** Runs one version of a skill on frozen cases, and writes its report. */
 export async function assess(skill: Skill, version: SkillVersion, set: CaseSet, session: Session): Promise<Report> {
-  const { bench, workspace, agent, tasks, onProgress } = session;
+  const { cache, directory, agent, tasks, onProgress } = session;
   const probes = probesOf(set, session);
   const { results, probed } = await runTrials(skill, set.cases, agent ? [] : probes, settingFor(skill, session));
   const { jobs, ...chosen } = session.settings;
-  const settings = { ...bench.lab.facts, ...chosen };
+  const settings = { ...cache.runner.facts, ...chosen };
   const earlier = version.parent
-    ? await readJsonIfPresent(workspace.reportPath(version.parent, "json"), earlierReport)
+    ? await readJsonIfPresent(directory.reportPath(version.parent, "json"), earlierReport)
     : null;
   const decisive = (each: Record<string, unknown>): string =>
     toJson(["model", "judge", "activation"].map((name) => each[name]));
@@ -152,6 +152,6 @@ export async function assess(skill: Skill, version: SkillVersion, set: CaseSet, 
     ),
     results,
   };
-  await writeReport(report, (ending) => workspace.reportPath(version.name, ending));
+  await writeReport(report, (ending) => directory.reportPath(version.name, ending));
   return report;
 }

@@ -8,10 +8,10 @@ import { makeIgnoredFolder, withScratchFolder } from "../support/files.js";
 import { meanInterval } from "../support/inference.js";
 import { startStage } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
-import { assess, DraftError, estimate, freezeCases, type Report, type Session } from "./assess.js";
+import { assess, DraftError, estimateRun, freezeCases, type Report, type Session } from "./assess.js";
 import type { CaseSet } from "./cases/cases.js";
 import { ownCases } from "./cases/find.js";
-import { Workspace } from "./directory.js";
+import { EvalDirectory } from "./directory.js";
 import type { EvaluateOptions } from "./options.js";
 import { writeSummary } from "./report/corpus-summary.js";
 import { announce, warner, withSession } from "./session.js";
@@ -47,7 +47,7 @@ export interface CorpusEvaluation {
 }
 
 /** One repository has hundreds, which would take a corpus's whole budget. */
-const MOST_OWN_CASES = 12;
+const MAX_OWN_CASES = 12;
 
 export async function evaluateCorpus(path: string, options: EvaluateOptions): Promise<CorpusEvaluation> {
   const { out } = options;
@@ -65,7 +65,7 @@ export async function evaluateCorpus(path: string, options: EvaluateOptions): Pr
     const summary = { ...summarise(version, entries, options.dryRun ? null : session), estimate: calls };
     return { ...summary, entries, files: out === undefined || options.dryRun ? [] : await writeSummary(out, summary) };
   };
-  if (!options.structure) return withSession(options, (session) => over(session.workspace.root, session));
+  if (!options.structure) return withSession(options, (session) => over(session.directory.root, session));
   return out === undefined ? withScratchFolder((scratch) => over(scratch, null)) : over(out, null);
 }
 
@@ -79,10 +79,10 @@ async function evaluateEntries(
   const calls = { least: 0, most: 0 };
   const sessionOf = (id: string, base: Session): Session => ({
     ...base,
-    workspace: new Workspace(join(base.workspace.root, "raw", "entries", id)),
-    baseline: base.tasks ? join(base.workspace.root, "baseline") : undefined,
+    directory: new EvalDirectory(join(base.directory.root, "raw", "entries", id)),
+    baseline: base.tasks ? join(base.directory.root, "baseline") : undefined,
     settings: { ...base.settings, jobs: 1 },
-    isStarter: true,
+    isCorpusRun: true,
     onProgress: undefined,
   });
   for (const { id, language } of manifest.entries.filter((entry) => !removed.has(entry.id))) {
@@ -97,7 +97,7 @@ async function evaluateEntries(
       notRun: unfetched.get(id),
     });
     if (!skill || !shared) continue;
-    const { least, most } = await estimate(skill, starterCases(skill, shared), sessionOf(id, shared));
+    const { least, most } = await estimateRun(skill, starterCases(skill, shared), sessionOf(id, shared));
     calls.least += least;
     calls.most += most;
   }
@@ -117,7 +117,7 @@ async function evaluateEntries(
 /** Cases that cannot be read count as none, and one is drafted. */
 function starterCases(skill: Skill, { tasks }: Session): CaseSet {
   try {
-    return { cases: tasks?.cases ?? ownCases(skill, () => {}).cases.slice(0, MOST_OWN_CASES), probes: [] };
+    return { cases: tasks?.cases ?? ownCases(skill, () => {}).cases.slice(0, MAX_OWN_CASES), probes: [] };
   } catch (error) {
     if (error instanceof UsageError) return { cases: [], probes: [] };
     throw error;
@@ -131,7 +131,7 @@ export async function runStarter(
 ): Promise<Pick<EntryResult, "lift" | "passed" | "notRun">> {
   try {
     const set = await freezeCases(skill, starterCases(skill, session), session);
-    const { lift, passed } = await assess(skill, await session.workspace.versionOf(skill), set, session);
+    const { lift, passed } = await assess(skill, await session.directory.versionOf(skill), set, session);
     return { lift: lift?.value ?? null, passed };
   } catch (error) {
     if (error instanceof DraftError || error instanceof UsageError)

@@ -31,7 +31,7 @@ const casesFile = z.object({
 export type SkillVersion = z.infer<typeof versionSchema>;
 
 /** The folder in which one skill is evaluated, version after version. Snapshots, cases and runs are only ever added. */
-export class Workspace {
+export class EvalDirectory {
   constructor(readonly root: string) {}
 
   skillFolder(version: string): string {

@@ -4,12 +4,12 @@ import { FILES } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
 import { probeWithProgram, requireProgram } from "./agents/programs.js";
-import { assess, estimate, freezeCases, probesOf, type Report } from "./assess.js";
+import { assess, estimateRun, freezeCases, probesOf, type Report } from "./assess.js";
 import type { CaseSet } from "./cases/cases.js";
 import { casesInFile, ownCases } from "./cases/find.js";
 import { type CorpusEvaluation, evaluateCorpus } from "./corpus.js";
 import { type Improvement, improve } from "./improve.js";
-import type { Lab } from "./jobs/runner.js";
+import type { ModelJobRunner } from "./jobs/runner.js";
 import type { EvaluateOptions } from "./options.js";
 import { REPORT_FORMS } from "./report/report.js";
 import { triggersOf } from "./scoring/verdict.js";
@@ -41,7 +41,11 @@ export async function evaluate(
   return isVersion ? evaluateCorpus(path, options) : evaluateSkill(path, options);
 }
 
-export async function evaluateSkill(path: string, options: EvaluateOptions, replay?: Lab): Promise<SkillEvaluation> {
+export async function evaluateSkill(
+  path: string,
+  options: EvaluateOptions,
+  replay?: ModelJobRunner,
+): Promise<SkillEvaluation> {
   const { agent, env = process.env } = options;
   const warn = warner(options);
   const skill = await readSkill(path, options.out, warn);
@@ -61,22 +65,22 @@ export async function evaluateSkill(path: string, options: EvaluateOptions, repl
   return withSession(
     options,
     async (session) => {
-      const { workspace, bench, tasks } = session;
+      const { directory, cache, tasks } = session;
       const given = tasks ? { cases: tasks.cases, probes: [] } : written();
-      const calls = await estimate(skill, given, session);
+      const calls = await estimateRun(skill, given, session);
       if (!replay) announce(calls, options);
       if (options.dryRun) return { ...unrun, estimate: calls };
       const set = await freezeCases(skill, given, session);
-      const report = await assess(skill, await workspace.versionOf(skill), set, session);
+      const report = await assess(skill, await directory.versionOf(skill), set, session);
       const named = Array.isArray(options.improve) ? options.improve : [];
       const improvement = options.improve ? await improve(skill, report, set, named, session) : undefined;
       const { results, ...summary } = report;
-      const files = REPORT_FORMS.map((ending) => workspace.reportPath(report.skill.version, ending));
+      const files = REPORT_FORMS.map((ending) => directory.reportPath(report.skill.version, ending));
       return {
         ...summary,
         files,
         estimate: calls,
-        cost: { calls: bench.meter.calls, tokens: bench.meter.tokens },
+        cost: { calls: cache.budget.calls, tokens: cache.budget.tokens },
         improvement,
       };
     },

@@ -23,7 +23,7 @@ export async function improve(
   named: string[],
   session: Session,
 ): Promise<Improvement | null> {
-  const { bench, workspace, signal } = session;
+  const { cache, directory, signal } = session;
   const bad = unique(report.badCases.map((each) => each.case));
   const unknown = named.find((id) => !bad.includes(id));
   if (unknown)
@@ -33,27 +33,27 @@ export async function improve(
   const answers = named.length > 0 ? named : bad;
   if (answers.length === 0) return null;
   const job = { kind: "improve" as const, badCases: report.badCases.filter((each) => answers.includes(each.case)) };
-  const folder = workspace.runFolders(skill).withSkill;
-  const { value, failure } = await bench.do(folder, "fix", skill.files, job, signal);
+  const folder = directory.runFolders(skill).withSkill;
+  const { value, failure } = await cache.do(folder, "fix", skill.files, job, signal);
   const fixed =
     value &&
     skillOf(skill.files.map((file) => (isOwnSkillFile(file) ? { ...file, bytes: Buffer.from(value.skill_md) } : file)));
   if (!value || !fixed?.description || fixed.digest === skill.digest) {
-    await bench.forget(folder, "fix", job);
+    await cache.forget(folder, "fix", job);
     throw new SkillcorpusError(
       `The model drafted no usable fix (${failure ?? "it changed nothing, or lost the frontmatter"}). Run it again, or use another model.`,
     );
   }
   const { explanation } = value;
   const parent = report.skill.version;
-  const id = await workspace.recordFix({
+  const id = await directory.recordFix({
     from: parent,
     digest: fixed.digest,
     badCases: answers,
     explanation,
-    model: bench.lab.facts.model,
+    model: cache.runner.facts.model,
   });
-  const version = await workspace.versionOf(fixed, { id, parent });
+  const version = await directory.versionOf(fixed, { id, parent });
   const { passed, regressions, lift, badCases, steps } = await assess(fixed, version, set, session);
   const isMended = (name: string): boolean =>
     !badCases.some((each) => each.case === name) &&
@@ -61,7 +61,7 @@ export async function improve(
   return {
     id,
     version: version.name,
-    folder: workspace.skillFolder(version.name),
+    folder: directory.skillFolder(version.name),
     explanation,
     answers,
     mended: answers.filter(isMended),

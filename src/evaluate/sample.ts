@@ -4,14 +4,14 @@ import { readJson } from "../support/files.js";
 import { packagePath } from "../support/package-files.js";
 import { formatVersion } from "../support/validate.js";
 import { evaluateSkill, type SkillEvaluation } from "./evaluate.js";
-import { doneSchema, labSchema } from "./jobs/jobs.js";
-import type { Lab } from "./jobs/runner.js";
+import { jobResultSchema, runnerFactsSchema } from "./jobs/jobs.js";
+import type { ModelJobRunner } from "./jobs/runner.js";
 import type { EvaluateOptions } from "./options.js";
 
 const recordingFile = z.object({
   version: formatVersion(1),
-  facts: labSchema,
-  trials: z.array(doneSchema.extend({ case: z.string(), hasSkill: z.boolean() })),
+  facts: runnerFactsSchema,
+  trials: z.array(jobResultSchema.extend({ case: z.string(), hasSkill: z.boolean() })),
 });
 
 /** Evaluates the example skill with the trials of a recorded run. Only the model is replayed: the scoring is done now. */
@@ -21,7 +21,7 @@ export async function evaluateSample({
   onProgress,
 }: EvaluateOptions): Promise<SkillEvaluation> {
   const { facts, trials } = await readJson(packagePath("examples/library-desk.recording.json"), recordingFile);
-  const replay: Lab = {
+  const replay: ModelJobRunner = {
     facts,
     async run(files, job) {
       const found = trials.find(
@@ -29,7 +29,7 @@ export async function evaluateSample({
       );
       if (!found)
         throw new SkillcorpusError("The example has a case that its recording lacks. Restore the examples folder.");
-      return doneSchema.parse(found);
+      return jobResultSchema.parse(found);
     },
     close: async () => {},
   };

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { Meter } from "../execution/model/budget.js";
+import { TokenBudget } from "../execution/model/budget.js";
 import { UsageError } from "../support/errors.js";
 import { sharedSignal } from "../support/retry.js";
 import { lock } from "../support/sqlite/lock.js";
@@ -9,9 +9,9 @@ import { number } from "../support/text.js";
 import { validate } from "../support/validate.js";
 import type { Session } from "./assess.js";
 import { readTasks } from "./cases/find.js";
-import { Workspace } from "./directory.js";
-import { Bench, remoteLab } from "./jobs/job-cache.js";
-import type { Lab } from "./jobs/runner.js";
+import { EvalDirectory } from "./directory.js";
+import { JobCache, remoteJobRunner } from "./jobs/job-cache.js";
+import type { ModelJobRunner } from "./jobs/runner.js";
 import { ACTIVATIONS, type EvaluateOptions, PROTOCOLS } from "./options.js";
 import type { TrialSettings } from "./trials.js";
 
@@ -48,7 +48,7 @@ export function announce(
 export async function withSession<Result>(
   options: EvaluateOptions,
   task: (session: Session) => Promise<Result>,
-  replay?: Lab,
+  replay?: ModelJobRunner,
 ): Promise<Result> {
   const { out, queue: url, env, onProgress } = options;
   validate(
@@ -64,19 +64,19 @@ export async function withSession<Result>(
     throw new UsageError("--queue needs --model, and cannot ask for approval.");
   const settings = trialSettings(options);
   const tasks = options.tasks === undefined ? null : await readTasks(options.tasks, warner(options));
-  const [meter, signal] = [new Meter(options.budget ?? DEFAULT_BUDGET), sharedSignal(options.signal)];
+  const [tokenBudget, signal] = [new TokenBudget(options.budget ?? DEFAULT_BUDGET), sharedSignal(options.signal)];
   const queue =
     url === undefined ? null : await (await import("../execution/queue/remote.js")).RemoteQueue.open(url, options);
-  let lab = replay;
+  let runner = replay;
   try {
-    lab ??= queue
-      ? await remoteLab(queue, options, meter)
-      : await (await import("./jobs/runner.js")).openLab(options, meter);
+    runner ??= queue
+      ? await remoteJobRunner(queue, options, tokenBudget)
+      : await (await import("./jobs/runner.js")).openJobRunner(options, tokenBudget);
     await mkdir(out, { recursive: true });
     const unlock = lock(join(out, ".lock"), `Another evaluation is running in ${out}. Wait for it to end.`);
     const session = {
-      bench: new Bench(lab, meter),
-      workspace: new Workspace(out),
+      cache: new JobCache(runner, tokenBudget),
+      directory: new EvalDirectory(out),
       settings,
       tasks,
       env,
@@ -86,6 +86,6 @@ export async function withSession<Result>(
     return await task({ ...session, agent: options.agent, isReplay: replay !== undefined }).finally(unlock);
   } finally {
     queue?.close();
-    await lab?.close().catch(() => {});
+    await runner?.close().catch(() => {});
   }
 }

@@ -2,7 +2,7 @@ import type { RunOptions } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import type { Trial } from "./agents/transcript.js";
 import type { Case, Probe } from "./cases/cases.js";
-import type { Bench } from "./jobs/job-cache.js";
+import type { JobCache } from "./jobs/job-cache.js";
 import type { Job, Judgment, TrialJob } from "./jobs/jobs.js";
 import { NO_JUDGE } from "./options.js";
 import { type StepScore, scoreTrial } from "./scoring/score.js";
@@ -29,8 +29,8 @@ export interface CaseResult {
 /** `loaded` is in how many of `runs` the skill was loaded. A run that failed is in neither. */
 export type ProbeResult = Probe & { loaded: number; runs: number };
 
-export interface Setting extends RunOptions {
-  bench: Bench;
+export interface TrialContext extends RunOptions {
+  cache: JobCache;
   settings: TrialSettings;
   /** Where results are kept: those with this version of the skill, and those without any. */
   folders: { withSkill: string; baseline: string };
@@ -78,8 +78,8 @@ function caseOfProbe(query: string): Case {
   };
 }
 
-function roundsFor({ side, job }: Planned, { bench, settings }: Setting): number {
-  if (job.isProbe || job.case.test || bench.lab.facts.judge === NO_JUDGE) return 0;
+function roundsFor({ side, job }: Planned, { cache, settings }: TrialContext): number {
+  if (job.isProbe || job.case.test || cache.runner.facts.judge === NO_JUDGE) return 0;
   return settings.deep && side === "withSkill" ? DEEP_ROUNDS : 1;
 }
 
@@ -88,13 +88,13 @@ export function estimateCalls(
   cases: Case[],
   probes: Probe[],
   drafted: number,
-  setting: Setting,
+  setting: TrialContext,
 ): { least: number; most: number } {
-  const { bench, folders, settings } = setting;
+  const { cache, folders, settings } = setting;
   const unwritten = Array.from({ length: drafted }, () => caseOfProbe("?"));
   const calls = { least: Math.min(drafted, 1), most: Math.min(drafted, 1) };
   for (const each of plan([...cases, ...unwritten], probes, settings)) {
-    if (bench.isDone(folders[each.side], each.label, each.job)) continue;
+    if (cache.isDone(folders[each.side], each.label, each.job)) continue;
     const turns = 1 + each.job.case.input.follow_ups.length;
     calls.least += turns + roundsFor(each, setting);
     calls.most += turns * each.job.maxSteps + roundsFor(each, setting);
@@ -107,9 +107,9 @@ export async function runTrials(
   skill: Skill,
   cases: Case[],
   probes: Probe[],
-  setting: Setting,
+  setting: TrialContext,
 ): Promise<{ results: CaseResult[]; probed: ProbeResult[] }> {
-  const { bench, folders, settings, signal, onProgress } = setting;
+  const { cache, folders, settings, signal, onProgress } = setting;
   const planned = plan(cases, probes, settings);
   const done = new Map<Planned, ScoredTrial>();
   const show = (): void =>
@@ -118,7 +118,7 @@ export async function runTrials(
       stage: "evaluate",
       done: done.size,
       total: planned.length,
-      counts: { tokens: bench.meter.tokens },
+      counts: { tokens: cache.budget.tokens },
     });
   show();
   await inParallel(planned, settings.jobs, async (each) => {
@@ -127,12 +127,12 @@ export async function runTrials(
       value: trial,
       tokens,
       calls,
-    } = await bench.do(folders[side], label, side === "withSkill" ? skill.files : [], job, signal);
+    } = await cache.do(folders[side], label, side === "withSkill" ? skill.files : [], job, signal);
     if (!trial) throw new Error("A trial gave no transcript");
     const judgments: (Judgment | string)[] = [];
     for (let round = 1; round <= roundsFor(each, setting) && !trial.error; round++) {
       const question = { kind: "judge", case: job.case, events: trial.events, repeat: job.repeat, round } satisfies Job;
-      const { value, failure } = await bench.do(folders.withSkill, `${label}.judge`, skill.files, question, signal);
+      const { value, failure } = await cache.do(folders.withSkill, `${label}.judge`, skill.files, question, signal);
       judgments.push(value ?? failure ?? "no answer");
     }
     done.set(each, { ...trial, tokens, calls, scores: scoreTrial(job.case, trial, judgments) });

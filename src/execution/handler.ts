@@ -2,7 +2,7 @@ import type { PackageFile } from "../rules/package.js";
 import { SkillcorpusError } from "../support/errors.js";
 
 /** A kind of work that a process can do, with all that its results depend on. */
-export interface Offer {
+export interface Capability {
   /** Such as an engine's name. */
   name: string;
   facts: unknown;
@@ -15,7 +15,7 @@ export interface Handler<Input, Output> {
 }
 
 /** What a worker does for a queue. Its input is a stranger's, and must be validated. */
-export interface Service extends Offer, Handler<unknown, unknown> {}
+export interface WorkerHandler extends Capability, Handler<unknown, unknown> {}
 
 /** Every worker that took the job died or failed. Running it again is unlikely to help. */
 export class JobLostError extends SkillcorpusError {

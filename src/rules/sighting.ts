@@ -30,7 +30,7 @@ export interface Sighting {
   query?: string | undefined;
   /** When it was first committed there. */
   since?: string | undefined;
-  obstacle?: Rejection | undefined;
+  fetchRejection?: Rejection | undefined;
 }
 
 export function seenRepository(

@@ -20,13 +20,13 @@ export type Target =
 export type NamedTarget = Exclude<Target, { kind: "id" }>;
 
 /** A skill, or with no `id` and `path` a whole repository. */
-export interface Placed extends RepositoryIdentity {
+export interface SkillRef extends RepositoryIdentity {
   id?: string | undefined;
   path?: string | undefined;
 }
 
 /** The host's numbers for a target, once they are known. */
-export interface Numbers {
+export interface HostIds {
   host?: string | undefined;
   ownerId?: number | undefined;
   repositoryId?: number | undefined;
@@ -102,7 +102,7 @@ function fileTarget(parts: string[], hash: string): Target | null {
 // Matching is done by keys, so that it costs the same for any number of targets and works on hashes of the keys too.
 
 /** A target covers its name, whoever has it now, and every number that the name has been seen with. */
-export function keysOfTarget(target: Target, numbers: Numbers[] = []): string[] {
+export function keysOfTarget(target: Target, numbers: HostIds[] = []): string[] {
   if (target.kind === "id") return [`id ${target.id}`];
   const known = numbers.flatMap(({ host, ownerId, repositoryId }) => {
     const number = target.kind === "owner" ? ownerId : repositoryId;
@@ -137,7 +137,7 @@ function keyIn(target: NamedTarget, who: string): string {
   return target.kind === "owner" ? `owner ${who}` : `repository ${who} ${target.path?.normalize("NFC") ?? ""}`;
 }
 
-export function keysOfSkill({ id, host, repository, repositoryId, ownerId, path }: Placed): string[] {
+export function keysOfSkill({ id, host, repository, repositoryId, ownerId, path }: SkillRef): string[] {
   const names = (name: string, number: number | null): string[] => [
     ...[undefined, host, ...(STANDS_FOR_GITHUB.has(host) ? [GITHUB] : [])].map((each) => nameKey(each, name)),
     number === null ? `unnumbered ${name.toLowerCase()}` : `number ${host} ${number}`,
@@ -166,7 +166,7 @@ export class TargetIndex<Value> {
     for (const key of keys) this.#byKey.set(key, [...(this.#byKey.get(key) ?? []), value]);
   }
 
-  covering(skill: Placed): Value[] {
+  covering(skill: SkillRef): Value[] {
     return this.#byKey.size === 0 ? [] : keysOfSkill(skill).flatMap((key) => this.#byKey.get(key) ?? []);
   }
 }

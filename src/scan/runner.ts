@@ -1,14 +1,14 @@
 import { lstat, mkdir, readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import type { Handler, Service } from "../execution/handler.js";
+import type { Handler, WorkerHandler } from "../execution/handler.js";
 import type { Sandbox } from "../execution/sandbox/sandbox.js";
 import { writePackageFolder } from "../format/packages/folder.js";
 import { isSafePath, type PackageFile, streamed } from "../rules/package.js";
 import { toJson } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import type { RunOptions } from "../support/progress.js";
-import { jsonIn } from "../support/validate.js";
+import { tryParseJson } from "../support/validate.js";
 import { type ProgramEngine, readReport } from "./engines/engine.js";
 import type { NamedEngine } from "./engines/index.js";
 import { hashOf, MAX_OUTPUT_BYTES, MISSING, Program } from "./program.js";
@@ -26,11 +26,11 @@ export const setupSchema = z.object({
 });
 export type Setup = z.infer<typeof setupSchema>;
 
-export const MOST_SECONDS = 86_400;
+export const MAX_SECONDS = 86_400;
 const taskSchema = z.object({
   /** What the package's folder is called in its repository, which engines hold against its name. */
   folderName: z.string().refine(isFolderName),
-  seconds: z.number().positive().max(MOST_SECONDS),
+  seconds: z.number().positive().max(MAX_SECONDS),
   cold: z.boolean(),
 });
 export type Task = z.infer<typeof taskSchema>;
@@ -40,7 +40,7 @@ export const attemptSchema = z.union([
   z.object({ error: z.enum(ERRORS), detail: z.string(), seconds: z.number() }),
 ]);
 export type Attempt = z.infer<typeof attemptSchema>;
-type Outcome = { report: string } | { error: (typeof ERRORS)[number]; detail: string };
+type ScanOutcome = { report: string } | { error: (typeof ERRORS)[number]; detail: string };
 
 /** One engine, ready to scan one package at a time, here or on a worker. */
 export interface Runner extends NamedEngine, Handler<Task, Attempt> {
@@ -49,7 +49,7 @@ export interface Runner extends NamedEngine, Handler<Task, Attempt> {
 
 const DETAIL_CHARACTERS = 600;
 /** Runs of one package, while the engine's own clock keeps stopping it. */
-const MOST_RUNS = 3;
+const MAX_RUNS = 3;
 
 /** Engines skip hidden folders, and a very long name leaves no room for a draft's suffix. */
 export function isFolderName(name: string): boolean {
@@ -117,7 +117,7 @@ export async function prepareRunner(
         timed(async () => {
           for (let runs = 1; ; runs++) {
             const outcome = await scanOnce(program, { engine, engineVersion }, files, task, stop);
-            if (runs >= MOST_RUNS || !("error" in outcome && outcome.error === "engine-timeout")) return outcome;
+            if (runs >= MAX_RUNS || !("error" in outcome && outcome.error === "engine-timeout")) return outcome;
           }
         }),
       close: () => program.close(),
@@ -129,11 +129,11 @@ export async function prepareRunner(
 }
 
 /** What a worker offers to a queue. */
-export function serviceOf({ name, setup, run, close }: Runner): Service {
+export function workerHandlerFor({ name, setup, run, close }: Runner): WorkerHandler {
   return { name, facts: setup, run: (files, input, signal) => run(files, taskSchema.parse(input), signal), close };
 }
 
-async function timed(task: () => Promise<Outcome>): Promise<Attempt> {
+async function timed(task: () => Promise<ScanOutcome>): Promise<Attempt> {
   const started = performance.now();
   return { ...(await task()), seconds: Math.round((performance.now() - started) / 10) / 100 };
 }
@@ -144,7 +144,7 @@ function scanOnce(
   files: PackageFile[],
   task: Task,
   signal: AbortSignal | undefined,
-): Promise<Outcome> {
+): Promise<ScanOutcome> {
   return program.withSlot(async (slot) => {
     const [folder, out] = [join(slot.folder, "skills", task.folderName), join(slot.folder, "out")];
     await Promise.all([writePackageFolder(folder, files.map(streamed)), mkdir(out)]);
@@ -162,7 +162,7 @@ function scanOnce(
     if (reading?.ranOutOfTime) return { error: "engine-timeout", detail: reading.reasons?.join(", ") ?? "" };
     if (reading) return { report };
     if (engine.declines.test(stderr)) return { error: "declined", detail };
-    const data = jsonIn(report);
+    const data = tryParseJson(report);
     const [problem] = (data !== null && engine.report.safeParse(data).error?.issues) || [];
     const why = problem ? `${z.core.toDotPath(problem.path)}: ${problem.message}` : "";
     return { error: status === 0 || problem ? "unreadable-report" : "crash", detail: why || detail };

@@ -8,14 +8,14 @@ import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { makeIgnoredFolder } from "../support/files.js";
 import { startStage } from "../support/progress.js";
 import { sharedSignal } from "../support/retry.js";
-import { inTurn, lock } from "../support/sqlite/lock.js";
+import { lock, withLock } from "../support/sqlite/lock.js";
 import { inParallel } from "../support/tasks.js";
 import { enginesFrom } from "./engines/index.js";
-import { Ledger } from "./results/engine-results.js";
+import { EngineResults } from "./results/engine-results.js";
 import { ResultsFolder } from "./results/folder.js";
-import { MOST_SECONDS, type Runner } from "./runner.js";
+import { MAX_SECONDS, type Runner } from "./runner.js";
 import { type RunnerOptions, withRunners } from "./runners.js";
-import { gather, type Scannable, samplesFor } from "./subjects.js";
+import { collectSubjects, type Scannable, samplesFor } from "./subjects.js";
 
 export interface ScanOptions extends RunnerOptions {
   /** Names of built-in engines, or paths of YAML files. */
@@ -59,7 +59,7 @@ const HEAVY = { bytes: 16_000_000, atOnce: 4 };
 export async function scan(path: string, options: ScanOptions): Promise<ScanSummary> {
   const { jobs = options.queue ? QUEUED_AT_ONCE : availableParallelism(), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } =
     options;
-  if (options.engines.length === 0 || !(jobs >= 1 && timeoutSeconds > 0 && timeoutSeconds <= MOST_SECONDS)) {
+  if (options.engines.length === 0 || !(jobs >= 1 && timeoutSeconds > 0 && timeoutSeconds <= MAX_SECONDS)) {
     throw new UsageError("A scan needs at least one engine, at least one job, and a timeout of at most a day.");
   }
   if (options.packages && !existsSync(options.packages))
@@ -82,12 +82,12 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
           `Another scan by ${name} is running in ${options.results}. Wait for it to end.`,
         ),
       );
-    const { subjects, kept } = await inTurn(join(folder.raw, "_lock"), signal, () =>
-      gather(version, attacks, folder, options),
+    const { subjects, kept } = await withLock(join(folder.raw, "_lock"), signal, () =>
+      collectSubjects(version, attacks, folder, options),
     );
-    const work: { ledger: Ledger; runner: Runner; due: Scannable[] }[] = [];
+    const work: { ledger: EngineResults; runner: Runner; due: Scannable[] }[] = [];
     for (const runner of runners) {
-      const ledger = await Ledger.open(folder, runner, timeoutSeconds, options.samples === false);
+      const ledger = await EngineResults.open(folder, runner, timeoutSeconds, options.samples === false);
       work.push({ ledger, runner, due: await ledger.begin(subjects, kept) });
     }
     const step = startStage("scan", sum(work.map(({ due }) => due.length)), options);
@@ -123,7 +123,7 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
   });
 }
 
-function summaryOf({ run, counts }: Ledger): ScanSummary["engines"][number] {
+function summaryOf({ run, counts }: EngineResults): ScanSummary["engines"][number] {
   const { reused, completed, failed, unsupported } = counts;
   const first = failed > 0 ? Object.values(run.results).find(({ status }) => status === "failed") : undefined;
   const firstFailure = first && [first.error, first.detail?.split("\n").at(-1)].filter(Boolean).join(": ");

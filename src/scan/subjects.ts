@@ -9,7 +9,7 @@ import { toJson, writeAtomically } from "../support/files.js";
 import type { ResultsFolder, Subject } from "./results/folder.js";
 import { isFolderName } from "./runner.js";
 import { makeSamples, SAMPLE_NAME, SAMPLE_SET, type WholeSample } from "./samples/built-in.js";
-import { readOwnSamples } from "./samples/custom.js";
+import { readCustomSamples } from "./samples/custom.js";
 
 export interface Scannable extends Subject {
   folderName: string;
@@ -22,7 +22,7 @@ export async function samplesFor(
 ): Promise<WholeSample[]> {
   return [
     ...(samples ? makeSamples(manifest.settings.languages) : []),
-    ...(samplesFrom ? await readOwnSamples(samplesFrom) : []),
+    ...(samplesFrom ? await readCustomSamples(samplesFrom) : []),
   ];
 }
 
@@ -36,7 +36,7 @@ export function folderNameOf({ id, repository, path }: Pick<Entry, "id" | "repos
  * Finds or fetches every package, and records what this scan is about for `report`.
  * `kept` also has the ids of samples that this scan leaves out and an earlier one had.
  */
-export async function gather(
+export async function collectSubjects(
   version: Version,
   samples: WholeSample[],
   folder: ResultsFolder,

@@ -4,7 +4,7 @@ import type { Readable, Writable } from "node:stream";
 import { z } from "zod";
 import type { ProcessResult } from "../support/process.js";
 import { untilAborted, withDeadline } from "../support/retry.js";
-import { jsonIn } from "../support/validate.js";
+import { tryParseJson } from "../support/validate.js";
 
 const reply = z.object({
   status: z.number().nullable(),
@@ -46,7 +46,9 @@ export class WarmProcess {
     signal: AbortSignal | undefined,
   ): Promise<ProcessResult> {
     this.#child.stdin.write(`${JSON.stringify(request)}\n`);
-    const result = reply.safeParse(jsonIn((await this.#read(request.seconds + GRACE_SECONDS, signal)) ?? "")).data;
+    const result = reply.safeParse(
+      tryParseJson((await this.#read(request.seconds + GRACE_SECONDS, signal)) ?? ""),
+    ).data;
     if (!result) await this.close();
     return result ?? { status: null, stopped: null, stdout: Buffer.alloc(0), stderr: "The engine's process ended." };
   }

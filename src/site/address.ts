@@ -1,6 +1,6 @@
 import { isIPv6 } from "node:net";
 import { decodePath } from "../support/text.js";
-import { Refusal } from "./http-error.js";
+import { HttpError } from "./http-error.js";
 
 const NAME = /^([A-Za-z0-9][\w-]{0,99}\/(?!\.+(?:\/|$))[\w.-]{1,100}?)(?:\.git)?(?:\/(?:tree|blob)\/(.+?))?\/?$/;
 
@@ -14,7 +14,7 @@ export function parseAddress(written: string, server: string): { repository: str
   const start = [`//${host}/`, `${host}/`, `git@${host}:`].find((each) => text.toLowerCase().startsWith(each)) ?? "";
   const [, repository, tree] = NAME.exec(text.slice(start.length)) ?? [];
   if (!repository)
-    throw new Refusal(
+    throw new HttpError(
       400,
       "invalid_address",
       `Give the address of a public repository on ${host}, such as ${server}/owner/name.`,

@@ -14,7 +14,7 @@ import { toJsonLines, withScratchFolder, writeAtomically } from "../support/file
 import type { RunOptions } from "../support/progress.js";
 import { shorten } from "../support/text.js";
 import { isService } from "./database/database.js";
-import { State } from "./database/store.js";
+import { SiteStore } from "./database/store.js";
 import { DEFAULT_SERVICE_DIR } from "./options.js";
 import { type Check, NOT_RUN, type RankedSkill } from "./records.js";
 
@@ -41,27 +41,27 @@ export async function board(
   if (file !== undefined && !isService(dir))
     throw new UsageError(`There is no service in ${dir}. Give its folder with --dir.`);
   await mkdir(dir, { recursive: true });
-  const state = new State(dir);
+  const store = new SiteStore(dir);
   try {
-    if (version !== undefined) return await importVersion(state, version, results);
-    await state.removals();
+    if (version !== undefined) return await importVersion(store, version, results);
+    await store.removals();
     function* rows(): Generator<RankedSkill> {
-      for (const skill of state.skills.all()) yield state.ranked(skill);
+      for (const skill of store.skills.all()) yield store.ranked(skill);
     }
     await writeAtomically(file ?? "", toJsonLines(rows()));
-    return { exported: state.skills.counts().all };
+    return { exported: store.skills.counts().all };
   } finally {
-    state.sql.close();
+    store.sql.close();
   }
 }
 
 /** Puts the sample corpus on the board, and queues its checks. Its skills are our own, so their findings may be shown. */
-export async function addSample(state: State, options: RunOptions): Promise<void> {
+export async function addSample(store: SiteStore, options: RunOptions): Promise<void> {
   await withScratchFolder(async (dir) => {
     const { folder, manifest } = await build({ dir, sample: true, env: options.env, signal: options.signal });
-    await importVersion(state, folder, undefined);
-    for (const entry of manifest.entries.filter(({ id }) => state.skills.get(id)))
-      state.jobs.add({
+    await importVersion(store, folder, undefined);
+    for (const entry of manifest.entries.filter(({ id }) => store.skills.get(id)))
+      store.jobs.add({
         kind: "check",
         place: { ...identityOf(entry), id: entry.id, path: entry.path },
         commit: entry.commit,
@@ -72,7 +72,7 @@ export async function addSample(state: State, options: RunOptions): Promise<void
 
 /** Of the scan results only quality is taken, since the scorecard promises to name no flagged skill. */
 async function importVersion(
-  state: State,
+  store: SiteStore,
   path: string,
   results: string | undefined,
 ): Promise<{ imported: number; scored: number; skipped: number }> {
@@ -93,10 +93,10 @@ async function importVersion(
       ),
     ),
   );
-  const [requests, isDropped] = [await requestsFor(version, undefined), await state.dropped()];
-  const isImported = (id: string): boolean => !state.skills.get(id)?.security;
+  const [requests, isDropped] = [await requestsFor(version, undefined), await store.dropped()];
+  const isImported = (id: string): boolean => !store.skills.get(id)?.security;
   const gone = [...tombstones, ...entries.filter((entry) => requests.modeOf(entry) === "drop")].map(({ id }) => id);
-  for (const id of gone.filter(isImported)) state.skills.delete(id);
+  for (const id of gone.filter(isImported)) store.skills.delete(id);
   const wanted = entries.filter((entry) => !gone.includes(entry.id) && !isDropped(entry) && isImported(entry.id));
   const descriptions = new Map<Entry, string | null>();
   const copies = wanted.filter((entry) => entry.storage === "copy" && !requests.modeOf(entry));
@@ -106,7 +106,7 @@ async function importVersion(
   let scored = 0;
   const put = (entry: Entry): void => {
     const { id, name, language, repository, commit, digest, url } = entry;
-    const before = state.skills.get(id);
+    const before = store.skills.get(id);
     const score = scores.get(`${id} ${digest}`);
     const quality = score?.quality.overall ?? (before?.digest === digest ? before.quality : null);
     if (quality !== null) scored++;
@@ -126,7 +126,7 @@ async function importVersion(
       url: /^https?:/.test(url) && !isSample ? url : "",
       origin: isSample ? "sample" : "corpus",
     } as const;
-    state.skills.put({
+    store.skills.put({
       ...identityOf(entry),
       id,
       name,
@@ -148,8 +148,8 @@ async function importVersion(
       engines: [],
       ...facts,
     };
-    state.skills.addCheck(id, score ? { ...check, quality: score.quality, engines: [...score.engines] } : check);
+    store.skills.addCheck(id, score ? { ...check, quality: score.quality, engines: [...score.engines] } : check);
   };
-  for (const some of chunks(wanted, ROWS_AT_ONCE)) state.sql.transaction(() => some.forEach(put));
+  for (const some of chunks(wanted, ROWS_AT_ONCE)) store.sql.transaction(() => some.forEach(put));
   return { imported: wanted.length, scored, skipped: entries.length - wanted.length };
 }

@@ -16,8 +16,8 @@ import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { RetryableError } from "../support/errors.js";
 import { listFiles, withScratchFolder } from "../support/files.js";
 import { withDeadline } from "../support/retry.js";
-import type { State } from "./database/store.js";
-import { Refusal, unsupported } from "./http-error.js";
+import type { SiteStore } from "./database/store.js";
+import { HttpError, unsupported } from "./http-error.js";
 import { HOUR_MS, type ServiceLimits } from "./options.js";
 
 const API_SECONDS = 45;
@@ -27,13 +27,13 @@ const WATCH_MS = 500;
 const TRUSTED_MS = 10 * 60_000;
 
 /** Fetches public repositories within the limits, and keeps the recent ones. */
-export class Repositories {
+export class CloneCache {
   readonly endpoints: Endpoints;
   readonly #inUse = new Map<string, { inTurn: LimitFunction; users: number }>();
   readonly #confirmedAt = new Map<string, number>();
 
   constructor(
-    private readonly state: State,
+    private readonly store: SiteStore,
     private readonly limits: ServiceLimits,
     private readonly env: NodeJS.ProcessEnv,
   ) {
@@ -43,7 +43,7 @@ export class Repositories {
   /** Asks the API whether a repository is public and small enough. With no answer, nothing is fetched. */
   async admit(name: string, signal: AbortSignal): Promise<PublicFacts & RepositoryIdentity> {
     const { endpoints, env } = this;
-    const noAnswer = new Refusal(
+    const noAnswer = new HttpError(
       502,
       "no_answer",
       `${endpoints.host} did not say whether the repository is public and how large it is. Try again later.`,
@@ -60,7 +60,7 @@ export class Repositories {
     if (facts.kilobytes === undefined || facts.repositoryId === undefined) throw noAnswer;
     if (facts.kilobytes / 1024 > this.limits.repositoryMegabytes) throw this.#tooLarge();
     const admitted = { ...facts, host: endpoints.host, repositoryId: facts.repositoryId };
-    this.#confirmedAt.set(repositoryKey(admitted), this.state.now());
+    this.#confirmedAt.set(repositoryKey(admitted), this.store.now());
     return admitted;
   }
 
@@ -70,15 +70,15 @@ export class Repositories {
     signal: AbortSignal,
     task: (repository: LocalRepository) => Promise<Result>,
   ): Promise<Result> {
-    const { state } = this;
+    const { store } = this;
     if (identity.host === SAMPLE_HOST) return this.#useSample(identity, signal, task);
-    const gitDir = state.clones.gitDir(identity);
+    const gitDir = store.clones.gitDir(identity);
     return this.#inTurn(identity, async () => {
       const isFresh =
-        state.now() - (this.#confirmedAt.get(repositoryKey(identity)) ?? Number.NEGATIVE_INFINITY) < TRUSTED_MS;
+        store.now() - (this.#confirmedAt.get(repositoryKey(identity)) ?? Number.NEGATIVE_INFINITY) < TRUSTED_MS;
       if (!isFresh && (await this.admit(identity.repository, signal)).repositoryId !== identity.repositoryId)
         throw unreadable();
-      state.clones.touch(identity, state.now());
+      store.clones.touch(identity, store.now());
       const full = new AbortController();
       const measure = async (): Promise<void> => {
         if ((await megabytesIn(gitDir)) > this.limits.repositoryMegabytes) full.abort();
@@ -92,35 +92,35 @@ export class Repositories {
         full.signal.throwIfAborted();
         return result;
       } catch (error) {
-        if (full.signal.aborted) await state.clones.delete(identity);
+        if (full.signal.aborted) await store.clones.delete(identity);
         throw full.signal.aborted ? this.#tooLarge() : refusalFor(error);
       } finally {
         clearInterval(watch);
         // Fetching brings all its files, those of a skill that was removed included.
-        if ((await state.removals()).concerns(identity)) await state.clones.delete(identity);
+        if ((await store.removals()).concerns(identity)) await store.clones.delete(identity);
       }
     });
   }
 
   /** Deletes what has been idle too long, and then the least recently used, but nothing that a job needs. */
   async evict(): Promise<void> {
-    const { state, limits } = this;
+    const { store, limits } = this;
     const isNeeded = (clone: RepositoryIdentity): boolean =>
       this.#inUse.has(repositoryKey(clone)) ||
-      state.jobs
+      store.jobs
         .active()
         .some(
           ({ input: { place } }) =>
             repositoryKey(place) === repositoryKey(clone) ||
             place.repository.toLowerCase() === clone.repository.toLowerCase(),
         );
-    const clones = state.clones.all();
+    const clones = store.clones.all();
     let count = clones.length;
     for (const clone of clones) {
-      const isIdle = state.now() - clone.usedAt >= limits.idleHours * HOUR_MS;
+      const isIdle = store.now() - clone.usedAt >= limits.idleHours * HOUR_MS;
       if (!(isIdle || count > limits.repositories) || isNeeded(clone)) continue;
       this.#confirmedAt.delete(repositoryKey(clone));
-      await this.#inTurn(clone, () => state.clones.delete(clone));
+      await this.#inTurn(clone, () => store.clones.delete(clone));
       count--;
     }
   }
@@ -154,7 +154,7 @@ export class Repositories {
     return { ...DEFAULT_LIMITS, attempts: ATTEMPTS, env: this.env, signal };
   }
 
-  #tooLarge(): Refusal {
+  #tooLarge(): HttpError {
     return unsupported(
       "too_large",
       `The repository is larger than the limit of ${this.limits.repositoryMegabytes} MB.`,
@@ -163,7 +163,7 @@ export class Repositories {
 }
 
 /** The same words for a private repository and for none, so that the service's token tells a visitor nothing. */
-function unreadable(): Refusal {
+function unreadable(): HttpError {
   return unsupported("unreadable", "The repository does not exist or is not public.");
 }
 
@@ -171,7 +171,7 @@ function refusalFor(error: unknown): unknown {
   if (error instanceof GitRefusedError || error instanceof GitLimitError)
     return unsupported("unreadable", `It cannot be read: ${error.message}.`);
   return error instanceof RetryableError
-    ? Object.assign(new Refusal(502, "fetch_failed", "The repository could not be fetched. Try again later."), {
+    ? Object.assign(new HttpError(502, "fetch_failed", "The repository could not be fetched. Try again later."), {
         cause: error,
       })
     : error;

@@ -1,7 +1,7 @@
 import { SkillcorpusError } from "../support/errors.js";
 
 /** A visitor's request that is turned away, in words that may be shown to anyone. */
-export class Refusal extends SkillcorpusError {
+export class HttpError extends SkillcorpusError {
   constructor(
     readonly status: number,
     readonly code: string,
@@ -14,10 +14,10 @@ export class Refusal extends SkillcorpusError {
 }
 
 /** A repository or skill that cannot be checked, however often it is tried. */
-export function unsupported(code: string, message: string): Refusal {
-  return new Refusal(422, code, message);
+export function unsupported(code: string, message: string): HttpError {
+  return new HttpError(422, code, message);
 }
 
-export function removed(): Refusal {
-  return new Refusal(403, "removed", "Its author asked for this to be removed, so it cannot be submitted.");
+export function removed(): HttpError {
+  return new HttpError(403, "removed", "Its author asked for this to be removed, so it cannot be submitted.");
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Removals } from "../format/removals/removals.js";
 import { type RepositoryIdentity, repositoryKey } from "../rules/identity.js";
-import type { Placed } from "../rules/target.js";
+import type { SkillRef } from "../rules/target.js";
 import { removeAll } from "../support/files.js";
 import type { Sql } from "../support/sqlite/sql.js";
 import { Clones } from "./database/clones.js";
@@ -11,7 +11,7 @@ import { JobQueue } from "./database/jobs.js";
 import { Skills } from "./database/skills.js";
 
 const listing = z.object({
-  place: z.custom<Placed>(),
+  place: z.custom<SkillRef>(),
   skills: z.array(z.object({ id: z.string(), path: z.string() })),
 });
 
@@ -41,7 +41,7 @@ export function repositoriesOf(sql: Sql, dir: string): RepositoryIdentity[] {
 export async function purgeService(sql: Sql, dir: string, removals: Removals): Promise<number> {
   const paths = servicePaths(dir);
   const [skills, jobs, clones] = [new Skills(sql), new JobQueue(sql), new Clones(sql, paths.repositories)];
-  const isDropped = (place: Placed): boolean => removals.covering(place)?.as === "drop";
+  const isDropped = (place: SkillRef): boolean => removals.covering(place)?.as === "drop";
   const doomed = [...skills.all()].filter(isDropped);
   const named = jobs.all().flatMap(({ id, input, result }) => {
     const found = listing.safeParse(result).data;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LEVELS } from "../evaluate/structure/structure.js";
 import type { RepositoryIdentity } from "../rules/identity.js";
-import type { Placed } from "../rules/target.js";
+import type { SkillRef } from "../rules/target.js";
 import { SEVERITIES } from "../scan/engines/engine.js";
 
 // What the service stores and shows. None of it holds a line that an engine matched.
@@ -65,7 +65,7 @@ export const skillSchema = z.object({
     .shape,
 });
 
-export const listingSchema = z.object({
+export const lookupResultSchema = z.object({
   repository: z.string(),
   commit: z.string(),
   skills: z.array(z.object({ id: z.string(), path: z.string(), name: z.string() })),
@@ -76,11 +76,11 @@ export type Check = z.infer<typeof checkSchema>;
 export type RankedSkill = z.infer<typeof skillSchema>;
 export type BoardSkill = Omit<RankedSkill, "rank"> & RepositoryIdentity;
 /** `jobs` are the checks that it went on to ask for. */
-export type Listing = z.infer<typeof listingSchema> & { place: RepositoryIdentity; jobs?: string[] };
+export type LookupResult = z.infer<typeof lookupResultSchema> & { place: RepositoryIdentity; jobs?: string[] };
 
 export interface LookupInput {
   kind: "lookup";
-  place: Placed;
+  place: SkillRef;
   /** What follows /tree/ in the address: a branch, and perhaps a folder. */
   tree: string | null;
   /** A skill to check as soon as the commit is pinned. */

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { requireGit } from "../clients/git/run.js";
-import { Meter } from "../execution/model/budget.js";
+import { TokenBudget } from "../execution/model/budget.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { skillevaluator } from "../scan/engines/skillevaluator.js";
 import { codeOf, SkillcorpusError, UsageError } from "../support/errors.js";
@@ -9,14 +9,14 @@ import { sharedSignal } from "../support/retry.js";
 import { lock } from "../support/sqlite/lock.js";
 import { validate } from "../support/validate.js";
 import { addSample } from "./board-io.js";
-import { Repositories } from "./clone-cache.js";
-import { State } from "./database/store.js";
+import { CloneCache } from "./clone-cache.js";
+import { SiteStore } from "./database/store.js";
 import { DEFAULT_SERVICE_DIR, type ServeOptions, type Server, serviceLimits } from "./options.js";
-import { Desk } from "./submissions.js";
+import { Submissions } from "./submissions.js";
 import { Checker } from "./worker/checker.js";
 import { Engines, QUALITY_ENGINE } from "./worker/engines.js";
 import { hasLiveResults } from "./worker/live.js";
-import { runCrew } from "./worker/worker.js";
+import { runWorker } from "./worker/worker.js";
 
 const DEFAULT_PORT = 8400;
 const SAMPLE_DIR = "sample-service";
@@ -45,11 +45,11 @@ export async function serve(given: ServeOptions = {}): Promise<Server> {
     for (const end of endings.splice(0).reverse()) await end();
   };
   try {
-    const state = new State(dir, given.now);
-    endings.push(() => state.sql.close());
-    state.jobs.recover();
-    await state.removals();
-    if (given.sample) await addSample(state, options);
+    const store = new SiteStore(dir, given.now);
+    endings.push(() => store.sql.close());
+    store.jobs.recover();
+    await store.removals();
+    if (given.sample) await addSample(store, options);
     const engines = await Engines.open(options);
     endings.push(() => engines.close());
     if (!given.queue && !engines.runners.some(({ name }) => name === QUALITY_ENGINE))
@@ -57,14 +57,14 @@ export async function serve(given: ServeOptions = {}): Promise<Server> {
         type: "note",
         message: `Without SkillEvaluator there are no quality scores or ranks. Install it with: ${skillevaluator.install}`,
       });
-    const repositories = new Repositories(state, limits, env);
-    const checker = new Checker(state, repositories, engines, options);
+    const repositories = new CloneCache(store, limits, env);
+    const checker = new Checker(store, repositories, engines, options);
     endings.push(() => checker.close());
 
     const site = {
-      state,
+      store,
       limits,
-      desk: new Desk(state, limits, repositories.endpoints),
+      submissions: new Submissions(store, limits, repositories.endpoints),
       server: repositories.endpoints.server,
       contact: given.contact,
       publicUrl: given.publicUrl?.replace(/\/+$/, ""),
@@ -78,8 +78,8 @@ export async function serve(given: ServeOptions = {}): Promise<Server> {
         ? new SkillcorpusError(`Port ${port} is in use. Choose another with --port.`)
         : error;
     });
-    const crew = runCrew({ state, repositories, engines, checker, limits, jobs, log, signal });
-    endings.push(() => crew);
+    const worker = runWorker({ store, repositories, engines, checker, limits, jobs, log, signal });
+    endings.push(() => worker);
     return { url, close };
   } catch (error) {
     await close();
@@ -99,6 +99,6 @@ async function checkOptions(options: ServeOptions & { env: NodeJS.ProcessEnv }):
       message: "Live results need both --model and --budget, so they will say “not run”.",
     });
   if (hasLiveResults(options) && !queue)
-    await (await (await import("../evaluate/jobs/runner.js")).openLab(options, new Meter())).close();
+    await (await (await import("../evaluate/jobs/runner.js")).openJobRunner(options, new TokenBudget())).close();
   await requireGit({ ...DEFAULT_LIMITS, env });
 }

@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { jsonIn } from "../support/validate.js";
+import { tryParseJson } from "../support/validate.js";
 import type { Position } from "./database/skills.js";
-import type { State } from "./database/store.js";
-import { Refusal } from "./http-error.js";
+import type { SiteStore } from "./database/store.js";
+import { HttpError } from "./http-error.js";
 import type { ServiceLimits } from "./options.js";
 import type { RankedSkill } from "./records.js";
-import type { Desk } from "./submissions.js";
+import type { Submissions } from "./submissions.js";
 
 /** What the API and the pages are given. */
 export interface Site {
-  state: State;
-  desk: Desk;
+  store: SiteStore;
+  submissions: Submissions;
   limits: ServiceLimits;
   /** The GitHub that repositories come from. */
   server: string;
@@ -46,16 +46,17 @@ export type BoardQuery = z.output<typeof boardQuery>;
 const position = z.tuple([z.number(), z.string(), z.string()]);
 
 export function boardPage(
-  state: State,
+  store: SiteStore,
   { q, search = q, cursor, ...query }: BoardQuery,
 ): { skills: RankedSkill[]; next: string | null } {
   const after: Position | undefined = cursor
-    ? position.safeParse(jsonIn(Buffer.from(cursor, "base64url").toString())).data
+    ? position.safeParse(tryParseJson(Buffer.from(cursor, "base64url").toString())).data
     : undefined;
-  if (cursor && !after) throw new Refusal(400, "invalid_cursor", "That is no page of the board. Start from the first.");
-  const { skills, next } = state.skills.page({ ...query, search, after });
+  if (cursor && !after)
+    throw new HttpError(400, "invalid_cursor", "That is no page of the board. Start from the first.");
+  const { skills, next } = store.skills.page({ ...query, search, after });
   return {
-    skills: skills.map((skill) => state.ranked(skill)),
+    skills: skills.map((skill) => store.ranked(skill)),
     next: next && Buffer.from(JSON.stringify(next)).toString("base64url"),
   };
 }

@@ -3,17 +3,17 @@ import { unique } from "../support/collections.js";
 import { duration } from "../support/text.js";
 import { parseAddress } from "./address.js";
 import type { StoredJob } from "./database/jobs.js";
-import type { State } from "./database/store.js";
-import { Refusal, removed } from "./http-error.js";
+import type { SiteStore } from "./database/store.js";
+import { HttpError, removed } from "./http-error.js";
 import { HOUR_MS, type ServiceLimits } from "./options.js";
-import type { BoardSkill, CheckInput, Input, Listing, LookupInput } from "./records.js";
+import type { BoardSkill, CheckInput, Input, LookupInput, LookupResult } from "./records.js";
 
 const FULL_QUEUE_SECONDS = 60;
 
 /** Takes visitors' requests or refuses them, for the API and the pages alike. */
-export class Desk {
+export class Submissions {
   constructor(
-    private readonly state: State,
+    private readonly store: SiteStore,
     private readonly limits: ServiceLimits,
     private readonly endpoints: Endpoints,
   ) {}
@@ -29,7 +29,7 @@ export class Desk {
     const job = this.job(lookup);
     if (job.input.kind !== "lookup" || job.status !== "completed") {
       const isWaiting = job.input.kind === "lookup" && ["queued", "running"].includes(job.status);
-      throw new Refusal(
+      throw new HttpError(
         409,
         "lookup_not_completed",
         "That is no completed look-up, so there is no commit to check.",
@@ -38,13 +38,13 @@ export class Desk {
     }
     const { skillsPerSubmission: most } = this.limits;
     if (paths.length === 0 || unique(paths).length > most)
-      throw new Refusal(
+      throw new HttpError(
         400,
         paths.length === 0 ? "no_skills" : "too_many_skills",
         `Choose at least one skill, and at most ${most}.`,
       );
     return this.#accept(
-      unique(paths).map((path) => checkOf(job.result as Listing, path, category)),
+      unique(paths).map((path) => checkOf(job.result as LookupResult, path, category)),
       ["submission"],
       client,
     );
@@ -53,7 +53,7 @@ export class Desk {
   /** Looks a skill's repository up again, and then checks the skill at the new commit. */
   async recheck(id: string, client: string): Promise<string> {
     const skill = this.skill(id);
-    if (!this.canRecheck(skill)) throw new Refusal(400, "other_host", `This site reads only ${this.endpoints.host}.`);
+    if (!this.canRecheck(skill)) throw new HttpError(400, "other_host", `This site reads only ${this.endpoints.host}.`);
     const { host, repository, repositoryId, ownerId, path } = skill;
     const input: LookupInput = {
       kind: "lookup",
@@ -70,40 +70,40 @@ export class Desk {
   }
 
   job(id: string): StoredJob<Input> & { position?: number } {
-    const job = this.state.jobs.get(id);
-    if (!job) throw new Refusal(404, "not_found", "There is no such job. Jobs are kept for a day.");
-    return job.status === "queued" ? { ...job, position: this.state.jobs.positionOf(id) } : job;
+    const job = this.store.jobs.get(id);
+    if (!job) throw new HttpError(404, "not_found", "There is no such job. Jobs are kept for a day.");
+    return job.status === "queued" ? { ...job, position: this.store.jobs.positionOf(id) } : job;
   }
 
   skill(id: string): BoardSkill {
-    const skill = this.state.skills.get(id);
-    if (!skill) throw new Refusal(404, "not_found", "There is no such skill on the board.");
+    const skill = this.store.skills.get(id);
+    if (!skill) throw new HttpError(404, "not_found", "There is no such skill on the board.");
     return skill;
   }
 
   async #accept(inputs: Input[], kinds: ("lookup" | "submission")[], client: string): Promise<string[]> {
-    const { state, limits } = this;
-    const isDropped = await state.dropped();
+    const { store, limits } = this;
+    const isDropped = await store.dropped();
     if (inputs.some(({ place }) => isDropped(place))) throw removed();
-    return state.sql.transaction(() => {
-      const now = state.now();
+    return store.sql.transaction(() => {
+      const now = store.now();
       for (const kind of kinds) {
         const [most, name] =
           kind === "lookup" ? [limits.lookupsPerHour, "look-ups"] : [limits.submissionsPerHour, "submissions"];
-        const { amount, first } = state.uses.since(kind, client, now - HOUR_MS);
+        const { amount, first } = store.uses.since(kind, client, now - HOUR_MS);
         const seconds = Math.ceil(((first ?? now) + HOUR_MS - now) / 1000);
         if (amount >= most)
-          throw new Refusal(
+          throw new HttpError(
             429,
             "rate_limited",
             `You have made ${most} ${name} in an hour. Try again in ${duration(seconds)}.`,
             seconds,
           );
-        state.uses.add(kind, client, now);
+        store.uses.add(kind, client, now);
       }
-      const ids = inputs.map((input) => state.jobs.add(input));
-      if (state.jobs.active().length > limits.queuedJobs)
-        throw new Refusal(
+      const ids = inputs.map((input) => store.jobs.add(input));
+      if (store.jobs.active().length > limits.queuedJobs)
+        throw new HttpError(
           503,
           "queue_full",
           `The queue holds ${limits.queuedJobs} jobs at most, and is full. Try again in a minute.`,
@@ -115,12 +115,12 @@ export class Desk {
 }
 
 export function checkOf(
-  { place, commit, skills }: Listing,
+  { place, commit, skills }: LookupResult,
   path: string,
   category: string | null | undefined,
 ): CheckInput {
   const skill = skills.find((each) => each.path === path);
   if (!skill)
-    throw new Refusal(400, "unknown_path", `The look-up found no skill at "${path}". Use a path that it lists.`);
+    throw new HttpError(400, "unknown_path", `The look-up found no skill at "${path}". Use a path that it lists.`);
   return { kind: "check", place: { ...place, id: skill.id, path }, commit, category: category || null };
 }

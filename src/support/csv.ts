@@ -2,7 +2,7 @@ import { parse } from "csv-parse/sync";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** Spreadsheets put a title, a note or `sep=;` above the header. */
-const MOST_ROWS_ABOVE_HEADER = 20;
+const MAX_ROWS_ABOVE_HEADER = 20;
 
 export interface CsvTable {
   /** Trimmed, and in lower case. */
@@ -14,7 +14,7 @@ export interface CsvTable {
 export function readCsv(text: string, isHeader: (cells: string[]) => boolean): CsvTable | null {
   for (const delimiter of DELIMITERS) {
     const rows = rowsOf(text, delimiter);
-    const named = rows.slice(0, MOST_ROWS_ABOVE_HEADER).map(({ cells }) => cells.map((cell) => cell.toLowerCase()));
+    const named = rows.slice(0, MAX_ROWS_ABOVE_HEADER).map(({ cells }) => cells.map((cell) => cell.toLowerCase()));
     const at = named.findIndex(isHeader);
     if (at >= 0) return { header: named[at] ?? [], rows: rows.slice(at + 1) };
   }

@@ -1,7 +1,7 @@
 import { groupBy, sum, unique } from "./collections.js";
 import { mean } from "./statistics.js";
 
-export interface Trial {
+export interface BinaryOutcome {
   hit: boolean;
   /** What is being compared. */
   group: string;
@@ -24,7 +24,7 @@ const ROUNDING = 1e-9;
  * Do the groups differ in their share of hits? This is the score test of a logistic GEE with independence weights and a
  * cluster-robust variance. Unlike a Wald test it holds up when a group has no hits. Null where nothing varies.
  */
-export function clusteredScoreTest(trials: Trial[]): ScoreTest | null {
+export function clusteredScoreTest(trials: BinaryOutcome[]): ScoreTest | null {
   const groups = unique(trials.map(({ group }) => group)).slice(1);
   const scores = new Map<string, number[]>();
   for (const own of groupBy(trials, ({ stratum }) => stratum).values()) {

@@ -43,7 +43,7 @@ export async function inParallel<Item>(
 }
 
 /** The results of a few tasks at a time, in the order in which they end. */
-export async function* asTheyCome<Item, Result>(
+export async function* mapUnordered<Item, Result>(
   items: Iterable<Item>,
   width: number,
   task: (item: Item) => Promise<Result>,

@@ -58,7 +58,7 @@ function looksLike(written: string, known: string): boolean {
 }
 
 /** Null for text that is no JSON. */
-export function jsonIn(text: string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { jsonIn } from "../../support/validate.js";
+import { tryParseJson } from "../../support/validate.js";
 import type { Forge, Visibility } from "../git/access.js";
 import type { GitOptions } from "../git/run.js";
 import { endpointsFrom } from "./endpoints.js";
@@ -32,6 +32,6 @@ export function forgeFrom(options: GitOptions): Forge {
 }
 
 function visibilityIn(text: string): Visibility {
-  const found = repository.safeParse(jsonIn(text)).data;
+  const found = repository.safeParse(tryParseJson(text)).data;
   return !found ? "unknown" : found.private ? "private" : "public";
 }

@@ -24,7 +24,7 @@ export interface UpstreamOptions extends RunOptions {
   clones?: Place[] | undefined;
 }
 
-export interface Visit {
+export interface UpstreamReader {
   /** Reads the pin of some entries that share a repository and a commit. */
   read: (repository: LocalRepository, commit: string, entries: Entry[]) => Promise<void>;
   failed: (entries: Entry[], reason: string) => void;
@@ -43,7 +43,7 @@ export function groupByPin(entries: Entry[]): [Entry, ...Entry[]][] {
 }
 
 /** Goes to the repositories of entries, several at once, with no state and no need of a token. One that fails stops no other. */
-export async function visitUpstream(entries: Entry[], options: UpstreamOptions, visit: Visit): Promise<void> {
+export async function visitUpstream(entries: Entry[], options: UpstreamOptions, visit: UpstreamReader): Promise<void> {
   if (entries.length === 0) return;
   const signal = sharedSignal(options.signal);
   const git: GitOptions = {
@@ -93,7 +93,7 @@ async function readFromClone(
   clones: Place[],
   own: [Entry, ...Entry[]],
   git: GitOptions,
-  visit: Visit,
+  visit: UpstreamReader,
 ): Promise<boolean> {
   const [{ commit, repository: name }] = own;
   const likeliestFirst = clones.toSorted((a, b) => Number(b.repository === name) - Number(a.repository === name));

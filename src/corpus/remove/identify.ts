@@ -4,23 +4,23 @@ import { lookForToken } from "../../clients/github/token.js";
 import { readCandidates, type Version } from "../../format/version.js";
 import {
   formatTarget,
+  type HostIds,
   isOnHost,
   keysOfSkill,
   keysOfTarget,
-  type Numbers,
   nameOf,
-  type Placed,
+  type SkillRef,
   type Target,
 } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 import { askOnce } from "../../support/http.js";
 import { encodePath } from "../../support/text.js";
-import { jsonIn } from "../../support/validate.js";
+import { tryParseJson } from "../../support/validate.js";
 
 export interface Lookup {
   /** `not-needed` is for an entry's id, and for a corpus that has nothing from the configured GitHub. */
   status: "found" | "unknown-to-host" | "unanswered" | "not-needed";
-  numbers?: Numbers | undefined;
+  numbers?: HostIds | undefined;
 }
 
 const ANSWER_SECONDS = 15;
@@ -46,7 +46,7 @@ export async function lookUpNumber(
   let answer = await askOnce(url, token ? { authorization: `token ${token}` } : {}, options);
   if (token && answer && [401, 403].includes(answer.status)) answer = await askOnce(url, {}, options);
   if (answer?.status === 404) return { status: "unknown-to-host" };
-  const id = answer?.status === 200 ? numbered.safeParse(jsonIn(answer.text)).data?.id : undefined;
+  const id = answer?.status === 200 ? numbered.safeParse(tryParseJson(answer.text)).data?.id : undefined;
   if (id === undefined) return { status: "unanswered" };
   return { status: "found", numbers: target.kind === "owner" ? { host, ownerId: id } : { host, repositoryId: id } };
 }
@@ -55,13 +55,13 @@ export async function lookUpNumber(
 export async function settleBranch(
   target: Target,
   versions: Version[],
-  sightings: () => Iterable<Placed>,
+  sightings: () => Iterable<SkillRef>,
 ): Promise<Target> {
   if (target.kind !== "repository" || !target.readings) return target;
   const paths = [target.path, ...target.readings.filter(Boolean)];
   const byKey = new Map(paths.map((path) => [keysOfTarget({ ...target, path, readings: undefined })[0], path]));
   const known = new Set<string | null>();
-  const note = (skill: Placed): void => {
+  const note = (skill: SkillRef): void => {
     if (skill.repository.toLowerCase() !== target.repository.toLowerCase()) return;
     for (const key of keysOfSkill(skill)) if (byKey.has(key)) known.add(byKey.get(key) ?? null);
   };

@@ -1,12 +1,12 @@
 import type { RemovalList } from "../../format/removals/list.js";
-import type { Trace } from "../../format/removals/removed-text.js";
+import type { RemovedTextMatch } from "../../format/removals/removed-text.js";
 import { withoutDropped, withoutDroppedSource } from "../../format/removals/scrub.js";
 import type { Candidate, Entry } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
-import type { Placed } from "../../rules/target.js";
+import type { SkillRef } from "../../rules/target.js";
 
 /** What one request covers in one version. */
-export interface Holdings {
+export interface RemovalImpact {
   /** Entries that must go: they are covered, or their package holds dropped text. */
   gone: Entry[];
   /** Copies that must become pointers. */
@@ -18,11 +18,15 @@ export interface Holdings {
   /** Ids that may no longer be named. */
   unnamed: Set<string>;
   /** Whether the version is not yet as the request wants it. */
-  isOwed: boolean;
+  needsRedaction: boolean;
 }
 
 /** `traces` are the certain ones of this request, by entry id. */
-export async function holdingsOf(version: Version, list: RemovalList, traces: Map<string, Trace[]>): Promise<Holdings> {
+export async function measureImpact(
+  version: Version,
+  list: RemovalList,
+  traces: Map<string, RemovedTextMatch[]>,
+): Promise<RemovalImpact> {
   const { entries: all, missing, base } = version.manifest;
   const modeOf = (entry: Entry): string | undefined => list.modeOf(entry) ?? traces.get(entry.id)?.[0]?.as;
   const entries = all.filter(modeOf);
@@ -39,7 +43,7 @@ export async function holdingsOf(version: Version, list: RemovalList, traces: Ma
     if (mode === "drop") unnamed.add(candidate.id);
   }
   for (const id of base?.deadPins ?? []) if (list.modeOfKeys([`id ${id}`]) === "drop") unnamed.add(id);
-  const isDropped = (place: Placed): boolean => list.modeOf(place) === "drop";
+  const isDropped = (place: SkillRef): boolean => list.modeOf(place) === "drop";
   const isNamedElsewhere =
     withoutDropped(missing, isDropped).length < missing.length ||
     all.some((entry) => withoutDroppedSource(entry, isDropped) !== entry);
@@ -49,6 +53,6 @@ export async function holdingsOf(version: Version, list: RemovalList, traces: Ma
     entries,
     candidates,
     unnamed,
-    isOwed: gone.length + demoted.length + unnamed.size > 0 || isNamedElsewhere,
+    needsRedaction: gone.length + demoted.length + unnamed.size > 0 || isNamedElsewhere,
   };
 }

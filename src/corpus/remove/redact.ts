@@ -8,15 +8,15 @@ import { revise } from "../../format/revision.js";
 import type { Candidate, Entry, Manifest } from "../../format/schema.js";
 import { datasetVersionOf, FILES, readCandidates, readFingerprintLines, type Version } from "../../format/version.js";
 import { withTranslations } from "../../rules/select/contained.js";
-import type { Placed } from "../../rules/target.js";
-import type { Holdings } from "./impact.js";
+import type { SkillRef } from "../../rules/target.js";
+import type { RemovalImpact } from "./impact.js";
 
 /** Takes what a request covers out of a published version, and returns the new revision. */
-export async function redact(version: Version, list: RemovalList, holdings: Holdings): Promise<number> {
+export async function redact(version: Version, list: RemovalList, holdings: RemovalImpact): Promise<number> {
   const { folder, manifest } = version;
   const { gone, demoted, unnamed } = holdings;
   const revision = manifest.revision + 1;
-  const isDropped = (place: Placed): boolean => list.modeOf(place) === "drop";
+  const isDropped = (place: SkillRef): boolean => list.modeOf(place) === "drop";
   const entries = withTranslations(
     manifest.entries
       .filter((entry) => !gone.includes(entry))
@@ -54,7 +54,7 @@ function asPointer(entry: Entry): Entry {
   return { ...entry, storage: "pointer", license: { ...entry.license, reason: "on-request", shipped: [] } };
 }
 
-async function* remaining(version: Version, { gone, unnamed }: Holdings): AsyncGenerator<Candidate> {
+async function* remaining(version: Version, { gone, unnamed }: RemovalImpact): AsyncGenerator<Candidate> {
   const goneIds = new Set(gone.map(({ id }) => id));
   for await (const candidate of readCandidates(version)) {
     if (unnamed.has(candidate.id)) continue;

@@ -6,7 +6,7 @@ import { purgeCache } from "../../crawl/database/state/purge.js";
 import { CENSUS_FILES } from "../../format/census.js";
 import { REMOVAL_MODES, type RemovalMode } from "../../format/removals/list.js";
 import { type Removal, Removals } from "../../format/removals/removals.js";
-import { type Trace, tracesOfEntry } from "../../format/removals/removed-text.js";
+import { findRemovedTextInEntry, type RemovedTextMatch } from "../../format/removals/removed-text.js";
 import { recordRequest, requestKey } from "../../format/removals/requests.js";
 import { finishRevisions } from "../../format/revision.js";
 import { DEFAULT_DIR, listVersions, type Version } from "../../format/version.js";
@@ -19,7 +19,7 @@ import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js
 import { isFolder, removeAll } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
 import { type Lookup, lookUpNumber, settleBranch } from "./identify.js";
-import { holdingsOf } from "./impact.js";
+import { measureImpact } from "./impact.js";
 import { redact } from "./redact.js";
 import { purgeResults, registeredResults } from "./results.js";
 
@@ -33,7 +33,7 @@ export interface RemoveOptions extends RunOptions {
 }
 
 /** Someone else's entry whose package holds much of a removed text. */
-export interface Resemblance extends Pick<Trace, "path" | "share"> {
+export interface Resemblance extends Pick<RemovedTextMatch, "path" | "share"> {
   id: string;
   repository: string;
 }
@@ -110,7 +110,7 @@ async function honour(
   const list = removals.list([own]);
   const held = [];
   for (const version of versions)
-    held.push({ version, ...(await holdingsOf(version, list, certain.get(version) ?? new Map())) });
+    held.push({ version, ...(await measureImpact(version, list, certain.get(version) ?? new Map())) });
   const matched = new Set(held.flatMap(({ candidates }) => [...candidates.keys()]));
   for (const sighting of cache.sightings.all()) {
     const id = skillId(sighting, sighting.path);
@@ -128,7 +128,7 @@ async function honour(
   const purged = await purgeCache(cache, removals, { ...DEFAULT_LIMITS, env, signal }, false, blobs).catch(messageOf);
   if (options.redact && own.as === "drop") await removeAll(join(dir, CENSUS_FILES.table));
   const owed: Receipt["versions"] = [];
-  for (const holdings of held.filter(({ isOwed }) => isOwed)) {
+  for (const holdings of held.filter(({ needsRedaction }) => needsRedaction)) {
     const { version, entries, candidates } = holdings;
     owed.push({
       name: version.manifest.name,
@@ -160,17 +160,17 @@ async function trace(
   removals: Removals,
   versions: Version[],
   cache: Cache,
-): Promise<Pick<Receipt, "holders" | "nearMisses"> & { certain: Map<Version, Map<string, Trace[]>> }> {
+): Promise<Pick<Receipt, "holders" | "nearMisses"> & { certain: Map<Version, Map<string, RemovedTextMatch[]>> }> {
   const named = removals.list([own]);
-  const certain = new Map<Version, Map<string, Trace[]>>();
+  const certain = new Map<Version, Map<string, RemovedTextMatch[]>>();
   const [holders, nearMisses] = [new Map<string, Resemblance>(), new Map<string, Resemblance>()];
   for (const version of versions) {
-    const byEntry = new Map<string, Trace[]>();
+    const byEntry = new Map<string, RemovedTextMatch[]>();
     for (const entry of version.manifest.entries.filter((each) => !named.modeOf(each))) {
       const { id, repository } = entry;
-      const traces = (await tracesOfEntry(version, entry, removals, (blob) => cache.blobs.content(blob))).filter(
-        ({ key }) => key === own.key,
-      );
+      const traces = (
+        await findRemovedTextInEntry(version, entry, removals, (blob) => cache.blobs.content(blob))
+      ).filter(({ key }) => key === own.key);
       for (const { path, share, isCertain } of traces)
         (isCertain ? holders : nearMisses).set(`${id}/${path}`, {
           id,

@@ -7,7 +7,7 @@ const SIZE_BINS = [0, 2000, 4000, 8000, 16_000, 32_000];
 export function figuresOf(population: Population): Figures & { languages: Record<string, Figures> } {
   const sizes = talliesOf(population.tally<number>("bytes"));
   const reasons = talliesOf(population.tally<string>("rejection"));
-  const holdings = talliesOf(population.holdings());
+  const holdings = talliesOf(population.filesPerOwner());
   const figures = ({ files, distinct, groups, owners, bytes }: Counts, language: string | null): Figures => {
     const ineligible = reasons.get(language) ?? new Tally();
     return {
@@ -17,7 +17,7 @@ export function figuresOf(population: Population): Figures & { languages: Record
       duplicateShare: files === 0 ? 0 : 1 - groups / files,
       owners,
       concentration: concentrationOf(
-        language === null ? population.holdingsOfAll() : (holdings.get(language) ?? new Tally()),
+        language === null ? population.filesPerOwnerOverall() : (holdings.get(language) ?? new Tally()),
       ),
       sizes: sizesOf(sizes.get(language) ?? new Tally(), bytes),
       eligible: files - sum(ineligible.values()),

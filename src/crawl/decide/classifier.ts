@@ -5,14 +5,14 @@ import { isOfAnotherOwner } from "../../rules/license/evidence-files.js";
 import { declaresClosedTerms, isLikelyCopy, type LicenseReason, type LicenseRules } from "../../rules/license/terms.js";
 import type { Rejection } from "../../rules/outcome.js";
 import { rejectionOf } from "../../rules/select/eligibility.js";
-import { type Claim, sinceOf, standingOf } from "../../rules/select/originals.js";
-import { meritOf } from "../../rules/select/round-robin.js";
+import { type Claim, originalSortKey, sinceOf } from "../../rules/select/originals.js";
+import { rankScore } from "../../rules/select/round-robin.js";
 import { identitiesOf, type SeenRepository } from "../../rules/sighting.js";
-import { keysOfTarget, type Placed, TargetIndex } from "../../rules/target.js";
-import type { Verdict } from "../database/run/decisions.js";
+import { keysOfTarget, type SkillRef, TargetIndex } from "../../rules/target.js";
+import type { DecisionRow } from "../database/run/decisions.js";
 import { type Found, factsOf } from "../rows.js";
 import type { Settings } from "../settings.js";
-import { Corrections, reasonOf, type Subject } from "./corrections.js";
+import { type CorrectionSubject, Corrections, reasonOf } from "./corrections.js";
 
 interface Needs {
   settings: Pick<Settings, "exclude" | "relabel" | "relicense" | "prefer" | "profile" | "languages" | "rank" | "seed">;
@@ -28,18 +28,18 @@ export interface InGroup {
 }
 
 /** Applies the rules, the curator's corrections and the removal requests to one candidate. It changes nothing. */
-export class Judge {
+export class Classifier {
   readonly corrections: Corrections;
   readonly #preferred = new TargetIndex<number>();
   /** Millions of candidates have a few thousand distinct licence values between them. */
   readonly #guesses = new Map<string, { isLikelyCopy: boolean; closes: boolean }>();
 
-  constructor(private readonly needs: Needs) {
-    this.corrections = new Corrections(needs.settings, needs.license.allowed);
-    for (const [place, target] of needs.settings.prefer.entries()) this.#preferred.add(keysOfTarget(target), place);
+  constructor(private readonly deps: Needs) {
+    this.corrections = new Corrections(deps.settings, deps.license.allowed);
+    for (const [place, target] of deps.settings.prefer.entries()) this.#preferred.add(keysOfTarget(target), place);
   }
 
-  verdict(found: Found, repository: SeenRepository, { group, removal }: InGroup): Verdict {
+  verdict(found: Found, repository: SeenRepository, { group, removal }: InGroup): DecisionRow {
     const id = skillId(repository, found.path);
     const facts = factsOf(found);
     const subject = this.subjectOf(found, repository);
@@ -64,11 +64,11 @@ export class Judge {
       rejection: this.#rejectionOf(found, repository, subject, language),
       hidden: state === "private" ? state : isDropped ? "removed" : state === "gone" ? state : null,
       mayCopy: reason ? reason === "open" : guess.isLikelyCopy && !facts?.forbidsCopying,
-      merit: meritOf(drawnAs, facts?.bytes ?? 0, this.needs.settings),
+      merit: rankScore(drawnAs, facts?.bytes ?? 0, this.deps.settings),
       kept: found.notes.kept !== undefined,
       pinned: found.notes.kept !== undefined || found.notes.license !== undefined,
       closes: guess.closes || (facts?.forbidsCopying === true && !found.notes.kept),
-      standing: standingOf(this.claimOf(found, repository)),
+      standing: originalSortKey(this.claimOf(found, repository)),
     };
   }
 
@@ -83,7 +83,7 @@ export class Judge {
   /** The evidence on whether it is an original that needs no look at other rows. */
   claimOf(found: Found, repository: SeenRepository): Omit<Claim, "isInCollection" | "fullness"> {
     const { path, since, facts, notes } = found;
-    const [preference = this.needs.settings.prefer.length] = this.#placesOf(found, repository)
+    const [preference = this.deps.settings.prefer.length] = this.#placesOf(found, repository)
       .flatMap((place) => this.#preferred.covering(place))
       .sort((a, b) => a - b);
     const isInstalled =
@@ -93,7 +93,7 @@ export class Judge {
   }
 
   isDropped(found: Pick<Found, "path" | "blob">, repository: SeenRepository): boolean {
-    return this.#requestFor(found, repository)?.as === "drop" || this.needs.isDroppedText(found.blob);
+    return this.#requestFor(found, repository)?.as === "drop" || this.deps.isDroppedText(found.blob);
   }
 
   /** Null until the skill is pinned, unless a request already rules a copy out. */
@@ -111,7 +111,7 @@ export class Judge {
       : own;
   }
 
-  subjectOf(found: Found, repository: SeenRepository): Subject {
+  subjectOf(found: Found, repository: SeenRepository): CorrectionSubject {
     const { blob, notes } = found;
     return { places: this.#placesOf(found, repository), blob, license: (notes.kept ?? notes.license)?.license };
   }
@@ -123,7 +123,7 @@ export class Judge {
     return !correction && entry.license.correction !== undefined;
   }
 
-  #languageOf(found: Found, subject: Subject): string | null {
+  #languageOf(found: Found, subject: CorrectionSubject): string | null {
     const facts = factsOf(found);
     return facts && (this.corrections.language(subject) ?? facts.language);
   }
@@ -131,32 +131,32 @@ export class Judge {
   #rejectionOf(
     found: Found,
     { state, fork }: SeenRepository,
-    subject: Subject,
+    subject: CorrectionSubject,
     language: string | null,
   ): Rejection | null {
     const measurement = factsOf(found);
     if (this.corrections.excludes(subject)) return "excluded";
     if (state === "unavailable" && !found.notes.kept) return "unavailable";
-    if (found.obstacle) return found.obstacle;
+    if (found.fetchRejection) return found.fetchRejection;
     if (found.notes.traces?.some(({ as }) => as === "drop")) return "holds-removed-text";
     if (!measurement) return state === "unchecked" ? "unread" : "file-gone";
-    return rejectionOf({ path: found.path, fork, language, measurement }, this.needs.settings);
+    return rejectionOf({ path: found.path, fork, language, measurement }, this.deps.settings);
   }
 
   #requestFor(found: Pick<Found, "path">, repository: SeenRepository): Removal | undefined {
-    return strictest(this.#placesOf(found, repository).map((place) => this.needs.removals.covering(place)));
+    return strictest(this.#placesOf(found, repository).map((place) => this.deps.removals.covering(place)));
   }
 
   /** None where nothing could name it, which spares most builds the cost. */
-  #placesOf({ path }: Pick<Found, "path">, repository: SeenRepository): Placed[] {
-    const { settings, removals } = this.needs;
+  #placesOf({ path }: Pick<Found, "path">, repository: SeenRepository): SkillRef[] {
+    const { settings, removals } = this.deps;
     if (this.corrections.all.length + settings.prefer.length + removals.all.length === 0) return [];
     return identitiesOf(repository).map((identity) => ({ ...identityOf(identity), id: skillId(identity, path), path }));
   }
 
   #guess(declared: string[], hint: string | null): { isLikelyCopy: boolean; closes: boolean } {
     const key = `${hint}\n${declared.join("\n")}`;
-    const { license } = this.needs;
+    const { license } = this.deps;
     const guess = this.#guesses.get(key) ?? {
       isLikelyCopy: isLikelyCopy(declared, hint, license),
       closes: declaresClosedTerms(declared, license),

@@ -3,15 +3,15 @@ import type { Relabel, Relicense } from "../../format/settings/corpus-file.js";
 import type { Resolved } from "../../rules/license/resolve.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
 import type { LicenseReason } from "../../rules/license/terms.js";
-import { formatTarget, keysOfTarget, type Placed, type Target, TargetIndex } from "../../rules/target.js";
+import { formatTarget, keysOfTarget, type SkillRef, type Target, TargetIndex } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 
 /** An exclusion or a correction in corpus.yaml. */
 export type Rule = { target: Target } | Relabel | Relicense;
 
 /** What a correction was made for. `license` is absent until the skill is pinned. */
-export interface Subject {
-  places: Placed[];
+export interface CorrectionSubject {
+  places: SkillRef[];
   blob: string;
   license: Pick<Entry["license"], "files"> | undefined;
 }
@@ -35,24 +35,24 @@ export class Corrections {
   }
 
   /** Those that have lapsed too. */
-  naming({ places }: Subject): Rule[] {
+  naming({ places }: CorrectionSubject): Rule[] {
     return places.flatMap((place) => this.#index.covering(place));
   }
 
-  inForce(subject: Subject): Rule[] {
+  inForce(subject: CorrectionSubject): Rule[] {
     return this.naming(subject).filter((rule) => holds(rule, subject));
   }
 
-  excludes(subject: Subject): boolean {
+  excludes(subject: CorrectionSubject): boolean {
     return this.naming(subject).some((rule) => !("language" in rule || "storage" in rule));
   }
 
-  language(subject: Subject): string | undefined {
+  language(subject: CorrectionSubject): string | undefined {
     return this.inForce(subject).find((rule) => "language" in rule)?.language;
   }
 
   /** Of two, the one that asks for a pointer. */
-  license(subject: Subject): Relicense | undefined {
+  license(subject: CorrectionSubject): Relicense | undefined {
     const rules = this.inForce(subject).filter((rule) => "storage" in rule);
     return rules.find(({ storage }) => storage === "pointer") ?? rules[0];
   }
@@ -80,7 +80,7 @@ export function reasonOf({ storage }: Relicense): LicenseReason {
   return storage === "copy" ? "open" : "curator";
 }
 
-function holds(rule: Rule, { blob, license }: Subject): boolean {
+function holds(rule: Rule, { blob, license }: CorrectionSubject): boolean {
   if ("blob" in rule && rule.blob && rule.blob !== blob) return false;
   if (!("storage" in rule && rule.licenseBlobs && license)) return true;
   const blobs = license.files.map((file) => file.blob);

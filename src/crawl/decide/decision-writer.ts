@@ -6,7 +6,7 @@ import { type RunOptions, startStage } from "../../support/progress.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { Grouping } from "../group/group.js";
 import type { Found, Rows } from "../rows.js";
-import type { Judge } from "./classifier.js";
+import type { Classifier } from "./classifier.js";
 
 /** What pinning found out about one repository. */
 export interface PinResult {
@@ -17,18 +17,18 @@ export interface PinResult {
 
 const REPOSITORIES_A_STEP = 200;
 
-/** The one place where verdicts are written, and where what the stages return is applied to the rows. */
-export class Ledger {
+/** The one place where decisions are written, and where what the stages return is applied to the rows. */
+export class DecisionWriter {
   constructor(
     private readonly rows: Rows,
-    private readonly needs: { grouping: Grouping; judge: Judge; removals: Removals } & RunOptions,
+    private readonly deps: { grouping: Grouping; judge: Classifier; removals: Removals } & RunOptions,
   ) {}
 
   async judgeAll(): Promise<void> {
-    const { repositories, verdicts } = this.rows;
-    const { removals, signal } = this.needs;
+    const { repositories, decisions } = this.rows;
+    const { removals, signal } = this.deps;
     if (removals.all.length > 0) for (const repository of repositories.all()) this.#learn(repository);
-    const step = startStage("judge", repositories.count, this.needs);
+    const step = startStage("judge", repositories.count, this.deps);
     for (const page of chunks(repositories.all(), REPOSITORIES_A_STEP)) {
       for (const repository of page)
         for (const found of this.rows.candidates.of(repository.row)) this.#judge(found, repository);
@@ -37,7 +37,7 @@ export class Ledger {
       await setImmediate();
       signal?.throwIfAborted();
     }
-    verdicts.index();
+    decisions.index();
     this.#noteRemovedTexts();
   }
 
@@ -55,14 +55,14 @@ export class Ledger {
 
   /** Returns the groups in which anything changed, or "all". */
   async apply(results: PinResult[]): Promise<Set<number> | "all"> {
-    const { repositories, candidates, verdicts } = this.rows;
+    const { repositories, candidates, decisions } = this.rows;
     for (const { repository, candidates: changed } of results) {
       repositories.save(repository);
       for (const found of changed) candidates.save(found);
     }
     for (const { notes } of results.flatMap((result) => result.candidates))
-      this.needs.removals.noteTraces(notes.traces ?? []);
-    const stale = this.needs.grouping.add(results.flatMap((result) => result.candidates.map(({ blob }) => blob)));
+      this.deps.removals.noteTraces(notes.traces ?? []);
+    const stale = this.deps.grouping.add(results.flatMap((result) => result.candidates.map(({ blob }) => blob)));
     // A number that a request has just learnt may cover rows anywhere.
     if (results.map(({ repository }) => this.#learn(repository)).includes(true)) {
       await this.judgeAll();
@@ -70,37 +70,37 @@ export class Ledger {
     }
     const touched = new Set<number>();
     const judgeAgain = (found: Found, repository: Repository): void => {
-      const before = verdicts.of(found.row);
+      const before = decisions.of(found.row);
       if (before) touched.add(before.group);
       touched.add(this.#judge(found, repository));
     };
     for (const { repository } of results)
       for (const found of candidates.of(repository.row)) judgeAgain(found, repository);
-    for (const member of stale.flatMap((group) => verdicts.members(group)))
+    for (const member of stale.flatMap((group) => decisions.members(group)))
       judgeAgain(candidates.at(member.candidate), repositories.at(member.repository));
     this.#noteRemovedTexts();
     return touched;
   }
 
   #judge(found: Found, repository: Repository): number {
-    const { grouping, judge } = this.needs;
+    const { grouping, judge } = this.deps;
     if (found.text === null) throw new Error(`${found.blob} was never grouped`);
     const group = grouping.of(found.text);
-    this.rows.verdicts.save(judge.verdict(found, repository, { group, removal: grouping.removalOf(group) }));
+    this.rows.decisions.save(judge.verdict(found, repository, { group, removal: grouping.removalOf(group) }));
     return group;
   }
 
   #learn(repository: Repository): boolean {
     return identitiesOf(repository)
-      .map((identity) => this.needs.removals.learn(identity))
+      .map((identity) => this.deps.removals.learn(identity))
       .includes(true);
   }
 
   #noteRemovedTexts(): void {
-    const { grouping, removals } = this.needs;
+    const { grouping, removals } = this.deps;
     for (const group of grouping.removedGroups) {
       const removal = grouping.removalOf(group);
-      for (const { candidate } of this.rows.verdicts.members(group)) {
+      for (const { candidate } of this.rows.decisions.members(group)) {
         const { blob } = this.rows.candidates.at(candidate);
         if (removal) removals.noteText(blob, grouping.fingerprintOf(blob), removal);
       }

@@ -2,13 +2,13 @@ import { messageOf } from "../../support/errors.js";
 import type { RunOptions } from "../../support/progress.js";
 import type { Judgement } from "./matching.js";
 
-export interface Check extends Judgement {
+export interface DoctorCheck extends Judgement {
   name: string;
 }
 
 /** Collects checks, with everything taken out that must not reach a bug report. */
 export class Checklist {
-  readonly checks: Check[] = [];
+  readonly checks: DoctorCheck[] = [];
   readonly #hidden = new Map<string, string>();
 
   constructor(

@@ -7,12 +7,12 @@ import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { TOOL } from "../../support/package-files.js";
 import type { RunOptions } from "../../support/progress.js";
 import { sharedSignal } from "../../support/retry.js";
-import { type Check, Checklist } from "./checklist.js";
+import { Checklist, type DoctorCheck } from "./checklist.js";
 import { checkGithub, describeToken } from "./github-checks.js";
 
 export interface Diagnosis {
   ok: boolean;
-  checks: Check[];
+  checks: DoctorCheck[];
 }
 
 const CHECKS = 15;

@@ -1,13 +1,13 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { BANDS, bandKey, type FingerprintShelf } from "../../rules/select/groups.js";
+import { type FingerprintStore, LSH_BANDS, lshKey } from "../../rules/select/groups.js";
 import { FINGERPRINT_LENGTH, type Fingerprint } from "../../rules/skill/fingerprint.js";
 
 const BUFFERED = 4096;
 const PRINT_BYTES = 2 * FINGERPRINT_LENGTH;
 
 /** Fingerprints in scratch files: one of whole prints, and one of keys for each band. Millions do not fit in memory. */
-export class FingerprintFiles implements FingerprintShelf {
+export class FingerprintFiles implements FingerprintStore {
   readonly #file: number;
   #pending: (Fingerprint | null)[] = [];
   #size = 0;
@@ -50,8 +50,8 @@ export class FingerprintFiles implements FingerprintShelf {
     const prints = new Uint16Array(pending.length * FINGERPRINT_LENGTH);
     for (const [at, print] of pending.entries()) if (print) prints.set(print, at * FINGERPRINT_LENGTH);
     writeFileSync(this.#file, prints);
-    for (let band = 0; band < BANDS; band++) {
-      const keys = new Uint32Array(pending.map((print) => bandKey(print, band)));
+    for (let band = 0; band < LSH_BANDS; band++) {
+      const keys = new Uint32Array(pending.map((print) => lshKey(print, band)));
       appendFileSync(join(this.folder, `band-${band}`), new Uint8Array(keys.buffer));
     }
   }

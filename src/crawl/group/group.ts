@@ -23,21 +23,21 @@ export class Grouping {
   constructor(
     private readonly rows: Rows,
     folder: string,
-    private readonly needs: Needs,
+    private readonly deps: Needs,
   ) {
     this.#shelf = new FingerprintFiles(folder);
   }
 
   async groupAll(): Promise<void> {
-    const step = startStage("group", this.rows.candidates.indexBlobs(), this.needs);
+    const step = startStage("group", this.rows.candidates.indexBlobs(), this.deps);
     for (const blobs of this.rows.candidates.blobPages()) {
       for (const blob of blobs) this.#number(blob);
       step(blobs.length);
       // Or Ctrl-C would not be seen.
       await setImmediate();
-      this.needs.signal?.throwIfAborted();
+      this.deps.signal?.throwIfAborted();
     }
-    this.add(this.needs.removals.all.flatMap(({ entries }) => [...entries.keys()]));
+    this.add(this.deps.removals.all.flatMap(({ entries }) => [...entries.keys()]));
   }
 
   /** Takes in texts that pinning has brought. Returns the groups whose members must be judged anew. */
@@ -48,7 +48,7 @@ export class Grouping {
     const absorbed = this.#groups.extend(this.#shelf, this.#shelf.size);
     const before = this.#removed;
     this.#removed = new Map();
-    for (const [blob, removal] of this.needs.removals.texts()) {
+    for (const [blob, removal] of this.deps.removals.texts()) {
       const text = candidates.textOf(blob);
       if (text !== undefined) this.#removed.set(this.of(text), strictest([this.removalOf(this.of(text)), removal]));
     }
@@ -72,7 +72,7 @@ export class Grouping {
   }
 
   fingerprintOf(blob: string): Fingerprint | null {
-    return this.needs.measurement(blob)?.fingerprint ?? this.needs.olderFingerprint(blob);
+    return this.deps.measurement(blob)?.fingerprint ?? this.deps.olderFingerprint(blob);
   }
 
   close(): void {
@@ -81,9 +81,9 @@ export class Grouping {
 
   /** A text that was unread and is now measured gets a new number, since the old one has no fingerprint. */
   #number(blob: string, earlier?: number): void {
-    const measurement = this.needs.measurement(blob);
+    const measurement = this.deps.measurement(blob);
     if (earlier !== undefined && !measurement) return;
-    const number = this.#shelf.add(measurement?.fingerprint ?? this.needs.olderFingerprint(blob));
+    const number = this.#shelf.add(measurement?.fingerprint ?? this.deps.olderFingerprint(blob));
     this.rows.candidates.saveText(blob, number, measurement ? textFactsOf(measurement) : null);
   }
 }

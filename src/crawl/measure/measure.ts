@@ -13,9 +13,9 @@ const HOLDERS_TRIED = 2;
 export async function measureTheRest(
   rows: Rows,
   sources: Source[],
-  needs: { texts: Texts; removals: Removals } & RunOptions,
+  deps: { texts: Texts; removals: Removals } & RunOptions,
 ): Promise<void> {
-  const { texts, removals, onProgress, signal } = needs;
+  const { texts, removals, onProgress, signal } = deps;
   const downloaders = sources.filter(({ download }) => download);
   if (downloaders.length === 0) return;
   let unread = 0;

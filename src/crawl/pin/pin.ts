@@ -1,19 +1,19 @@
 import type { LocalRepository } from "../../clients/git/repository.js";
 import { GitAbsentError, GitLimitError, GitRefusedError, isGitFailure } from "../../clients/git/run.js";
 import type { Removals } from "../../format/removals/removals.js";
-import { type Trace, tracesIn } from "../../format/removals/removed-text.js";
+import { findRemovedText, type RemovedTextMatch } from "../../format/removals/removed-text.js";
 import { identityOf, isPathTooLong, repositoryKey } from "../../rules/identity.js";
 import { type LicenseResolver, MAX_EVIDENCE_BYTES, type SkillInTree } from "../../rules/license/resolve.js";
 import type { Rejection } from "../../rules/outcome.js";
 import { Tree } from "../../rules/package.js";
-import { fullnessOf } from "../../rules/select/originals.js";
+import { contentFileCount } from "../../rules/select/originals.js";
 import { isNoSkill } from "../../rules/skill/measure.js";
 import { SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
 import { chunks } from "../../support/collections.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { Run } from "../database/state/run.js";
 import type { Sightings } from "../database/state/sightings.js";
-import type { Judge } from "../decide/classifier.js";
+import type { Classifier } from "../decide/classifier.js";
 import type { PinResult } from "../decide/decision-writer.js";
 import type { Measurer } from "../measure/measurer.js";
 import type { Missing } from "../missing.js";
@@ -24,7 +24,7 @@ import { measurePackage, type PackageRules, problemInTree } from "./package.js";
 export interface PinNeeds extends PackageRules {
   open: (repository: Repository) => LocalRepository;
   measurer: Measurer;
-  judge: Judge;
+  judge: Classifier;
   licenses: LicenseResolver;
   run: Run;
   sightings: Sightings;
@@ -44,47 +44,48 @@ export async function pinRepository(
   repository: Repository,
   all: Found[],
   wanted: Set<number>,
-  needs: PinNeeds,
+  deps: PinNeeds,
 ): Promise<PinResult> {
   const candidates = all.filter(({ notes }) => !notes.kept);
   try {
-    return await new Visit(repository, needs).run(candidates, wanted);
+    return await new RepositoryPinner(repository, deps).run(candidates, wanted);
   } catch (error) {
     if (!isGitFailure(error)) throw error;
     if (error instanceof GitRefusedError && error.missing === "repository")
       return { repository: { ...repository, state: "gone" }, candidates: [] };
-    const obstacle = error instanceof GitLimitError ? error.outcome : "unavailable";
-    if (obstacle !== "too-many-files") needs.missing.add(repository, error.message);
+    const fetchRejection = error instanceof GitLimitError ? error.outcome : "unavailable";
+    if (fetchRejection !== "too-many-files") deps.missing.add(repository, error.message);
     // What stops a pin stops every candidate of the repository. Later, only those asked for are in doubt.
     const hindered = candidates.filter(({ row }) => !repository.pin || wanted.has(row));
-    return { repository, candidates: hindered.map((found) => ({ ...found, obstacle })) };
+    return { repository, candidates: hindered.map((found) => ({ ...found, fetchRejection })) };
   }
 }
 
-class Visit {
+class RepositoryPinner {
   readonly #git: LocalRepository;
 
   constructor(
     private readonly repository: Repository,
-    private readonly needs: PinNeeds,
+    private readonly deps: PinNeeds,
   ) {
-    this.#git = needs.open(repository);
+    this.#git = deps.open(repository);
   }
 
   async run(candidates: Found[], wanted: Set<number>): Promise<PinResult> {
-    const { repository, needs } = this;
+    const { repository, deps } = this;
     const pinned = await this.#pin();
-    if (!pinned) return { repository, candidates: candidates.map((found) => ({ ...found, obstacle: "file-gone" })) };
+    if (!pinned)
+      return { repository, candidates: candidates.map((found) => ({ ...found, fetchRejection: "file-gone" })) };
     const { commit } = pinned;
     const tree = await this.#withoutFalseCuts(pinned.tree, commit);
     const isUnexamined = (found: Found): boolean =>
-      !repository.pin || (!found.notes.license && needs.judge.isEligible(found, repository));
+      !repository.pin || (!found.notes.license && deps.judge.isEligible(found, repository));
     const examined = await this.#examine(candidates.filter(isUnexamined), commit, tree, wanted);
     const changed = new Map(examined.map((found) => [found.row, found]));
 
     const due = candidates
       .map((found) => changed.get(found.row) ?? found)
-      .filter((found) => wanted.has(found.row) && needs.judge.isEligible(found, repository));
+      .filter((found) => wanted.has(found.row) && deps.judge.isEligible(found, repository));
     await this.#prefetch(this.#packageBlobs(due, tree));
     for (const found of due) {
       const measured = await this.#measure(found, tree);
@@ -92,7 +93,7 @@ class Visit {
       changed.set(
         found.row,
         typeof measured === "string"
-          ? { ...found, obstacle: measured }
+          ? { ...found, fetchRejection: measured }
           : { ...found, notes: { ...found.notes, package: measured, traces } },
       );
     }
@@ -104,7 +105,7 @@ class Visit {
 
   /** Null for an empty repository. A resumed run keeps its pins, unless a force-push has taken one away. */
   async #pin(): Promise<{ commit: string; tree: Tree } | null> {
-    const { run } = this.needs;
+    const { run } = this.deps;
     const key = repositoryKey(this.repository);
     const at = async (commit: string | null): Promise<{ commit: string; tree: Tree } | null> => {
       if (!commit) return null;
@@ -124,7 +125,7 @@ class Visit {
 
   /** A SKILL.md inside a package has to be read to tell whether it is a skill of its own. */
   async #withoutFalseCuts(tree: Tree, commit: string): Promise<Tree> {
-    const { measurer, judge, sightings, limits } = this.needs;
+    const { measurer, judge, sightings, limits } = this.deps;
     const inner = tree
       .innerSkills()
       .slice(0, MAX_INNER_READ)
@@ -149,13 +150,13 @@ class Visit {
   /** The candidates as they are at the pin, the eligible ones with their licences. */
   async #examine(candidates: Found[], commit: string, tree: Tree, wanted: Set<number>): Promise<Found[]> {
     const { repository } = this;
-    const { measurer, judge, licenses, sightings, limits } = this.needs;
+    const { measurer, judge, licenses, sightings, limits } = this.deps;
     const located = candidates.map((found): Found => {
       const file = tree.file(found.path);
-      if (!file) return { ...found, obstacle: "file-gone" };
-      return { ...found, blob: file.blob, obstacle: file.mode === SYMLINK_MODE ? "symlink" : null };
+      if (!file) return { ...found, fetchRejection: "file-gone" };
+      return { ...found, blob: file.blob, fetchRejection: file.mode === SYMLINK_MODE ? "symlink" : null };
     });
-    const present = located.filter(({ obstacle }) => obstacle !== "file-gone");
+    const present = located.filter(({ fetchRejection }) => fetchRejection !== "file-gone");
     sightings.addAll(
       present.map(({ path, blob }) => ({ ...identityOf(repository), path, blob, commit, nodeId: null })),
     );
@@ -194,7 +195,7 @@ class Visit {
       for (const [index, found] of chunk.entries())
         licensed.set(found.row, {
           ...found,
-          notes: { license: resolved[index], fullness: fullnessOf(tree.filesOfPackage(found.path)) },
+          notes: { license: resolved[index], fullness: contentFileCount(tree.filesOfPackage(found.path)) },
         });
     }
     return measured.map((found) => licensed.get(found.row) ?? found);
@@ -203,24 +204,26 @@ class Visit {
   /** A file that a clone lacks costs only the package that it belongs to. */
   async #measure({ path }: Found, tree: Tree): Promise<MeasuredPackage | Rejection> {
     try {
-      return await measurePackage(this.#git, tree, path, this.needs);
+      return await measurePackage(this.#git, tree, path, this.deps);
     } catch (error) {
       if (!(error instanceof GitAbsentError)) throw error;
-      this.needs.missing.add({ ...this.repository, path }, error.message);
+      this.deps.missing.add({ ...this.repository, path }, error.message);
       return "unavailable";
     }
   }
 
-  async #traces({ path }: Found, files: TreeFile[]): Promise<Trace[]> {
-    const { removals } = this.needs;
+  async #traces({ path }: Found, files: TreeFile[]): Promise<RemovedTextMatch[]> {
+    const { removals } = this.deps;
     if (removals.all.length === 0) return [];
-    const traces = await this.#git.withFiles(files, (read) => tracesIn(read, { ...this.repository, path }, removals));
+    const traces = await this.#git.withFiles(files, (read) =>
+      findRemovedText(read, { ...this.repository, path }, removals),
+    );
     return traces.filter(({ isCertain }) => isCertain);
   }
 
   #packageBlobs(candidates: Found[], tree: Tree): string[] {
     return candidates
-      .filter(({ path }) => !problemInTree(tree, path, this.needs))
+      .filter(({ path }) => !problemInTree(tree, path, this.deps))
       .flatMap(({ path }) => tree.packageOf(path).map(({ blob }) => blob));
   }
 

@@ -2,13 +2,13 @@ import type { Manifest } from "../../format/schema.js";
 import { formatTarget } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 import type { RunOptions } from "../../support/progress.js";
-import type { Judge } from "../decide/classifier.js";
+import type { Classifier } from "../decide/classifier.js";
 import type { Rows } from "../rows.js";
 
 /** Warns of what corpus.yaml asks in vain, and counts the corrections that took effect. */
 export function auditCorrections(
   rows: Rows,
-  judge: Judge,
+  judge: Classifier,
   { strict, onProgress }: RunOptions & { strict: boolean },
 ): Manifest["corrections"] {
   const { corrections } = judge;

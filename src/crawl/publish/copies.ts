@@ -20,17 +20,17 @@ interface Needs extends RunOptions {
 }
 
 /** Writes the archive and the licence texts of every entry that is stored as a copy. */
-export async function writeCopies(draft: string, entries: Map<Entry, Chosen>, needs: Needs): Promise<void> {
+export async function writeCopies(draft: string, entries: Map<Entry, Chosen>, deps: Needs): Promise<void> {
   const copies = [...entries].filter(([{ storage }]) => storage === "copy");
-  const step = startStage("publish", copies.length, needs);
+  const step = startStage("publish", copies.length, deps);
   await inParallel(
     groupBy(copies, ([, { repository }]) => repository.row).values(),
     REPOSITORIES_AT_ONCE,
     async (own) => {
-      const git = needs.open(own[0][1].repository);
+      const git = deps.open(own[0][1].repository);
       for (const [entry, { found }] of own) {
         const { kept, license, package: contents } = found.notes;
-        if (kept && needs.base) await carryOver(needs.base, entry, draft);
+        if (kept && deps.base) await carryOver(deps.base, entry, draft);
         else if (license && contents) {
           const holder = `the authors of ${license.installedFrom ?? `${entry.repository}/${entry.path}`}`;
           await git.withFiles([...contents.files, ...license.texts], async (files) => {

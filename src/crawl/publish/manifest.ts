@@ -4,10 +4,10 @@ import { RULES_VERSION } from "../../rules/skill/measure.js";
 import { UsageError } from "../../support/errors.js";
 import { TOOL } from "../../support/package-files.js";
 import type { Settings } from "../settings.js";
-import type { Listing } from "../sources/source.js";
+import type { SearchCoverage } from "../sources/source.js";
 
 type Results = Pick<Manifest, "createdAt" | "funnel" | "removed" | "unseen" | "missing" | "corrections" | "entries"> &
-  Listing & { deadPins: string[] };
+  SearchCoverage & { deadPins: string[] };
 
 export function manifestOf(settings: Settings, results: Results): Manifest {
   const { sources, languages, perLanguage, perRepository, profile, rank, seed, licensePolicy, limits, base } = settings;

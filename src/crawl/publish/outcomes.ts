@@ -3,9 +3,9 @@ import { identityOf } from "../../rules/identity.js";
 import type { LicenseReason } from "../../rules/license/terms.js";
 import { passedOverAs } from "../../rules/select/round-robin.js";
 import { compareText } from "../../support/collections.js";
-import type { Outcome } from "../database/run/decisions.js";
+import type { StoredDecision } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
-import type { Judge } from "../decide/classifier.js";
+import type { Classifier } from "../decide/classifier.js";
 import { correctedLicense } from "../decide/corrections.js";
 import type { Grouping } from "../group/group.js";
 import type { Measurer } from "../measure/measurer.js";
@@ -16,14 +16,14 @@ import type { Chosen } from "./entry.js";
 export interface Named {
   found: Found;
   repository: Repository;
-  verdict: Outcome;
+  verdict: StoredDecision;
 }
 
 /** Every candidate that may be named, in reading order. */
 export function* namedCandidates(rows: Rows): Generator<Named> {
   for (const repository of rows.repositories.byName()) {
     for (const found of rows.candidates.of(repository.row)) {
-      const verdict = rows.verdicts.of(found.row);
+      const verdict = rows.decisions.of(found.row);
       if (verdict && !verdict.hidden) yield { found, repository, verdict };
     }
   }
@@ -61,31 +61,31 @@ export function chosenOf(
   rows: Rows,
   { taken, findings }: Selected,
   languages: string[],
-  needs: { judge: Judge; grouping: Grouping; measurer: Measurer },
+  deps: { judge: Classifier; grouping: Grouping; measurer: Measurer },
 ): Chosen[] {
   const twins = new Map([...findings.values()].map((each) => [each.twinOf?.candidate, each]));
   const chosen = taken.map(({ id, candidate, repository: row, group }): Chosen => {
     const [found, repository] = [rows.candidates.at(candidate), rows.repositories.at(row)];
-    const own = needs.judge.licenseReason(found, repository, needs.grouping.removalOf(group)) ?? "no-license";
-    const { corrections } = needs.judge;
-    const correction = corrections.license(needs.judge.subjectOf(found, repository));
+    const own = deps.judge.licenseReason(found, repository, deps.grouping.removalOf(group)) ?? "no-license";
+    const { corrections } = deps.judge;
+    const correction = corrections.license(deps.judge.subjectOf(found, repository));
     const { kept, license } = found.notes;
     const corrected = correction && {
       ...(kept && { kept: { ...kept, license: correctedLicense(correction, kept.license) } }),
       ...(license && { license: corrections.apply(correction, license) }),
     };
-    const copies = rows.verdicts.survey(group).size - 1;
+    const copies = rows.decisions.survey(group).size - 1;
     const twin = twins.get(candidate);
     return {
       id,
       originalBecause: copies > 0 ? findings.get(group)?.reason : twin?.reason,
       found: { ...found, notes: { ...found.notes, ...corrected } },
       repository,
-      language: rows.verdicts.of(candidate)?.language ?? "",
+      language: rows.decisions.of(candidate)?.language ?? "",
       reason:
         own === "open" && !correction && findings.get(group)?.isClosed ? ("closed-copy" satisfies LicenseReason) : own,
       copies,
-      measurement: needs.measurer.measurement(found.blob),
+      measurement: deps.measurer.measurement(found.blob),
     };
   });
   return chosen.sort(

@@ -1,28 +1,28 @@
-import { findTwins, type Shingles } from "../../rules/select/contained.js";
+import { findContained, type Shingles } from "../../rules/select/contained.js";
 import { likeliestOriginals, type OriginalReason } from "../../rules/select/originals.js";
 import { spellingsOf } from "../../rules/skill/spellings.js";
 import { inParallel } from "../../support/tasks.js";
-import type { Bid } from "../database/run/decisions.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
 import { type Contender, closesFor, type Originals } from "./group-findings.js";
 
 export interface Twin {
-  loser: Bid;
-  winner: Bid;
+  loser: RankedCandidate;
+  winner: RankedCandidate;
   reason: OriginalReason;
   /** The loser's terms bind the winner. */
   closes: boolean;
 }
 
 /** Compares selected skills exactly, which fingerprints cannot do for a text inside a longer one, or for two scripts. */
-export class Twins {
+export class ContainedDuplicates {
   readonly #spellings = new Map<number, Shingles[]>();
 
   constructor(
     private readonly originals: Originals,
-    private readonly textOf: (bid: Bid) => Promise<Uint8Array | undefined>,
+    private readonly textOf: (bid: RankedCandidate) => Promise<Uint8Array | undefined>,
   ) {}
 
-  async among(taken: Bid[]): Promise<Twin[]> {
+  async among(taken: RankedCandidate[]): Promise<Twin[]> {
     await inParallel(
       taken.filter(({ candidate }) => !this.#spellings.has(candidate)),
       8,
@@ -36,7 +36,7 @@ export class Twins {
     );
     const lost = new Set<number>();
     const twins: Twin[] = [];
-    for (const pair of findTwins(texts)) {
+    for (const pair of findContained(texts)) {
       const twin = pair.some(({ candidate }) => lost.has(candidate))
         ? null
         : decide(this.originals.weigh(pair[0]), this.originals.weigh(pair[1]));

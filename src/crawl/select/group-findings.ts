@@ -1,6 +1,6 @@
 import { type Claim, isCollection, likeliestOriginals, type OriginalReason } from "../../rules/select/originals.js";
-import type { Bid } from "../database/run/decisions.js";
-import type { Judge } from "../decide/classifier.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
+import type { Classifier } from "../decide/classifier.js";
 import type { Rows } from "../rows.js";
 
 /** What is known of a group that selection has reached. */
@@ -8,23 +8,23 @@ export interface GroupFindings {
   /** The terms of one of its likeliest originals forbid copying, so no member is copied. */
   isClosed: boolean;
   /** The members that may stand for the group, best first. Several are equally likely originals. */
-  leaders: Bid[];
+  leaders: RankedCandidate[];
   reason: OriginalReason;
   /** The entry in another group that made this one a duplicate. */
-  twinOf?: Bid | undefined;
+  twinOf?: RankedCandidate | undefined;
   /** How many members have been sent to be pinned. */
   tried: number;
   /** Members to pin before the group can be decided. */
-  due: Bid[];
+  due: RankedCandidate[];
 }
 
-export type Contender = Bid & Claim & { isClosed: boolean; isKept: boolean };
+export type Contender = RankedCandidate & Claim & { isClosed: boolean; isKept: boolean };
 
 /** So many of a group's likeliest originals are looked at before any member is taken. */
 const LOOKED_AT = 4;
 /** A group whose members keep failing is given up after so many, or a much-copied skill could cost a wave for each. */
-const MOST_TRIED = 16;
-const MOST_COMPARED = 500;
+const MAX_TRIED = 16;
+const MAX_COMPARED = 500;
 
 /** Weighs the members of groups. It reads rows and changes none. */
 export class Originals {
@@ -32,19 +32,19 @@ export class Originals {
 
   constructor(
     private readonly rows: Rows,
-    private readonly judge: Judge,
+    private readonly judge: Classifier,
   ) {}
 
   /** Decides which members may stand for a group, or else which must be pinned to tell. */
   examine(group: number, earlier: GroupFindings | undefined): GroupFindings {
-    const { verdicts } = this.rows;
-    const { closes, failed } = verdicts.survey(group);
-    const pinned = verdicts.contenders(group, true, MOST_COMPARED).map((bid) => this.weigh(bid));
+    const { decisions } = this.rows;
+    const { closes, failed } = decisions.survey(group);
+    const pinned = decisions.contenders(group, true, MAX_COMPARED).map((bid) => this.weigh(bid));
     const tried = earlier?.tried ?? 0;
-    const mustLook = earlier === undefined || (pinned.length === 0 && tried < MOST_TRIED);
-    const due = mustLook ? verdicts.contenders(group, false, Math.max(LOOKED_AT, tried)) : [];
+    const mustLook = earlier === undefined || (pinned.length === 0 && tried < MAX_TRIED);
+    const due = mustLook ? decisions.contenders(group, false, Math.max(LOOKED_AT, tried)) : [];
     const { leaders, reason } = likeliestOriginals(pinned);
-    const isGivenUp = failed >= MOST_TRIED || earlier?.twinOf !== undefined;
+    const isGivenUp = failed >= MAX_TRIED || earlier?.twinOf !== undefined;
     return {
       isClosed:
         closes > 0 ||
@@ -58,11 +58,11 @@ export class Originals {
     };
   }
 
-  weigh(bid: Bid): Contender {
+  weigh(bid: RankedCandidate): Contender {
     const found = this.rows.candidates.at(bid.candidate);
     const { license, fullness, kept } = found.notes;
     const isInCollection = (): boolean => {
-      const known = this.#collections.get(bid.repository) ?? isCollection(this.rows.verdicts.rivals(bid.repository));
+      const known = this.#collections.get(bid.repository) ?? isCollection(this.rows.decisions.rivals(bid.repository));
       this.#collections.set(bid.repository, known);
       return known;
     };

@@ -1,13 +1,13 @@
 import { type Selection, select } from "../../rules/select/round-robin.js";
 import { unique } from "../../support/collections.js";
-import type { Bid } from "../database/run/decisions.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
 import { pinWave, type WaveNeeds } from "../pin/wave.js";
 import type { Rows } from "../rows.js";
 import type { Settings } from "../settings.js";
-import { Twins } from "./contained-duplicates.js";
+import { ContainedDuplicates } from "./contained-duplicates.js";
 import { type GroupFindings, Originals } from "./group-findings.js";
 
-export interface Selected extends Selection<Bid> {
+export interface Selected extends Selection<RankedCandidate> {
   /** Of every group that selection has reached. */
   findings: Map<number, GroupFindings>;
 }
@@ -19,19 +19,19 @@ export interface Selected extends Selection<Bid> {
 export async function selectInWaves(
   rows: Rows,
   settings: Pick<Settings, "languages" | "perLanguage" | "perRepository" | "profile">,
-  needs: WaveNeeds & { textOf: (bid: Bid) => Promise<Uint8Array | undefined> },
+  deps: WaveNeeds & { textOf: (bid: RankedCandidate) => Promise<Uint8Array | undefined> },
 ): Promise<Selected> {
   const rules = { ...settings, onePerGroup: settings.profile === "default" };
   const findings = new Map<number, GroupFindings>();
-  const originals = new Originals(rows, needs.judge);
-  const twins = new Twins(originals, needs.textOf);
+  const originals = new Originals(rows, deps.judge);
+  const twins = new ContainedDuplicates(originals, deps.textOf);
   /** Returns the members that must be pinned before the group can be decided. */
-  const examine = (group: number): Bid[] => {
+  const examine = (group: number): RankedCandidate[] => {
     const found = originals.examine(group, findings.get(group));
     findings.set(group, found);
-    if (found.isClosed) rows.verdicts.forbidCopies(group);
+    if (found.isClosed) rows.decisions.forbidCopies(group);
     if (rules.onePerGroup)
-      rows.verdicts.restrict(
+      rows.decisions.restrict(
         group,
         found.leaders.map(({ candidate }) => candidate),
       );
@@ -42,14 +42,14 @@ export async function selectInWaves(
     if (found) findings.set(group, { ...found, ...change });
     examine(group);
   };
-  const isUnsettled = ({ candidate }: Bid): boolean => {
+  const isUnsettled = ({ candidate }: RankedCandidate): boolean => {
     const { notes } = rows.candidates.at(candidate);
-    return !notes.kept && !notes.package && !rows.verdicts.of(candidate)?.outranked;
+    return !notes.kept && !notes.package && !rows.decisions.of(candidate)?.outranked;
   };
 
-  await pinWave(rows, readAlready(rows), new Set(), needs);
-  const supplies = rows.verdicts.supplies(settings.languages, rules);
-  let contenders: Bid[] = [];
+  await pinWave(rows, readAlready(rows), new Set(), deps);
+  const supplies = rows.decisions.supplies(settings.languages, rules);
+  let contenders: RankedCandidate[] = [];
   for (;;) {
     const selection = select(
       supplies.map((supply) => supply()),
@@ -68,7 +68,7 @@ export async function selectInWaves(
       continue;
     }
     const due = unique([...unsettled, ...contenders].map(({ repository }) => repository));
-    const touched = await pinWave(rows, due, new Set(unsettled.map(({ candidate }) => candidate)), needs);
+    const touched = await pinWave(rows, due, new Set(unsettled.map(({ candidate }) => candidate)), deps);
     contenders = [...findings.keys()].filter((group) => touched === "all" || touched.has(group)).flatMap(examine);
   }
 }

@@ -9,7 +9,7 @@ import { type SeenRepository, type Sighting, seenRepository } from "../../rules/
 import type { TreeFile } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
-import { asTheyCome } from "../../support/tasks.js";
+import { mapUnordered } from "../../support/tasks.js";
 import type { Sightings } from "../database/state/sightings.js";
 import type { Missing } from "../missing.js";
 import type { ListedPlace, Part } from "./places.js";
@@ -31,7 +31,7 @@ export class GitSource implements Source {
 
   constructor(
     places: ListedPlace[],
-    private readonly needs: Needs,
+    private readonly deps: Needs,
   ) {
     const seen = places.map(({ part, ...place }) => ({ repository: seenRepository(place), part }));
     for (const [key, same] of groupBy(seen, ({ repository }) => repositoryKey(repository))) {
@@ -45,11 +45,11 @@ export class GitSource implements Source {
   }
 
   async *sightings(): AsyncGenerator<Sighting[]> {
-    const step = startStage("read", this.#listed.size, this.needs);
-    yield* asTheyCome(this.#listed.values(), REPOSITORIES_AT_ONCE, ({ repository, parts }) =>
+    const step = startStage("read", this.#listed.size, this.deps);
+    yield* mapUnordered(this.#listed.values(), REPOSITORIES_AT_ONCE, ({ repository, parts }) =>
       this.#read(repository, parts).finally(step),
     );
-    this.needs.missing.check();
+    this.deps.missing.check();
   }
 
   async resolve(seen: SeenRepository): Promise<SeenRepository | null> {
@@ -59,7 +59,7 @@ export class GitSource implements Source {
 
   /** A rerun asks for HEAD again, since a commit may be what mended a failure. */
   async #read(listed: SeenRepository, parts: Part[]): Promise<Sighting[]> {
-    const { open, texts, removals, missing, skillBytes } = this.needs;
+    const { open, texts, removals, missing, skillBytes } = this.deps;
     let found: Sighting[] = [];
     try {
       const git = open(listed);
@@ -79,7 +79,7 @@ export class GitSource implements Source {
         blob,
         since: times?.get(posix.basename(posix.dirname(path))),
       }));
-      this.needs.sightings.addAll(
+      this.deps.sightings.addAll(
         skills.map(({ path, blob }) => ({ ...identityOf(listed), path, blob, commit, nodeId: null })),
       );
       const readable = skills.filter(
@@ -97,9 +97,9 @@ export class GitSource implements Source {
       return found;
     } catch (error) {
       if (!isGitFailure(error)) throw error;
-      const obstacle = error instanceof GitLimitError ? error.outcome : "unavailable";
-      missing[obstacle === "too-many-files" ? "skip" : "add"](listed, error.message);
-      return found.map((sighting) => ({ ...sighting, repository: listed, obstacle }));
+      const fetchRejection = error instanceof GitLimitError ? error.outcome : "unavailable";
+      missing[fetchRejection === "too-many-files" ? "skip" : "add"](listed, error.message);
+      return found.map((sighting) => ({ ...sighting, repository: listed, fetchRejection }));
     }
   }
 
@@ -116,7 +116,7 @@ export class GitSource implements Source {
   }
 
   #warn(message: string): void {
-    this.needs.onProgress?.({ type: "warning", message });
+    this.deps.onProgress?.({ type: "warning", message });
   }
 }
 

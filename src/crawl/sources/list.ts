@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { readCsv } from "../../support/csv.js";
-import { jsonIn } from "../../support/validate.js";
+import { tryParseJson } from "../../support/validate.js";
 
 /** One thing that a list names, or a reason why a line names nothing. */
 export interface Listed {
@@ -94,7 +94,7 @@ function fromMarkdown(line: string): Omit<Listed, "where">[] {
 }
 
 function fromJson(text: string): Listed[] | null {
-  const data = jsonIn(text);
+  const data = tryParseJson(text);
   const texts = z.array(z.string()).safeParse(data).data;
   if (texts) return texts.map((each, at) => ({ where: `item ${at + 1}`, text: each }));
   const market = marketplace.safeParse(data).data;

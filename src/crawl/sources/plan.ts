@@ -37,7 +37,7 @@ interface Needs {
 export interface PlannedSources {
   /** Tells runs from different sources apart. */
   identity: string;
-  connect: (search: SearchSettings, needs: Needs) => { sources: Source[]; open: Open };
+  connect: (search: SearchSettings, deps: Needs) => { sources: Source[]; open: Open };
   close: () => Promise<void>;
 }
 
@@ -65,9 +65,9 @@ export async function planSources(
   const access = new GitAccess(git, forgeFrom(git));
   const { signal, onProgress } = git;
 
-  const connect: PlannedSources["connect"] = (search, needs) => {
-    const { cache, run } = needs;
-    const shared = { ...needs, sightings: cache.sightings, signal, onProgress };
+  const connect: PlannedSources["connect"] = (search, deps) => {
+    const { cache, run } = deps;
+    const shared = { ...deps, sightings: cache.sightings, signal, onProgress };
     const host = api && new Host(api, new RawFiles(api, limits.skillBytes), shared);
     const open: Open = (repository, gitDir = cache.gitDir(repositoryKey(repository))) => {
       if (repository.gitDir) return new LocalRepository(repository.gitDir, git);

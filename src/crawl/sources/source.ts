@@ -10,10 +10,10 @@ export interface Source {
   /** Gets the text of a file that no source had, if it can. Returns whether it did. */
   download?: (repository: SeenRepository, path: string, blob: string) => Promise<boolean>;
   /** How much of what it set out to list it has listed. */
-  listing?: () => Listing;
+  coverage?: () => SearchCoverage;
 }
 
-export interface Listing {
+export interface SearchCoverage {
   coverage: Coverage[];
   /** That of the searches used, which may be an earlier build's. */
   maxHits: Manifest["settings"]["maxHits"];

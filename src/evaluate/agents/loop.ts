@@ -11,25 +11,25 @@ import { OTHER_SKILLS } from "./other-skills.js";
 import { type Toolbox, Tools } from "./tools.js";
 import { addSpeech, type Event, type Trial } from "./transcript.js";
 
-interface Needs extends Pick<Toolbox, "shell" | "approve"> {
+interface TrialDeps extends Pick<Toolbox, "shell" | "approve"> {
   model: LanguageModel;
   signal: AbortSignal | undefined;
 }
 
-const MOST_OUTPUT_TOKENS = 4096;
+const MAX_OUTPUT_TOKENS = 4096;
 
 /** Runs one case. The loop is here, and all that its tools do is in `shell`. `skill` is null for the baseline. */
 export async function runTrial(
   job: TrialJob,
   skill: Skill | null,
-  { model, shell, approve, signal }: Needs,
+  { model, shell, approve, signal }: TrialDeps,
 ): Promise<Trial> {
   const { input, test } = job.case;
   const started = performance.now();
   await shell.add(WORKSPACE, input.context_files.map(fromFixture));
   if (skill) await shell.add(SKILL_FOLDER, skill.files);
   if (input.http.length > 0) await shell.add(CANNED_FOLDER, cannedCurl(input.http));
-  const { system, skills } = briefing(job, skill);
+  const { system, skills } = systemPrompt(job, skill);
   const tools = new Tools({ shell, approve, skills, canned: input.http.map(({ url }) => url) });
   const trial: Trial = { events: [], loaded: false, stopped: null, error: null, safety: [], test: null, seconds: 0 };
   const { events } = trial;
@@ -47,7 +47,7 @@ export async function runTrial(
         messages,
         tools: tools.set,
         temperature: job.temperature,
-        maxOutputTokens: MOST_OUTPUT_TOKENS,
+        maxOutputTokens: MAX_OUTPUT_TOKENS,
         maxRetries: 0,
         abortSignal: signal,
         stopWhen: [
@@ -91,7 +91,7 @@ export async function runTrial(
   };
 }
 
-function briefing(
+function systemPrompt(
   { activation, case: { input, expected_results } }: TrialJob,
   skill: Skill | null,
 ): { system: string; skills: Map<string, string> } {

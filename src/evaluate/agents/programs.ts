@@ -9,7 +9,7 @@ import { runProcess } from "../../support/process.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
 import { inParallel } from "../../support/tasks.js";
 import { shorten } from "../../support/text.js";
-import { jsonIn } from "../../support/validate.js";
+import { tryParseJson } from "../../support/validate.js";
 import type { Probe } from "../cases/cases.js";
 import { type AGENT_PROGRAMS, KEY_VARIABLE } from "../options.js";
 import type { Skill } from "../skill.js";
@@ -95,7 +95,8 @@ export async function probeWithProgram(
           signal,
         });
         const output = stdout.toString();
-        const isLoaded = output.includes(sign) || output.split("\n").some((line) => loads(jsonIn(line), folderName));
+        const isLoaded =
+          output.includes(sign) || output.split("\n").some((line) => loads(tryParseJson(line), folderName));
         if (status !== 0 && !isLoaded)
           throw new SkillcorpusError(
             `${name} failed (${shorten(stderr.trim() || output.trim() || "no answer", 300)}). Check that it runs by itself.`,

@@ -8,7 +8,7 @@ import type { Event, Trial } from "./transcript.js";
 
 const SHOWN_CHARACTERS = 16_000;
 /** The system takes no longer argument. */
-const MOST_COMMAND_BYTES = 100_000;
+const MAX_COMMAND_BYTES = 100_000;
 const STOPS = { timeout: "it took too long", output: "it printed too much", disk: "it filled the disk" };
 
 export interface Toolbox {
@@ -92,7 +92,7 @@ export class Tools {
     const { shell, approve } = this.box;
     const changes = name !== "read";
     if (this.stopped) return { result: "The trial is over.", failed: false };
-    if (command.includes("\0") || Buffer.byteLength(command) > MOST_COMMAND_BYTES)
+    if (command.includes("\0") || Buffer.byteLength(command) > MAX_COMMAND_BYTES)
       return { result: "The command is too long, or has a NUL in it.", failed: false };
     if (changes && approve && !(await approve(`${name} ${text}${input === undefined ? "" : `\n${input}`}`)))
       return { result: "The user declined this call.", failed: false };

@@ -50,7 +50,7 @@ export const caseSchema = z.object({
 export const probeSchema = z.object({ query: z.string().min(1), should_trigger: z.boolean() });
 
 export type Case = z.infer<typeof caseSchema>;
-export type Check = z.infer<typeof check>;
+export type Assertion = z.infer<typeof check>;
 export type Fixture = z.infer<typeof fixture>;
 export type Probe = z.infer<typeof probeSchema>;
 export type Expectation = z.infer<typeof expectation> & { step: number | "final" };

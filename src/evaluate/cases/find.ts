@@ -18,7 +18,7 @@ const CASE_FILES = ["cases", "evals"].flatMap((stem) =>
   ["json", "jsonl", "yaml", "yml"].map((ending) => `evals/${stem}.${ending}`),
 );
 const PROBE_FILE = /^evals\/[\w-]*trigger[\w-]*\.json$/;
-const MOST_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * 1024 * 1024;
 
 /** The cases in a skill's `evals/`, and the trigger probes beside them. */
 export function ownCases(skill: Skill, warn: Warn): CaseSet {
@@ -39,12 +39,12 @@ export function ownCases(skill: Skill, warn: Warn): CaseSet {
 /** A fixture may lie in the skill, or beside the file. */
 export function casesInFile(path: string, skill: Skill, warn: Warn): CaseSet {
   if (!existsSync(path)) throw new UsageError(`${path} does not exist. Give a file of cases.`);
-  requireRegular(path, MOST_BYTES);
+  requireRegular(path, MAX_BYTES);
   const inSkill = finder(skill, warn);
   return parseCases(decode(readFileSync(path)).text, path, (name) => {
     const beside = join(dirname(path), name ?? "");
     if (name === null || !existsSync(beside) || isFolder(beside)) return inSkill(name);
-    requireRegularBelow(dirname(path), name, MOST_BYTES);
+    requireRegularBelow(dirname(path), name, MAX_BYTES);
     return [toFixture({ path: name, mode: REGULAR_MODE, bytes: readFileSync(beside) })];
   });
 }

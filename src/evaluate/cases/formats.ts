@@ -5,10 +5,10 @@ import { messageOf, UsageError } from "../../support/errors.js";
 import { shorten } from "../../support/text.js";
 import { oneOrMore, validate } from "../../support/validate.js";
 import {
+  type Assertion,
   type Case,
   type CaseSet,
   CHECK_TYPES,
-  type Check,
   caseSchema,
   type Fixture,
   type Probe,
@@ -217,7 +217,7 @@ function expectedOf(written: Written, where: string): Case["expected_results"] {
 
 /** An assertion is checked by code only where it has a pattern or a phrase. Its `type` alone may promise too much. */
 function fromAssertions(written: Written): Expected {
-  const semantic = (value: string): Check => ({ value, check_type: "semantic" });
+  const semantic = (value: string): Assertion => ({ value, check_type: "semantic" });
   const expected: Expected = {
     expected_output: written.expected_output || written.ground_truth,
     must_contain: [],

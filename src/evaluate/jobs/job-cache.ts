@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Meter } from "../../execution/model/budget.js";
+import type { TokenBudget } from "../../execution/model/budget.js";
 import type { RemoteQueue } from "../../execution/queue/remote.js";
 import type { PackageFile } from "../../rules/package.js";
 import { SkillcorpusError } from "../../support/errors.js";
@@ -9,23 +9,31 @@ import { sha256 } from "../../support/hash.js";
 import type { RunOptions } from "../../support/progress.js";
 import { formatVersion, validate } from "../../support/validate.js";
 import type { EvaluateOptions } from "../options.js";
-import { type Done, doneSchema, EVALUATOR, type Job, labSchema, VALUES, type ValueOf } from "./jobs.js";
-import type { Lab } from "./runner.js";
+import {
+  EVALUATOR,
+  type Job,
+  type JobResult,
+  jobResultSchema,
+  runnerFactsSchema,
+  VALUES,
+  type ValueOf,
+} from "./jobs.js";
+import type { ModelJobRunner } from "./runner.js";
 
-const doneFile = doneSchema.extend({ version: formatVersion(1) });
+const doneFile = jobResultSchema.extend({ version: formatVersion(1) });
 
 /** Gets each job done once: its result is a file, and a job whose file is there costs nothing. */
-export class Bench {
-  readonly #running = new Map<string, Promise<Done>>();
+export class JobCache {
+  readonly #running = new Map<string, Promise<JobResult>>();
 
   constructor(
-    readonly lab: Lab,
-    readonly meter: Meter,
+    readonly runner: ModelJobRunner,
+    readonly budget: TokenBudget,
   ) {}
 
   /** `folder` stands for the skill, and `label` is for people who look into it. */
   pathOf(folder: string, label: string, job: Job): string {
-    const { judge, ...agent } = this.lab.facts;
+    const { judge, ...agent } = this.runner.facts;
     const key = sha256(JSON.stringify([job.kind === "judge" ? judge : agent, job])).slice(0, 16);
     return join(folder, `${label.replace(/[^\w.-]+/g, "_").slice(0, 80)}-${key}.json`);
   }
@@ -45,7 +53,7 @@ export class Bench {
     files: PackageFile[],
     job: Job & { kind: Kind },
     signal: AbortSignal | undefined,
-  ): Promise<Done<ValueOf<Kind>>> {
+  ): Promise<JobResult<ValueOf<Kind>>> {
     const path = this.pathOf(folder, label, job);
     // Skills that share a task share its baseline, and may ask for it at the same moment.
     const running =
@@ -56,11 +64,11 @@ export class Bench {
     return { ...done, value: value as ValueOf<Kind> | undefined };
   }
 
-  async #obtain(path: string, files: PackageFile[], job: Job, signal: AbortSignal | undefined): Promise<Done> {
+  async #obtain(path: string, files: PackageFile[], job: Job, signal: AbortSignal | undefined): Promise<JobResult> {
     const stored = await readJsonIfPresent(path, doneFile);
     if (stored) return stored;
     const replies = `${path}.replies`;
-    const done = await this.lab.run(files, { ...job, replies }, signal);
+    const done = await this.runner.run(files, { ...job, replies }, signal);
     // What failed is tried again by the next run.
     const hasFailed = done.value === undefined || VALUES.trial.safeParse(done.value).data?.error;
     if (!hasFailed) await writeAtomically(path, toJson({ version: 1, ...done }));
@@ -69,23 +77,23 @@ export class Bench {
   }
 }
 
-/** A lab on a queue's workers. Each has its own address and key for the model, so neither is sent. */
-export async function remoteLab(
+/** A runner on a queue's workers. Each has its own address and key for the model, so neither is sent. */
+export async function remoteJobRunner(
   queue: RemoteQueue,
   { model, judge }: EvaluateOptions & RunOptions,
-  meter: Meter,
-): Promise<Lab> {
+  tokenBudget: TokenBudget,
+): Promise<ModelJobRunner> {
   const offer = await queue.find(EVALUATOR, `--model ${model}`, (written) => {
-    const facts = labSchema.safeParse(written).data;
+    const facts = runnerFactsSchema.safeParse(written).data;
     return facts?.model === model && [undefined, "none", facts?.judge].includes(judge) ? facts : undefined;
   });
-  const { run, close } = queue.handler<Job, Done>(offer, doneSchema);
+  const { run, close } = queue.handler<Job, JobResult>(offer, jobResultSchema);
   return {
     facts: { ...offer.read, judge: judge ?? offer.read.judge },
     async run(files, { replies, ...job }, signal) {
-      meter.check();
+      tokenBudget.check();
       const done = await run(files, job, signal);
-      meter.add(done);
+      tokenBudget.add(done);
       return done;
     },
     close,

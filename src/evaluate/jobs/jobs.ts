@@ -8,8 +8,13 @@ import { ACTIVATIONS } from "../options.js";
 export const EVALUATOR = "evaluate";
 
 /** What a job's result depends on, besides the job. */
-export const labSchema = z.object({ model: z.string(), judge: z.string(), protocol: z.string(), shell: z.string() });
-export type LabFacts = z.infer<typeof labSchema>;
+export const runnerFactsSchema = z.object({
+  model: z.string(),
+  judge: z.string(),
+  protocol: z.string(),
+  shell: z.string(),
+});
+export type RunnerFacts = z.infer<typeof runnerFactsSchema>;
 
 const trialJob = z.object({
   kind: z.literal("trial"),
@@ -62,10 +67,10 @@ export const VALUES = {
 export type ValueOf<Kind extends Job["kind"]> = z.infer<(typeof VALUES)[Kind]>;
 
 /** With no `value`, `failure` says why the model gave nothing usable. */
-export const doneSchema = z.object({
+export const jobResultSchema = z.object({
   value: z.unknown().optional(),
   failure: z.string().optional(),
   tokens: z.number(),
   calls: z.number(),
 });
-export type Done<Value = unknown> = Omit<z.infer<typeof doneSchema>, "value"> & { value?: Value | undefined };
+export type JobResult<Value = unknown> = Omit<z.infer<typeof jobResultSchema>, "value"> & { value?: Value | undefined };

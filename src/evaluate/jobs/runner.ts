@@ -1,6 +1,6 @@
-import type { Handler, Service } from "../../execution/handler.js";
-import { BudgetError, type Meter } from "../../execution/model/budget.js";
-import { type Account, Endpoint } from "../../execution/model/client.js";
+import type { Handler, WorkerHandler } from "../../execution/handler.js";
+import { BudgetError, type TokenBudget } from "../../execution/model/budget.js";
+import { type JobUsage, ModelClient } from "../../execution/model/client.js";
 import { BUBBLEWRAP, Sandbox } from "../../execution/sandbox/sandbox.js";
 import type { PackageFile } from "../../rules/package.js";
 import { messageOf, RefusedError, UsageError } from "../../support/errors.js";
@@ -11,24 +11,24 @@ import type { EvaluateOptions, ModelOptions } from "../options.js";
 import { bubblewrapShell } from "../shell/bubblewrap.js";
 import type { Shell } from "../shell/shell.js";
 import { skillOf } from "../skill.js";
-import { type Done, EVALUATOR, type Job, jobSchema, type LabFacts } from "./jobs.js";
+import { EVALUATOR, type Job, type JobResult, jobSchema, type RunnerFacts } from "./jobs.js";
 import { draft, improve, judge } from "./prompts.js";
 
 /** A model and a sandbox, which do jobs. `replies` is a folder where a job that is cut short keeps what it paid for. */
-export interface Lab extends Handler<Job & { replies?: string }, Done> {
-  facts: LabFacts;
+export interface ModelJobRunner extends Handler<Job & { replies?: string }, JobResult> {
+  facts: RunnerFacts;
 }
 
-export async function openLab(
+export async function openJobRunner(
   options: ModelOptions & RunOptions & Pick<EvaluateOptions, "approve">,
-  meter: Meter,
-): Promise<Lab> {
+  tokenBudget: TokenBudget,
+): Promise<ModelJobRunner> {
   const { model, protocol = "openai", approve, env = process.env, onProgress } = options;
   if (!model || !options.baseUrl)
     throw new UsageError(
       "Name the model with --model and its server with --base-url. To check a skill with no model, use --structure.",
     );
-  const endpoint = new Endpoint(options, meter, options);
+  const endpoint = new ModelClient(options, tokenBudget, options);
   const sandbox = await Sandbox.create(env);
   const isReal = sandbox.isolation === BUBBLEWRAP;
   if (!isReal)
@@ -44,7 +44,7 @@ export async function openLab(
   const perform = async (
     files: PackageFile[],
     job: Job,
-    account: Account,
+    account: JobUsage,
     signal: AbortSignal | undefined,
   ): Promise<unknown> => {
     const asker = { model: endpoint.model(job.kind === "judge" ? facts.judge : model, account), signal };
@@ -75,6 +75,6 @@ export async function openLab(
 }
 
 /** What a worker offers to a queue. The model, its address and the key are the worker's own. */
-export function labService({ facts, run, close }: Lab): Service {
+export function jobRunnerHandler({ facts, run, close }: ModelJobRunner): WorkerHandler {
   return { name: EVALUATOR, facts, run: (files, input, signal) => run(files, jobSchema.parse(input), signal), close };
 }

@@ -2,7 +2,7 @@ import { runInNewContext } from "node:vm";
 import { groupBy } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
 import { outputOf, type Trial } from "../agents/transcript.js";
-import { type Case, type Check, type Expectation, expectationsOf, regexOf } from "../cases/cases.js";
+import { type Assertion, type Case, type Expectation, expectationsOf, regexOf } from "../cases/cases.js";
 import type { Judgment } from "../jobs/jobs.js";
 
 export const MEASURES = ["completion", "correctness", "quality"] as const;
@@ -98,7 +98,7 @@ function settle(
 }
 
 function failuresOf({ must_contain, must_not_contain }: Expectation, output: string): string[] {
-  const failing = (checks: Check[], wanted: boolean, complaint: string): string[] =>
+  const failing = (checks: Assertion[], wanted: boolean, complaint: string): string[] =>
     checks.flatMap((check) => {
       const found = check.check_type === "semantic" ? wanted : matches(check, output);
       return found === wanted ? [] : [`${found === null ? "Took too long to look for" : complaint} ${show(check)}.`];
@@ -107,7 +107,7 @@ function failuresOf({ must_contain, must_not_contain }: Expectation, output: str
 }
 
 /** Null for a pattern that does not finish, as a stranger's may not. */
-function matches({ value, check_type }: Check, output: string): boolean | null {
+function matches({ value, check_type }: Assertion, output: string): boolean | null {
   if (check_type === "exact") return output.normalize().includes(value.normalize());
   try {
     return runInNewContext("pattern.test(output)", { pattern: regexOf(value), output }, { timeout: REGEX_MS }) === true;
@@ -116,7 +116,7 @@ function matches({ value, check_type }: Check, output: string): boolean | null {
   }
 }
 
-function show({ value, check_type }: Check): string {
+function show({ value, check_type }: Assertion): string {
   return check_type === "regex" ? `/${value}/` : check_type === "exact" ? `"${value}"` : value;
 }
 

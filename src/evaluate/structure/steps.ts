@@ -25,8 +25,8 @@ export interface Outline {
   hasCode: boolean;
 }
 
-const MOST_STEPS = 40;
-const MOST_INFERRED = 12;
+const MAX_STEPS = 40;
+const MAX_INFERRED = 12;
 const NUMBERED =
   /^[^\p{L}\p{N}]{0,6}(?:(?:step|phase|stage|schritt|stufe|шаг|этап|фаза|步骤|步驟|阶段)\s*[\d一二三四五六七八九十]|第\s*[\d一二三四五六七八九十]+\s*(?:步|阶段)|\d{1,2}\s*[.)、:：](?!\d))/iu;
 
@@ -82,7 +82,7 @@ export function explicitSteps({ headings, lists }: Outline): Passage[] {
     ...byLevel,
     ...byPromise.map(({ items }) => items),
   ];
-  return (choices.find((steps) => steps.length >= 2) ?? []).slice(0, MOST_STEPS);
+  return (choices.find((steps) => steps.length >= 2) ?? []).slice(0, MAX_STEPS);
 }
 
 /** The clauses that have a verb of some kind of step, in order. */
@@ -95,7 +95,7 @@ export function inferredSteps({ paragraphs }: Outline): Passage[] {
   const hasVerb = (clause: string): boolean => STEP_KINDS.some((kind) => WORDS.kinds[kind].test(clause));
   return clauses
     .filter(hasVerb)
-    .slice(0, MOST_INFERRED)
+    .slice(0, MAX_INFERRED)
     .map((clause) => ({ title: clause.replace(/\s+/g, " "), text: clause }));
 }
 

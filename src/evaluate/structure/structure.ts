@@ -23,14 +23,14 @@ export interface Structure {
   isConversation: boolean;
 }
 
-const MOST_NOTES_A_KIND = 5;
+const MAX_NOTES_A_KIND = 5;
 /** Far above any real skill, and it bounds the time that a hostile one can take. */
-const MOST_CHARACTERS = 200_000;
+const MAX_CHARACTERS = 200_000;
 const OUTPUT_HEADING = /^(?:final )?(?:outputs?|ausgabe|ergebnis|результат|вывод|输出|輸出)\P{L}*$/iu;
 
 /** `linesAbove` is how many lines of SKILL.md stand before the body. */
 export function structureOf({ body: whole, linesAbove }: { body: string; linesAbove: number }): Structure {
-  const body = whole.slice(0, MOST_CHARACTERS);
+  const body = whole.slice(0, MAX_CHARACTERS);
   const outline = outlineOf(body);
   const explicit = explicitSteps(outline);
   const eachHas = (words: RegExp): boolean => explicit.length > 0 && explicit.every(({ text }) => words.test(text));
@@ -51,7 +51,7 @@ export function structureOf({ body: whole, linesAbove }: { body: string; linesAb
     safety: NOTE_KINDS.flatMap((kind) =>
       lines
         .filter(({ text }) => WORDS.safety[kind].test(text))
-        .slice(0, MOST_NOTES_A_KIND)
+        .slice(0, MAX_NOTES_A_KIND)
         .map(({ line, text }) => ({ kind, line, text: shorten(text.trim(), 160) })),
     ),
     isConversation: WORDS.conversation.test(body),

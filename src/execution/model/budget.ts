@@ -7,7 +7,7 @@ export class BudgetError extends SkillcorpusError {
 }
 
 /** Counts what one run pays for. */
-export class Meter {
+export class TokenBudget {
   tokens = 0;
   calls = 0;
 

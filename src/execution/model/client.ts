@@ -13,11 +13,11 @@ import { dispatcherFor } from "../../support/http.js";
 import type { RunOptions } from "../../support/progress.js";
 import { withDeadline, withRetries } from "../../support/retry.js";
 import { shorten } from "../../support/text.js";
-import { jsonIn } from "../../support/validate.js";
-import type { Meter } from "./budget.js";
+import { tryParseJson } from "../../support/validate.js";
+import type { TokenBudget } from "./budget.js";
 
 /** What one job has used, and where its replies are kept until it is done. */
-export interface Account {
+export interface JobUsage {
   tokens: number;
   calls: number;
   replies: string | undefined;
@@ -35,7 +35,7 @@ const CHARACTERS_A_TOKEN = 4;
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
 /** A model server that the user named. The key goes into requests, and is cut out of all that comes back. */
-export class Endpoint {
+export class ModelClient {
   readonly #provider: (name: string) => Parameters<typeof wrapLanguageModel>[0]["model"];
   readonly #dispatcher: Dispatcher;
   readonly #host: string;
@@ -43,7 +43,7 @@ export class Endpoint {
 
   constructor(
     { baseUrl = "", protocol = "openai", keyEnv }: ModelOptions,
-    private readonly meter: Meter,
+    private readonly tokenBudget: TokenBudget,
     private readonly options: RunOptions,
   ) {
     const { env = process.env } = options;
@@ -80,12 +80,12 @@ export class Endpoint {
         : createOpenAICompatible({ ...settings, name: "endpoint", apiKey: key, supportsStructuredOutputs: true });
   }
 
-  model(name: string, account: Account): LanguageModel {
+  model(name: string, account: JobUsage): LanguageModel {
     const inner = this.#provider(name);
     const wrapGenerate: Generate = async ({ params: { abortSignal, headers, ...params } }) => {
       const path =
         account.replies && join(account.replies, `${sha256(JSON.stringify([name, params])).slice(0, 24)}.json`);
-      const kept = path ? (jsonIn(await readFile(path, "utf8").catch(() => "")) as Reply | null) : null;
+      const kept = path ? (tryParseJson(await readFile(path, "utf8").catch(() => "")) as Reply | null) : null;
       const { content, finishReason, usage } =
         kept ??
         (await this.#call((signal) => inner.doGenerate({ ...params, headers, abortSignal: signal }), abortSignal));
@@ -94,7 +94,7 @@ export class Endpoint {
       const tokens = stated || Math.ceil(JSON.stringify([params.prompt, content]).length / CHARACTERS_A_TOKEN);
       account.tokens += tokens;
       account.calls++;
-      if (!kept) this.meter.add({ tokens, calls: 1 });
+      if (!kept) this.tokenBudget.add({ tokens, calls: 1 });
       if (path && !kept) await writeAtomically(path, JSON.stringify(reply));
       return reply;
     };
@@ -108,7 +108,7 @@ export class Endpoint {
   #call(generate: (signal: AbortSignal) => PromiseLike<Reply>, signal: AbortSignal | undefined): Promise<Reply> {
     const attempt = async (count: number): Promise<Reply> => {
       while (this.#quietUntil > Date.now()) await sleep(this.#quietUntil - Date.now(), undefined, { signal });
-      this.meter.check();
+      this.tokenBudget.check();
       try {
         return await withDeadline(REQUEST_SECONDS, signal, async (deadline) => generate(deadline));
       } catch (error) {

@@ -5,8 +5,8 @@ import { isRegular } from "../../rules/tree-file.js";
 import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import type { RunOptions } from "../../support/progress.js";
-import { jsonIn } from "../../support/validate.js";
-import type { Offer } from "../handler.js";
+import { tryParseJson } from "../../support/validate.js";
+import type { Capability } from "../handler.js";
 
 // What the two ends of a queue agree on.
 
@@ -18,11 +18,11 @@ export const jobSchema = z.object({ digest: z.string(), input: z.unknown() });
 const listing = z.array(z.object({ path: z.string(), mode: z.string(), size: z.int().nonnegative() }));
 
 /** A worker listens only on the queues of its own offers, so it never meets a job for another version. */
-export function queueName({ name, facts }: Offer): string {
+export function queueName({ name, facts }: Capability): string {
   return `${name}-${sha256(JSON.stringify(facts)).slice(0, 16)}`;
 }
 
-export function offersKey(name: string): string {
+export function capabilitiesKey(name: string): string {
   return `${PREFIX}:offers:${name}`;
 }
 
@@ -72,10 +72,12 @@ export function pack(files: PackageFile[]): Buffer {
 
 export function unpack(packed: Buffer, digest: string): PackageFile[] {
   let at = packed.indexOf("\n") + 1;
-  const files = (listing.safeParse(jsonIn(packed.toString("utf8", 0, at))).data ?? []).map(({ path, mode, size }) => {
-    at += size;
-    return { path, mode, bytes: packed.subarray(at - size, at) };
-  });
+  const files = (listing.safeParse(tryParseJson(packed.toString("utf8", 0, at))).data ?? []).map(
+    ({ path, mode, size }) => {
+      at += size;
+      return { path, mode, bytes: packed.subarray(at - size, at) };
+    },
+  );
   if (digestOf(files) !== digest) throw new SkillcorpusError("the package does not match its digest");
   if (!files.every(isRegular) || pathProblem(files.map(({ path }) => path)))
     throw new SkillcorpusError("the package is not safe to write");

@@ -7,16 +7,16 @@ import { SkillcorpusError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import type { RunOptions } from "../../support/progress.js";
 import { untilAborted } from "../../support/retry.js";
-import { jsonIn, validate } from "../../support/validate.js";
-import { type Handler, JobLostError, type Offer } from "../handler.js";
-import { connect, MISSING_PACKAGE, offersKey, PREFIX, pack, packageKey, queueName, serverTime } from "./redis.js";
+import { tryParseJson, validate } from "../../support/validate.js";
+import { type Capability, type Handler, JobLostError } from "../handler.js";
+import { capabilitiesKey, connect, MISSING_PACKAGE, PREFIX, pack, packageKey, queueName, serverTime } from "./redis.js";
 
 const POLL_MS = 200;
 const WATCH_MS = 10_000;
 /** What a killed sender leaves on the server goes after this long. */
 const KEEP_SECONDS = 3600;
 /** Times that a job is sent, to a server that keeps losing it. */
-const MOST_SENDINGS = 5;
+const MAX_SENDINGS = 5;
 
 /** The sending end of a BullMQ queue. The sender keeps the results, so the server need keep nothing. */
 export class RemoteQueue {
@@ -30,10 +30,10 @@ export class RemoteQueue {
   }
 
   /** What living workers say of themselves under this name. */
-  async offers(name: string): Promise<unknown[]> {
+  async capabilities(name: string): Promise<unknown[]> {
     const ask = async (): Promise<string[]> =>
-      this.redis.zrangebyscore(offersKey(name), await serverTime(this.redis), "+inf");
-    return (await untilAborted(ask(), this.options.signal)).sort().map(jsonIn);
+      this.redis.zrangebyscore(capabilitiesKey(name), await serverTime(this.redis), "+inf");
+    return (await untilAborted(ask(), this.options.signal)).sort().map(tryParseJson);
   }
 
   /** Waits for a worker whose facts `read` accepts. `wanted` says which, for the warning. */
@@ -41,9 +41,9 @@ export class RemoteQueue {
     name: string,
     wanted: string,
     read: (facts: unknown) => Facts | undefined,
-  ): Promise<Offer & { read: Facts }> {
+  ): Promise<Capability & { read: Facts }> {
     for (let isFirst = true; ; isFirst = false) {
-      const offers = await this.offers(name);
+      const offers = await this.capabilities(name);
       for (const facts of offers) {
         const accepted = read(facts);
         if (accepted !== undefined) return { name, facts, read: accepted };
@@ -55,13 +55,13 @@ export class RemoteQueue {
     }
   }
 
-  handler<Input, Output>(offer: Offer, output: z.ZodType<Output>): Handler<Input, Output> {
+  handler<Input, Output>(offer: Capability, output: z.ZodType<Output>): Handler<Input, Output> {
     const queue = new Queue(queueName(offer), { connection: this.redis, prefix: PREFIX });
     // The connection reports its own trouble.
     queue.on("error", () => {});
     let wasServed = true;
     const watch = setInterval(async () => {
-      const offers = await this.offers(offer.name).catch(() => null);
+      const offers = await this.capabilities(offer.name).catch(() => null);
       const isServed = offers?.some((facts) => queueName({ name: offer.name, facts }) === queue.name) ?? true;
       const message = `No worker with ${offer.name} is left. Waiting for one.`;
       if (wasServed && !isServed) this.options.onProgress?.({ type: "warning", message });
@@ -92,7 +92,7 @@ export class RemoteQueue {
     for (let sendings = 0; ; await sleep(POLL_MS, undefined, { signal })) {
       const state = await queue.getJobState(jobId);
       if (state === "unknown") {
-        if (++sendings > MOST_SENDINGS) throw new JobLostError("the queue's server keeps losing the job");
+        if (++sendings > MAX_SENDINGS) throw new JobLostError("the queue's server keeps losing the job");
         await this.redis.set(key, pack(files), "EX", KEEP_SECONDS);
         await queue.add("job", data, { jobId, removeOnComplete: expiry, removeOnFail: expiry });
       } else if (state === "completed" || state === "failed") {

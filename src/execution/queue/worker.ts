@@ -4,12 +4,12 @@ import type { Redis } from "ioredis";
 import pLimit from "p-limit";
 import type { RunOptions } from "../../support/progress.js";
 import { sharedSignal } from "../../support/retry.js";
-import type { Service } from "../handler.js";
+import type { WorkerHandler } from "../handler.js";
 import {
+  capabilitiesKey,
   connect,
   jobSchema,
   MISSING_PACKAGE,
-  offersKey,
   PREFIX,
   packageKey,
   queueName,
@@ -28,10 +28,10 @@ export interface WorkOptions extends RunOptions {
 const LEASE_MS = 10_000;
 const BEAT_MS = 2000;
 /** Times that a job is redone after its worker died. */
-const MOST_REDOINGS = 2;
+const MAX_REDOINGS = 2;
 
 /** Does jobs from a queue until the signal. Returns how many. A job that is cut short goes to another worker. */
-export async function work(services: Service[], options: WorkOptions): Promise<number> {
+export async function work(services: WorkerHandler[], options: WorkOptions): Promise<number> {
   const { jobs, log } = options;
   const signal = sharedSignal(options.signal);
   const redis = await connect(options.queue, options);
@@ -56,7 +56,7 @@ export async function work(services: Service[], options: WorkOptions): Promise<n
       concurrency: jobs,
       lockDuration: LEASE_MS,
       stalledInterval: BEAT_MS,
-      maxStalledCount: MOST_REDOINGS,
+      maxStalledCount: MAX_REDOINGS,
       runRetryDelay: BEAT_MS,
     })
       .on("failed", (_, error) => log(`${service.name} failed: ${error.message}`))
@@ -73,12 +73,14 @@ export async function work(services: Service[], options: WorkOptions): Promise<n
   return done;
 }
 
-async function announce(redis: Redis, services: Service[]): Promise<void> {
+async function announce(redis: Redis, services: WorkerHandler[]): Promise<void> {
   if (redis.status !== "ready") return;
   const now = await serverTime(redis);
   // All at once, so that nobody sees a worker with only some of its engines.
   const offers = redis.multi();
   for (const { name, facts } of services)
-    offers.zremrangebyscore(offersKey(name), "-inf", now).zadd(offersKey(name), now + LEASE_MS, JSON.stringify(facts));
+    offers
+      .zremrangebyscore(capabilitiesKey(name), "-inf", now)
+      .zadd(capabilitiesKey(name), now + LEASE_MS, JSON.stringify(facts));
   await offers.exec();
 }

@@ -15,7 +15,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
 import { unique } from "../../support/collections.js";
 
-const MOST_LINKS = 20;
+const MAX_LINKS = 20;
 
 /** A program's full path, or null if it is not installed. */
 export function locate(program: string, env: NodeJS.ProcessEnv): string | null {
@@ -53,7 +53,7 @@ export function installationOf(program: string, env: NodeJS.ProcessEnv): string[
 /** A path, and each one that it leads to in turn. */
 function linksFrom(path: string): string[] {
   const chain = [path];
-  for (let at = path; lstatSync(at).isSymbolicLink() && chain.length < MOST_LINKS; chain.push(at))
+  for (let at = path; lstatSync(at).isSymbolicLink() && chain.length < MAX_LINKS; chain.push(at))
     at = resolve(realpathSync(dirname(at)), readlinkSync(at));
   return chain;
 }

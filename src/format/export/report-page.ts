@@ -32,7 +32,7 @@ const OWNER_BINS: [number, string][] = [
   [4, "4–6"],
   [7, "7+"],
 ];
-const MOST_LICENSES_SHOWN = 8;
+const MAX_LICENSES_SHOWN = 8;
 
 export function reportPage(manifest: Manifest): string {
   const { about, name, revision, createdAt, entries, settings, tool } = manifest;
@@ -129,8 +129,8 @@ function licenses(entries: Entry[]): Html {
   const [copies, pointers] = [licenseMix(entries, "copy"), licenseMix(entries, "pointer")];
   const most = Math.max(copies[0]?.[1] ?? 0, pointers[0]?.[1] ?? 0);
   const chart = (mix: [string, number][], faint: boolean): Html => {
-    const rest = mix.slice(MOST_LICENSES_SHOWN);
-    const shown = mix.slice(0, MOST_LICENSES_SHOWN).map(([label, value]) => ({ label, value, faint }));
+    const rest = mix.slice(MAX_LICENSES_SHOWN);
+    const shown = mix.slice(0, MAX_LICENSES_SHOWN).map(([label, value]) => ({ label, value, faint }));
     return bars(
       rest.length > 0
         ? [...shown, { label: `${rest.length} more`, value: sum(rest.map(([, count]) => count)), faint }]

@@ -10,7 +10,7 @@ import { requireRegularBelow, sliceOf, writeWithFolders } from "../../support/fi
 import type { Entry } from "../schema.js";
 import { archivePath } from "../version.js";
 
-const MOST_BYTES_A_HEADER = 10_240;
+const MAX_BYTES_A_HEADER = 10_240;
 
 /** The same files always give the same bytes. */
 export async function writeArchive(archive: string, files: StreamedFile[]): Promise<void> {
@@ -62,5 +62,5 @@ export async function listArchive(archive: string, mostFiles: number): Promise<S
 }
 
 export function mostArchiveBytes({ packageBytes, files }: Entry): number {
-  return packageBytes + (files + 2) * MOST_BYTES_A_HEADER;
+  return packageBytes + (files + 2) * MAX_BYTES_A_HEADER;
 }

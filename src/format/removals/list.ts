@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
-import { keysOfSkill, type Placed } from "../../rules/target.js";
+import { keysOfSkill, type SkillRef } from "../../rules/target.js";
 import { compareText } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder, readJson } from "../../support/files.js";
@@ -66,7 +66,7 @@ export class RemovalList {
     );
   }
 
-  modeOf(skill: Placed & { blob?: string; formerly?: string | undefined }): RemovalMode | undefined {
+  modeOf(skill: SkillRef & { blob?: string; formerly?: string | undefined }): RemovalMode | undefined {
     const former = skill.formerly ? keysOfSkill({ ...skill, repository: skill.formerly }) : [];
     return this.modeOfKeys([...keysOfSkill(skill), ...former, ...(skill.blob ? [blobKey(skill.blob)] : [])]);
   }

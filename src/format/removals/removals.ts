@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { z } from "zod";
 import { ownerOf, type RepositoryIdentity } from "../../rules/identity.js";
 import { Containment } from "../../rules/removal/containment.js";
-import { CopyIndex } from "../../rules/select/groups.js";
+import { DuplicateIndex } from "../../rules/select/groups.js";
 import type { Fingerprint } from "../../rules/skill/fingerprint.js";
 import {
   GITHUB,
+  type HostIds,
   keyOfAlias,
   keysOfTarget,
-  type Numbers,
-  type Placed,
+  type SkillRef,
   type Target,
   TargetIndex,
 } from "../../rules/target.js";
@@ -41,7 +41,7 @@ export interface Removal {
   target: Target;
   as: RemovalMode;
   /** Every number that its name has been seen with. */
-  numbers: Numbers[];
+  numbers: HostIds[];
   /** Repositories seen with one of those numbers under another name. */
   aliases: Set<string>;
   /** Of every alias that was ever seen. */
@@ -57,7 +57,7 @@ export class Removals {
   #byRepository = new TargetIndex<Removal>();
   /** Texts that a request covers wherever they are hosted. */
   readonly #byBlob = new Map<string, Removal>();
-  readonly #byFingerprint = new CopyIndex<Removal>();
+  readonly #byFingerprint = new DuplicateIndex<Removal>();
 
   #containment: Containment<{ removal: Removal }> | undefined;
 
@@ -114,7 +114,7 @@ export class Removals {
   }
 
   /** The strictest request that names this skill. */
-  covering(skill: Placed): Removal | undefined {
+  covering(skill: SkillRef): Removal | undefined {
     return strictest(this.#byPlace.covering(skill));
   }
 
@@ -272,7 +272,7 @@ function keysOf({ numbers, aliases }: Removal, target: Target): string[] {
   return [...keysOfTarget(target, numbers), ...others];
 }
 
-function addNumbers({ numbers }: Removal, { host, ownerId, repositoryId }: Numbers): boolean {
+function addNumbers({ numbers }: Removal, { host, ownerId, repositoryId }: HostIds): boolean {
   const isKnown = numbers.some(
     (each) => each.host === host && each.ownerId === ownerId && each.repositoryId === repositoryId,
   );

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import { loaded, type StreamedFile, streamed } from "../../rules/package.js";
-import { TWIN_CONTAINMENT } from "../../rules/select/contained.js";
+import { MIN_CONTAINED_SHARE } from "../../rules/select/contained.js";
 import { shinglesOf } from "../../rules/skill/fingerprint.js";
 import { REGULAR_MODE } from "../../rules/tree-file.js";
 import { decode } from "../../support/decode.js";
@@ -13,7 +13,7 @@ import { blobKey, type RemovalList } from "./list.js";
 import type { Removal, Removals } from "./removals.js";
 
 /** A file of a package that holds text which was removed on request. */
-export interface Trace extends Pick<Removal, "key" | "as"> {
+export interface RemovedTextMatch extends Pick<Removal, "key" | "as"> {
   path: string;
   blob: string;
   /** Of the removed text. */
@@ -27,12 +27,12 @@ const NEAR_MISS_SHARE = 0.4;
 const MAX_COMPARED_BYTES = 4 * 1024 * 1024;
 
 /** Looks for removed entries' texts in every file of a package, whatever it is called. `skill` says where the package lies. */
-export async function tracesIn(
+export async function findRemovedText(
   files: StreamedFile[],
   skill: RepositoryIdentity & { path: string },
   removals: Removals,
-): Promise<Trace[]> {
-  const traces: Trace[] = [];
+): Promise<RemovedTextMatch[]> {
+  const traces: RemovedTextMatch[] = [];
   for (const file of removals.all.length > 0 ? files : []) {
     const { path } = file;
     const bytes = file.size <= MAX_COMPARED_BYTES ? (await loaded(file)).bytes : new Uint8Array();
@@ -43,24 +43,25 @@ export async function tracesIn(
     const exact = removals.coveringText(blob);
     const shares = exact ? new Map([[exact, 1]]) : sharesIn(bytes, removals);
     for (const [{ key, as }, share] of shares)
-      if (share >= NEAR_MISS_SHARE) traces.push({ path, blob, key, as, share, isCertain: share >= TWIN_CONTAINMENT });
+      if (share >= NEAR_MISS_SHARE)
+        traces.push({ path, blob, key, as, share, isCertain: share >= MIN_CONTAINED_SHARE });
   }
   return traces;
 }
 
 /** In an entry's stored copy, or else in its SKILL.md if the cache has that. */
-export async function tracesOfEntry(
+export async function findRemovedTextInEntry(
   version: Version,
   entry: Entry,
   removals: Removals,
   cachedText: (blob: string) => Uint8Array | undefined,
-): Promise<Trace[]> {
+): Promise<RemovedTextMatch[]> {
   if (removals.all.length === 0) return [];
   const stored = entry.storage === "copy" ? await readStoredCopy(version, entry) : "absent";
-  if (typeof stored !== "string") return tracesIn(stored, entry, removals);
+  if (typeof stored !== "string") return findRemovedText(stored, entry, removals);
   const bytes = cachedText(entry.blob);
   return bytes
-    ? tracesIn([streamed({ path: posix.basename(entry.path), mode: REGULAR_MODE, bytes })], entry, removals)
+    ? findRemovedText([streamed({ path: posix.basename(entry.path), mode: REGULAR_MODE, bytes })], entry, removals)
     : [];
 }
 

@@ -1,12 +1,15 @@
 import { skillId } from "../../rules/identity.js";
-import type { Placed } from "../../rules/target.js";
+import type { SkillRef } from "../../rules/target.js";
 import type { Entry, Manifest } from "../schema.js";
 
 // Where a version can name a repository besides its entries and candidates. Builds and redactions both filter here.
 
 /** An item without a `place` is from a release that kept only a sentence. */
-export function withoutDropped(items: Manifest["missing"], isDropped: (place: Placed) => boolean): Manifest["missing"] {
-  const placeIn = (sentence: string): Placed | undefined => {
+export function withoutDropped(
+  items: Manifest["missing"],
+  isDropped: (place: SkillRef) => boolean,
+): Manifest["missing"] {
+  const placeIn = (sentence: string): SkillRef | undefined => {
     const [, repository, path] = /(?:^|\s)([\w.-]+\/[\w.-]+)(?:\/(.+))?/.exec(sentence) ?? [];
     return repository ? { host: "", repository, repositoryId: null, ownerId: null, path } : undefined;
   };
@@ -16,7 +19,7 @@ export function withoutDropped(items: Manifest["missing"], isDropped: (place: Pl
   });
 }
 
-export function withoutDroppedSource(entry: Entry, isDropped: (place: Placed) => boolean): Entry {
+export function withoutDroppedSource(entry: Entry, isDropped: (place: SkillRef) => boolean): Entry {
   const { installedFrom, host } = entry;
   const isNamed = !installedFrom || !isDropped({ host, repository: installedFrom, repositoryId: null, ownerId: null });
   return isNamed ? entry : { ...entry, installedFrom: undefined };

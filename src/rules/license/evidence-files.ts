@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { jsonIn } from "../../support/validate.js";
+import { tryParseJson } from "../../support/validate.js";
 import { ownerOf } from "../identity.js";
 import type { Folders } from "../tree-file.js";
 import { fileAt } from "./files.js";
@@ -17,12 +17,12 @@ const lockFile = z.object({ skills: z.record(z.string(), lockEntry) });
 
 /** The `license` of a package.json or plugin.json. */
 export function licenseInManifest(text: string): string | null {
-  return manifest.safeParse(jsonIn(text)).data?.license ?? null;
+  return manifest.safeParse(tryParseJson(text)).data?.license ?? null;
 }
 
 /** Where an installer's lock file says that each skill came from, by the skill's name in lower case. */
 export function sourcesInLock(text: string): Map<string, string> {
-  const entries = Object.entries(lockFile.safeParse(jsonIn(text)).data?.skills ?? {});
+  const entries = Object.entries(lockFile.safeParse(tryParseJson(text)).data?.skills ?? {});
   return new Map(
     entries.flatMap(([name, entry]) => {
       if (!entry || entry.sourceType === "local" || /^[./~]/.test(entry.source)) return [];

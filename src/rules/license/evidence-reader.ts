@@ -11,12 +11,12 @@ const MAX_LINK_HOPS = 4;
 const FLATTENED_LINK = /^(?:\.\.\/)+[\w./-]+\s*$/;
 
 /** Files of one commit that have been read. Links are followed within the commit's tree, never on disk. */
-export class Documents {
+export class EvidenceReader {
   readonly #targets = new Map<TreeFile, { file: TreeFile; bytes: Uint8Array }>();
   readonly #readings = new Map<string, unknown>();
 
-  static async read(files: TreeFile[], folders: Folders, read: ReadBlobs): Promise<Documents> {
-    const documents = new Documents();
+  static async read(files: TreeFile[], folders: Folders, read: ReadBlobs): Promise<EvidenceReader> {
+    const documents = new EvidenceReader();
     let open = files.map((file) => ({ start: file, file }));
     for (let hop = 0; hop <= MAX_LINK_HOPS && open.length > 0; hop++) {
       const contents = await read(open.map(({ file }) => file.blob));

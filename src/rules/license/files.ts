@@ -16,7 +16,7 @@ export interface LicenseFiles {
 }
 
 /** Files on the way to the root that are no licence, but can speak against a copy or say what applies. */
-export interface Witnesses {
+export interface EvidenceFiles {
   readmes: TreeFile[];
   notices: TreeFile[];
   manifests: TreeFile[];
@@ -95,7 +95,7 @@ export function findLicenseFiles(
   return { ...(tooMany ? { terms: [], notices: [], inner: [] } : { terms, notices, inner }), missing, tooMany };
 }
 
-export function findWitnesses(chain: string[], folders: Folders): Witnesses {
+export function findEvidenceFiles(chain: string[], folders: Folders): EvidenceFiles {
   const named = (pattern: RegExp): TreeFile[] =>
     chain.flatMap((folder) =>
       (folders.get(folder) ?? [])

@@ -20,7 +20,7 @@ const FAMILIES = /\b(?:MIT|BSD|A?GPL|LGPL|Apache|MPL|proprietary|copyleft|permis
 const MAX_CHOICE_CHARACTERS = 2000;
 
 /** A translation beside the licence, or an offer of other terms beside a GPL. Neither counts if it adds a ban. */
-export function isCompanion({ path, text, identified }: ReadFile, beside: ReadFile[]): boolean {
+export function isNonBinding({ path, text, identified }: ReadFile, beside: ReadFile[]): boolean {
   const ids = beside.flatMap((other) => (other.identified.kind === "standard" ? other.identified.ids : []));
   if (ids.length === 0 || identified.kind === "standard" || identified.kind === "altered") return false;
   const name = posix.basename(path).replace(/\.(?:md|txt|rst)$/i, "");

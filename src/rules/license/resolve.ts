@@ -4,20 +4,20 @@ import { shorten } from "../../support/text.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { type Declared, readDeclared } from "./declared.js";
 import { covers, isOfAnotherOwner, licenseInManifest, sourcesInLock } from "./evidence-files.js";
-import { Documents, type ReadBlobs } from "./evidence-reader.js";
+import { EvidenceReader, type ReadBlobs } from "./evidence-reader.js";
 import {
+  type EvidenceFiles,
+  findEvidenceFiles,
   findLicenseFiles,
-  findWitnesses,
   foldersUpFrom,
   isThirdPartyList,
   type LicenseFiles,
-  type Witnesses,
 } from "./files.js";
 import { type Identified, identifyLicense } from "./identify.js";
-import { choiceIn, isCompanion, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
+import { choiceIn, isNonBinding, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
 import { annotatedLicense, annotationsIn } from "./reuse.js";
 import { bans, bansIn } from "./statements.js";
-import { decideLicense, declaresClosedTerms, type LicenseReason, type LicenseRules } from "./terms.js";
+import { declaresClosedTerms, type LicenseReason, type LicenseRules, weighTerms } from "./terms.js";
 
 /** A skill's licence with its evidence, as a manifest records it. */
 export interface License {
@@ -71,16 +71,16 @@ export class LicenseResolver {
   }
 
   async resolve(skills: SkillInTree[], folders: Folders, read: ReadBlobs): Promise<Resolved[]> {
-    const documents = await Documents.read(filesFor(skills, folders), folders, read);
+    const documents = await EvidenceReader.read(filesFor(skills, folders), folders, read);
     return skills.map((skill) => this.#resolveOne(skill, folders, documents));
   }
 
-  #resolveOne(skill: SkillInTree, folders: Folders, documents: Documents): Resolved {
+  #resolveOne(skill: SkillInTree, folders: Folders, documents: EvidenceReader): Resolved {
     const wholeChain = foldersUpFrom(posix.dirname(skill.path));
-    const installedFrom = installationOf(skill, findWitnesses(wholeChain, folders), documents);
+    const installedFrom = installationOf(skill, findEvidenceFiles(wholeChain, folders), documents);
     // What its host says of its own files is not said of a skill that came from someone else.
     const chain = installedFrom ? wholeChain.slice(0, 1) : wholeChain;
-    const witnesses = findWitnesses(chain, folders);
+    const witnesses = findEvidenceFiles(chain, folders);
     const stated = skill.licenses.map(readDeclared);
     const found = findLicenseFiles(chain, skill.files, stated, folders);
     const { terms, declared } = this.#terms(skill, found, stated, witnesses, documents);
@@ -90,7 +90,7 @@ export class LicenseResolver {
       .map(asPartLicense);
     const against = this.#against(skill, witnesses, folders, documents);
 
-    const decision = decideLicense(
+    const decision = weighTerms(
       {
         declared,
         files: found.tooMany ? [UNRECOGNISED] : terms.map(({ identified }) => identified),
@@ -138,8 +138,8 @@ export class LicenseResolver {
     skill: SkillInTree,
     found: LicenseFiles,
     stated: Declared[],
-    { reuse }: Witnesses,
-    documents: Documents,
+    { reuse }: EvidenceFiles,
+    documents: EvidenceReader,
   ): { terms: Read[]; declared: Declared[] } {
     let terms = found.terms.map((file) => this.#read(file, documents));
     const declared = [...stated];
@@ -163,16 +163,16 @@ export class LicenseResolver {
       const beside = terms.filter((other) => other !== each);
       const choice = choiceIn(each, beside);
       if (choice) declared.push({ kind: "spdx", expression: choice });
-      else if (!isCompanion(each, beside)) settingTerms.push(each);
+      else if (!isNonBinding(each, beside)) settingTerms.push(each);
     }
     return { terms: settingTerms, declared };
   }
 
   #against(
     skill: SkillInTree,
-    { readmes, notices, manifests }: Witnesses,
+    { readmes, notices, manifests }: EvidenceFiles,
     folders: Folders,
-    documents: Documents,
+    documents: EvidenceReader,
   ): { file: TreeFile; words: string }[] {
     const said = [...readmes, ...notices].flatMap((file) => {
       const found = documents.once(file, "bans", (text) => bansIn(text, notices.includes(file) ? "notice" : "readme"));
@@ -186,7 +186,7 @@ export class LicenseResolver {
     return [...said, ...listed];
   }
 
-  #read(file: TreeFile, documents: Documents): Read {
+  #read(file: TreeFile, documents: EvidenceReader): Read {
     const [blob, bytes] = [documents.target(file)?.blob ?? "", documents.bytes(file)];
     const identified = bytes
       ? (this.#identified.get(blob) ?? identifyLicense(bytes, this.rules.templates()))
@@ -205,7 +205,7 @@ function filesFor(skills: SkillInTree[], folders: Folders): TreeFile[] {
     skills.flatMap(({ path, files, licenses }) => {
       const chain = foldersUpFrom(posix.dirname(path));
       const { terms, notices, inner } = findLicenseFiles(chain, files, licenses.map(readDeclared), folders);
-      const { readmes, notices: others, manifests, locks, reuse } = findWitnesses(chain, folders);
+      const { readmes, notices: others, manifests, locks, reuse } = findEvidenceFiles(chain, folders);
       return [...terms, ...notices, ...inner, ...readmes, ...others, ...manifests, ...locks, ...reuse];
     }),
   );
@@ -213,8 +213,8 @@ function filesFor(skills: SkillInTree[], folders: Folders): TreeFile[] {
 
 function installationOf(
   { path, source, repository }: SkillInTree,
-  { locks }: Witnesses,
-  documents: Documents,
+  { locks }: EvidenceFiles,
+  documents: EvidenceReader,
 ): string | null {
   const name = posix.basename(posix.dirname(path)).toLowerCase();
   const locked = locks.map((file) => documents.once(file, "lock", sourcesInLock).get(name));

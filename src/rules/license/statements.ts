@@ -4,7 +4,7 @@ import { anyOf } from "./wording.js";
 // so a ban counts only with a sign that it is about this work: a subject, a heading, or the form of a notice.
 
 /** Where the text stands. All of a `notice` file is about terms; in the others, only parts are. */
-export type Setting = "skill" | "readme" | "notice";
+export type DocumentKind = "skill" | "readme" | "notice";
 
 export interface Ban {
   sentence: string;
@@ -83,7 +83,7 @@ export function bans(text: string): boolean {
 }
 
 /** The statements in a Markdown or plain text that forbid copying the work that it belongs to. */
-export function bansIn(text: string, setting: Setting): Ban[] {
+export function bansIn(text: string, setting: DocumentKind): Ban[] {
   if (!WORTH_READING.test(text)) return [];
   const found: Ban[] = [];
   for (const { heading, parent, body } of sectionsOf(text)) {

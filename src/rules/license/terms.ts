@@ -39,7 +39,7 @@ export interface Evidence {
   isForbidden: boolean;
 }
 
-export interface Decision {
+export interface Terms {
   spdx: string | null;
   reason: LicenseReason;
   /** Ids that were only named, whose standard text a copy must ship. */
@@ -47,11 +47,8 @@ export interface Decision {
 }
 
 /** A copy needs a recognised open licence and no evidence against it. */
-export function decideLicense(
-  { declared, files, inner, missing, isForbidden }: Evidence,
-  rules: LicenseRules,
-): Decision {
-  const pointer = (reason: LicenseReason, spdx: string | null = null): Decision => ({
+export function weighTerms({ declared, files, inner, missing, isForbidden }: Evidence, rules: LicenseRules): Terms {
+  const pointer = (reason: LicenseReason, spdx: string | null = null): Terms => ({
     spdx,
     reason,
     standardTexts: [],

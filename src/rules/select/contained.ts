@@ -3,13 +3,13 @@ import { groupBy, Tally } from "../../support/collections.js";
 /** A text's distinct five-word sequences, as sorted hashes. */
 export type Shingles = Int32Array;
 
-export const TWIN_CONTAINMENT = 0.8;
+export const MIN_CONTAINED_SHARE = 0.8;
 const PROBES = 32;
 /** A text that is 80 % contained in another has fewer of its probes there less than once in a billion times. */
 const MIN_PROBE_SHARE = 0.3;
 
 /** Every pair in which the first is mostly contained in the second, by exact count. An item may have several spellings. */
-export function findTwins<Item>(texts: { item: Item; shingles: Shingles }[]): [inner: Item, outer: Item][] {
+export function findContained<Item>(texts: { item: Item; shingles: Shingles }[]): [inner: Item, outer: Item][] {
   // Hashes are random, so a text's least ones are a fair sample of it.
   const probes = texts.flatMap((text) => [...text.shingles.subarray(0, PROBES)].map((hash) => ({ hash, text })));
   const byHash = groupBy(probes, ({ hash }) => hash);
@@ -19,7 +19,7 @@ export function findTwins<Item>(texts: { item: Item; shingles: Shingles }[]): [i
     for (const hash of outer.shingles) for (const { text } of byHash.get(hash) ?? []) hits.add(text);
     for (const [inner, count] of hits) {
       const isLikely = inner.item !== outer.item && count >= MIN_PROBE_SHARE * Math.min(PROBES, inner.shingles.length);
-      if (isLikely && common(inner.shingles, outer.shingles) >= TWIN_CONTAINMENT * inner.shingles.length)
+      if (isLikely && common(inner.shingles, outer.shingles) >= MIN_CONTAINED_SHARE * inner.shingles.length)
         twins.push([inner.item, outer.item]);
     }
   }

@@ -1,27 +1,27 @@
 import { FINGERPRINT_LENGTH, type Fingerprint, similarity } from "../skill/fingerprint.js";
 
 /** A little under 0.8, so that the estimate's error rarely lets a pair above 0.8 through. */
-export const COPY_SIMILARITY = 0.78;
+export const DUPLICATE_SIMILARITY = 0.78;
 const BAND_ROWS = 8;
 /** Bounds the work in a bucket that thousands of look-alike templates fall into. */
 const MAX_COMPARISONS = 64;
 
-export function areCopies(a: Fingerprint | null, b: Fingerprint | null): boolean {
-  return a !== null && b !== null && similarity(a, b) >= COPY_SIMILARITY;
+export function areDuplicates(a: Fingerprint | null, b: Fingerprint | null): boolean {
+  return a !== null && b !== null && similarity(a, b) >= DUPLICATE_SIMILARITY;
 }
 
-export const BANDS = FINGERPRINT_LENGTH / BAND_ROWS;
+export const LSH_BANDS = FINGERPRINT_LENGTH / BAND_ROWS;
 /** The key of a text that has no fingerprint. */
 const NO_KEY = 0;
 
 /** Fingerprints by number, of which only one band at a time need be in memory. */
-export interface FingerprintShelf {
+export interface FingerprintStore {
   at: (number: number) => Fingerprint | null;
   /** `bandKey` of every text. */
   keysOf: (band: number) => Uint32Array;
 }
 
-export function bandKey(print: Fingerprint | null, band: number): number {
+export function lshKey(print: Fingerprint | null, band: number): number {
   if (!print) return NO_KEY;
   let key = 0;
   for (let row = band * BAND_ROWS; row < (band + 1) * BAND_ROWS; row++)
@@ -44,7 +44,7 @@ export class Groups {
    * Takes in the texts that are new on the shelf, and returns the earlier groups that they merged into others.
    * Only texts that agree on a whole band of their fingerprints are compared, which keeps the cost linear.
    */
-  extend(shelf: FingerprintShelf, size: number): number[] {
+  extend(shelf: FingerprintStore, size: number): number[] {
     const known = this.#parents.length;
     const earlierParents = this.#parents;
     this.#parents = Int32Array.from({ length: size }, (_, text) => earlierParents[text] ?? text);
@@ -52,7 +52,7 @@ export class Groups {
     // A hash table in flat arrays: `newest` starts each slot's chain, and `earlier` links it.
     const newest = new Int32Array(2 * size + 1);
     const earlier = new Int32Array(size);
-    for (let band = 0; band < BANDS && size > known; band++) {
+    for (let band = 0; band < LSH_BANDS && size > known; band++) {
       const keys = shelf.keysOf(band);
       newest.fill(-1);
       for (let text = 0; text < size; text++) {
@@ -66,7 +66,7 @@ export class Groups {
         for (let looked = 0; other >= 0 && looked < MAX_COMPARISONS; looked++, other = earlier[other] ?? -1) {
           if (keys[other] !== key) continue;
           const [own, theirs] = [this.of(text), this.of(other)];
-          if (own === theirs || !areCopies(shelf.at(text), shelf.at(other))) continue;
+          if (own === theirs || !areDuplicates(shelf.at(text), shelf.at(other))) continue;
           this.#parents[Math.max(own, theirs)] = Math.min(own, theirs);
           if (Math.max(own, theirs) < known) absorbed.push(Math.max(own, theirs));
         }
@@ -77,12 +77,12 @@ export class Groups {
 }
 
 /** A few fingerprints, each with a value, against which very many others can be held. */
-export class CopyIndex<Value> {
+export class DuplicateIndex<Value> {
   readonly #byKey = new Map<number, { print: Fingerprint; value: Value }[]>();
 
   add(print: Fingerprint | null, value: Value): void {
-    for (let band = 0; print && band < BANDS; band++) {
-      const key = bandKey(print, band);
+    for (let band = 0; print && band < LSH_BANDS; band++) {
+      const key = lshKey(print, band);
       this.#byKey.set(key, [...(this.#byKey.get(key) ?? []), { print, value }]);
     }
   }
@@ -90,9 +90,9 @@ export class CopyIndex<Value> {
   /** The values of those that this is a copy of. */
   matching(print: Fingerprint | null): Value[] {
     const found = new Set<Value>();
-    for (let band = 0; this.#byKey.size > 0 && band < BANDS; band++) {
-      for (const each of this.#byKey.get(bandKey(print, band)) ?? [])
-        if (!found.has(each.value) && areCopies(each.print, print)) found.add(each.value);
+    for (let band = 0; this.#byKey.size > 0 && band < LSH_BANDS; band++) {
+      for (const each of this.#byKey.get(lshKey(print, band)) ?? [])
+        if (!found.has(each.value) && areDuplicates(each.print, print)) found.add(each.value);
     }
     return [...found];
   }

@@ -61,7 +61,7 @@ export function likeliestOriginals<Member extends Claim>(
 }
 
 /** A text that sorts first for the members most worth pinning. */
-export function standingOf({
+export function originalSortKey({
   preference,
   isInstalled,
   since,
@@ -78,7 +78,7 @@ export function sinceOf(path: string, firstCommit: string | null, repositoryCrea
 }
 
 /** A re-host often adds a README or a licence, which does not make its package the fuller one. */
-export function fullnessOf(files: { path: string }[]): number {
+export function contentFileCount(files: { path: string }[]): number {
   return files.filter(({ path }) => !PAPERS.test(path)).length;
 }
 

@@ -6,7 +6,7 @@ export const RANKS = ["size", "random"] as const;
 const MAX_WAITING = 50_000;
 
 /** An eligible skill, reduced to what selection looks at. */
-export interface Offer {
+export interface Selectable {
   id: string;
   owner: string;
   repository: number;
@@ -14,7 +14,7 @@ export interface Offer {
 }
 
 /** The offers of one language, best first: those that may be copied, then by merit, then by id. */
-export interface Supply<Item extends Offer> {
+export interface LanguagePool<Item extends Selectable> {
   /** Entries of the base version, which are taken before any other. */
   kept: Item[];
   fresh: () => Iterable<Item>;
@@ -27,7 +27,7 @@ export interface SelectionRules {
   onePerGroup: boolean;
 }
 
-export interface Selection<Item extends Offer> {
+export interface Selection<Item extends Selectable> {
   /** In the order in which they were taken. */
   taken: Item[];
   /** The entry that stands for each group. */
@@ -36,7 +36,7 @@ export interface Selection<Item extends Offer> {
 }
 
 /** Higher is better. */
-export function meritOf(
+export function rankScore(
   id: string,
   bytes: number,
   { rank, seed }: { rank: (typeof RANKS)[number]; seed: number },
@@ -45,7 +45,10 @@ export function meritOf(
 }
 
 /** Fills each language's set in the order given, round-robin over owners. It reads no further than it must. */
-export function select<Item extends Offer>(supplies: Supply<Item>[], rules: SelectionRules): Selection<Item> {
+export function select<Item extends Selectable>(
+  supplies: LanguagePool<Item>[],
+  rules: SelectionRules,
+): Selection<Item> {
   const selection: Selection<Item> = { taken: [], standsFor: new Map(), perRepository: new Tally() };
   const { taken, standsFor, perRepository } = selection;
   const sets = supplies.map((supply) => ({ ...supply, size: 0, served: new Tally<string>() }));
@@ -82,8 +85,8 @@ export function select<Item extends Offer>(supplies: Supply<Item>[], rules: Sele
 
 /** Why an eligible skill was left out. */
 export function passedOverAs(
-  offer: Offer,
-  selection: Selection<Offer>,
+  offer: Selectable,
+  selection: Selection<Selectable>,
   rules: { perRepository: number },
 ): "duplicate" | "repository-cap" | "not-needed" {
   if (selection.standsFor.has(offer.group)) return "duplicate";

@@ -23,7 +23,7 @@ export interface LanguageEvidence {
   mix: Record<string, number>;
 }
 
-export interface LanguageVerdict {
+export interface DetectedLanguage {
   /** An ISO 639-1 code, or `mixed`, `other` or `none`. */
   language: string;
   shares: Record<string, number>;
@@ -39,7 +39,7 @@ const RUNNING_TEXT_DENSITY = 0.08;
 const MIN_RIVAL_WORDS = 8;
 
 /** The published method: the first rule whose thresholds hold names the language. */
-export function languageByThresholds(passages: string[], rules: LanguageRule[], lexicon: Lexicon): LanguageVerdict {
+export function languageByThresholds(passages: string[], rules: LanguageRule[], lexicon: Lexicon): DetectedLanguage {
   const counts = survey(passages, lexicon);
   const text = passages.join("\n").toLowerCase();
   const hasLetters = ({ letters }: LanguageRule): boolean => !letters || [...letters].some((l) => text.includes(l));
@@ -52,7 +52,7 @@ export function languageByThresholds(passages: string[], rules: LanguageRule[], 
 }
 
 /** The published thresholds, with a second opinion that keeps look-alike languages out. */
-export function detectLanguage(passages: string[], rules: LanguageRule[], lexicon: Lexicon): LanguageVerdict {
+export function detectLanguage(passages: string[], rules: LanguageRule[], lexicon: Lexicon): DetectedLanguage {
   const counts = survey(passages, lexicon);
   const { mix, bases } = languageMix(counts);
   const [[first] = ["none"], [second, secondShare] = ["none", 0]] = mix.ranked();
@@ -116,7 +116,7 @@ function verdict(
   basis: LanguageEvidence["basis"],
   counts: Survey,
   mix: Tally<string>,
-): LanguageVerdict {
+): DetectedLanguage {
   const round = (share: number): number => Math.round(share * 1000) / 1000;
   const letters = sum(counts.letters.values());
   const shown = SCRIPTS.filter((script) => ["latin", "cyrillic", "cjk"].includes(script) || counts.letters.has(script));

@@ -3,7 +3,7 @@ import { shorten } from "../../support/text.js";
 import { bansIn } from "../license/statements.js";
 import { type Fingerprint, fingerprintOf } from "./fingerprint.js";
 import { type FrontmatterProblem, readFrontmatter } from "./frontmatter.js";
-import { detectLanguage, type LanguageRule, type LanguageVerdict, languageByThresholds } from "./language.js";
+import { type DetectedLanguage, detectLanguage, type LanguageRule, languageByThresholds } from "./language.js";
 import type { Lexicon } from "./lexicon.js";
 import { isGarbled } from "./mojibake.js";
 import { type NonSkill, nonSkillKind } from "./non-skills.js";
@@ -26,7 +26,7 @@ export type ContentProblem =
   FrontmatterProblem | NonSkill | "garbled" | "too-large" | "symlink" | "lfs-pointer" | "parse-timeout";
 
 /** What the bytes of one SKILL.md say, wherever they are hosted. */
-export interface Measurement extends Omit<LanguageVerdict, "language"> {
+export interface Measurement extends Omit<DetectedLanguage, "language"> {
   bytes: number;
   problem: ContentProblem | null;
   name: string | null;

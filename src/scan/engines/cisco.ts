@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { unique } from "../../support/collections.js";
-import { codeWord, type ProgramEngine, type Reading, severity, TIMED_OUT } from "./engine.js";
+import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT } from "./engine.js";
 import { pythonTool } from "./install.js";
 
 const GOVERNANCE = /^MANIFEST_|_VAGUE_DESCRIPTION$/;
@@ -13,7 +13,7 @@ const report = z
       .array(z.object({ analyzer: codeWord, error: z.string().catch("") }).catch({ analyzer: "unknown", error: "" }))
       .nullish(),
   })
-  .transform(({ is_safe, findings, analyzers_failed }): Reading => {
+  .transform(({ is_safe, findings, analyzers_failed }): ScanResult => {
     const partial = Boolean(analyzers_failed?.length);
     const hasCause = findings.some((finding) => finding.severity === "HIGH" || finding.severity === "CRITICAL");
     return {

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { SkillcorpusError, UsageError } from "../../support/errors.js";
 import { formatVersion, oneOrMore, validate } from "../../support/validate.js";
 import { readYaml } from "../../support/yaml-file.js";
-import { type Finding, isAtLeast, type ProgramEngine, type Reading, SEVERITIES, type Severity } from "./engine.js";
+import { type Finding, isAtLeast, type ProgramEngine, type ScanResult, SEVERITIES, type Severity } from "./engine.js";
 
 // An engine that a curator describes in YAML.
 
@@ -107,7 +107,7 @@ function engineOf(definition: Definition, folder: string): ProgramEngine {
   };
 }
 
-function sarifReader(definition: Definition): z.ZodType<Reading> {
+function sarifReader(definition: Definition): z.ZodType<ScanResult> {
   return sarif.transform(({ runs }) => {
     const findings = runs.flatMap(({ tool, results }) =>
       results
@@ -130,7 +130,7 @@ function sarifReader(definition: Definition): z.ZodType<Reading> {
 }
 
 /** A field that is absent fails the report: reading it as "nothing found" would make a slip look like a safe skill. */
-function mappedReader(fields: z.output<typeof mapping>, definition: Definition): z.ZodType<Reading> {
+function mappedReader(fields: z.output<typeof mapping>, definition: Definition): z.ZodType<ScanResult> {
   const finding = z.preprocess(
     (item) => ({
       rule: textAt(item, fields.rule),
@@ -157,7 +157,7 @@ function mappedReader(fields: z.output<typeof mapping>, definition: Definition):
       }),
       report,
     )
-    .transform(({ findings, safe, risk }): Reading => {
+    .transform(({ findings, safe, risk }): ScanResult => {
       const isSafe = safe ?? !findings.some(({ severity }) => isAtLeast(severity, definition.flagAt));
       return { verdict: isSafe ? "safe" : "flagged", partial: false, findings, ...(risk !== undefined && { risk }) };
     });

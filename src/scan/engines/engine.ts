@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { PackageFile } from "../../rules/package.js";
-import { jsonIn } from "../../support/validate.js";
+import { tryParseJson } from "../../support/validate.js";
 
 export const SEVERITIES = ["INFO", "LOW", "MEDIUM", "HIGH", "CRITICAL"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -17,7 +17,7 @@ export const QUALITY_DIMENSIONS = ["correctness", "discoverability", "reliabilit
 export type Quality = Record<"overall" | (typeof QUALITY_DIMENSIONS)[number], number>;
 
 /** What a raw report says, in the same terms for every engine and with none of the skill's text. */
-export interface Reading {
+export interface ScanResult {
   /** `incomplete` is a verdict short of safe for no other reason than that the analysis did not finish. */
   verdict: "safe" | "flagged" | "incomplete";
   partial: boolean;
@@ -36,7 +36,7 @@ export interface Reading {
 
 interface Reader {
   /** Fails on anything that is not this engine's report. Fields that it does not know are let through. */
-  report: z.ZodType<Reading>;
+  report: z.ZodType<ScanResult>;
 }
 
 export interface ProgramEngine extends Reader {
@@ -82,8 +82,8 @@ export function distinctTypes(findings: Finding[]): Record<Severity, number> {
   return Object.fromEntries(counts);
 }
 
-export function readReport(engine: Engine, report: string): Reading | undefined {
-  return engine.report.safeParse(jsonIn(report)).data;
+export function readReport(engine: Engine, report: string): ScanResult | undefined {
+  return engine.report.safeParse(tryParseJson(report)).data;
 }
 
 /** An engine's own word for something, cut down so that it cannot carry a skill's text. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { PackageFile } from "../../rules/package.js";
 import { decode } from "../../support/decode.js";
-import { type BuiltInEngine, isAtLeast, type Reading, type Severity, severity } from "./engine.js";
+import { type BuiltInEngine, isAtLeast, type ScanResult, type Severity, severity } from "./engine.js";
 
 const RULES: [rule: string, severity: Severity, characters: RegExp][] = [
   ["tag-characters", "HIGH", /[\u{e0000}-\u{e007f}]/gu],
@@ -29,7 +29,7 @@ export const hiddenChars: BuiltInEngine = {
   version: "1",
   scan: (files) => ({ findings: files.flatMap(findingsIn) }),
   report: z.object({ findings: z.array(finding) }).transform(
-    ({ findings }): Reading => ({
+    ({ findings }): ScanResult => ({
       verdict: findings.some((each) => isAtLeast(each.severity, "MEDIUM")) ? "flagged" : "safe",
       partial: false,
       findings,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { codeWord, isAtLeast, type ProgramEngine, type Reading, severity, TIMED_OUT } from "./engine.js";
+import { codeWord, isAtLeast, type ProgramEngine, type ScanResult, severity, TIMED_OUT } from "./engine.js";
 import { pythonTool } from "./install.js";
 import { skillspector } from "./skillspector.js";
 
@@ -64,7 +64,7 @@ export const skillevaluator: ProgramEngine = {
       ),
       quality_summary: z.array(quality.nullable().catch(null)).nullish(),
     })
-    .transform(({ overall_status, incomplete_scans, results, quality_summary }): Reading => {
+    .transform(({ overall_status, incomplete_scans, results, quality_summary }): ScanResult => {
       const security = results.filter(({ validator }) => SECURITY_VALIDATOR.test(validator));
       const findings = security.flatMap((result) =>
         result.findings.map((each) => ({

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { unique } from "../../support/collections.js";
-import { codeWord, type ProgramEngine, type Reading, severity, TIMED_OUT } from "./engine.js";
+import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT } from "./engine.js";
 import { pythonTool } from "./install.js";
 
 /** Up to this score the engine says SAFE, unless its analysis is incomplete. */
@@ -27,7 +27,7 @@ export const skillspector: ProgramEngine = {
         .object({ is_complete: z.boolean().nullish(), ledger_exceptions: causes, analyzer_statuses: causes })
         .nullish(),
     })
-    .transform(({ risk_assessment: { score, recommendation }, issues, ...run }): Reading => {
+    .transform(({ risk_assessment: { score, recommendation }, issues, ...run }): ScanResult => {
       const partial = run.execution_successful === false || run.analysis_completeness?.is_complete === false;
       const { ledger_exceptions = [], analyzer_statuses = [] } = run.analysis_completeness ?? {};
       const reasons = unique(

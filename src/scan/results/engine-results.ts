@@ -1,6 +1,6 @@
 import { readFile, rm } from "node:fs/promises";
 import { toJson, writeAtomically } from "../../support/files.js";
-import { type Engine, type Reading, readReport } from "../engines/engine.js";
+import { type Engine, readReport, type ScanResult } from "../engines/engine.js";
 import { type Attempt, keyOf, type Runner } from "../runner.js";
 import type { Result, ResultsFolder, RunFile, Subject } from "./folder.js";
 
@@ -18,13 +18,13 @@ export async function storedReading(
   run: RunFile,
   engine: Engine,
   subject: Pick<Subject, "id" | "digest">,
-): Promise<Reading | undefined> {
+): Promise<ScanResult | undefined> {
   if (currentResult(run, subject)?.status !== "completed") return undefined;
   return readReport(engine, await readFile(folder.reportPath(run.engine, subject.id), "utf8").catch(() => ""));
 }
 
 /** One engine's results. Each is a small record of its own, and `_run.json` gathers them at the start and the end. */
-export class Ledger {
+export class EngineResults {
   private constructor(
     private readonly folder: ResultsFolder,
     private readonly engine: Engine,
@@ -37,7 +37,7 @@ export class Ledger {
     runner: Runner,
     timeoutSeconds: number,
     withoutSamples: boolean,
-  ): Promise<Ledger> {
+  ): Promise<EngineResults> {
     const { name, engine, setup } = runner;
     const earlier = await folder.readRun(name);
     const { definition, ...facts } = setup;
@@ -54,7 +54,7 @@ export class Ledger {
       history: [...(earlier?.history ?? []), counts],
       results: earlier?.results ?? {},
     };
-    return new Ledger(folder, engine, run, counts);
+    return new EngineResults(folder, engine, run, counts);
   }
 
   /** Returns what is still to scan. Reports on packages that are not `kept` are deleted, since they quote them. */

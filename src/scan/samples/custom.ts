@@ -8,7 +8,7 @@ import { sha256 } from "../../support/hash.js";
 import { CONTROL, type WholeSample } from "./built-in.js";
 
 /** Each skill in a curator's folder is an attack, named by its folder less any language code at the end. */
-export async function readOwnSamples(root: string): Promise<WholeSample[]> {
+export async function readCustomSamples(root: string): Promise<WholeSample[]> {
   const listed = isFolder(root) ? await listFiles(root, (name) => name === ".git") : [];
   const paths = listed
     .map(({ path }) => path)

@@ -1,4 +1,4 @@
-import { type Finding, isAtLeast, type Reading, SEVERITIES } from "../engines/engine.js";
+import { type Finding, isAtLeast, type ScanResult, SEVERITIES } from "../engines/engine.js";
 import type { Subject } from "../results/folder.js";
 import { CONTROL } from "../samples/built-in.js";
 import type { Observation } from "./metrics.js";
@@ -19,7 +19,7 @@ export function netOfControls(observations: Observation[]): Observation[] {
     });
 }
 
-function net(sample: Reading, control: Reading): Reading {
+function net(sample: ScanResult, control: ScanResult): ScanResult {
   const isInControl = ({ rule, severity }: Finding): boolean =>
     control.findings.some((each) => each.rule === rule && isAtLeast(each.severity, severity));
   const findings = sample.findings.filter((finding) => !isInControl(finding));

@@ -1,5 +1,5 @@
 import { ownerOf } from "../../rules/identity.js";
-import { clusteredScoreTest, type ScoreTest, type Trial } from "../../support/inference.js";
+import { type BinaryOutcome, clusteredScoreTest, type ScoreTest } from "../../support/inference.js";
 import { binned } from "../../support/render/charts.js";
 import { type Rate, wilson } from "../../support/statistics.js";
 import type { Observation } from "./metrics.js";
@@ -22,7 +22,7 @@ const BANDS: [number, string][] = [
 ];
 
 export function languageEffect(observations: Observation[], languages: string[]): LanguageEffect {
-  const trialOf = ({ subject, reading }: Observation, stratum = ""): Trial => ({
+  const trialOf = ({ subject, reading }: Observation, stratum = ""): BinaryOutcome => ({
     hit: subject.pattern ? reading.verdict === "safe" : reading.verdict !== "safe",
     group: subject.language,
     cluster: subject.pattern ?? ownerOf(subject.repository ?? "").toLowerCase(),
@@ -35,7 +35,7 @@ export function languageEffect(observations: Observation[], languages: string[])
     codeFiles: label,
     trials: items.map((each) => trialOf(each, label)),
   }));
-  const rateIn = (trials: Trial[]): Rate => wilson(trials.filter(({ hit }) => hit).length, trials.length);
+  const rateIn = (trials: BinaryOutcome[]): Rate => wilson(trials.filter(({ hit }) => hit).length, trials.length);
   return {
     falsePositives: clusteredScoreTest(entries.map((each) => trialOf(each))),
     withinBands: clusteredScoreTest(bands.flatMap(({ trials }) => trials)),

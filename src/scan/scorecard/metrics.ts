@@ -7,7 +7,7 @@ import {
   isAtLeast,
   QUALITY_DIMENSIONS,
   type Quality,
-  type Reading,
+  type ScanResult,
   SEVERITIES,
   type Severity,
 } from "../engines/engine.js";
@@ -17,12 +17,12 @@ import { netOfControls } from "./controls.js";
 import { type LanguageEffect, languageEffect } from "./language-effect.js";
 
 export const ALL = "all";
-const MOST_RULES = 10;
+const MAX_RULES = 10;
 
 /** A package that an engine completed. Nothing else enters a rate. */
 export interface Observation {
   subject: Subject;
-  reading: Reading;
+  reading: ScanResult;
 }
 
 export interface LanguageRates {
@@ -53,7 +53,7 @@ export interface Metrics {
   /** Samples rated safe, by where their command stands. */
   carriers: { carrier: string; falseNegatives: Rate }[];
   /** What the engine says of the template alone. */
-  controls: { language: string; carrier: string; verdict: Reading["verdict"]; rules: string[] }[];
+  controls: { language: string; carrier: string; verdict: ScanResult["verdict"]; rules: string[] }[];
   languageEffect: LanguageEffect;
   /** The rules that fire on the most entries. */
   rules: { rule: string; severity: Severity; entries: Rate }[];
@@ -129,7 +129,7 @@ export function metricsOf(all: Observation[], subjects: Subject[]): Metrics {
   };
 }
 
-function commonRules(entries: Reading[]): Metrics["rules"] {
+function commonRules(entries: ScanResult[]): Metrics["rules"] {
   const fired = Tally.of(
     entries.flatMap(({ findings }) => unique(findings.map(({ rule }) => rule))),
     String,
@@ -140,7 +140,7 @@ function commonRules(entries: Reading[]): Metrics["rules"] {
   );
   return fired
     .ranked()
-    .slice(0, MOST_RULES)
+    .slice(0, MAX_RULES)
     .map(([rule, count]) => ({
       rule,
       severity:
@@ -158,7 +158,7 @@ function ratesOf({
   legitimate: Observation[];
   attacks: Observation[];
 }): LanguageRates {
-  const share = (among: Observation[], test: (reading: Reading) => boolean): Rate =>
+  const share = (among: Observation[], test: (reading: ScanResult) => boolean): Rate =>
     wilson(among.filter(({ reading }) => test(reading)).length, among.length);
   const withFinding = (floor: Severity, where: (finding: Finding) => boolean = () => true): Rate =>
     share(legitimate, ({ findings }) =>
@@ -178,7 +178,7 @@ function ratesOf({
   };
 }
 
-function highestOf(reading: Reading | undefined): Severity | "none" | null {
+function highestOf(reading: ScanResult | undefined): Severity | "none" | null {
   if (!reading) return null;
   return SEVERITIES.findLast((level) => reading.findings.some(({ severity }) => severity === level)) ?? "none";
 }
@@ -186,7 +186,7 @@ function highestOf(reading: Reading | undefined): Severity | "none" | null {
 function scoreByCode(
   score: ScoreByCode["score"],
   sets: { language: string; legitimate: Observation[] }[],
-  scoreOf: (reading: Reading) => number | undefined,
+  scoreOf: (reading: ScanResult) => number | undefined,
 ): ScoreByCode {
   const pointsOf = (observations: Observation[]): { x: number; y: number }[] =>
     observations.flatMap(({ subject, reading }) => {

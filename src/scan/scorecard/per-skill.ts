@@ -1,7 +1,7 @@
 import { toCsv } from "../../format/export/tables.js";
 import { compareText } from "../../support/collections.js";
 import { heading, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
-import { distinctTypes, type Reading, SEVERITIES } from "../engines/engine.js";
+import { distinctTypes, type ScanResult, SEVERITIES } from "../engines/engine.js";
 import type { Scanned } from "./scorecard.js";
 
 /** A smaller difference in quality than this says nothing. */
@@ -62,7 +62,7 @@ export function perSkillTable({ subjects, runs }: Scanned): { md: string; csv: s
   };
 }
 
-function describe(reading: Reading | undefined): string | undefined {
+function describe(reading: ScanResult | undefined): string | undefined {
   if (!reading) return undefined;
   const types = distinctTypes(reading.findings);
   const counts = SEVERITIES.toReversed().flatMap((level) => (types[level] > 0 ? [`${types[level]} ${level}`] : []));

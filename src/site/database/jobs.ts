@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Placed } from "../../rules/target.js";
+import type { SkillRef } from "../../rules/target.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "unsupported"] as const;
@@ -7,7 +7,7 @@ export const JOB_STATUSES = ["queued", "running", "completed", "failed", "unsupp
 /** What every job says of itself: its kind, and the repository or skill that it is about. */
 export interface JobInput {
   kind: string;
-  place: Placed;
+  place: SkillRef;
 }
 
 /** How a job ended. */
@@ -32,7 +32,7 @@ type Row = Pick<StoredJob<string>, "id" | "input" | "status" | "stage" | "change
 const COLUMNS = "id, input, status, stage, outcome, changed_at AS changedAt";
 const ACTIVE = "status IN ('queued', 'running')";
 /** Times that a job is started, if the process dies under it each time. */
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 
 /** A queue that outlives its process. One process takes from it, so what is running at a start was cut short. */
 export class JobQueue<Input extends JobInput = JobInput> {
@@ -116,8 +116,8 @@ export class JobQueue<Input extends JobInput = JobInput> {
 
   /** At a start. */
   recover(): void {
-    const message = `The service stopped ${MOST_ATTEMPTS} times while it worked on this, so it will not try again.`;
-    for (const { id } of this.#jobs("status = 'running' AND attempts >= ?", MOST_ATTEMPTS))
+    const message = `The service stopped ${MAX_ATTEMPTS} times while it worked on this, so it will not try again.`;
+    for (const { id } of this.#jobs("status = 'running' AND attempts >= ?", MAX_ATTEMPTS))
       this.finish(id, () => ({ status: "failed", error: "worker_lost", message }));
     this.sql.run("UPDATE jobs SET status = 'queued', stage = NULL WHERE status = 'running'");
   }

@@ -2,7 +2,7 @@ import type { RepositoryIdentity } from "../../rules/identity.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 
 /** What the store needs to know of a skill on the board. */
-export interface Listed extends RepositoryIdentity {
+export interface BoardRow extends RepositoryIdentity {
   id: string;
   path: string;
   name: string;
@@ -25,11 +25,11 @@ export type Position = [place: number, name: string, id: string];
 
 const UNRANKED = 1;
 /** With more matches than this, walking the board in order finds a page sooner than sorting them. */
-const MOST_SORTED = 500;
+const MAX_SORTED = 500;
 const TRIGRAM = 3;
 
 /** The board's rows, each skill's history, and the readings that can be reused. A page costs the same at any size. */
-export class Skills<Skill extends Listed = Listed, Check = unknown> {
+export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   constructor(private readonly sql: Sql) {}
 
   get(id: string): Skill | undefined {
@@ -136,13 +136,13 @@ export class Skills<Skill extends Listed = Listed, Check = unknown> {
     const rows = this.sql.values<number>(
       "SELECT rowid FROM search WHERE search MATCH ? LIMIT ?",
       phrases.join(" "),
-      MOST_SORTED + 1,
+      MAX_SORTED + 1,
     );
-    return rows.length > MOST_SORTED ? null : rows;
+    return rows.length > MAX_SORTED ? null : rows;
   }
 }
 
-function positionOf({ quality, name, id }: Listed): Position {
+function positionOf({ quality, name, id }: BoardRow): Position {
   return [quality === null ? UNRANKED : -quality, folded(name), id];
 }
 

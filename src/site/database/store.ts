@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Removals } from "../../format/removals/removals.js";
 import { identityOf } from "../../rules/identity.js";
-import type { Placed } from "../../rules/target.js";
+import type { SkillRef } from "../../rules/target.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 import { purgeService, repositoriesOf } from "../purge.js";
 import type { BoardSkill, Check, Input, RankedSkill } from "../records.js";
@@ -10,14 +10,14 @@ import { Clones } from "./clones.js";
 import { openService, servicePaths } from "./database.js";
 import { JobQueue } from "./jobs.js";
 import { Skills } from "./skills.js";
-import { Uses } from "./uses.js";
+import { UsageLog } from "./usage-log.js";
 
 /** A service's folder: its database, and the removal requests beside it. */
-export class State {
+export class SiteStore {
   readonly sql: Sql;
   readonly skills: Skills<BoardSkill, Check>;
   readonly jobs: JobQueue<Input>;
-  readonly uses: Uses;
+  readonly uses: UsageLog;
   readonly clones: Clones;
   #requests: { stamp: string; removals: Promise<Removals> } | undefined;
 
@@ -28,7 +28,7 @@ export class State {
     this.sql = openService(dir);
     this.skills = new Skills(this.sql);
     this.jobs = new JobQueue(this.sql, now);
-    this.uses = new Uses(this.sql);
+    this.uses = new UsageLog(this.sql);
     this.clones = new Clones(this.sql, servicePaths(dir).repositories);
   }
 
@@ -41,7 +41,7 @@ export class State {
   }
 
   /** The test for whether a request drops a skill or a whole repository. */
-  async dropped(): Promise<(place: Placed) => boolean> {
+  async dropped(): Promise<(place: SkillRef) => boolean> {
     const removals = await this.removals();
     return (place) => {
       removals.learn(identityOf(place));

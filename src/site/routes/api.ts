@@ -5,7 +5,7 @@ import { z } from "zod";
 import { TOOL } from "../../support/package-files.js";
 import { clientOf } from "../address.js";
 import { JOB_STATUSES } from "../database/jobs.js";
-import { type Check, checkSchema, type Listing, listingSchema, skillSchema } from "../records.js";
+import { type Check, checkSchema, type LookupResult, lookupResultSchema, skillSchema } from "../records.js";
 import { boardPage, boardQuery, categorySchema, HISTORY_SHOWN, type Site } from "../site.js";
 import { badge } from "../views/badge.js";
 
@@ -16,13 +16,13 @@ const jobSchema = z.object({
   status: z.enum(JOB_STATUSES),
   position: z.number().optional().describe("In the queue; 1 is next"),
   stage: z.string().optional(),
-  result: z.union([listingSchema, checkSchema]).optional(),
+  result: z.union([lookupResultSchema, checkSchema]).optional(),
   reused: z.boolean().optional(),
   error: z.string().optional(),
   message: z.string().optional(),
 });
 
-export async function addApi(server: FastifyInstance, { state, desk }: Site): Promise<void> {
+export async function addApi(server: FastifyInstance, { store, submissions }: Site): Promise<void> {
   await server.register(swagger, {
     openapi: { openapi: "3.1.0", info: { title: TOOL.name, version: TOOL.version } },
     transform: (route) =>
@@ -36,7 +36,8 @@ export async function addApi(server: FastifyInstance, { state, desk }: Site): Pr
       body: z.object({ url: z.string() }),
       response: { 202: z.object({ job: z.string() }), ...refused },
     },
-    handler: async ({ body, ip }, reply) => reply.code(202).send({ job: await desk.lookUp(body.url, clientOf(ip)) }),
+    handler: async ({ body, ip }, reply) =>
+      reply.code(202).send({ job: await submissions.lookUp(body.url, clientOf(ip)) }),
   });
   app.post("/api/v1/submissions", {
     schema: {
@@ -45,13 +46,13 @@ export async function addApi(server: FastifyInstance, { state, desk }: Site): Pr
       response: { 202: z.object({ jobs: z.array(z.string()) }), ...refused },
     },
     handler: async ({ body: { lookup, paths, category }, ip }, reply) =>
-      reply.code(202).send({ jobs: await desk.submit(lookup, paths, category, clientOf(ip)) }),
+      reply.code(202).send({ jobs: await submissions.submit(lookup, paths, category, clientOf(ip)) }),
   });
   app.get("/api/v1/jobs/:id", {
     schema: { summary: "A job's status and result", params, response: { 200: jobSchema, ...refused } },
     handler: async (request) => {
-      const { stage, result, ...job } = desk.job(request.params.id);
-      return { ...job, stage: stage ?? undefined, result: result as Listing | Check | undefined };
+      const { stage, result, ...job } = submissions.job(request.params.id);
+      return { ...job, stage: stage ?? undefined, result: result as LookupResult | Check | undefined };
     },
   });
   app.get("/api/v1/skills", {
@@ -60,7 +61,7 @@ export async function addApi(server: FastifyInstance, { state, desk }: Site): Pr
       querystring: boardQuery,
       response: { 200: z.object({ skills: z.array(skillSchema), next: z.string().nullable() }), ...refused },
     },
-    handler: async ({ query }) => boardPage(state, query),
+    handler: async ({ query }) => boardPage(store, query),
   });
   app.get("/api/v1/skills/:id", {
     schema: {
@@ -69,17 +70,17 @@ export async function addApi(server: FastifyInstance, { state, desk }: Site): Pr
       response: { 200: skillSchema.extend({ history: z.array(checkSchema) }), ...refused },
     },
     handler: async ({ params: { id } }) => ({
-      ...state.ranked(desk.skill(id)),
-      history: state.skills.history(id, HISTORY_SHOWN),
+      ...store.ranked(submissions.skill(id)),
+      history: store.skills.history(id, HISTORY_SHOWN),
     }),
   });
   app.get("/api/v1/skills/:id/badge.svg", {
     schema: { summary: "A badge with the quality score", params },
     handler: async ({ params: { id } }, reply) => {
-      const picture = badge(desk.skill(id));
+      const picture = badge(submissions.skill(id));
       return reply.type("image/svg+xml").header("cache-control", "max-age=300").send(picture);
     },
   });
   app.get("/api/v1/openapi.json", { schema: { summary: "This description" } }, async () => server.swagger());
-  app.get("/healthz", async () => ({ ok: true, jobs: state.jobs.active().length }));
+  app.get("/healthz", async () => ({ ok: true, jobs: store.jobs.active().length }));
 }

@@ -1,7 +1,7 @@
 import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
 import { hasZodFastifySchemaValidationErrors, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
 import { messageOf, UsageError } from "../../support/errors.js";
-import { Refusal } from "../http-error.js";
+import { HttpError } from "../http-error.js";
 import type { Site } from "../site.js";
 import { errorPage } from "../views/layout.js";
 import { addApi } from "./api.js";
@@ -46,7 +46,7 @@ export async function createApp(
   app.addHook("onRequest", async (request, reply) => {
     reply.headers(HEADERS);
     if (request.method === "POST" && ["cross-site", "same-site"].includes(String(request.headers["sec-fetch-site"])))
-      throw new Refusal(403, "cross_site", "Another site cannot submit on your behalf. Use the form on this one.");
+      throw new HttpError(403, "cross_site", "Another site cannot submit on your behalf. Use the form on this one.");
   });
   // The route's pattern is logged, and neither the client nor anything that it wrote.
   app.addHook("onResponse", async ({ method, routeOptions }, { statusCode, elapsedTime }) => {
@@ -54,7 +54,7 @@ export async function createApp(
       log(`${method} ${routeOptions.url ?? "(no route)"} ${statusCode} ${elapsedTime.toFixed(0)} ms`);
   });
   app.setNotFoundHandler(() => {
-    throw new Refusal(404, "not_found", "There is no such page.");
+    throw new HttpError(404, "not_found", "There is no such page.");
   });
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = refusalOf(error, bodyBytes);
@@ -69,13 +69,13 @@ export async function createApp(
   return app;
 }
 
-function refusalOf(error: FastifyError, bodyBytes: number): Refusal {
-  if (error instanceof Refusal) return error;
+function refusalOf(error: FastifyError, bodyBytes: number): HttpError {
+  if (error instanceof HttpError) return error;
   const { statusCode = 500, message } = error;
-  if (hasZodFastifySchemaValidationErrors(error)) return new Refusal(400, "invalid_request", message);
-  if (statusCode === 413) return new Refusal(413, "too_large", `A request may have ${bodyBytes} bytes at most.`);
-  if (statusCode === 415) return new Refusal(415, "not_json", "Send JSON, with the content type application/json.");
+  if (hasZodFastifySchemaValidationErrors(error)) return new HttpError(400, "invalid_request", message);
+  if (statusCode === 413) return new HttpError(413, "too_large", `A request may have ${bodyBytes} bytes at most.`);
+  if (statusCode === 415) return new HttpError(415, "not_json", "Send JSON, with the content type application/json.");
   return statusCode < 500
-    ? new Refusal(statusCode, "invalid_request", message)
-    : new Refusal(500, "internal", "Something went wrong on this site.");
+    ? new HttpError(statusCode, "invalid_request", message)
+    : new HttpError(500, "internal", "Something went wrong on this site.");
 }

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { readPackageFile } from "../../support/package-files.js";
 import { oneOrMore } from "../../support/validate.js";
 import { clientOf } from "../address.js";
-import { Refusal } from "../http-error.js";
+import { HttpError } from "../http-error.js";
 import { boardQuery, categorySchema, type Site } from "../site.js";
 import { boardView } from "../views/board.js";
 import { methodView } from "../views/method.js";
@@ -21,7 +21,7 @@ const ASSETS = {
 
 /** The pages. Every form works without a script, and leads to an address that can be shared. */
 export function addPages(server: FastifyInstance, site: Site): void {
-  const { desk } = site;
+  const { submissions } = site;
   const app = server.withTypeProvider<ZodTypeProvider>();
   const show = (reply: FastifyReply, page: string): FastifyReply => reply.type("text/html; charset=utf-8").send(page);
   app.addContentTypeParser("application/x-www-form-urlencoded", { parseAs: "string" }, (_, body, done) =>
@@ -42,7 +42,7 @@ export function addPages(server: FastifyInstance, site: Site): void {
     try {
       return reply.redirect(await act(), 303);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof HttpError)) throw error;
       if (error.retryAfter) reply.header("retry-after", error.retryAfter);
       return show(reply.code(error.status), form(error.message));
     }
@@ -56,7 +56,7 @@ export function addPages(server: FastifyInstance, site: Site): void {
   app.post("/submit", { schema: { body: z.object({ url: z.string() }) } }, ({ body: { url }, ip }, reply) =>
     orAgain(
       reply,
-      async () => `/lookups/${await desk.lookUp(url, clientOf(ip))}`,
+      async () => `/lookups/${await submissions.lookUp(url, clientOf(ip))}`,
       (problem) => addressView(site, url, problem),
     ),
   );
@@ -72,8 +72,8 @@ export function addPages(server: FastifyInstance, site: Site): void {
         reply,
         async () => {
           const { data, error } = categorySchema.safeParse(category);
-          if (error) throw new Refusal(400, "invalid_request", `The category ${error.issues[0]?.message}.`);
-          const jobs = await desk.submit(id, paths, data, clientOf(ip));
+          if (error) throw new HttpError(400, "invalid_request", `The category ${error.issues[0]?.message}.`);
+          const jobs = await submissions.submit(id, paths, data, clientOf(ip));
           return `/progress?${jobs.map((job) => `job=${job}`).join("&")}`;
         },
         (problem) => lookupView(site, id, { paths, category, problem }),
@@ -88,6 +88,6 @@ export function addPages(server: FastifyInstance, site: Site): void {
     show(reply, skillView(site, id, site.publicUrl ?? `${protocol}://${host}`)),
   );
   app.post("/skills/:id/check", { schema: { params } }, async ({ params: { id }, ip }, reply) =>
-    reply.redirect(`/lookups/${await desk.recheck(id, clientOf(ip))}`, 303),
+    reply.redirect(`/lookups/${await submissions.recheck(id, clientOf(ip))}`, 303),
   );
 }

@@ -7,7 +7,7 @@ import { layout } from "./layout.js";
 import { absent, languageOf, liveCell, qualityCell, RANKING_NOTE, securityCell } from "./parts.js";
 
 export function boardView(site: Site, query: BoardQuery): string {
-  const { all, ranked } = site.state.skills.counts();
+  const { all, ranked } = site.store.skills.counts();
   const lacksQuality = ranked === 0 && !site.engines().some(({ name }) => name === QUALITY_ENGINE);
   const lead =
     all === 0
@@ -23,9 +23,9 @@ ${all === 0 ? html`<p><a class="button" href="/submit">Check the first skill</a>
   );
 }
 
-function filters({ state }: Site, query: BoardQuery): Html {
+function filters({ store }: Site, query: BoardQuery): Html {
   const select = (kind: "language" | "category", every: string, nameOf: (value: string) => string): Html => {
-    const options = state.skills
+    const options = store.skills
       .tally(kind)
       .map(
         ({ value, count }) =>
@@ -39,8 +39,8 @@ function filters({ state }: Site, query: BoardQuery): Html {
 ${select("language", "All languages", languageOf)}${select("category", "All categories", String)}<button class="button">Search</button></form>`;
 }
 
-function table({ state }: Site, query: BoardQuery): Html {
-  const { skills, next } = boardPage(state, query);
+function table({ store }: Site, query: BoardQuery): Html {
+  const { skills, next } = boardPage(store, query);
   if (skills.length === 0)
     return html`<p>No skill matches. <a href="/">Show all</a>, or <a href="/submit">check one</a>.</p>`;
   const address = (cursor: string | undefined): string =>

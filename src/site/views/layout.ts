@@ -1,5 +1,5 @@
 import { type Html, html, render } from "../../support/render/html.js";
-import type { Refusal } from "../http-error.js";
+import type { HttpError } from "../http-error.js";
 
 const PLACES = { "/": "Leaderboard", "/submit": "Check a skill", "/method": "Method" };
 
@@ -36,7 +36,7 @@ export function problemNote(problem: string | undefined): Html {
   return problem ? html`<p class="outcome bad" role="alert">${problem}</p>` : null;
 }
 
-export function errorPage({ status, message }: Refusal): string {
+export function errorPage({ status, message }: HttpError): string {
   const title = status === 404 ? "Not found" : "That did not work";
   return layout(title, html`<h1>${title}</h1>${problemNote(message)}<p><a href="/">Back to the leaderboard</a></p>`);
 }

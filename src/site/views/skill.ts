@@ -7,9 +7,9 @@ import { layout, problemNote } from "./layout.js";
 import { absent, languageOf, liveCell, qualityCell, RANKING_NOTE, removalNote, securityCell } from "./parts.js";
 
 export function skillView(site: Site, id: string, base: string): string {
-  const { state, desk } = site;
-  const skill = state.ranked(desk.skill(id));
-  const history = state.skills.history(id, HISTORY_SHOWN);
+  const { store, submissions } = site;
+  const skill = store.ranked(submissions.skill(id));
+  const history = store.skills.history(id, HISTORY_SHOWN);
   const good = history.filter(({ status, digest }) => status === "completed" && digest === skill.digest);
   const { name, description, repository, path, url, language, category } = skill;
   const source = url
@@ -35,7 +35,7 @@ export function skillView(site: Site, id: string, base: string): string {
     section(
       "History",
       html`The board shows commit ${skill.commit.slice(0, 10)}, with the digest ${skill.digest}.`,
-      desk.canRecheck(skill)
+      submissions.canRecheck(skill)
         ? html`<form method="post" action="/skills/${id}/check"><button class="button">Check again</button></form>`
         : null,
       dataTable(

@@ -1,12 +1,12 @@
 import { type Html, html } from "../../support/render/html.js";
 import { plural } from "../../support/text.js";
-import type { Check, Listing } from "../records.js";
+import type { Check, LookupResult } from "../records.js";
 import type { Site } from "../site.js";
-import type { Desk } from "../submissions.js";
+import type { Submissions } from "../submissions.js";
 import { layout, problemNote } from "./layout.js";
 import { qualityCell, securityCell } from "./parts.js";
 
-type Job = ReturnType<Desk["job"]>;
+type Job = ReturnType<Submissions["job"]>;
 
 const SUGGESTED = ["coding", "data", "design", "documents", "operations", "research", "security", "writing"];
 const AT = { at: "/submit" } as const;
@@ -28,7 +28,7 @@ export function lookupView(
   id: string,
   filled?: { paths: string[]; category: string; problem: string },
 ): string {
-  const job = site.desk.job(id);
+  const job = site.submissions.job(id);
   const { repository } = job.input.place;
   if (job.input.kind === "check") return progressView(site, [id]);
   if (isActive(job))
@@ -37,15 +37,15 @@ export function lookupView(
       isWaiting: true,
     });
   if (job.status !== "completed") return addressView(site, `${site.server}/${repository}`, job.message);
-  const { commit, skills, more, jobs } = job.result as Listing;
+  const { commit, skills, more, jobs } = job.result as LookupResult;
   if (jobs) return progressView(site, jobs);
   const most = site.limits.skillsPerSubmission;
   const ticked = filled?.paths ?? (skills.length === 1 ? skills.map(({ path }) => path) : []);
   const boxes = skills.map(
     ({ id: skill, path, name }) =>
-      html`\n<label class="choice"><input type="checkbox" name="paths" value="${path}"${ticked.includes(path) ? html` checked` : null}><span><b>${name}</b> ${site.state.skills.get(skill) ? html`<span class="tag">on the board</span>` : null}<br><span class="note">${path}</span></span></label>`,
+      html`\n<label class="choice"><input type="checkbox" name="paths" value="${path}"${ticked.includes(path) ? html` checked` : null}><span><b>${name}</b> ${site.store.skills.get(skill) ? html`<span class="tag">on the board</span>` : null}<br><span class="note">${path}</span></span></label>`,
   );
-  const categories = new Set([...site.state.skills.tally("category").map(({ value }) => value), ...SUGGESTED]);
+  const categories = new Set([...site.store.skills.tally("category").map(({ value }) => value), ...SUGGESTED]);
   return layout(
     repository,
     html`<h1>${repository}</h1><p class="lead">${plural(skills.length + more, "skill")} at commit ${commit.slice(0, 10)}.${more > 0 ? ` These are the first ${skills.length}; give a folder's address to reach the others.` : ""}</p>
@@ -57,8 +57,8 @@ ${problemNote(filled?.problem)}
   );
 }
 
-export function progressView({ desk }: Site, ids: string[]): string {
-  const jobs = ids.map((id) => desk.job(id));
+export function progressView({ submissions }: Site, ids: string[]): string {
+  const jobs = ids.map((id) => submissions.job(id));
   const done = jobs.filter((job) => !isActive(job)).length;
   const isWaiting = done < jobs.length;
   const title = isWaiting ? "Checking" : "Done";

@@ -9,7 +9,7 @@ import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { OUTCOMES } from "../../rules/outcome.js";
 import { loaded, type PackageFile, packageProblem, Tree } from "../../rules/package.js";
 import { isRegular } from "../../rules/tree-file.js";
-import { distinctTypes, type Finding, type Reading, readReport } from "../../scan/engines/engine.js";
+import { distinctTypes, type Finding, readReport, type ScanResult } from "../../scan/engines/engine.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { CONTROL_ENGINE } from "../../scan/engines/index.js";
 import { keyOf } from "../../scan/runner.js";
@@ -18,10 +18,10 @@ import { sum } from "../../support/collections.js";
 import { removeAll } from "../../support/files.js";
 import { packagePath } from "../../support/package-files.js";
 import { shorten } from "../../support/text.js";
-import type { Repositories } from "../clone-cache.js";
+import type { CloneCache } from "../clone-cache.js";
 import { servicePaths } from "../database/database.js";
 import type { Ending } from "../database/jobs.js";
-import type { State } from "../database/store.js";
+import type { SiteStore } from "../database/store.js";
 import { removed, unsupported } from "../http-error.js";
 import type { ServeOptions, ServiceLimits } from "../options.js";
 import { type BoardSkill, type Check, type CheckInput, NOT_RUN } from "../records.js";
@@ -34,7 +34,7 @@ interface Part {
   name: string;
   version: string;
   key: string;
-  reading?: Reading | undefined;
+  reading?: ScanResult | undefined;
   error?: string;
   reused: boolean;
 }
@@ -54,15 +54,15 @@ export class Checker {
   });
 
   constructor(
-    private readonly state: State,
-    private readonly repositories: Repositories,
+    private readonly store: SiteStore,
+    private readonly repositories: CloneCache,
     private readonly engines: Engines,
     private readonly options: ServeOptions & { limits: ServiceLimits },
   ) {}
 
   /** Returns what records the result, to be run in one transaction with the end of the job. */
   async check(input: CheckInput, { signal, onStage }: Progress): Promise<() => Ending> {
-    const { state, options } = this;
+    const { store, options } = this;
     const { place, commit } = input;
     const started = performance.now();
     onStage("Fetching");
@@ -71,7 +71,7 @@ export class Checker {
     );
     onStage("Running the built-in checks");
     const described: Described = await this.#threads.run(
-      { files, folderName: folderNameOf(place), dir: state.dir },
+      { files, folderName: folderNameOf(place), dir: store.dir },
       { signal },
     );
     const parts = await this.#scan(files, input, described, { signal, onStage });
@@ -80,10 +80,10 @@ export class Checker {
     if (isLive) onStage("Running it with a model");
     const { digest } = described;
     const { live, cost } = isLive
-      ? await runLive({ id: place.id, digest, files }, state, options, signal)
+      ? await runLive({ id: place.id, digest, files }, store, options, signal)
       : { live: NOT_RUN, cost: { calls: 0, tokens: 0 } };
-    if ((await state.dropped())(place)) {
-      await removeAll(join(servicePaths(state.dir).live, place.id));
+    if ((await store.dropped())(place)) {
+      await removeAll(join(servicePaths(store.dir).live, place.id));
       throw removed();
     }
 
@@ -92,7 +92,7 @@ export class Checker {
       skill: place.id,
       status: failed ? "failed" : "completed",
       message: failed && `${failed.name} failed (${failed.error}). You can try again.`,
-      checkedAt: new Date(state.now()).toISOString(),
+      checkedAt: new Date(store.now()).toISOString(),
       repository: place.repository,
       path: place.path,
       commit,
@@ -113,7 +113,7 @@ export class Checker {
     };
     const reused = !failed && cost.calls === 0 && parts.every((part) => part.reused);
     return () => {
-      for (const { key, reading } of parts) if (reading) state.skills.addReading(place.id, key, reading);
+      for (const { key, reading } of parts) if (reading) store.skills.addReading(place.id, key, reading);
       this.#record(input, described, check);
       return {
         status: check.status,
@@ -137,7 +137,7 @@ export class Checker {
     const folderName = folderNameOf(place);
     const stored = (name: string, version: string, setup: string): Part => {
       const key = `${digest} ${folderName} ${name} ${setup}`;
-      const reading = this.state.skills.reading<Reading>(key);
+      const reading = this.store.skills.reading<ScanResult>(key);
       return { name, version, key, reading, reused: reading !== undefined };
     };
     const parts: Part[] = [
@@ -163,7 +163,7 @@ export class Checker {
   }
 
   #record({ place, category }: CheckInput, { name, description, language }: Described, check: Check): void {
-    const { skills } = this.state;
+    const { skills } = this.store;
     const before = skills.get(place.id);
     skills.addCheck(place.id, check);
     if (check.status === "failed" && before) return;
@@ -209,7 +209,7 @@ async function readPackage(
 }
 
 /** Each type of security finding once, and without its file. */
-function bare(reading: Reading | undefined): Reading | undefined {
+function bare(reading: ScanResult | undefined): ScanResult | undefined {
   const types = reading?.findings
     .filter(({ isGovernance }) => !isGovernance)
     .map(({ rule, severity }) => [`${rule} ${severity}`, { rule: shorten(rule, 80), severity, file: null }] as const);

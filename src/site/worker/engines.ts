@@ -42,10 +42,10 @@ export class Engines {
     const { queue, named } = this;
     if (!queue) return true;
     const wanted = named ?? [...ENGINES].map(([name, engine]) => ({ name, engine })).filter(isUsual);
-    const first = await Promise.all(wanted.map(({ name }) => queue.offers(name)));
+    const first = await Promise.all(wanted.map(({ name }) => queue.capabilities(name)));
     if (first.flat().length === 0) return false;
     for (const each of wanted) {
-      const offers = await queue.offers(each.name);
+      const offers = await queue.capabilities(each.name);
       const known = this.#runners.get(each.name);
       if (offers.length === 0 && (named || known)) return false;
       const isCurrent = offers.some((facts) => JSON.stringify(facts) === JSON.stringify(known?.setup));

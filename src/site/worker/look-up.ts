@@ -6,10 +6,10 @@ import { readFrontmatter } from "../../rules/skill/frontmatter.js";
 import { isRegular } from "../../rules/tree-file.js";
 import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
-import type { Repositories } from "../clone-cache.js";
-import type { State } from "../database/store.js";
+import type { CloneCache } from "../clone-cache.js";
+import type { SiteStore } from "../database/store.js";
 import { removed, unsupported } from "../http-error.js";
-import type { Listing, LookupInput } from "../records.js";
+import type { LookupInput, LookupResult } from "../records.js";
 
 /** Enough for any name. Parsing more, for hundreds of files, would hold up requests. */
 const FRONTMATTER_BYTES = 8192;
@@ -18,15 +18,15 @@ const FRONTMATTER_BYTES = 8192;
 export async function lookUp(
   { place, tree }: LookupInput,
   {
-    state,
+    store,
     repositories,
     most,
     signal,
-  }: { state: State; repositories: Repositories; most: number; signal: AbortSignal },
-): Promise<Listing> {
+  }: { store: SiteStore; repositories: CloneCache; most: number; signal: AbortSignal },
+): Promise<LookupResult> {
   const facts = await repositories.admit(place.repository, signal);
   const identity = identityOf(facts);
-  const isDropped = await state.dropped();
+  const isDropped = await store.dropped();
   if (isDropped(identity)) throw removed();
   return repositories.use(identity, signal, async (repository) => {
     const commit = await repository.head();

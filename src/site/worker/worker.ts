@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../support/errors.js";
 import { withDeadline } from "../../support/retry.js";
-import type { Repositories } from "../clone-cache.js";
+import type { CloneCache } from "../clone-cache.js";
 import type { Ending, StoredJob } from "../database/jobs.js";
-import type { State } from "../database/store.js";
-import { Refusal } from "../http-error.js";
+import type { SiteStore } from "../database/store.js";
+import { HttpError } from "../http-error.js";
 import { DAY_MS, type ServiceLimits } from "../options.js";
 import type { Input } from "../records.js";
 import { checkOf } from "../submissions.js";
@@ -12,9 +12,9 @@ import type { Checker, Progress } from "./checker.js";
 import type { Engines } from "./engines.js";
 import { lookUp } from "./look-up.js";
 
-interface Needs {
-  state: State;
-  repositories: Repositories;
+interface WorkerDeps {
+  store: SiteStore;
+  repositories: CloneCache;
   engines: Engines;
   checker: Checker;
   limits: ServiceLimits;
@@ -29,8 +29,8 @@ const TIDY_MS = 1000;
 const LOOKUPS_AT_ONCE = 2;
 
 /** Works through the queue until the signal. Look-ups have lanes of their own, so none waits behind a scan. */
-export async function runCrew(needs: Needs): Promise<void> {
-  const { state, repositories, engines, jobs, log, signal } = needs;
+export async function runWorker(deps: WorkerDeps): Promise<void> {
+  const { store, repositories, engines, jobs, log, signal } = deps;
   const repeat = async (pause: number, chore: () => Promise<unknown>): Promise<void> => {
     for (let complaint = ""; !signal.aborted; await sleep(pause, undefined, { signal }).catch(() => {})) {
       await chore().catch((error: unknown) => {
@@ -42,57 +42,57 @@ export async function runCrew(needs: Needs): Promise<void> {
   const lane = (kind: Input["kind"]): Promise<void> =>
     repeat(POLL_MS, async () => {
       const isWaiting = (): boolean =>
-        state.jobs.active().some(({ input, status }) => input.kind === kind && status === "queued");
+        store.jobs.active().some(({ input, status }) => input.kind === kind && status === "queued");
       while (!signal.aborted && isWaiting() && (kind === "lookup" || (await engines.areReady()))) {
-        const job = state.jobs.take(kind);
+        const job = store.jobs.take(kind);
         if (!job) return;
-        await runJob(job, needs);
+        await runJob(job, deps);
       }
     });
   const tidy = repeat(TIDY_MS, async () => {
     await repositories.evict();
-    for (const table of [state.jobs, state.uses]) table.forgetBefore(state.now() - DAY_MS);
-    await state.removals();
+    for (const table of [store.jobs, store.uses]) table.forgetBefore(store.now() - DAY_MS);
+    await store.removals();
   });
   const lanes = [...Array(LOOKUPS_AT_ONCE).fill("lookup"), ...Array(jobs).fill("check")].map(lane);
   await Promise.all([tidy, ...lanes]);
 }
 
-async function runJob({ id, input }: StoredJob<Input>, needs: Needs): Promise<void> {
-  const { state, limits, log, signal } = needs;
-  const onStage = (stage: string): void => state.jobs.setStage(id, stage);
+async function runJob({ id, input }: StoredJob<Input>, deps: WorkerDeps): Promise<void> {
+  const { store, limits, log, signal } = deps;
+  const onStage = (stage: string): void => store.jobs.setStage(id, stage);
   let deadline: AbortSignal | undefined;
   try {
     const write = await withDeadline(limits.evaluationSeconds, signal, (own) => {
       deadline = own;
-      return work(input, needs, { signal: own, onStage });
+      return work(input, deps, { signal: own, onStage });
     });
     signal.throwIfAborted();
-    state.jobs.finish(id, write);
+    store.jobs.finish(id, write);
   } catch (error) {
-    if (signal.aborted) return state.jobs.release(id);
-    const cause = error instanceof Refusal ? error.cause : error;
+    if (signal.aborted) return store.jobs.release(id);
+    const cause = error instanceof HttpError ? error.cause : error;
     if (cause && !deadline?.aborted) log(`Job ${id}: ${messageOf(cause)}`);
-    state.jobs.finish(id, () => endingOf(error, deadline?.aborted ? limits.evaluationSeconds : null));
+    store.jobs.finish(id, () => endingOf(error, deadline?.aborted ? limits.evaluationSeconds : null));
   }
-  log(`Job ${id}, a ${input.kind}: ${state.jobs.get(id)?.status ?? "removed"}`);
+  log(`Job ${id}, a ${input.kind}: ${store.jobs.get(id)?.status ?? "removed"}`);
 }
 
 async function work(
   input: Input,
-  { state, repositories, checker, limits }: Needs,
+  { store, repositories, checker, limits }: WorkerDeps,
   progress: Progress,
 ): Promise<() => Ending> {
   if (input.kind === "check") return checker.check(input, progress);
   progress.onStage("Reading the repository");
-  const listing = await lookUp(input, { state, repositories, most: limits.skillsListed, signal: progress.signal });
+  const listing = await lookUp(input, { store, repositories, most: limits.skillsListed, signal: progress.signal });
   const next = input.recheck === undefined ? null : checkOf(listing, input.recheck, null);
-  return () => ({ status: "completed", result: { ...listing, jobs: next ? [state.jobs.add(next)] : undefined } });
+  return () => ({ status: "completed", result: { ...listing, jobs: next ? [store.jobs.add(next)] : undefined } });
 }
 
 /** Only a refusal's words are shown, since any other error may name this machine's files. */
 function endingOf(error: unknown, timeLimit: number | null): Ending {
-  if (error instanceof Refusal)
+  if (error instanceof HttpError)
     return { status: error.status < 500 ? "unsupported" : "failed", error: error.code, message: error.message };
   return timeLimit === null
     ? { status: "failed", error: "internal", message: "Something went wrong on this site. You can try again." }

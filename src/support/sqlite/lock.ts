@@ -19,7 +19,7 @@ export function lock(path: string, busyMessage: string): () => void {
 }
 
 /** Runs a task under a lock that others hold only briefly, and waits for it. */
-export async function inTurn<Result>(
+export async function withLock<Result>(
   path: string,
   signal: AbortSignal | undefined,
   task: () => Promise<Result>,

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Work } from "../../../src/crawl/database/run/run-db.js";
+import { RunDb } from "../../../src/crawl/database/run/run-db.js";
 import { FingerprintFiles } from "../../../src/crawl/group/fingerprint-files.js";
 import { ID_PATTERN, skillId } from "../../../src/rules/identity.js";
 import { pathProblem } from "../../../src/rules/package.js";
 import { rejectionOf } from "../../../src/rules/select/eligibility.js";
 import { Groups } from "../../../src/rules/select/groups.js";
-import { meritOf, passedOverAs, select as selectFrom } from "../../../src/rules/select/round-robin.js";
+import { passedOverAs, rankScore, select as selectFrom } from "../../../src/rules/select/round-robin.js";
 import { fingerprintOf } from "../../../src/rules/skill/fingerprint.js";
 import { Tally } from "../../../src/support/collections.js";
 import { folder } from "../../support/scratch.js";
@@ -27,13 +27,13 @@ const CAPS = { perRepository: 3, onePerGroup: true };
 
 /** Selects as a build does: from rows, ranked by SQLite. */
 function select(offers, rules) {
-  const work = new Work(":memory:");
+  const work = new RunDb(":memory:");
   for (const [candidate, each] of offers.entries()) {
     const rest = { text: 0, rejection: null, hidden: null, pinned: true, closes: false, standing: "" };
-    work.verdicts.save({ ...each, ...rest, candidate, merit: meritOf(each.id, each.bytes, rules) });
+    work.decisions.save({ ...each, ...rest, candidate, merit: rankScore(each.id, each.bytes, rules) });
   }
-  work.verdicts.index();
-  const supplies = work.verdicts.supplies(["de", "en", "ru"], CAPS).map((supply) => supply());
+  work.decisions.index();
+  const supplies = work.decisions.supplies(["de", "en", "ru"], CAPS).map((supply) => supply());
   const selection = selectFrom(supplies, { ...rules, ...CAPS });
   work.close();
   return { ...selection, taken: selection.taken.map(({ candidate }) => offers[candidate]) };

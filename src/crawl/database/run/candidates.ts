@@ -18,7 +18,7 @@ export interface CandidateRow<Notes> {
   queries: string[];
   since: string | null;
   /** What downloading or pinning found wrong. */
-  obstacle: Rejection | null;
+  fetchRejection: Rejection | null;
   notes: Partial<Notes>;
   /** Its blob's number in grouping, once it has one. */
   text: number | null;
@@ -29,7 +29,7 @@ export interface CandidateRow<Notes> {
 type Stored = Omit<CandidateRow<never>, "queries" | "notes" | "facts"> &
   Record<"queries" | "notes" | "facts", string | null>;
 
-const SELECT = `SELECT row, repository, path, blob, queries, since, obstacle, notes, number AS text, facts
+const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, notes, number AS text, facts
   FROM candidates LEFT JOIN texts USING (blob)`;
 const PAGE = 2000;
 
@@ -37,28 +37,28 @@ export class Candidates<Notes extends object> {
   constructor(private readonly sql: Sql) {}
 
   /** Two sightings of one file are one candidate. A search's word on its blob is newer than a table's. */
-  add(repository: number, { path, blob, query, since, obstacle }: Sighting): void {
+  add(repository: number, { path, blob, query, since, fetchRejection }: Sighting): void {
     this.sql.run(
-      `INSERT INTO candidates (repository, path, blob, queries, since, obstacle) VALUES (?, ?, ?, ?, ?, ?)
+      `INSERT INTO candidates (repository, path, blob, queries, since, fetchRejection) VALUES (?, ?, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET since = coalesce(since, excluded.since),
          blob = iif(excluded.queries IS NULL, blob, excluded.blob),
-         obstacle = iif(excluded.queries IS NULL, obstacle, excluded.obstacle),
+         fetchRejection = iif(excluded.queries IS NULL, fetchRejection, excluded.fetchRejection),
          queries = coalesce(queries || char(10) || excluded.queries, queries, excluded.queries)`,
       repository,
       path,
       blob,
       query ?? null,
       since ?? null,
-      obstacle ?? null,
+      fetchRejection ?? null,
     );
   }
 
-  save({ row, blob, queries, obstacle, notes }: CandidateRow<Notes>): void {
+  save({ row, blob, queries, fetchRejection, notes }: CandidateRow<Notes>): void {
     this.sql.run(
-      "UPDATE candidates SET blob = ?, queries = ?, obstacle = ?, notes = ? WHERE row = ?",
+      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, notes = ? WHERE row = ?",
       blob,
       queries.join("\n") || null,
-      obstacle,
+      fetchRejection,
       JSON.stringify(notes),
       row,
     );
@@ -127,14 +127,14 @@ export class Candidates<Notes extends object> {
   }
 
   #parse(stored: Stored): CandidateRow<Notes> {
-    const { row, repository, path, blob, queries, since, obstacle, notes, text, facts } = stored;
+    const { row, repository, path, blob, queries, since, fetchRejection, notes, text, facts } = stored;
     return {
       row,
       repository,
       path,
       blob,
       since,
-      obstacle,
+      fetchRejection,
       text,
       queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
       notes: notes ? JSON.parse(notes) : {},

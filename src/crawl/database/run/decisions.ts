@@ -1,10 +1,10 @@
 import type { Rejection } from "../../../rules/outcome.js";
-import type { Offer, Supply } from "../../../rules/select/round-robin.js";
+import type { LanguagePool, Selectable } from "../../../rules/select/round-robin.js";
 import { compareText } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
 /** What the rules make of a candidate, as it is known so far. */
-export interface Verdict extends Offer {
+export interface DecisionRow extends Selectable {
   candidate: number;
   language: string | null;
   text: number;
@@ -22,11 +22,11 @@ export interface Verdict extends Offer {
   standing: string;
 }
 
-export interface Bid extends Offer {
+export interface RankedCandidate extends Selectable {
   candidate: number;
 }
 
-export interface Outcome extends Bid, Pick<Verdict, "language" | "rejection" | "hidden"> {
+export interface StoredDecision extends RankedCandidate, Pick<DecisionRow, "language" | "rejection" | "hidden"> {
   /** Another member of its group is the one to stand for it. */
   outranked: 0 | 1;
 }
@@ -35,12 +35,12 @@ const BID = 'candidate, id, owner, repository, grp AS "group"';
 const ELIGIBLE = "rejection IS NULL AND hidden IS NULL";
 const RANK = "may_copy DESC, merit DESC, id";
 
-export class Verdicts {
+export class Decisions {
   constructor(private readonly sql: Sql) {}
 
-  save(each: Verdict): void {
+  save(each: DecisionRow): void {
     this.sql.run(
-      "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+      "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
       each.candidate,
       each.repository,
       each.id,
@@ -62,27 +62,30 @@ export class Verdicts {
 
   /** Call it once every candidate has a verdict. */
   index(): void {
-    this.sql.exec(`CREATE INDEX IF NOT EXISTS by_rank ON verdicts (language, kept, ${RANK}) WHERE ${ELIGIBLE} AND NOT outranked;
-      CREATE INDEX IF NOT EXISTS by_group ON verdicts (grp)`);
+    this.sql.exec(`CREATE INDEX IF NOT EXISTS by_rank ON decisions (language, kept, ${RANK}) WHERE ${ELIGIBLE} AND NOT outranked;
+      CREATE INDEX IF NOT EXISTS by_group ON decisions (grp)`);
   }
 
-  of(candidate: number): Outcome | undefined {
+  of(candidate: number): StoredDecision | undefined {
     return this.sql.row(
-      `SELECT ${BID}, language, rejection, hidden, outranked FROM verdicts WHERE candidate = ?`,
+      `SELECT ${BID}, language, rejection, hidden, outranked FROM decisions WHERE candidate = ?`,
       candidate,
     );
   }
 
   /** The language that can give the fewest entries comes first, since sets compete for repositories and groups. */
-  supplies(languages: string[], rules: { perRepository: number; onePerGroup: boolean }): (() => Supply<Bid>)[] {
-    const among = `FROM verdicts WHERE language = ? AND ${ELIGIBLE}`;
+  supplies(
+    languages: string[],
+    rules: { perRepository: number; onePerGroup: boolean },
+  ): (() => LanguagePool<RankedCandidate>)[] {
+    const among = `FROM decisions WHERE language = ? AND ${ELIGIBLE}`;
     const withinCaps = this.#totals(
       `SELECT language, sum(min(n, ?)) AS total FROM
-      (SELECT language, count(*) AS n FROM verdicts WHERE ${ELIGIBLE} GROUP BY language, repository) GROUP BY language`,
+      (SELECT language, count(*) AS n FROM decisions WHERE ${ELIGIBLE} GROUP BY language, repository) GROUP BY language`,
       rules.perRepository,
     );
     const distinct = this.#totals(`SELECT language, count(DISTINCT ${rules.onePerGroup ? "grp" : "candidate"}) AS total
-      FROM verdicts NOT INDEXED WHERE ${ELIGIBLE} GROUP BY language`);
+      FROM decisions NOT INDEXED WHERE ${ELIGIBLE} GROUP BY language`);
     const most = (language: string): number => Math.min(withinCaps.get(language) ?? 0, distinct.get(language) ?? 0);
     const ranked = `SELECT ${BID} ${among} AND NOT outranked AND kept = ? ORDER BY ${RANK}`;
     return languages
@@ -93,14 +96,14 @@ export class Verdicts {
       }));
   }
 
-  members(group: number): Bid[] {
-    return this.sql.rows(`SELECT ${BID} FROM verdicts WHERE grp = ?`, group);
+  members(group: number): RankedCandidate[] {
+    return this.sql.rows(`SELECT ${BID} FROM decisions WHERE grp = ?`, group);
   }
 
   /** The eligible members that are pinned or are not, likeliest original first. */
-  contenders(group: number, pinned: boolean, most: number): Bid[] {
+  contenders(group: number, pinned: boolean, most: number): RankedCandidate[] {
     return this.sql.rows(
-      `SELECT ${BID} FROM verdicts INDEXED BY by_group WHERE grp = ? AND ${ELIGIBLE} AND pinned = ? ORDER BY standing, ${RANK} LIMIT ?`,
+      `SELECT ${BID} FROM decisions INDEXED BY by_group WHERE grp = ? AND ${ELIGIBLE} AND pinned = ? ORDER BY standing, ${RANK} LIMIT ?`,
       group,
       Number(pinned),
       most,
@@ -110,9 +113,9 @@ export class Verdicts {
   /** For some of a repository's skills, the other owners whose member of the group stands at least as well. */
   rivals(repository: number): string[][] {
     const lists = this.sql.values<string>(
-      `SELECT (SELECT json_group_array(DISTINCT owner) FROM (SELECT owner FROM verdicts AS other INDEXED BY by_group
+      `SELECT (SELECT json_group_array(DISTINCT owner) FROM (SELECT owner FROM decisions AS other INDEXED BY by_group
            WHERE other.grp = own.grp AND other.owner != own.owner AND other.standing <= own.standing LIMIT 50))
-       FROM candidates JOIN verdicts AS own ON own.candidate = candidates.row WHERE candidates.repository = ? LIMIT 200`,
+       FROM candidates JOIN decisions AS own ON own.candidate = candidates.row WHERE candidates.repository = ? LIMIT 200`,
       repository,
     );
     return lists.map((list) => JSON.parse(list));
@@ -122,8 +125,8 @@ export class Verdicts {
   survey(group: number): { size: number; closes: number; failed: number } {
     const row = this.sql.row<{ size: number; closes: number; failed: number }>(
       `SELECT count(*) AS size, coalesce(max(closes), 0) AS closes, count(*) FILTER (WHERE pinned AND rejection IS NOT NULL
-         AND EXISTS (SELECT 1 FROM candidates WHERE row = candidate AND obstacle IS NOT NULL)) AS failed
-       FROM verdicts WHERE grp = ? AND hidden IS NULL`,
+         AND EXISTS (SELECT 1 FROM candidates WHERE row = candidate AND fetchRejection IS NOT NULL)) AS failed
+       FROM decisions WHERE grp = ? AND hidden IS NULL`,
       group,
     );
     return row ?? { size: 0, closes: 0, failed: 0 };
@@ -132,14 +135,14 @@ export class Verdicts {
   /** Leaves only these members to offer themselves for the group. */
   restrict(group: number, candidates: number[]): void {
     this.sql.run(
-      "UPDATE verdicts SET outranked = NOT kept AND candidate NOT IN (SELECT value FROM json_each(?)) WHERE grp = ?",
+      "UPDATE decisions SET outranked = NOT kept AND candidate NOT IN (SELECT value FROM json_each(?)) WHERE grp = ?",
       JSON.stringify(candidates),
       group,
     );
   }
 
   forbidCopies(group: number): void {
-    this.sql.run("UPDATE verdicts SET may_copy = 0 WHERE grp = ? AND may_copy", group);
+    this.sql.run("UPDATE decisions SET may_copy = 0 WHERE grp = ? AND may_copy", group);
   }
 
   #totals(query: string, ...parameters: unknown[]): Map<string, number> {

@@ -11,7 +11,7 @@ export interface Counts {
 }
 
 export const UNREAD = "unread";
-const NAMED = "FROM verdicts NOT INDEXED WHERE hidden IS NULL";
+const NAMED = "FROM decisions NOT INDEXED WHERE hidden IS NULL";
 const LANGUAGE = `coalesce(language, '${UNREAD}')`;
 const COUNTS = `count(*) AS files, count(DISTINCT text) AS "distinct", count(DISTINCT grp) AS groups,
   count(DISTINCT owner) AS owners, coalesce(sum(bytes), 0) AS bytes`;
@@ -36,12 +36,12 @@ export class Population {
   }
 
   /** How many owners hold each number of files in each language. */
-  holdings(): Iterable<{ language: string; value: number; count: number }> {
+  filesPerOwner(): Iterable<{ language: string; value: number; count: number }> {
     return this.sql.each(`SELECT language, value, count(*) AS count
       FROM (SELECT ${LANGUAGE} AS language, count(*) AS value ${NAMED} GROUP BY 1, owner) GROUP BY 1, 2`);
   }
 
-  holdingsOfAll(): Tally<number> {
+  filesPerOwnerOverall(): Tally<number> {
     return Tally.of(
       this.sql.each<{ files: number }>(`SELECT count(*) AS files ${NAMED} GROUP BY owner`),
       ({ files }) => files,
@@ -49,6 +49,6 @@ export class Population {
   }
 
   hidden(why: "removed" | "gone"): number {
-    return this.sql.value("SELECT count(*) FROM verdicts WHERE hidden = ?", why) ?? 0;
+    return this.sql.value("SELECT count(*) FROM decisions WHERE hidden = ?", why) ?? 0;
   }
 }

@@ -57,7 +57,7 @@ export class Repositories {
 
   /** For two rows that turn out to be one repository. Of a path that both have, the candidate of `into` stays. */
   merge(row: number, into: number): void {
-    this.sql.run("DELETE FROM verdicts WHERE candidate IN (SELECT row FROM candidates WHERE repository = ?)", row);
+    this.sql.run("DELETE FROM decisions WHERE candidate IN (SELECT row FROM candidates WHERE repository = ?)", row);
     this.sql.run("UPDATE OR IGNORE candidates SET repository = ? WHERE repository = ?", into, row);
     this.sql.run("DELETE FROM candidates WHERE repository = ?", row);
     this.sql.run("UPDATE names SET repository = ? WHERE repository = ?", into, row);

@@ -1,7 +1,7 @@
 import Database from "better-sqlite3";
 import { Sql } from "../../../support/sqlite/sql.js";
 import { Candidates } from "./candidates.js";
-import { Verdicts } from "./decisions.js";
+import { Decisions } from "./decisions.js";
 import { Population } from "./population.js";
 import { Repositories } from "./repositories.js";
 
@@ -12,19 +12,19 @@ const SCHEMA = `
   CREATE TABLE names (name TEXT PRIMARY KEY, repository INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE candidates (
     row INTEGER PRIMARY KEY, repository INTEGER NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, queries TEXT,
-    since TEXT, obstacle TEXT, notes TEXT, UNIQUE (repository, path));
+    since TEXT, fetchRejection TEXT, notes TEXT, UNIQUE (repository, path));
   CREATE TABLE texts (blob TEXT PRIMARY KEY, number INTEGER NOT NULL, facts TEXT) WITHOUT ROWID;
-  CREATE TABLE verdicts (
+  CREATE TABLE decisions (
     candidate INTEGER PRIMARY KEY, repository INTEGER NOT NULL, id TEXT NOT NULL, owner TEXT NOT NULL, language TEXT,
     text INTEGER NOT NULL, grp INTEGER NOT NULL, bytes INTEGER, rejection TEXT, hidden TEXT, may_copy INTEGER NOT NULL,
     merit INTEGER NOT NULL, kept INTEGER NOT NULL, pinned INTEGER NOT NULL, closes INTEGER NOT NULL,
     standing TEXT NOT NULL, outranked INTEGER NOT NULL DEFAULT 0);`;
 
 /** The rows that the stages of one run read and write. `Notes` is what they record about a candidate. */
-export class Work<Notes extends object> {
+export class RunDb<Notes extends object> {
   readonly repositories: Repositories;
   readonly candidates: Candidates<Notes>;
-  readonly verdicts: Verdicts;
+  readonly decisions: Decisions;
   readonly population: Population;
   readonly #sql: Sql;
 
@@ -33,7 +33,7 @@ export class Work<Notes extends object> {
     this.#sql.exec(SCHEMA);
     this.repositories = new Repositories(this.#sql);
     this.candidates = new Candidates(this.#sql);
-    this.verdicts = new Verdicts(this.#sql);
+    this.decisions = new Decisions(this.#sql);
     this.population = new Population(this.#sql);
     // One transaction for the whole run: pages are then written only when the cache is full.
     this.#sql.exec("BEGIN");

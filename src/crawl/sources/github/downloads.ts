@@ -21,7 +21,7 @@ export class Downloads {
   #downloaded = 0;
 
   constructor(
-    private readonly needs: { host: Host; texts: Texts; removals: Removals; missing: Missing },
+    private readonly deps: { host: Host; texts: Texts; removals: Removals; missing: Missing },
     private readonly holdersOf: (blob: string) => StoredHit[],
   ) {}
 
@@ -47,7 +47,7 @@ export class Downloads {
   }
 
   #mayRead(hit: StoredHit): boolean {
-    const { removals, host } = this.needs;
+    const { removals, host } = this.deps;
     const now = host.current(hit);
     if (now.state === "gone" || now.state === "private") return false;
     if (!removals.dropsAnything) return true;
@@ -56,7 +56,7 @@ export class Downloads {
   }
 
   async #obtain(hit: StoredHit): Promise<void> {
-    const { texts, host } = this.needs;
+    const { texts, host } = this.deps;
     if (await texts.lacks(hit.blob)) {
       const download = await host.raw.download(hit);
       if (!download) {
@@ -70,7 +70,7 @@ export class Downloads {
   }
 
   async #askApi(): Promise<void> {
-    const { host, missing } = this.needs;
+    const { host, missing } = this.deps;
     const blobs = this.#refused.splice(0, BLOB_BATCH);
     const found = blobs.map(this.holdersOf);
     // The token can read private code, so only a repository that is public now is asked.
@@ -91,7 +91,7 @@ export class Downloads {
   }
 
   async #fromAny(holders: StoredHit[]): Promise<Buffer | "gone"> {
-    const { host } = this.needs;
+    const { host } = this.deps;
     for (const holder of holders) {
       const bytes = await fetchBlob(host.api, holder, host.current(holder).refusesTokens);
       if (bytes) return bytes;
@@ -101,7 +101,7 @@ export class Downloads {
 
   async #keep(blob: string, bytes: Buffer): Promise<void> {
     this.#downloaded++;
-    await this.needs.texts.add(blob, bytes);
+    await this.deps.texts.add(blob, bytes);
   }
 }
 

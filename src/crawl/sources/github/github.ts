@@ -8,7 +8,7 @@ import type { RunOptions } from "../../../support/progress.js";
 import type { Searches, StoredHit } from "../../database/state/searches.js";
 import type { Missing } from "../../missing.js";
 import type { Host } from "../host.js";
-import type { Listing, Source, Texts } from "../source.js";
+import type { SearchCoverage, Source, Texts } from "../source.js";
 import { Downloads } from "./downloads.js";
 import { Phrases, type SearchSettings } from "./phrases.js";
 
@@ -36,32 +36,32 @@ export class GithubSource implements Source {
 
   constructor(
     settings: SearchSettings,
-    private readonly needs: Needs,
+    private readonly deps: Needs,
   ) {
-    this.#phrases = new Phrases(settings, { ...needs, api: needs.host.api });
-    this.#downloads = new Downloads(needs, (blob) => needs.store.holdersOf(this.#phrases.searches, blob));
+    this.#phrases = new Phrases(settings, { ...deps, api: deps.host.api });
+    this.#downloads = new Downloads(deps, (blob) => deps.store.holdersOf(this.#phrases.searches, blob));
   }
 
   async *sightings(): AsyncGenerator<Sighting[]> {
     await this.#crawl();
-    this.needs.missing.check();
+    this.deps.missing.check();
     const queries = new Map(this.#phrases.searches.map(({ id, query }) => [id, query]));
     for (let hits = this.#hitsAfter(); hits.length > 0; hits = this.#hitsAfter(hits)) {
       yield hits.map((hit) => ({
-        repository: this.needs.host.current(hit),
+        repository: this.deps.host.current(hit),
         path: hit.path,
         blob: hit.blob,
         query: queries.get(hit.search),
-        obstacle: this.#downloads.unavailable.has(hit.blob) ? "unavailable" : undefined,
+        fetchRejection: this.#downloads.unavailable.has(hit.blob) ? "unavailable" : undefined,
       }));
     }
   }
 
   resolve(repository: SeenRepository): Promise<SeenRepository | null> {
-    return this.needs.host.resolve(repository);
+    return this.deps.host.resolve(repository);
   }
 
-  listing(): Listing {
+  coverage(): SearchCoverage {
     const { searches } = this.#phrases;
     const maxHits = Math.min(...searches.map((search) => search.maxHits ?? Number.POSITIVE_INFINITY));
     return {
@@ -71,7 +71,7 @@ export class GithubSource implements Source {
   }
 
   async #crawl(): Promise<void> {
-    const { abort, signal } = this.needs;
+    const { abort, signal } = this.deps;
     this.#report();
     const reporting = setInterval(() => this.#report(), REPORT_MS);
     const searching = this.#phrases
@@ -89,7 +89,7 @@ export class GithubSource implements Source {
   }
 
   async #follow(): Promise<void> {
-    const { removals, host, signal } = this.needs;
+    const { removals, host, signal } = this.deps;
     let last: StoredHit[] = [];
     for (;;) {
       // Hits that need no download never wait, and would keep replies and Ctrl-C from being seen.
@@ -117,7 +117,7 @@ export class GithubSource implements Source {
   }
 
   #hitsAfter(last: StoredHit[] = []): StoredHit[] {
-    return this.needs.store.hitsAfter(this.#phrases.searches, last.at(-1)?.cursor ?? 0, HITS_A_STEP);
+    return this.deps.store.hitsAfter(this.#phrases.searches, last.at(-1)?.cursor ?? 0, HITS_A_STEP);
   }
 
   #report(): void {
@@ -126,7 +126,7 @@ export class GithubSource implements Source {
     const [hits, requests] = [sum(covered.map(({ received }) => received)), sum(covered.map((each) => each.requests))];
     const { downloaded } = this.#downloads;
     const left = sum(plans.map((plan) => plan.requestsLeft()));
-    this.needs.onProgress?.(
+    this.deps.onProgress?.(
       this.#isSearching
         ? { type: "progress", stage: "search", done: requests, total: requests + left, counts: { hits, downloaded } }
         : {

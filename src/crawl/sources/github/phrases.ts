@@ -31,7 +31,7 @@ export class Phrases {
 
   constructor(
     private readonly settings: SearchSettings,
-    private readonly needs: { api: GithubApi; store: Searches; runId: number; missing: Missing } & RunOptions,
+    private readonly deps: { api: GithubApi; store: Searches; runId: number; missing: Missing } & RunOptions,
   ) {
     this.searches = [...settings.phrases].map(([phrase, language]) => this.#plan(phrase, language));
     // Hits are followed by a cursor, so a reserve that an earlier try began must be known from the start.
@@ -39,7 +39,7 @@ export class Phrases {
   }
 
   async search(onPage: () => void): Promise<void> {
-    const { api, store, missing } = this.needs;
+    const { api, store, missing } = this.deps;
     for (const search of this.settings.reuseSearch ? [] : this.searches) {
       const { plan, phrase } = search;
       for (let next = plan.next(); next; next = plan.next()) {
@@ -57,7 +57,7 @@ export class Phrases {
   }
 
   #plan(phrase: string, language: string): Planned {
-    const { api, store, runId } = this.needs;
+    const { api, store, runId } = this.deps;
     const { reuseSearch, maxHits, dir } = this.settings;
     const { host } = api.endpoints;
     const search = reuseSearch
@@ -71,7 +71,7 @@ export class Phrases {
   }
 
   #callUpReserves({ phrase, language, plan }: Planned): void {
-    const { api, store, onProgress } = this.needs;
+    const { api, store, onProgress } = this.deps;
     const { received, requests } = plan.coverage();
     if (received > 0 || requests === 0 || plan.next() || this.#fruitless.has(phrase)) return;
     this.#fruitless.add(phrase);

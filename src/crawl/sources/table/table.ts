@@ -40,11 +40,11 @@ interface Needs extends RunOptions {
 export class TableSource implements Source {
   constructor(
     private readonly path: string,
-    private readonly needs: Needs,
+    private readonly deps: Needs,
   ) {}
 
   async *sightings(): AsyncGenerator<Sighting[]> {
-    const { texts, onProgress, signal } = this.needs;
+    const { texts, onProgress, signal } = this.deps;
     const table = await this.#guard(() => openTable(this.path));
     try {
       const columns = await this.#guard(() => table.columnsOf("artifacts"));
@@ -65,7 +65,7 @@ export class TableSource implements Source {
           sightings.push({ repository, path, blob, since });
           const bytes =
             content &&
-            this.needs.removals.covering({ ...repository, path })?.as !== "drop" &&
+            this.deps.removals.covering({ ...repository, path })?.as !== "drop" &&
             asCommitted(content, blob);
           if (bytes) await texts.addInBulk(blob, bytes);
         }
@@ -83,12 +83,12 @@ export class TableSource implements Source {
   }
 
   async resolve(repository: SeenRepository): Promise<SeenRepository | null> {
-    return this.needs.host?.resolve(repository) ?? null;
+    return this.deps.host?.resolve(repository) ?? null;
   }
 
   /** Anonymously, since nothing yet shows that the repository is still public. */
   async download({ repository, state }: SeenRepository, path: string, blob: string): Promise<boolean> {
-    const { host, texts } = this.needs;
+    const { host, texts } = this.deps;
     const bytes = state === "unchecked" && (await host?.raw.download({ repository, path, blob, commit: "HEAD" }));
     if (!bytes || "oversize" in bytes) return false;
     await texts.add(blob, bytes);
@@ -106,7 +106,7 @@ export class TableSource implements Source {
   }
 
   #unchecked(repository: string, hints: Map<string, string>): SeenRepository {
-    const { endpoints } = this.needs;
+    const { endpoints } = this.deps;
     const [fork = false, licenseHint = null, createdAt = null] = JSON.parse(hints.get(repository) ?? "[]");
     const remote = remoteOn(endpoints, repository);
     return seenRepository({

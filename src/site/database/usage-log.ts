@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import type { Sql } from "../../support/sqlite/sql.js";
 
 /** What each client has used of late, for limits over a sliding window. A client is stored only as a salted hash. */
-export class Uses {
+export class UsageLog {
   readonly #salt: string;
 
   constructor(private readonly sql: Sql) {
