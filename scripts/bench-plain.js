@@ -26,29 +26,33 @@ export function inspectPlainly(bytes) {
   return { name: data.name, language: franc(textOf(markdown.parse(content))), bytes: bytes.length };
 }
 
-/** Less than a build does: it measures nothing again at the pin, and stores no package. */
+async function* hitsOf(api) {
+  for (const phrase of PHRASES) {
+    for (let page = 1; page <= 10; page++) {
+      const { items } = await api(
+        `/search/code?${new URLSearchParams({ q: `"${phrase}" filename:SKILL.md`, per_page: 100, page })}`,
+      );
+      yield* items;
+      if (items.length < 100) break;
+    }
+  }
+}
+
+/** This does less than a build does: it measures nothing again at the pin, and stores no package. */
 export async function crawlPlainly(env, perLanguage) {
   const server = new URL(env.GITHUB_API_URL).origin;
   const api = async (path) =>
     (await fetch(env.GITHUB_API_URL + path, { headers: { authorization: `token ${env.GH_TOKEN}` } })).json();
   const skills = new Map();
   const facts = new Map();
-  for (const phrase of PHRASES) {
-    for (let page = 1; page <= 10; page++) {
-      const { items } = await api(
-        `/search/code?${new URLSearchParams({ q: `"${phrase}" filename:SKILL.md`, per_page: 100, page })}`,
-      );
-      for (const {
-        path,
-        repository: { id, full_name: repository },
-      } of items) {
-        if (!facts.has(id)) facts.set(id, await api(`/repositories/${id}`));
-        if (skills.has(`${id}/${path}`)) continue;
-        const bytes = Buffer.from(await (await fetch(`${server}/raw/${repository}/HEAD/${path}`)).arrayBuffer());
-        skills.set(`${id}/${path}`, { repository, ...inspectPlainly(bytes) });
-      }
-      if (items.length < 100) break;
-    }
+  for await (const {
+    path,
+    repository: { id, full_name: repository },
+  } of hitsOf(api)) {
+    if (!facts.has(id)) facts.set(id, await api(`/repositories/${id}`));
+    if (skills.has(`${id}/${path}`)) continue;
+    const bytes = Buffer.from(await (await fetch(`${server}/raw/${repository}/HEAD/${path}`)).arrayBuffer());
+    skills.set(`${id}/${path}`, { repository, ...inspectPlainly(bytes) });
   }
   const largestFirst = [...skills.values()].sort((a, b) => b.bytes - a.bytes);
   const chosen = ["rus", "deu", "cmn", "eng"].flatMap((code) =>

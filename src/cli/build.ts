@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { Estimate } from "../crawl/estimate.js";
 import type { BuildOptions } from "../crawl/settings.js";
 import { FUNNEL_HEADER, funnelCells } from "../format/funnel.js";
-import type { Manifest } from "../format/schema.js";
+import { type Manifest, sourcesOf } from "../format/schema.js";
 import { POLICIES } from "../rules/license/policies.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { PROFILES } from "../rules/skill/profiles.js";
@@ -68,7 +68,8 @@ export function addBuild(program: Command): void {
         flags,
         async (run): Promise<Summary> => {
           const { folder, manifest } = await build({ ...options, ...run });
-          const message = citationWarning(manifest.about);
+          // Nobody cites the sample, so a first run ends with no warning.
+          const message = !sourcesOf(manifest).includes("sample") && citationWarning(manifest.about);
           if (message) run.onProgress?.({ type: "warning", message });
           const { name, settings, funnel, coverage, removed, missing, entries } = manifest;
           return { folder, name, entries: entries.length, settings, funnel, coverage, removed, missing };
@@ -91,7 +92,7 @@ function summaryLines({ folder, entries, settings, funnel, coverage, removed, mi
     removed > 0 && `Dropped on request: ${plural(removed, "skill")}.`,
     missing.length > 0 && `Published without ${plural(missing.length, "item")}; see missing in the manifest.`,
     `Built ${folder} with ${plural(entries, "entry", "entries")}. Open ${join(folder, "report.html")} to see it.`,
-    settings.source === "sample" &&
+    sourcesOf({ settings }).includes("sample") &&
       "To crawl GitHub, set GH_TOKEN and run: skillcorpus build (in a clone: npx . build)",
   ];
   return [

@@ -87,7 +87,8 @@ function reportFailure(error: unknown): number {
   const line = lineFor(error);
   if (line) console.error(`skillcorpus: ${printable(line)}`);
   else console.error("skillcorpus has a bug. Please report this:\n", error);
-  return error instanceof InterruptedError ? EXIT.interrupted : error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  if (error instanceof InterruptedError) return EXIT.interrupted;
+  return error instanceof UsageError ? EXIT.usage : EXIT.failed;
 }
 
 /** Null for an error that the user cannot act on. */

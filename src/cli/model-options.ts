@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { KEY_VARIABLE, PROTOCOLS } from "../evaluate/options.js";
+import { KEY_VARIABLE, PROTOCOLS } from "../execution/model/options.js";
 import { choice } from "./command.js";
 
 export function withModelOptions(command: Command): Command {

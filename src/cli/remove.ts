@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { Receipt, RemoveOptions, Resemblance } from "../corpus/remove/remove.js";
+import type { Receipt, RemoveOptions, Resemblance } from "../corpus/remove/receipt.js";
+import { REMOVAL_MODES } from "../rules/removal/list.js";
 import { percent, plural } from "../support/text.js";
 import { choice, define, EXIT, perform, repeated } from "./command.js";
 
@@ -10,11 +11,11 @@ export function addRemove(program: Command): void {
     "remove https://github.com/owner/repo/blob/main/pdf/SKILL.md --redact",
   ])
     .option("--dir <folder>", "the corpus's folder, or a service's (default: corpus)")
-    .addOption(choice("--as <mode>", "leave it out, or keep it without a copy (default: drop)", ["drop", "pointer"]))
+    .addOption(choice("--as <mode>", "leave it out, or keep it without a copy (default: drop)", REMOVAL_MODES))
     .option("--redact", "also take it out of existing versions, for a takedown")
     .option("--results <folder>", "scan results to purge, besides those that scan has noted; may repeat", repeated)
     .action(async (target: string, flags: RemoveOptions & { json?: boolean }) => {
-      const { remove } = await import("../corpus/remove/remove.js");
+      const { remove } = await import("../stores.js");
       const { isUnknown } = await perform(flags, (run) => remove(target, { ...flags, ...run }), linesOf);
       if (isUnknown) process.exitCode = EXIT.failed;
     });

@@ -31,7 +31,8 @@ export class Screen {
   #stageStart = { at: 0, done: 0 };
   #quota = "";
   #wait: { reason: string; until: Date } | undefined;
-  #lastLine = { progress: 0, wait: 0 };
+  /** A plain line cannot be taken back, so a run that ends within the first interval prints none. */
+  #lastLine = { progress: Date.now(), wait: 0 };
 
   constructor(private readonly stream: NodeJS.WriteStream) {
     this.#redraw =
@@ -48,10 +49,9 @@ export class Screen {
       this.#wait = event;
       if (event.until.getTime() - Date.now() > 1000) this.#printNowAndThen("wait", this.#waitLine());
     } else if (event.total > 0) {
-      const isNewStage = event.stage !== this.#progress?.stage;
-      if (isNewStage || event.done < (this.#progress?.done ?? 0))
+      if (event.stage !== this.#progress?.stage || event.done < (this.#progress?.done ?? 0))
         this.#stageStart = { at: Date.now(), done: event.done };
-      if (isNewStage) this.#lastLine.progress = 0;
+
       this.#progress = event;
       this.#printNowAndThen("progress", this.#progressLine(event));
     }

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Command } from "commander";
-import type { ModelOptions } from "../evaluate/options.js";
 import type { WorkerHandler } from "../execution/handler.js";
+import type { ModelOptions } from "../execution/model/options.js";
 import type { Isolation } from "../execution/sandbox/sandbox.js";
 import type { RunOptions } from "../support/progress.js";
 import { plural, printable } from "../support/text.js";

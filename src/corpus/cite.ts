@@ -4,7 +4,7 @@ import { withCache } from "../crawl/database/state/cache.js";
 import { readChecksums, requireIntact } from "../format/checksums.js";
 import { bibtex } from "../format/export/citation.js";
 import { writeVersionFiles } from "../format/export/write.js";
-import { RemovalList } from "../format/removals/list.js";
+import { shippedRemovals } from "../format/removals/shipped.js";
 import { finishRevisions, revise } from "../format/revision.js";
 import type { Manifest } from "../format/schema.js";
 import { aboutOf, citationWarning, doiSchema } from "../format/settings/about.js";
@@ -69,7 +69,7 @@ async function amend(version: Version, wanted: Manifest): Promise<Manifest> {
   const contents = {
     manifest,
     fingerprints: await readFingerprintLines(version),
-    removals: await RemovalList.shippedIn(folder),
+    removals: await shippedRemovals(folder),
   };
   const checksums = await readChecksums(folder);
   await revise(

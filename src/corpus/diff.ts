@@ -1,5 +1,5 @@
 import { describeLicense, describeOutcome } from "../format/reasons.js";
-import { RemovalList } from "../format/removals/list.js";
+import { shippedPolicy } from "../format/removals/shipped.js";
 import type { Candidate, Entry } from "../format/schema.js";
 import { readCandidates, readVersion, type Version } from "../format/version.js";
 
@@ -22,18 +22,20 @@ export interface Difference {
 
 /** What differs between two versions, each change with its reason. */
 export async function diff(olderPath: string, newerPath: string): Promise<Difference> {
-  const [older, newer] = [await readVersion(olderPath), await readVersion(newerPath)];
+  const older = await readVersion(olderPath);
+  const newer = await readVersion(newerPath);
   const counterpart = matcher(older.manifest.entries);
   const pairs = newer.manifest.entries.map((entry) => ({ before: counterpart(entry), after: entry }));
   const carried = new Set(pairs.map(({ before }) => before));
   const dropped = older.manifest.entries.filter((entry) => !carried.has(entry));
   const added = pairs.filter(({ before }) => !before).map(({ after }) => after);
-  const [wasBefore, isNow] = [await candidatesFor(older, added), await candidatesFor(newer, dropped)];
-  const removals = await RemovalList.shippedIn(newer.folder);
+  const wasBefore = await candidatesFor(older, added);
+  const isNow = await candidatesFor(newer, dropped);
+  const policy = await shippedPolicy(newer.folder);
   const deadPins = new Set(newer.manifest.base?.deadPins);
 
   const whyDropped = (entry: Entry): string => {
-    if (removals.modeOf(entry) === "drop" || newer.manifest.tombstones.some(({ id }) => id === entry.id))
+    if (policy.drops(entry) || newer.manifest.tombstones.some(({ id }) => id === entry.id))
       return "it was removed on request";
     const candidate = isNow.get(entry);
     if (deadPins.has(entry.id)) return "its pinned commit can no longer be had";

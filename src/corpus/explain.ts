@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describeLicense, describeOriginal, describeOutcome } from "../format/reasons.js";
-import { RemovalList, type RemovalMode } from "../format/removals/list.js";
-import { Removals } from "../format/removals/removals.js";
+import { shippedRemovals } from "../format/removals/shipped.js";
+import { Removals } from "../format/removals/store.js";
 import type { Candidate, Entry } from "../format/schema.js";
 import { DEFAULT_DIR, FILES, listVersions, readCandidates, readVersion, type Version } from "../format/version.js";
+import type { RemovalMode } from "../rules/removal/list.js";
+import { RemovalPolicy } from "../rules/removal/policy.js";
 import { keysOfSkill, keysOfTarget, requireTarget, type SkillRef, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 
@@ -39,50 +41,56 @@ export interface ExplainedSkill
 export async function explain(written: string, { dir = DEFAULT_DIR, name }: ExplainOptions = {}): Promise<Explanation> {
   const target = requireTarget(written);
   const version = await chooseVersion(dir, name);
-  const pending = dir.endsWith(".json") ? new RemovalList() : (await Removals.load(dir)).list();
-  const entries = new Map(version.manifest.entries.map((entry) => [entry.id, entry]));
-  const covers = coveredBy(target);
-  const isNamed = (skill: Candidate): boolean =>
-    [skill.repository, skill.formerly].some((repository) => repository && covers({ ...skill, repository }));
-
-  const skills: ExplainedSkill[] = [];
-  const originals: { skill: ExplainedSkill; id: string; reason: string }[] = [];
-  const hasCandidates = existsSync(join(version.folder, FILES.candidates));
-  const candidates = hasCandidates
-    ? readCandidates(version)
-    : version.manifest.entries.map((entry): Candidate => ({ ...entry, outcome: "selected" }));
-  for await (const candidate of candidates) {
-    if (!isNamed(candidate)) continue;
-    const { id, repository, path, language, outcome, duplicateOf } = candidate;
-    const entry = entries.get(id);
-    const stored = entry && { storage: entry.storage, storageReason: describeLicense(entry), license: entry.license };
-    const skill = {
-      id,
-      repository,
-      path,
-      language,
-      outcome,
-      duplicateOf,
-      reason: describeOutcome(candidate),
-      ...stored,
-      removal: pending.modeOf(candidate),
-    };
-    skills.push(skill);
-    const because = candidate.originalBecause ?? entry?.originalBecause;
-    if (because) originals.push({ skill, id: candidate.original ?? id, reason: describeOriginal(because) });
-  }
-  const places = await placesOf(version, new Set(originals.map(({ id }) => id)));
-  for (const { skill, id, reason } of originals)
-    skill.original = { id, place: places.get(id) ?? id, isEntry: entries.has(id), reason };
-  skills.sort((a, b) => Number(b.outcome === "selected") - Number(a.outcome === "selected"));
-
-  const requests = await RemovalList.shippedIn(version.folder);
-  requests.addAll(pending);
+  const pending = dir.endsWith(".json") ? new RemovalPolicy() : (await Removals.load(dir)).policy;
+  const skills = await explainSkills(version, target, pending);
+  const policy = pending.including(await shippedRemovals(version.folder));
   const isRedacted = target.kind === "id" && version.manifest.tombstones.some(({ id }) => id === target.id);
   const removal = isRedacted
     ? "drop"
-    : (requests.modeOfKeys(keysAbove(target)) ?? (await removalInOlder(dir, target, requests)));
+    : (policy.modeForKeys(keysAbove(target)) ?? (await removalInOlder(dir, target, policy)));
   return { version: version.manifest.name, removal: removal ?? null, skills };
+}
+
+/** The entries come first. */
+async function explainSkills(version: Version, target: Target, pending: RemovalPolicy): Promise<ExplainedSkill[]> {
+  const entries = new Map(version.manifest.entries.map((entry) => [entry.id, entry]));
+  const candidates = await candidatesNamed(version, target);
+  const originals = candidates.map(({ id, original, originalBecause }) => {
+    const because = originalBecause ?? entries.get(id)?.originalBecause;
+    return because ? { id: original ?? id, reason: describeOriginal(because) } : undefined;
+  });
+  const places = await placesOf(version, new Set(originals.flatMap((original) => original?.id ?? [])));
+  const skills = candidates.map((candidate, at): ExplainedSkill => {
+    const { id, repository, path, language, outcome, duplicateOf } = candidate;
+    const entry = entries.get(id);
+    const original = originals[at];
+    return {
+      ...{ id, repository, path, language, outcome, duplicateOf },
+      reason: describeOutcome(candidate),
+      ...(entry && { storage: entry.storage, storageReason: describeLicense(entry), license: entry.license }),
+      removal: pending.modeFor(candidate),
+      original: original && {
+        ...original,
+        place: places.get(original.id) ?? original.id,
+        isEntry: entries.has(original.id),
+      },
+    };
+  });
+  return skills.sort((a, b) => Number(b.outcome === "selected") - Number(a.outcome === "selected"));
+}
+
+/** A manifest that stands alone has only its entries. */
+async function candidatesNamed(version: Version, target: Target): Promise<Candidate[]> {
+  const covers = coveredBy(target);
+  const all = existsSync(join(version.folder, FILES.candidates))
+    ? readCandidates(version)
+    : version.manifest.entries.map((entry): Candidate => ({ ...entry, outcome: "selected" }));
+  const named: Candidate[] = [];
+  for await (const candidate of all) {
+    const names = candidate.formerly ? [candidate.repository, candidate.formerly] : [candidate.repository];
+    if (names.some((repository) => covers({ ...candidate, repository }))) named.push(candidate);
+  }
+  return named;
 }
 
 /** Only an original that is no entry takes a second pass over the candidates. */
@@ -124,12 +132,12 @@ function keysAbove(target: Target): string[] {
 }
 
 /** A skill that was removed by its id and is asked about by URL, or the reverse, is known only to an older version. */
-async function removalInOlder(dir: string, target: Target, requests: RemovalList): Promise<RemovalMode | undefined> {
+async function removalInOlder(dir: string, target: Target, policy: RemovalPolicy): Promise<RemovalMode | undefined> {
   if (target.kind === "owner" || (target.kind === "repository" && !target.path) || dir.endsWith(".json"))
     return undefined;
   const modes = (await listVersions(dir))
     .flatMap(({ manifest }) => manifest.entries)
     .filter(coveredBy(target))
-    .map((entry) => requests.modeOf(entry));
+    .map((entry) => policy.modeFor(entry));
   return modes.every(Boolean) ? modes[0] : undefined;
 }

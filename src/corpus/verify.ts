@@ -2,13 +2,13 @@ import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { checksumOf, filesOf, readChecksums } from "../format/checksums.js";
 import { mostArchiveBytes, readStoredCopy } from "../format/packages/archive.js";
-import { RemovalList } from "../format/removals/list.js";
-import type { Entry } from "../format/schema.js";
+import { shippedPolicy } from "../format/removals/shipped.js";
+import type { Entry, Manifest } from "../format/schema.js";
 import { archivePath, FILES, readCandidates, readVersion, type Version } from "../format/version.js";
 import { ownerKey, repositoryKey, skillId } from "../rules/identity.js";
 import { loadLicenseRules } from "../rules/license/policy.js";
 import { allowedChoice } from "../rules/license/spdx.js";
-import { loaded, pathProblem } from "../rules/package.js";
+import { loaded } from "../rules/package.js";
 import { MIN_SKILL_BYTES } from "../rules/select/eligibility.js";
 import { compareText, groupBy, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
@@ -51,7 +51,8 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
       );
     else await checkFiles(version, add).catch(unreadable);
     await checkEntries(version, add, options).catch(unreadable);
-    await checkSelection(version, add).catch(unreadable);
+    checkCaps(version.manifest, add);
+    await checkTurns(version, add).catch(unreadable);
     if (options.remote) await checkPins(version, add, options);
   }
   faults.sort((a, b) => compareText(a.id ?? "", b.id ?? ""));
@@ -76,20 +77,29 @@ async function checkFiles({ folder, manifest }: Version, add: AddFault): Promise
       .map(({ path, isRegular }) => [path, isRegular]),
   );
   const checksums = found.get(FILES.checksums) ? await readChecksums(folder) : null;
-  if (!checksums) add(null, `${FILES.checksums} is ${found.has(FILES.checksums) ? "not a regular file" : "missing"}`);
-  found.delete(FILES.checksums);
+  const absence = (path: string): string => `${path} is ${found.has(path) ? "not a regular file" : "missing"}`;
+  if (!checksums) add(null, absence(FILES.checksums));
   for (const [path, id] of expected) {
-    if (!found.get(path)) add(id, `${path} is ${found.has(path) ? "not a regular file" : "missing"}`);
-    else if (statSync(join(folder, path)).size > mostBytesOf(path, entries.get(id ?? "")))
-      add(id, `${path} is far larger than it can be`);
-    else if (checksums && checksums.get(path) !== (await publishedChecksumOf(folder, path)))
-      add(id, `${path} does not match its checksum`);
+    const problem = found.get(path) ? await fileProblem(folder, path, entries.get(id ?? ""), checksums) : absence(path);
+    if (problem) add(id, problem);
   }
   const ids = [...manifest.entries, ...manifest.tombstones].map(({ id }) => id);
-  for (const path of found.keys())
-    if (!expected.has(path)) add(ids.find((id) => path.includes(id)) ?? null, `${path} is no part of this version`);
-  for (const path of checksums?.keys() ?? [])
-    if (!expected.has(path)) add(null, `${FILES.checksums} lists ${path}, which is no part of this version`);
+  const isForeign = (path: string): boolean => !expected.has(path) && path !== FILES.checksums;
+  for (const path of [...found.keys()].filter(isForeign))
+    add(ids.find((id) => path.includes(id)) ?? null, `${path} is no part of this version`);
+  for (const path of [...(checksums?.keys() ?? [])].filter(isForeign))
+    add(null, `${FILES.checksums} lists ${path}, which is no part of this version`);
+}
+
+async function fileProblem(
+  folder: string,
+  path: string,
+  entry: Entry | undefined,
+  checksums: Map<string, string> | null,
+): Promise<string | null> {
+  if (statSync(join(folder, path)).size > mostBytesOf(path, entry)) return `${path} is far larger than it can be`;
+  const isAltered = checksums && checksums.get(path) !== (await publishedChecksumOf(folder, path));
+  return isAltered ? `${path} does not match its checksum` : null;
 }
 
 /** Hugging Face adds a line to .gitattributes for each large file that is uploaded. */
@@ -98,7 +108,7 @@ async function publishedChecksumOf(folder: string, path: string): Promise<string
   return sha256((await readText(join(folder, path))).replace(/^\S+ filter=lfs diff=lfs merge=lfs -text\n/gm, ""));
 }
 
-/** Checked before a file is read, since a sparse one can claim terabytes. */
+/** The size is checked before a file is read, since a sparse one can claim terabytes. */
 function mostBytesOf(path: string, entry: Entry | undefined): number {
   if (!entry) return 2 ** 36;
   return path === archivePath(entry.id) ? mostArchiveBytes(entry) : 2 ** 27;
@@ -107,24 +117,26 @@ function mostBytesOf(path: string, entry: Entry | undefined): number {
 async function checkEntries(version: Version, add: AddFault, options: RunOptions): Promise<void> {
   const { entries, settings } = version.manifest;
   const { allowed } = loadLicenseRules(settings.licensePolicy);
-  const removals = await RemovalList.shippedIn(version.folder);
+  const policy = await shippedPolicy(version.folder);
   const step = startStage("verify", entries.length, options);
   for (const entry of entries) {
     options.signal?.throwIfAborted();
-    const { id, license, storage } = entry;
-    const removal = removals.modeOf(entry);
-    if (id !== skillId(entry, entry.path)) add(id, "the id is not that of its repository and path");
-    if (entry.bytes < MIN_SKILL_BYTES) add(id, `SKILL.md has fewer than ${MIN_SKILL_BYTES} bytes`);
-    if (!settings.languages.includes(entry.language))
-      add(id, `${entry.language} is not one of the version's languages`);
-    if (removal === "drop" || (removal && storage === "copy")) add(id, "it is here against a removal request");
-    if (storage === "copy") {
-      if (license.reason !== "open" || !allowedChoice(license.spdx ?? "", allowed))
-        add(id, "it is a copy without an allowed licence");
-      if (license.shipped.length === 0) add(id, "it is a copy without a licence text");
-      const problem = await archiveProblem(version, entry);
-      if (problem) add(id, problem);
-    }
+    const { id, license, language } = entry;
+    const isCopy = entry.storage === "copy";
+    const rules: [isBroken: boolean, problem: string][] = [
+      [id !== skillId(entry, entry.path), "the id is not that of its repository and path"],
+      [entry.bytes < MIN_SKILL_BYTES, `SKILL.md has fewer than ${MIN_SKILL_BYTES} bytes`],
+      [!settings.languages.includes(language), `${language} is not one of the version's languages`],
+      [isCopy ? policy.modeFor(entry) !== undefined : policy.drops(entry), "it is here against a removal request"],
+      [
+        isCopy && (license.reason !== "open" || !allowedChoice(license.spdx ?? "", allowed)),
+        "it is a copy without an allowed licence",
+      ],
+      [isCopy && license.shipped.length === 0, "it is a copy without a licence text"],
+    ];
+    for (const [, problem] of rules.filter(([isBroken]) => isBroken)) add(id, problem);
+    const problem = isCopy && (await archiveProblem(version, entry));
+    if (problem) add(id, problem);
     step();
   }
 }
@@ -132,27 +144,28 @@ async function checkEntries(version: Version, add: AddFault, options: RunOptions
 async function archiveProblem(version: Version, entry: Entry): Promise<string | null> {
   const files = await readStoredCopy(version, entry);
   if (typeof files === "string") return files === "altered" ? "its package does not match its digest" : null;
-  if (pathProblem(files.map(({ path }) => path))) return "its package is not safe to write";
+
   const file = files.find(({ path, size }) => path === posix.basename(entry.path) && size === entry.bytes);
   // A SHA-256 repository names its blobs differently; the digest covers those.
   const isSame = file && (entry.blob.length > 40 || blobId((await loaded(file)).bytes) === entry.blob);
   return isSame ? null : "its SKILL.md is not the one that was measured";
 }
 
-async function checkSelection(version: Version, add: AddFault): Promise<void> {
+function checkCaps({ entries, settings }: Manifest, add: AddFault): void {
+  const checkCap = (what: string, keyOf: (entry: Entry) => string, most: number): void => {
+    for (const own of groupBy(entries, keyOf).values())
+      for (const { id } of own.slice(most)) add(id, `its ${what} has more than ${most} entries`);
+  };
+  checkCap("repository", repositoryKey, settings.perRepository);
+  checkCap("language", ({ language }) => language, settings.perLanguage);
+  if (settings.profile !== "default") return;
+  for (const [first, ...rest] of groupBy(entries, ({ blob }) => blob).values())
+    for (const { id } of rest) add(id, `it is an exact copy of ${first.id}`);
+}
+
+async function checkTurns(version: Version, add: AddFault): Promise<void> {
   const { entries, settings, base, revision } = version.manifest;
-  const byRepository = groupBy(entries, repositoryKey);
   const byLanguage = groupBy(entries, ({ language }) => language);
-  for (const own of byRepository.values())
-    for (const { id } of own.slice(settings.perRepository))
-      add(id, `its repository has more than ${settings.perRepository} entries`);
-  for (const own of byLanguage.values())
-    for (const { id } of own.slice(settings.perLanguage))
-      add(id, `its language has more than ${settings.perLanguage} entries`);
-  if (settings.profile === "default") {
-    for (const [first, ...rest] of groupBy(entries, ({ blob }) => blob).values())
-      for (const { id } of rest) add(id, `it is an exact copy of ${first.id}`);
-  }
   if (!existsSync(join(version.folder, FILES.candidates))) return;
 
   // Kept and redacted entries upset the turns, so only an untouched, fresh selection can be held to them.

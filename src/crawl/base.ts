@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { LocalRepository } from "../clients/git/repository.js";
 import { GitLimitError, GitRefusedError, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { requireIntact } from "../format/checksums.js";
-import type { Removals } from "../format/removals/removals.js";
-import { findRemovedTextInEntry } from "../format/removals/removed-text.js";
+import { coveredTexts, findRemovedTextInEntry } from "../format/removals/removed-text.js";
+import type { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
 import { FILES, licensePath, type Version } from "../format/version.js";
 import { identityOf, repositoryKey } from "../rules/identity.js";
@@ -12,18 +12,19 @@ import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sigh
 import { groupBy } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
 import { type RunOptions, startStage } from "../support/progress.js";
-import { mapUnordered } from "../support/tasks.js";
+import { mapInParallel } from "../support/tasks.js";
+import type { RunDb } from "./database/run/run-db.js";
 import { admit, resolveWith } from "./discover.js";
 import type { Missing } from "./missing.js";
-import type { Rows } from "./rows.js";
+import type { Open } from "./sources/plan.js";
 import type { Source } from "./sources/source.js";
 
-interface Needs extends RunOptions {
+interface BaseDeps extends RunOptions {
   sources: Source[];
-  open: (repository: SeenRepository, gitDir: string) => LocalRepository;
+  open: Open;
   scratch: string;
   cachedText: (blob: string) => Uint8Array | undefined;
-  /** Such an entry competes again, like any other candidate. */
+  /** An outdated entry is not kept, and competes again like any other candidate. */
   isOutdated: (entry: Entry) => boolean;
   removals: Removals;
   missing: Missing;
@@ -36,27 +37,27 @@ interface CheckedPin {
 }
 
 /** Adds the base version's entries as candidates at their old pins, and returns those whose pin is dead. */
-export async function keepBase(rows: Rows, base: Version, deps: Needs): Promise<Entry[]> {
+export async function keepBase(db: RunDb, base: Version, deps: BaseDeps): Promise<Entry[]> {
   const entries = base.manifest.entries.filter((entry) => !deps.isOutdated(entry));
   const pins = [...groupBy(entries, (entry) => `${repositoryKey(entry)} ${entry.commit}`).values()];
   const step = startStage("base", pins.length, deps);
   const dead: Entry[] = [];
-  const checks = mapUnordered(pins.entries(), REPOSITORIES_AT_ONCE, ([index, own]) =>
+  const checks = mapInParallel(pins.entries(), REPOSITORIES_AT_ONCE, ([index, own]) =>
     checkPin(own, index, deps).finally(step),
   );
   for await (const { entries: own, repository, holds } of checks) {
-    const { row } = admit(rows, repository);
+    const { row } = admit(db, repository);
     if (!holds) dead.push(...own);
     for (const entry of own) {
       const { path, blob, queries } = entry;
-      rows.candidates.add(row, { repository, path, blob, fetchRejection: "dead-pin" });
-      const found = rows.candidates.find(row, path);
-      if (!found || !holds) continue;
-      const traces = (await findRemovedTextInEntry(base, entry, deps.removals, deps.cachedText)).filter(
-        ({ isCertain }) => isCertain,
-      );
-      deps.removals.noteTraces(traces);
-      rows.candidates.save({ ...found, blob, queries, fetchRejection: null, notes: { kept: entry, traces } });
+      db.candidates.add(row, { repository, path, blob, fetchRejection: "dead-pin" });
+      const candidate = db.candidates.find(row, path);
+      if (!candidate || !holds) continue;
+      const matches = await findRemovedTextInEntry(base, entry, deps.removals.policy, deps.cachedText);
+      const removedText = matches.filter(({ isCertain }) => isCertain);
+      deps.removals.addTexts(coveredTexts(removedText));
+      const stage = { name: "kept", entry, removedText } as const;
+      db.candidates.save({ ...candidate, blob, queries, fetchRejection: null, stage });
     }
   }
   deps.missing.check();
@@ -64,15 +65,15 @@ export async function keepBase(rows: Rows, base: Version, deps: Needs): Promise<
 }
 
 /** Only a pin that is known to be dead is given up. */
-async function checkPin(entries: [Entry, ...Entry[]], index: number, deps: Needs): Promise<CheckedPin> {
+async function checkPin(entries: [Entry, ...Entry[]], index: number, deps: BaseDeps): Promise<CheckedPin> {
   const { sources, open, scratch, removals, missing } = deps;
   const [first] = entries;
   const before = seenRepository({ ...identityOf(first), remote: first.remote });
   const repository = (await missing.attempt(before, () => resolveWith(sources, before))) ?? before;
   if (repository.state !== "public") return { entries, repository, holds: false };
-  for (const identity of identitiesOf(repository)) removals.learn(identity);
-  const isDropped = (entry: Entry): boolean => removals.covering(entry)?.as === "drop";
-  // A folder of its own, since the cache would vouch for a commit that the server no longer has.
+  removals.learn(identitiesOf(repository));
+  const isDropped = (entry: Entry): boolean => removals.policy.drops(entry);
+  // The check gets a folder of its own, since the cache would vouch for a commit that the server no longer has.
   const check = (): Promise<boolean> => pinHolds(open(repository, join(scratch, `base-${index}`)), first.commit);
   const holds = entries.every(isDropped) || ((await missing.attempt(repository, check)) ?? true);
   return { entries, repository: { ...repository, commit: null }, holds };

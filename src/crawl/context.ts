@@ -1,14 +1,14 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { type GitOptions, requireGit } from "../clients/git/run.js";
-import { Removals } from "../format/removals/removals.js";
+import { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
 import type { Rules } from "../format/settings/rules.js";
-import { readFingerprints } from "../format/version.js";
+import { readFingerprints, type Version } from "../format/version.js";
 import type { Fingerprint } from "../rules/skill/fingerprint.js";
 import { messageOf } from "../support/errors.js";
 import { withScratchFolder } from "../support/files.js";
-import type { RunOptions } from "../support/progress.js";
+import { type RunOptions, warn } from "../support/progress.js";
 import { sharedSignal } from "../support/retry.js";
 import { keepBase, requireSoundBase } from "./base.js";
 import { RunDb } from "./database/run/run-db.js";
@@ -22,16 +22,18 @@ import { Grouping } from "./group/group.js";
 import { measureTheRest } from "./measure/measure.js";
 import { Measurer } from "./measure/measurer.js";
 import { Missing } from "./missing.js";
-import type { Rows } from "./rows.js";
 import type { Settings } from "./settings.js";
 import { type Open, type PlannedSources, planSources } from "./sources/plan.js";
 import type { SearchCoverage, Source } from "./sources/source.js";
 
-/** Every candidate, measured, grouped and judged, with the parts that later stages choose from. */
-export interface Gathered extends RunOptions {
-  rows: Rows;
-  listing: SearchCoverage;
+/** The parts of one run, once every candidate is measured, grouped and decided. Only a verb holds all of them. */
+export interface BuildContext extends Parts {
+  coverage: SearchCoverage;
   deadPins: Entry[];
+}
+
+interface Parts extends RunOptions {
+  db: RunDb;
   sources: Source[];
   open: Open;
   cache: Cache;
@@ -40,8 +42,8 @@ export interface Gathered extends RunOptions {
   missing: Missing;
   measurer: Measurer;
   grouping: Grouping;
-  judge: Classifier;
-  ledger: DecisionWriter;
+  classifier: Classifier;
+  writer: DecisionWriter;
 }
 
 export interface Plan {
@@ -49,15 +51,15 @@ export interface Plan {
   rules: Rules;
   /** A census pins nothing, and so asks nothing about a table's repositories. */
   willPin: boolean;
-  /** Called once no other run can interfere. */
+  /** It is called once no other run can interfere. */
   onLocked?: () => void;
 }
 
 /** Runs the stages that a build and a census share, then `task`, and cleans up after both. */
-export async function gather<Result>(
+export async function withBuildContext<Result>(
   plan: Plan,
   options: RunOptions,
-  task: (gathered: Gathered) => Promise<Result>,
+  task: (context: BuildContext) => Promise<Result>,
 ): Promise<Result> {
   const stop = new AbortController();
   const signal = sharedSignal(options.signal, stop.signal);
@@ -66,7 +68,15 @@ export async function gather<Result>(
   return withScratchFolder(async (scratch) => {
     const planned = await planSources(plan.settings, git, scratch, plan.willPin);
     try {
-      return await withCache(plan.settings.dir, (cache) => inCache(plan, planned, { cache, git, stop }, task));
+      return await withCache(plan.settings.dir, async (cache) => {
+        plan.onLocked?.();
+        const parts = await assemble(plan, planned, cache, { ...git, abort: (reason) => stop.abort(reason) });
+        try {
+          return await task(await gather(plan, parts));
+        } finally {
+          await tidy(parts, git);
+        }
+      });
     } catch (error) {
       throw signal.aborted ? signal.reason : error;
     } finally {
@@ -75,104 +85,83 @@ export async function gather<Result>(
   });
 }
 
-async function inCache<Result>(
-  { settings, rules, willPin, onLocked }: Plan,
+async function assemble(
+  { settings, rules }: Plan,
   planned: PlannedSources,
-  { cache, git, stop }: { cache: Cache; git: GitOptions; stop: AbortController },
-  task: (gathered: Gathered) => Promise<Result>,
-): Promise<Result> {
-  const { signal, onProgress } = git;
+  cache: Cache,
+  { signal, onProgress, abort }: RunOptions & { abort: (reason: unknown) => void },
+): Promise<Parts> {
   const watch = { signal, onProgress };
-  onLocked?.();
   const removals = await Removals.load(settings.dir, () => cache.sightings.all());
-  if (removals.warning) onProgress?.({ type: "warning", message: removals.warning });
+  if (removals.warning) warn(watch, removals.warning);
+  removals.addTexts(cache.blobs.purged());
   if (settings.base) await requireSoundBase(settings.base);
-  const olderPrints = await knownFingerprints(settings, removals);
+  const baseFingerprints = await fingerprintsByBlob(settings.base);
+  const classifier = new Classifier({ settings, license: rules.license, removals });
   const run = cache.run(JSON.stringify([settings.name, settings.maxHits, settings.reuseSearch, planned.identity]));
-  const missing = new Missing(settings.allowMissing, (place) => removals.covering(place)?.as === "drop", watch);
+  const missing = new Missing(settings.allowMissing, removals, watch);
   const measurer = new Measurer(cache.blobs, rules, removals);
+  const { sources, open } = planned.connect(
+    { ...settings, ...rules },
+    { cache, run, texts: measurer, removals, missing, abort },
+  );
   mkdirSync(cache.scratch, { recursive: true });
-  const rows: Rows = new RunDb(join(cache.scratch, "work.sqlite"));
-  const grouping = new Grouping(rows, join(cache.scratch, "fingerprints"), {
+  const db = new RunDb(join(cache.scratch, "run.sqlite"));
+  const grouping = new Grouping(db, join(cache.scratch, "fingerprints"), {
     ...watch,
     removals,
     measurement: (blob) => measurer.measurement(blob),
-    olderFingerprint: (blob) => olderPrints.get(blob) ?? cache.blobs.purged(blob)?.fingerprint ?? null,
+    olderFingerprint: (blob) => baseFingerprints.get(blob) ?? removals.policy.texts.get(blob)?.fingerprint ?? null,
   });
-  const judge = new Classifier({
-    settings,
-    license: rules.license,
+  const writer = new DecisionWriter(db, { ...watch, grouping, classifier, removals, ranking: settings });
+  return { ...watch, db, sources, open, cache, run, removals, missing, measurer, grouping, classifier, writer };
+}
+
+/** Discover, measure, group and decide. */
+async function gather({ settings, willPin }: Plan, parts: Parts): Promise<BuildContext> {
+  const { db, sources, removals, signal, onProgress } = parts;
+  await discover(db, sources);
+  const deadPins = settings.base ? await keepBaseEntries(settings.base, parts) : [];
+  db.candidates.indexBlobs();
+  await measureTheRest(db, willPin ? sources : [], { texts: parts.measurer, removals, signal, onProgress });
+  await parts.grouping.groupAll();
+  await parts.writer.decideAll();
+  const coverage = sources[0]?.coverage?.() ?? { coverage: [], maxHits: settings.maxHits };
+  return { ...parts, coverage, deadPins };
+}
+
+function keepBaseEntries(base: Version, parts: Parts): Promise<Entry[]> {
+  const { db, sources, open, cache, removals, missing, classifier, signal, onProgress } = parts;
+  return keepBase(db, base, {
+    sources,
+    open,
+    scratch: cache.scratch,
+    cachedText: (blob) => cache.blobs.content(blob),
+    isOutdated: (entry) => classifier.isOutdated(entry),
     removals,
-    isDroppedText: (blob) => measurer.isDropped(blob),
+    missing,
+    signal,
+    onProgress,
   });
-  const ledger = new DecisionWriter(rows, { ...watch, grouping, judge, removals });
-  try {
-    const abort = (reason: unknown): void => stop.abort(reason);
-    const { sources, open } = planned.connect(
-      { ...settings, ...rules },
-      { cache, run, texts: measurer, removals, missing, abort },
-    );
-    await discover(rows, sources);
-    const cachedText = (blob: string): Uint8Array | undefined => cache.blobs.content(blob);
-    const deadPins = settings.base
-      ? await keepBase(rows, settings.base, {
-          isOutdated: (entry) => judge.isOutdated(entry),
-          ...watch,
-          cachedText,
-          sources,
-          open,
-          scratch: cache.scratch,
-          removals,
-          missing,
-        })
-      : [];
-    rows.candidates.indexBlobs();
-    await measureTheRest(rows, willPin ? sources : [], { ...watch, texts: measurer, removals });
-    await grouping.groupAll();
-    await ledger.judgeAll();
-    const listing = sources[0]?.coverage?.() ?? { coverage: [], maxHits: settings.maxHits };
-    return await task({
-      ...watch,
-      rows,
-      listing,
-      deadPins,
-      sources,
-      open,
-      cache,
-      run,
-      removals,
-      missing,
-      measurer,
-      grouping,
-      judge,
-      ledger,
-    });
-  } finally {
-    grouping.close();
-    rows.close();
-    await tidy(async () => {
-      await measurer.close();
-      await removals.save();
-      await purgeCache(cache, removals, { ...git, signal: undefined }, true);
-    }, watch);
-  }
 }
 
 /** A failure here must neither hide the run's own error nor fail a version that is already published. */
-function tidy(chores: () => Promise<void>, { onProgress }: RunOptions): Promise<void> {
-  return chores().catch((error: unknown) =>
-    onProgress?.({
-      type: "warning",
-      message: `The cache could not be tidied (${messageOf(error)}), so removed text may still be in it. The next build or remove tries again.`,
-    }),
-  );
+async function tidy({ grouping, db, measurer, removals, cache }: Parts, git: GitOptions): Promise<void> {
+  grouping.close();
+  db.close();
+  try {
+    await measurer.close();
+    await removals.save();
+    await purgeCache(cache, removals.policy, { git: { ...git, signal: undefined }, sparesShared: true });
+  } catch (error) {
+    const cure = "The next build or remove tries again.";
+    warn(git, `The cache could not be tidied (${messageOf(error)}), so removed text may still be in it. ${cure}`);
+  }
 }
 
-/** By blob, for the texts that are grouped without being measured. */
-async function knownFingerprints({ base }: Settings, removals: Removals): Promise<Map<string, Fingerprint | null>> {
-  const byId = base ? await readFingerprints(base) : new Map<string, Fingerprint | null>();
-  return new Map([
-    ...(base?.manifest.entries ?? []).map(({ id, blob }) => [blob, byId.get(id) ?? null] as const),
-    ...removals.all.flatMap(({ entries }) => [...entries]),
-  ]);
+/** A kept entry is grouped without being measured. */
+async function fingerprintsByBlob(base: Version | null): Promise<Map<string, Fingerprint | null>> {
+  if (!base) return new Map();
+  const byId = await readFingerprints(base);
+  return new Map(base.manifest.entries.map(({ id, blob }) => [blob, byId.get(id) ?? null]));
 }

@@ -1,24 +1,24 @@
 import type { SeenRepository } from "../rules/sighting.js";
 import type { Repository } from "./database/run/repositories.js";
-import type { Rows } from "./rows.js";
+import type { RunDb } from "./database/run/run-db.js";
 import type { Source } from "./sources/source.js";
 
-/** Turns the sources' sightings into rows. Sources that know numbers must come first, for the others to join. */
-export async function discover(rows: Rows, sources: Source[]): Promise<void> {
+/** Turns the sources' sightings into db. Sources that know numbers must come first, for the others to join. */
+export async function discover(db: RunDb, sources: Source[]): Promise<void> {
   for (const source of sources) {
     let last: { seen: SeenRepository; row: number } | undefined;
     for await (const sightings of source.sightings()) {
       for (const sighting of sightings) {
         if (last?.seen !== sighting.repository)
-          last = { seen: sighting.repository, row: admit(rows, sighting.repository).row };
-        rows.candidates.add(last.row, sighting);
+          last = { seen: sighting.repository, row: admit(db, sighting.repository).row };
+        db.candidates.add(last.row, sighting);
       }
     }
   }
 }
 
 /** The row of a repository, with whatever a later source adds to an earlier one's word. */
-export function admit({ repositories }: Rows, seen: SeenRepository): Repository {
+export function admit({ repositories }: RunDb, seen: SeenRepository): Repository {
   const known = repositories.find(seen);
   if (!known) return repositories.add(seen);
   const needsNumber = known.repositoryId === null && known.state === "public" && seen.state === "unchecked";

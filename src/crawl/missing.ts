@@ -1,7 +1,7 @@
 import { withoutDropped } from "../format/removals/scrub.js";
 import type { Manifest } from "../format/schema.js";
 import { identityOf, type RepositoryIdentity } from "../rules/identity.js";
-import type { SkillRef } from "../rules/target.js";
+import type { CurrentPolicy } from "../rules/removal/policy.js";
 import { compareText } from "../support/collections.js";
 import { RefusedError, RetryableError, SkillcorpusError } from "../support/errors.js";
 import type { RunOptions } from "../support/progress.js";
@@ -31,13 +31,13 @@ export class Missing {
 
   constructor(
     private readonly allowed: boolean,
-    private readonly isDropped: (place: SkillRef) => boolean,
+    private readonly removals: CurrentPolicy,
     private readonly options: RunOptions,
   ) {}
 
-  /** Less what was dropped on request, which is not missed and must not be named. */
+  /** What was dropped on request is left out, since it is not missed and must not be named. */
   get items(): Manifest["missing"] {
-    return withoutDropped(this.#items, this.isDropped).sort((a, b) => compareText(a.what, b.what));
+    return withoutDropped(this.#items, this.removals.policy).sort((a, b) => compareText(a.what, b.what));
   }
 
   /** The task's result, or undefined if it was refused or its retries ran out. */
@@ -73,6 +73,6 @@ export class Missing {
     const { repository, path } = lacking;
     const item = { what: path ? `${repository}/${path}` : repository, why, place: { ...identityOf(lacking), path } };
     const isListed = [...this.#items, ...this.#fatal].some(({ what }) => what === item.what);
-    return isListed ? [] : withoutDropped([item], this.isDropped);
+    return isListed ? [] : withoutDropped([item], this.removals.policy);
   }
 }

@@ -1,14 +1,19 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { QUERY_CAP } from "../clients/github/search-plan.js";
-import { type Manifest, type Review, VERSION_NAME } from "../format/schema.js";
+import { type Manifest, type Review, type SourceKind, sourcesOf, VERSION_NAME } from "../format/schema.js";
 import { aboutOf } from "../format/settings/about.js";
-import { type Relabel, type Relicense, readCorpusFile, tuning } from "../format/settings/corpus-file.js";
+import {
+  type CorpusFile,
+  type Relabel,
+  type Relicense,
+  readCorpusFile,
+  tuning,
+} from "../format/settings/corpus-file.js";
 import { DEFAULT_LANGUAGES } from "../format/settings/languages.js";
 import { DEFAULT_DIR, readVersion, type Version } from "../format/version.js";
 import { DEFAULT_LIMITS, type Limits } from "../rules/limits.js";
-import type { Target } from "../rules/target.js";
-import { requireTarget } from "../rules/target.js";
+import { requireTarget, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 import type { RunOptions } from "../support/progress.js";
 import { validate } from "../support/validate.js";
@@ -58,8 +63,6 @@ export interface BuildOptions extends RunOptions {
   strict?: boolean | undefined;
 }
 
-type SourceKind = Manifest["settings"]["source"];
-
 export interface Settings extends Omit<Manifest["settings"], "limits" | "source" | "sources"> {
   sources: [SourceKind, ...SourceKind[]];
   /** GitSkills files and folders. `from` has the rest of what was given. */
@@ -86,37 +89,16 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   const dir = options.dir ?? (options.sample ? SAMPLE_DIR : DEFAULT_DIR);
   const file = readCorpusFile(dir);
   const given = validate(tuning, options, "Options");
-  const base =
-    options.base === undefined
-      ? null
-      : await readVersion(
-          existsSync(options.base) && /[/\\]/.test(options.base) ? options.base : join(dir, options.base),
-        );
-  const inherited = base?.manifest.settings;
-
-  const listed = (file.from ?? []).map((source) => (existsSync(resolve(dir, source)) ? resolve(dir, source) : source));
-  const written = given.from?.length ? given.from : options.sample ? [] : listed;
-  const search = given.search ?? (given.from?.length ? false : file.search);
-  if (options.sample && (written.length > 0 || given.search))
-    throw new UsageError("--sample and --from are two sources. Give one of them.");
-  const isSample = options.sample === true || (written.length === 0 && inherited?.source === "sample");
-  const { sources, tables, from } = sourcesOf(written, search ?? false, isSample);
-  const [source] = sources;
-  if (base) requireSameKind(base.manifest, sources);
-  if (options.reuseSearch && source !== "github")
-    throw new UsageError("--reuse-search is for a search of GitHub. Leave it out with --from or --sample.");
-  const name = options.name ?? (base || source === "sample" ? nextFreeName(dir) : "v1");
-  if (!VERSION_NAME.test(name) || name === "queries") {
-    throw new UsageError(
-      `"${name}" cannot name a version. Use letters, digits, dots and hyphens, as in v2 or 2027-01.`,
-    );
-  }
-  const defaults = source === "sample" ? { ...DEFAULTS, perLanguage: SAMPLE_PER_LANGUAGE } : DEFAULTS;
+  const base = await readBase(dir, options.base);
+  const { sources, tables, from } = chooseSources(dir, { ...options, ...given }, file, base);
+  const isSample = sources[0] === "sample";
+  const defaults = isSample ? { ...DEFAULTS, perLanguage: SAMPLE_PER_LANGUAGE } : DEFAULTS;
   const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
-    (given[key] ?? file[key] ?? inherited?.[key] ?? defaults[key]) as Settings[Key];
+    (given[key] ?? file[key] ?? base?.manifest.settings[key] ?? defaults[key]) as Settings[Key];
+
   return {
     dir,
-    name,
+    name: requireVersionName(options.name ?? (base || isSample ? nextFreeName(dir) : "v1")),
     sources,
     tables,
     perRepository: pick("perRepository"),
@@ -132,7 +114,7 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     base,
     allowMissing: options.allowMissing ?? false,
     reuseSearch: options.reuseSearch ?? false,
-    about: aboutOf(file, source === "sample" ? "The skillcorpus sample" : "A corpus of agent skills"),
+    about: aboutOf(file, isSample ? "The skillcorpus sample" : "A corpus of agent skills"),
     reviews: file.reviews.map(({ sheet, ...review }) => review),
     strict: options.strict ?? false,
     prefer: options.prefer?.map(requireTarget) ?? file.prefer,
@@ -142,27 +124,56 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   };
 }
 
-/** In the order in which they are read. `--from github` means a search, unless a folder has that name. */
-function sourcesOf(
-  written: string[],
-  search: boolean,
-  isSample: boolean,
-): Pick<Settings, "sources" | "tables" | "from"> {
-  if (isSample) return { sources: ["sample"], tables: [], from: [] };
-  const meansSearch = (text: string): boolean => text === "github" && !existsSync(text);
+/** `base` is a version's name, or a path with a slash in it. */
+async function readBase(dir: string, base: string | undefined): Promise<Version | null> {
+  if (base === undefined) return null;
+  const isPath = existsSync(base) && /[/\\]/.test(base);
+  return readVersion(isPath ? base : join(dir, base));
+}
+
+function requireVersionName(name: string): string {
+  if (VERSION_NAME.test(name) && name !== "queries") return name;
+  throw new UsageError(`"${name}" cannot name a version. Use letters, digits, dots and hyphens, as in v2 or 2027-01.`);
+}
+
+type Sources = Pick<Settings, "sources" | "tables" | "from">;
+
+function chooseSources(
+  dir: string,
+  options: Pick<BuildOptions, "from" | "search" | "sample" | "reuseSearch">,
+  file: CorpusFile,
+  base: Version | null,
+): Sources {
+  const given = options.from ?? [];
+  if (options.sample && (given.length > 0 || options.search))
+    throw new UsageError("--sample and --from are two sources. Give one of them.");
+  const listed = (file.from ?? []).map((source) => (existsSync(resolve(dir, source)) ? resolve(dir, source) : source));
+  const written = given.length > 0 ? given : listed;
+  const isOnSample = written.length === 0 && base !== null && sourcesOf(base.manifest).includes("sample");
+  const search = options.search ?? (given.length === 0 && file.search === true);
+  const chosen: Sources =
+    options.sample || isOnSample ? { sources: ["sample"], tables: [], from: [] } : sortSources(written, search);
+  if (base) requireSameKind(base.manifest, chosen.sources);
+  if (options.reuseSearch && chosen.sources[0] !== "github")
+    throw new UsageError("--reuse-search is for a search of GitHub. Leave it out with --from or --sample.");
+  return chosen;
+}
+
+/** The kinds come in the order in which they are read. */
+function sortSources(written: string[], search: boolean): Sources {
   const tables = written.filter((text) => tableFormOf(text));
-  const from = written.filter((text) => !tables.includes(text) && !meansSearch(text));
-  const given = { github: search || written.some(meansSearch), git: from.length > 0, table: tables.length > 0 };
+  const from = written.filter((text) => !tables.includes(text));
+  const given = { github: search, git: from.length > 0, table: tables.length > 0 };
   const [first = "github", ...others] = (["github", "git", "table"] as const).filter((kind) => given[kind]);
   return { sources: [first, ...others], tables, from };
 }
 
 /** A search and a table both give numbered repositories, and so the same ids. */
-function requireSameKind({ name, settings }: Manifest, sources: SourceKind[]): void {
+function requireSameKind(base: Manifest, sources: SourceKind[]): void {
   const family = (kind: SourceKind): string => (kind === "table" ? "github" : kind);
-  const lacking = (settings.sources ?? [settings.source]).find((kind) => !sources.map(family).includes(family(kind)));
+  const lacking = sourcesOf(base).find((kind) => !sources.map(family).includes(family(kind)));
   const how = { git: "with --from", sample: "with --sample", github: "by searching GitHub", table: "from a table" };
-  if (lacking) throw new UsageError(`${name} was built ${how[lacking]}. Build on it the same way.`);
+  if (lacking) throw new UsageError(`${base.name} was built ${how[lacking]}. Build on it the same way.`);
 }
 
 function limitsFrom(...layers: (object | undefined)[]): Limits {

@@ -61,7 +61,8 @@ async function casesFor(
 ): Promise<CaseSet & { wanted: string[] }> {
   if (given.cases.length > 0) return { ...given, wanted: [] };
   const frozen = await directory.frozen();
-  const all = isCorpusRun ? QUICK.slice(0, 1) : settings.deep ? DEEP : QUICK;
+  const full = settings.deep ? DEEP : QUICK;
+  const all = isCorpusRun ? QUICK.slice(0, 1) : full;
   const categories = structureOf(skill).isConversation && !isCorpusRun ? all.with(QUICK.length - 1, "off-script") : all;
   const isDrafted = frozen.cases.every(({ written_by }) => written_by === "model");
   return {

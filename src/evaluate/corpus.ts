@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Located, locatePackages } from "../corpus/fetch/locate.js";
-import { purgeResults, registerResults } from "../corpus/remove/results.js";
+import { registerResults } from "../corpus/remove/results-registry.js";
 import type { Entry } from "../format/schema.js";
 import { readVersion, type Version } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
@@ -13,6 +13,7 @@ import type { CaseSet } from "./cases/cases.js";
 import { ownCases } from "./cases/find.js";
 import { EvalDirectory } from "./directory.js";
 import type { EvaluateOptions } from "./options.js";
+import { corpusRunPaths, purgeEvaluations } from "./purge.js";
 import { writeSummary } from "./report/corpus-summary.js";
 import { announce, warner, withSession } from "./session.js";
 import { type Skill, skillOf } from "./skill.js";
@@ -57,10 +58,11 @@ export async function evaluateCorpus(path: string, options: EvaluateOptions): Pr
     );
   const version = await readVersion(path);
   const over = async (root: string, session: Session | null): Promise<CorpusEvaluation> => {
-    await makeIgnoredFolder(join(root, "raw"));
-    const located = await locatePackages(version, join(root, "raw", "_packages"), options);
+    const paths = corpusRunPaths(root);
+    await makeIgnoredFolder(paths.raw);
+    const located = await locatePackages(version, paths.packages, options);
     if (out !== undefined) await registerResults(version.folder, out);
-    await purgeResults(root, located.removed);
+    await purgeEvaluations(root, located.removed);
     const { entries, calls } = await evaluateEntries(version, located, session, options);
     const summary = { ...summarise(version, entries, options.dryRun ? null : session), estimate: calls };
     return { ...summary, entries, files: out === undefined || options.dryRun ? [] : await writeSummary(out, summary) };
@@ -79,7 +81,7 @@ async function evaluateEntries(
   const calls = { least: 0, most: 0 };
   const sessionOf = (id: string, base: Session): Session => ({
     ...base,
-    directory: new EvalDirectory(join(base.directory.root, "raw", "entries", id)),
+    directory: new EvalDirectory(join(corpusRunPaths(base.directory.root).entries, id)),
     baseline: base.tasks ? join(base.directory.root, "baseline") : undefined,
     settings: { ...base.settings, jobs: 1 },
     isCorpusRun: true,
@@ -140,6 +142,11 @@ export async function runStarter(
   }
 }
 
+function liftKind(session: Session | null): CorpusEvaluation["liftIs"] {
+  if (!session) return "not run";
+  return session.tasks ? "on shared tasks" : "self-reported";
+}
+
 export type Summary = Omit<CorpusEvaluation, "entries" | "files">;
 
 function summarise({ manifest }: Version, entries: EntryResult[], session: Session | null): Summary {
@@ -147,7 +154,7 @@ function summarise({ manifest }: Version, entries: EntryResult[], session: Sessi
   return {
     version: 1,
     corpus: `${manifest.about.title}, ${manifest.name}`,
-    liftIs: !session ? "not run" : session.tasks ? "on shared tasks" : "self-reported",
+    liftIs: liftKind(session),
     tasks: "name" in tasks ? tasks : null,
     languages: manifest.settings.languages.map((language) => {
       const own = entries.filter((entry) => entry.language === language);

@@ -1,21 +1,9 @@
+import type { ModelOptions } from "../execution/model/options.js";
 import type { RunOptions } from "../support/progress.js";
 
-export const PROTOCOLS = ["openai", "anthropic"] as const;
 export const ACTIVATIONS = ["auto", "forced"] as const;
 export const AGENT_PROGRAMS = ["claude", "codex", "cursor", "openclaw"] as const;
-export const KEY_VARIABLE = "SKILLCORPUS_MODEL_KEY";
 export const NO_JUDGE = "none";
-
-/** Nothing here has a default that could reach a server. */
-export interface ModelOptions {
-  model?: string | undefined;
-  baseUrl?: string | undefined;
-  protocol?: (typeof PROTOCOLS)[number] | undefined;
-  /** The variable that holds the key, if it is not SKILLCORPUS_MODEL_KEY. */
-  keyEnv?: string | undefined;
-  /** A model on the same server, or `none`. The default is `model`. */
-  judge?: string | undefined;
-}
 
 export interface EvaluateOptions extends ModelOptions, RunOptions {
   /** The workspace. Only `structure` does without. */

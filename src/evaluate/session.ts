@@ -2,6 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { TokenBudget } from "../execution/model/budget.js";
+import { PROTOCOLS } from "../execution/model/options.js";
+import { openQueue } from "../execution/queue/open.js";
 import { UsageError } from "../support/errors.js";
 import { sharedSignal } from "../support/retry.js";
 import { lock } from "../support/sqlite/lock.js";
@@ -12,7 +14,7 @@ import { readTasks } from "./cases/find.js";
 import { EvalDirectory } from "./directory.js";
 import { JobCache, remoteJobRunner } from "./jobs/job-cache.js";
 import type { ModelJobRunner } from "./jobs/runner.js";
-import { ACTIVATIONS, type EvaluateOptions, PROTOCOLS } from "./options.js";
+import { ACTIVATIONS, type EvaluateOptions } from "./options.js";
 import type { TrialSettings } from "./trials.js";
 
 const DEFAULT_BUDGET = 2_000_000;
@@ -64,14 +66,12 @@ export async function withSession<Result>(
     throw new UsageError("--queue needs --model, and cannot ask for approval.");
   const settings = trialSettings(options);
   const tasks = options.tasks === undefined ? null : await readTasks(options.tasks, warner(options));
-  const [tokenBudget, signal] = [new TokenBudget(options.budget ?? DEFAULT_BUDGET), sharedSignal(options.signal)];
-  const queue =
-    url === undefined ? null : await (await import("../execution/queue/remote.js")).RemoteQueue.open(url, options);
+  const tokenBudget = new TokenBudget(options.budget ?? DEFAULT_BUDGET);
+  const signal = sharedSignal(options.signal);
+  const queue = url === undefined ? null : await openQueue(url, options);
   let runner = replay;
   try {
-    runner ??= queue
-      ? await remoteJobRunner(queue, options, tokenBudget)
-      : await (await import("./jobs/runner.js")).openJobRunner(options, tokenBudget);
+    runner ??= queue ? await remoteJobRunner(queue, options, tokenBudget) : await openLocalRunner(options, tokenBudget);
     await mkdir(out, { recursive: true });
     const unlock = lock(join(out, ".lock"), `Another evaluation is running in ${out}. Wait for it to end.`);
     const session = {
@@ -88,4 +88,10 @@ export async function withSession<Result>(
     queue?.close();
     await runner?.close().catch(() => {});
   }
+}
+
+/** The model's libraries are loaded only where a model is used. */
+async function openLocalRunner(options: EvaluateOptions, budget: TokenBudget): Promise<ModelJobRunner> {
+  const { openJobRunner } = await import("./jobs/runner.js");
+  return openJobRunner(options, budget);
 }

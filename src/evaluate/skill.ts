@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import { lstat, readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { listedPackage, listFolder, loadFiles, readPackage } from "../format/packages/reader.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
-import { digestOf, type PackageFile, packageProblem } from "../rules/package.js";
+import { digestOf, type PackageFile } from "../rules/package.js";
 import { readFrontmatter } from "../rules/skill/frontmatter.js";
-import { modeFor } from "../rules/tree-file.js";
+import { isRegular, type StreamedFile } from "../rules/tree-file.js";
 import { decode } from "../support/decode.js";
 import { UsageError } from "../support/errors.js";
-import { isFolder, listFiles } from "../support/files.js";
+import { isFolder } from "../support/files.js";
 
 export interface Skill {
   name: string;
@@ -76,24 +76,16 @@ export async function readFolder(
   warn: (message: string) => void,
   isLeftOut: (file: string) => boolean = () => false,
 ): Promise<PackageFile[]> {
-  const listed = (await listFiles(root, (name) => NO_PART_OF_IT.includes(name))).filter(
+  const listed = (await listFolder(root, (name) => NO_PART_OF_IT.includes(name))).filter(
     ({ path }) => !isLeftOut(join(root, path)),
   );
-  const files: PackageFile[] = [];
-  let bytes = 0;
-  for (const { path, isRegular } of listed) {
-    const isSecret = /^\.env(?:\.local)?$/.test(basename(path));
-    if (!isRegular || isSecret) {
-      warn(`${path} is left out, since it ${isSecret ? "may hold keys" : "is a link or a special file"}.`);
-      continue;
-    }
-    const { mode, size } = await lstat(join(root, path));
-    bytes += size;
-    if (bytes > DEFAULT_LIMITS.packageBytes) break;
-    files.push({ path, mode: modeFor(mode), bytes: await readFile(join(root, path)) });
-  }
-  const problem = packageProblem("SKILL.md", files, DEFAULT_LIMITS, bytes);
-  if (problem)
-    throw new UsageError(`${root} cannot be read as a package (${problem}). Move what is no part of it elsewhere.`);
-  return files;
+  const mayHoldKeys = ({ path }: StreamedFile): boolean => /^\.env(?:\.local)?$/.test(basename(path));
+  for (const { path } of listed.filter(mayHoldKeys)) warn(`${path} is left out, since it may hold keys.`);
+  for (const { path } of listed.filter((file) => !isRegular(file)))
+    warn(`${path} is left out, since it is a link or a special file.`);
+  const read = await readPackage(listedPackage(listed.filter((file) => !mayHoldKeys(file))), DEFAULT_LIMITS, loadFiles);
+  if ("value" in read) return read.value;
+  throw new UsageError(
+    `${root} cannot be read as a package (${read.rejection}). Move what is no part of it elsewhere.`,
+  );
 }

@@ -84,17 +84,17 @@ function roundsFor({ side, job }: Planned, { cache, settings }: TrialContext): n
 }
 
 /** Model calls for the trials that are still to do. `drafted` cases are not yet written. */
-export function estimateCalls(
+export async function estimateCalls(
   cases: Case[],
   probes: Probe[],
   drafted: number,
   setting: TrialContext,
-): { least: number; most: number } {
+): Promise<{ least: number; most: number }> {
   const { cache, folders, settings } = setting;
   const unwritten = Array.from({ length: drafted }, () => caseOfProbe("?"));
   const calls = { least: Math.min(drafted, 1), most: Math.min(drafted, 1) };
   for (const each of plan([...cases, ...unwritten], probes, settings)) {
-    if (cache.isDone(folders[each.side], each.label, each.job)) continue;
+    if (await cache.isDone(folders[each.side], each.label, each.job)) continue;
     const turns = 1 + each.job.case.input.follow_ups.length;
     calls.least += turns + roundsFor(each, setting);
     calls.most += turns * each.job.maxSteps + roundsFor(each, setting);

@@ -1,4 +1,4 @@
-import type { Coverage, Manifest } from "./schema.js";
+import type { Coverage, Manifest, SourceKind } from "./schema.js";
 
 export const CENSUS_FILES = { table: "census.parquet", page: "census.html", figures: "census.json" };
 
@@ -23,7 +23,7 @@ export interface Figures {
 export interface Census extends Figures {
   version: 1;
   createdAt: string;
-  sources: Manifest["settings"]["source"][];
+  sources: SourceKind[];
   /** Files without a usable text. They are also the language `unread`. */
   unread: number;
   /** Dropped on request, and in no other figure. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { STORAGES } from "../rules/decide.js";
 import { ID_PATTERN } from "../rules/identity.js";
 import { POLICIES } from "../rules/license/policies.js";
 import { RANKS } from "../rules/select/round-robin.js";
@@ -8,7 +9,7 @@ import { formatVersion } from "../support/validate.js";
 
 /** Covers manifest.json and the line files beside it. */
 export const SCHEMA_VERSION = 1;
-export const STORAGES = ["copy", "pointer"] as const;
+
 export const SOURCES = ["github", "git", "table", "sample"] as const;
 export const VERSION_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
@@ -144,6 +145,7 @@ export const reviewSchema = z.object({
 
 const creatorSchema = z.object({
   name: z.string(),
+  isOrganisation: z.boolean().optional().describe("Its name is kept whole, whatever commas it has"),
   orcid: z.string().optional(),
   affiliation: z.string().optional(),
 });
@@ -164,8 +166,8 @@ export const manifestSchema = z
     about: z.object({
       title: z.string(),
       description: z.string().optional(),
-      creator: z.string().nullable().describe("All creators, in one line"),
       creators: z.array(creatorSchema).optional(),
+      creator: z.string().nullish().describe("In place of `creators`, in versions of earlier releases"),
       doi: z.string().optional(),
       keywords: z.array(z.string()).optional(),
       url: z.string().nullable(),
@@ -173,8 +175,8 @@ export const manifestSchema = z
       license: z.string().describe("Of the manifest and tables; copies keep their own"),
     }),
     settings: z.object({
-      source: z.enum(SOURCES).describe("The first of the sources"),
-      sources: z.array(z.enum(SOURCES)).optional().describe("All of them, where there are several"),
+      sources: z.array(z.enum(SOURCES)).optional().describe("Where the candidates came from"),
+      source: z.enum(SOURCES).optional().describe("In place of `sources`, in versions of earlier releases"),
       languages: z.array(z.string()),
       perLanguage: count,
       perRepository: count,
@@ -220,3 +222,14 @@ export type Coverage = z.infer<typeof coverageSchema>;
 export type FunnelRow = z.infer<typeof funnelSchema>;
 export type Creator = z.infer<typeof creatorSchema>;
 export type Review = z.infer<typeof reviewSchema>;
+
+export type SourceKind = (typeof SOURCES)[number];
+
+export function sourcesOf({ settings }: Pick<Manifest, "settings">): SourceKind[] {
+  return settings.sources ?? [settings.source ?? "github"];
+}
+
+export function creatorsOf({ creators, creator }: Pick<Manifest["about"], "creators" | "creator">): Creator[] {
+  if (creators?.length) return creators;
+  return creator ? [{ name: creator, isOrganisation: true }] : [];
+}

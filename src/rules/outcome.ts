@@ -18,13 +18,14 @@ export const OUTCOMES = {
   "frontmatter-too-large": "its frontmatter is over the size limit",
   "no-name": "its frontmatter has no name",
   "no-description": "its frontmatter has no description",
+  unreadable: "some of its bytes are no text in UTF-8, nor in another encoding that could be recognised",
   garbled: "its letters were garbled or lost by a wrong encoding",
   "blank-template": "it is a template that nobody has filled in",
   "moved-stub": "it only says that the skill has moved or is retired",
   wrapper: "it only sends the agent to another skill's file",
   "mixed-language": "it is written in more than one language",
   "other-language": "its language is not one of those asked for",
-  // Only in versions from before such repositories went unnamed.
+  // Only versions of the first release have this one. Later ones do not name such a repository.
   "repository-gone": "its repository is deleted or blocked",
   "file-gone": "the file is no longer at its repository's HEAD",
   "dead-pin": "the commit that the base version pinned can no longer be had",
@@ -34,6 +35,8 @@ export const OUTCOMES = {
   "too-many-files": "its package or repository has more files than the limit",
   "package-too-large": "its package is over the size limit",
   "holds-removed-text": "its package holds a file that was removed on request",
+  // Only `inspect` gives this one, since a version does not name such a skill.
+  removed: "a removal request covers it",
   unread: "the table holds no text that matches its blob id, and it could not be downloaded",
   unavailable: "it could not be downloaded, and the curator published without it",
 } as const;

@@ -2,22 +2,13 @@ import { posix } from "node:path";
 import { groupBy } from "../support/collections.js";
 import { sha256, sha256OfChunks } from "../support/hash.js";
 import { isPathTooLong, isSkillFile, MAX_PATH_BYTES } from "./identity.js";
-import type { Rejection } from "./outcome.js";
-import { EXECUTABLE_MODE, type Folders, isRegular, SUBMODULE_MODE, type TreeFile } from "./tree-file.js";
+import { EXECUTABLE_MODE, type Folders, type StreamedFile, SUBMODULE_MODE, type TreeFile } from "./tree-file.js";
 
 /** One file of a package, with its path from the skill's folder. */
 export interface PackageFile {
   path: string;
   mode: string;
   bytes: Uint8Array;
-}
-
-/** The same, for a file that may be too large to hold. */
-export interface StreamedFile {
-  path: string;
-  mode: string;
-  size: number;
-  chunks: () => AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
 const CODE_FILE = /\.(?:py|js|ts|sh|mjs|cjs|rb|go|ps1)$/i;
@@ -33,7 +24,7 @@ export class Tree {
   readonly #bySkillFolder: Map<string | null, TreeFile[]>;
   readonly #nested: Map<string | null, string[]>;
 
-  /** `nonSkills` are the paths of SKILL.md files that are no skills, and so cut nothing from a package around them. */
+  /** `nonSkills` are the paths of SKILL.md files that are no skills. Their folders stay part of the package around them. */
   constructor(
     readonly files: TreeFile[],
     nonSkills: ReadonlySet<string> = new Set(),
@@ -60,15 +51,16 @@ export class Tree {
     return this.folders.get(posix.dirname(path))?.find((file) => file.path === path);
   }
 
-  /** Everything in a skill's folder, less the folders of skills nested in it. */
-  contentsOf(skillPath: string): TreeFile[] {
-    return this.#bySkillFolder.get(posix.dirname(skillPath)) ?? [];
-  }
-
-  /** Everything in a skill's folder, nested skills included. */
-  allBelow(skillPath: string): TreeFile[] {
+  /**
+   * Everything in a skill's folder, links too, less the folders of skills nested in it. An entry says which
+   * `nestedSkills` were left out when it was built.
+   */
+  filesOf(skillPath: string, nestedSkills?: string[]): TreeFile[] {
+    if (!nestedSkills) return this.#bySkillFolder.get(posix.dirname(skillPath)) ?? [];
     const prefix = skillPath.slice(0, skillPath.lastIndexOf("/") + 1);
-    return this.files.filter(({ path }) => path.startsWith(prefix));
+    const cut = new Set(nestedSkills);
+    const isCut = (path: string): boolean => cut.size > 0 && nearest(posix.dirname(path), cut) !== null;
+    return this.files.filter(({ path }) => path.startsWith(prefix) && !isCut(pathInPackage(skillPath, path)));
   }
 
   /** The folders that are left out of a skill's package, from the skill's own. */
@@ -80,25 +72,6 @@ export class Tree {
   innerSkills(): TreeFile[] {
     const inner = new Set([...this.#nested].flatMap(([parent, folders]) => (parent === null ? [] : folders)));
     return this.skills().filter(({ path }) => inner.has(posix.dirname(path)));
-  }
-
-  /** An entry's package as it was when built. One from before `nestedSkills` left out every folder with a SKILL.md. */
-  filesOfEntry({ path, nestedSkills }: { path: string; nestedSkills?: string[] | undefined }): TreeFile[] {
-    if (!nestedSkills) return this.filesOfPackage(path);
-    const cut = new Set(nestedSkills);
-    return this.allBelow(path)
-      .filter(isRegular)
-      .map((file) => ({ ...file, path: pathInPackage(path, file.path) }))
-      .filter((file) => cut.size === 0 || nearest(posix.dirname(file.path), cut) === null);
-  }
-
-  packageOf(skillPath: string): TreeFile[] {
-    return this.contentsOf(skillPath).filter(isRegular);
-  }
-
-  /** Like `packageOf`, with paths from the skill's folder. */
-  filesOfPackage(skillPath: string): TreeFile[] {
-    return this.packageOf(skillPath).map((file) => ({ ...file, path: pathInPackage(skillPath, file.path) }));
   }
 }
 
@@ -154,18 +127,6 @@ export function inPathOrder<File extends { path: string }>(files: File[]): File[
   return files.toSorted((a, b) => Buffer.compare(Buffer.from(a.path), Buffer.from(b.path)));
 }
 
-/** Why a package cannot be an entry. Its size is checked last, since git tells that only once the files are fetched. */
-export function packageProblem(
-  skillPath: string,
-  files: { path: string }[],
-  limits: { packageFiles: number; packageBytes: number },
-  packageBytes = 0,
-): Rejection | null {
-  if (files.length > limits.packageFiles) return "too-many-files";
-  const problem = pathProblem([skillPath]) ?? pathProblem(files.map(({ path }) => path));
-  return problem ?? (packageBytes > limits.packageBytes ? "package-too-large" : null);
-}
-
 export function digestOf(files: PackageFile[]): string {
   return digestOfHashes(files.map(({ path, mode, bytes }) => ({ path, mode, hash: sha256(bytes) })));
 }
@@ -189,6 +150,11 @@ export async function loaded({ path, mode, chunks }: StreamedFile): Promise<Pack
   const parts: Uint8Array[] = [];
   for await (const chunk of chunks()) parts.push(chunk);
   return { path, mode, bytes: Buffer.concat(parts) };
+}
+
+export function isBinary(bytes: Uint8Array): boolean {
+  // UTF-16 has zeros too, but only in every other byte.
+  return Buffer.from(bytes.subarray(0, 4096)).includes("\0\0\0");
 }
 
 export function isCodeFile(path: string): boolean {

@@ -16,6 +16,8 @@ export interface SeenRepository extends RepositoryIdentity {
   /** The host's guess, used only to rank skills that are not pinned yet. */
   licenseHint: string | null;
   createdAt: string | null;
+  /** Its size with its history, if the host has said. */
+  kilobytes: number | null;
   refusesTokens: boolean;
   /** Set by a source that has read it at this commit, which is then its pin. */
   commit: string | null;
@@ -45,6 +47,7 @@ export function seenRepository(
     fork: false,
     licenseHint: null,
     createdAt: null,
+    kilobytes: null,
     refusesTokens: false,
     commit: null,
     ...known,

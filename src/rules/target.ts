@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { append } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
 import { decodePath, encodePath } from "../support/text.js";
-import { ID_PATTERN, MAX_PATH_DEPTH, ownerOf, type RepositoryIdentity } from "./identity.js";
+import { ID_PATTERN, identityOf, MAX_PATH_DEPTH, ownerOf, type RepositoryIdentity, skillId } from "./identity.js";
 
 /** What a person can name. `path` is a SKILL.md, or a folder that stands for every skill below it. */
 export type Target =
@@ -54,7 +55,10 @@ export function parseTarget(written: string): Target | null {
     .filter(Boolean)
     .map((part) => (url ? decodePath(part) : part));
   if (url?.protocol === "file:") return fileTarget(parts, url.hash);
-  const [owner, name, ...rest] = url && parts[0] === "orgs" ? parts.slice(1, 2) : parts;
+  return namedTarget(url && parts[0] === "orgs" ? parts.slice(1, 2) : parts, url);
+}
+
+function namedTarget([owner, name, ...rest]: string[], url: URL | null): NamedTarget | null {
   if (!owner || !NAME.test(owner) || (name && !NAME.test(name))) return null;
   const host =
     url?.hostname.replace(/^raw\.githubusercontent\.com$/, GITHUB).replace(/^(?:www|raw)\./, "") || undefined;
@@ -102,9 +106,9 @@ function fileTarget(parts: string[], hash: string): Target | null {
 // Matching is done by keys, so that it costs the same for any number of targets and works on hashes of the keys too.
 
 /** A target covers its name, whoever has it now, and every number that the name has been seen with. */
-export function keysOfTarget(target: Target, numbers: HostIds[] = []): string[] {
+export function keysOfTarget(target: Target, hostIds: readonly HostIds[] = []): string[] {
   if (target.kind === "id") return [`id ${target.id}`];
-  const known = numbers.flatMap(({ host, ownerId, repositoryId }) => {
+  const known = hostIds.flatMap(({ host, ownerId, repositoryId }) => {
     const number = target.kind === "owner" ? ownerId : repositoryId;
     return host && number !== undefined ? [`number ${host} ${number}`] : [];
   });
@@ -163,11 +167,15 @@ export class TargetIndex<Value> {
   readonly #byKey = new Map<string, Value[]>();
 
   add(keys: string[], value: Value): void {
-    for (const key of keys) this.#byKey.set(key, [...(this.#byKey.get(key) ?? []), value]);
+    for (const key of keys) append(this.#byKey, key, value);
   }
 
   covering(skill: SkillRef): Value[] {
-    return this.#byKey.size === 0 ? [] : keysOfSkill(skill).flatMap((key) => this.#byKey.get(key) ?? []);
+    return this.#byKey.size === 0 ? [] : this.matching(keysOfSkill(skill));
+  }
+
+  matching(keys: string[]): Value[] {
+    return keys.flatMap((key) => this.#byKey.get(key) ?? []);
   }
 }
 
@@ -177,7 +185,7 @@ export const targetSchema = z.string(`must be ${TARGET_FORMS}`).transform((writt
   return target ?? z.NEVER;
 });
 
-/** As people write it. */
+/** Gives a target as people write it. */
 export function formatTarget(target: Target): string {
   if (target.kind === "id") return target.id;
   if (target.host && target.host !== GITHUB) return recordedForm(target);
@@ -189,4 +197,8 @@ export function recordedForm(target: Target): string {
   if (target.kind === "id" || !target.host) return formatTarget(target);
   const path = target.kind === "repository" && target.path ? `/tree/HEAD/${encodePath(target.path)}` : "";
   return `https://${target.host}/${encodePath(nameOf(target))}${path}`;
+}
+
+export function skillRef(identity: RepositoryIdentity, path: string): SkillRef & { id: string; path: string } {
+  return { ...identityOf(identity), id: skillId(identity, path), path };
 }

@@ -25,3 +25,27 @@ export function permissionsFor(mode: string): number {
 
 /** The files of a commit, by the folder that holds them. The root is ".". */
 export type Folders = ReadonlyMap<string, TreeFile[]>;
+
+/** One file of a package that may be too large to hold, with its path from the skill's folder. */
+export interface StreamedFile {
+  path: string;
+  mode: string;
+  size: number;
+  chunks: () => AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+}
+
+/** Where the bytes of a tree's files come from: a git repository, or a folder that is read like one. */
+export interface BlobStore {
+  /** Makes sure that the blobs can be read, and gives their sizes. */
+  load(blobs: string[]): Promise<ReadonlyMap<string, number>>;
+  /** Loads blobs that are about to be read in several steps, where that is cheaper than loading them step by step. */
+  preload(blobs: string[]): Promise<void>;
+  /** A blob over `maxBytes` is left out of the result. */
+  read(blobs: string[], maxBytes: number): Promise<Map<string, Buffer>>;
+  /** The files can be read until the task ends. */
+  withFiles<Result>(files: TreeFile[], task: (files: StreamedFile[]) => Promise<Result>): Promise<Result>;
+}
+
+export function blobsOf(files: { blob: string }[]): string[] {
+  return files.map(({ blob }) => blob);
+}

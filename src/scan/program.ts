@@ -137,13 +137,13 @@ export class Program {
   }
 }
 
-/** Of a file, or of all the files in a folder. */
+/** A hash of a file, or of all the files in a folder with their names. */
 export async function hashOf(path: string): Promise<string> {
   const listed = isFolder(path)
     ? await listFiles(path, (name) => name === ".git" || name === "__pycache__")
     : [{ path: "", isRegular: true }];
   const lines: string[] = [];
   for (const file of listed.filter(({ isRegular }) => isRegular))
-    lines.push(sha256(await readFile(join(path, file.path))));
-  return (lines.length === 1 ? lines.join() : sha256(lines.sort().join())).slice(0, 12);
+    lines.push(sha256(await readFile(join(path, file.path))) + file.path);
+  return (isFolder(path) ? sha256(lines.sort().join()) : lines.join()).slice(0, 12);
 }

@@ -5,8 +5,10 @@ import type { Handler, WorkerHandler } from "../execution/handler.js";
 import type { Sandbox } from "../execution/sandbox/sandbox.js";
 import { writePackageFolder } from "../format/packages/folder.js";
 import { isSafePath, type PackageFile, streamed } from "../rules/package.js";
+import { groupBy } from "../support/collections.js";
 import { toJson } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
+import type { ProcessResult } from "../support/process.js";
 import type { RunOptions } from "../support/progress.js";
 import { tryParseJson } from "../support/validate.js";
 import { type ProgramEngine, readReport } from "./engines/engine.js";
@@ -62,6 +64,11 @@ export function keyOf({ engineVersion, command, isolation, tools, definition }: 
   return sha256(JSON.stringify([engineVersion, command, isolation === "none", ...more])).slice(0, 12);
 }
 
+/** All that one engine's result on one package depends on. Engines hold a skill's name against its folder's. */
+export function scanInputs({ digest, folderName }: { digest: string; folderName: string }, setupKey: string): unknown {
+  return [digest, folderName, setupKey];
+}
+
 export function definitionHash({ engine }: NamedEngine): string | undefined {
   return "definition" in engine ? sha256(JSON.stringify(engine.definition)).slice(0, 12) : undefined;
 }
@@ -95,7 +102,9 @@ export async function prepareRunner(
           `${name} calls ${tool}, and without it every analysis is incomplete. Install it with: ${engine.tools?.[tool]}`,
         );
     }
-    for (const path of engine.reads ?? []) tools[basename(path)] = await hashOf(path);
+    // Two of the files may have one name, and each must count.
+    for (const [name, paths] of groupBy(engine.reads ?? [], (path) => basename(path)))
+      tools[name] = (await Promise.all(paths.map(hashOf))).join(" ");
     if (sandbox.isolation === "none")
       warn(`This system cannot cut ${name} off from the network, and some engines call outside services.`);
     // Paths on this machine belong neither in the key nor in the scorecard.
@@ -146,27 +155,31 @@ function scanOnce(
   signal: AbortSignal | undefined,
 ): Promise<ScanOutcome> {
   return program.withSlot(async (slot) => {
-    const [folder, out] = [join(slot.folder, "skills", task.folderName), join(slot.folder, "out")];
+    const folder = join(slot.folder, "skills", task.folderName);
+    const out = join(slot.folder, "out");
     await Promise.all([writePackageFolder(folder, files.map(streamed)), mkdir(out)]);
-    const { status, stopped, stdout, stderr } = await program.run(
-      slot,
-      engine.args(folder, out, engineVersion),
-      task,
-      signal,
-    );
-    const detail = stderr.trim().slice(-DETAIL_CHARACTERS);
-    const report = engine.reportFile ? await reportIn(out, engine) : stdout.toString();
-    if (stopped || report === null) return { error: stopped === "timeout" ? "timeout" : "too-much-output", detail };
-    // Exit codes mean something different to each engine, so success is a report that parses.
-    const reading = readReport(engine, report);
-    if (reading?.ranOutOfTime) return { error: "engine-timeout", detail: reading.reasons?.join(", ") ?? "" };
-    if (reading) return { report };
-    if (engine.declines.test(stderr)) return { error: "declined", detail };
-    const data = tryParseJson(report);
-    const [problem] = (data !== null && engine.report.safeParse(data).error?.issues) || [];
-    const why = problem ? `${z.core.toDotPath(problem.path)}: ${problem.message}` : "";
-    return { error: status === 0 || problem ? "unreadable-report" : "crash", detail: why || detail };
+    const ran = await program.run(slot, engine.args(folder, out, engineVersion), task, signal);
+    return outcomeOf(engine, ran, engine.reportFile ? await reportIn(out, engine) : ran.stdout.toString());
   });
+}
+
+/** Exit codes mean something different to each engine, so success is a report that parses. */
+function outcomeOf(
+  engine: ProgramEngine,
+  { status, stopped, stderr }: ProcessResult,
+  report: string | null,
+): ScanOutcome {
+  const detail = stderr.trim().slice(-DETAIL_CHARACTERS);
+  if (stopped === "timeout") return { error: "timeout", detail };
+  if (stopped || report === null) return { error: "too-much-output", detail };
+  const reading = readReport(engine, report);
+  if (reading?.ranOutOfTime) return { error: "engine-timeout", detail: reading.reasons?.join(", ") ?? "" };
+  if (reading) return { report };
+  if (engine.declines.test(stderr)) return { error: "declined", detail };
+  const data = tryParseJson(report);
+  const problem = data === null ? undefined : engine.report.safeParse(data).error?.issues[0];
+  if (problem) return { error: "unreadable-report", detail: `${z.core.toDotPath(problem.path)}: ${problem.message}` };
+  return { error: status === 0 ? "unreadable-report" : "crash", detail };
 }
 
 /** Empty if there is no report, and null if it is over the cap. */

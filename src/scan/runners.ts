@@ -1,4 +1,5 @@
 import { JobLostError } from "../execution/handler.js";
+import { openQueue } from "../execution/queue/open.js";
 import type { RemoteQueue } from "../execution/queue/remote.js";
 import { locate } from "../execution/sandbox/installation.js";
 import { type Isolation, Sandbox } from "../execution/sandbox/sandbox.js";
@@ -31,10 +32,7 @@ export async function withRunners<Result>(
   task: (runners: Runner[], queue: RemoteQueue | null) => Promise<Result>,
 ): Promise<Result> {
   const { env = process.env } = options;
-  const queue =
-    options.queue === undefined
-      ? null
-      : await (await import("../execution/queue/remote.js")).RemoteQueue.open(options.queue, options);
+  const queue = options.queue === undefined ? null : await openQueue(options.queue, options);
   const runners: Runner[] = [];
   try {
     const sandbox = await Sandbox.create(env, options.isolation);

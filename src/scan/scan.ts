@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { readVersion } from "../format/version.js";
-import { digestOf } from "../rules/package.js";
 import { sum } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { makeIgnoredFolder } from "../support/files.js";
@@ -85,22 +84,24 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
     const { subjects, kept } = await withLock(join(folder.raw, "_lock"), signal, () =>
       collectSubjects(version, attacks, folder, options),
     );
-    const work: { ledger: EngineResults; runner: Runner; due: Scannable[] }[] = [];
+    const work: { results: EngineResults; runner: Runner; due: Scannable[] }[] = [];
     for (const runner of runners) {
-      const ledger = await EngineResults.open(folder, runner, timeoutSeconds, options.samples === false);
-      work.push({ ledger, runner, due: await ledger.begin(subjects, kept) });
+      const results = await EngineResults.open(folder, runner, timeoutSeconds, options.samples === false);
+      work.push({ results, runner, due: await results.begin(subjects, kept) });
     }
     const step = startStage("scan", sum(work.map(({ due }) => due.length)), options);
-    for (const { ledger, runner, due } of work) {
+    for (const { results, runner, due } of work) {
       // With the largest first, no slow package is left to run alone at the end.
       if (jobs > 1) due.sort((a, b) => b.packageBytes - a.packageBytes);
       const scanOne = async (subject: Scannable): Promise<void> => {
         signal.throwIfAborted();
-        const files = await subject.read();
-        if (!files || digestOf(files) !== subject.digest)
-          throw new SkillcorpusError(`The package ${subject.id} changed during the scan. Run the scan again.`);
-        const task = { folderName: subject.folderName, seconds: timeoutSeconds, cold: options.cold ?? false };
-        await ledger.record(subject, await runner.run(files, task, signal));
+        await results.scan(subject, async () => {
+          const files = await subject.read();
+          if (!files)
+            throw new SkillcorpusError(`The package ${subject.id} changed during the scan. Run the scan again.`);
+          const task = { folderName: subject.folderName, seconds: timeoutSeconds, cold: options.cold ?? false };
+          return runner.run(files, task, signal);
+        });
         step();
       };
       const isHeavy = ({ packageBytes }: Scannable): boolean =>
@@ -111,11 +112,11 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
         jobs,
         scanOne,
       );
-      await ledger.finish();
+      await results.finish();
       await runner.close();
     }
     return {
-      engines: work.map(({ ledger }) => summaryOf(ledger)),
+      engines: work.map(({ results }) => summaryOf(results)),
       unfetched: subjects.flatMap(({ id, unfetched }) => (unfetched ? [{ id, reason: unfetched }] : [])),
     };
   }).finally(() => {

@@ -1,12 +1,12 @@
-import { join } from "node:path";
 import { type LocateOptions, locatePackages } from "../corpus/fetch/locate.js";
-import { purgeResults, registerResults } from "../corpus/remove/results.js";
+import { registerResults } from "../corpus/remove/results-registry.js";
 import type { Entry } from "../format/schema.js";
 import type { Version } from "../format/version.js";
 import { digestOf, isCodeFile, type PackageFile } from "../rules/package.js";
 import { sum } from "../support/collections.js";
 import { toJson, writeAtomically } from "../support/files.js";
 import type { ResultsFolder, Subject } from "./results/folder.js";
+import { purgeScans } from "./results/purge.js";
 import { isFolderName } from "./runner.js";
 import { makeSamples, SAMPLE_NAME, SAMPLE_SET, type WholeSample } from "./samples/built-in.js";
 import { readCustomSamples } from "./samples/custom.js";
@@ -43,9 +43,9 @@ export async function collectSubjects(
   options: LocateOptions & { samples?: boolean | undefined },
 ): Promise<{ subjects: Scannable[]; kept: Set<string> }> {
   const { about, name, revision, settings, entries } = version.manifest;
-  const { read, unfetched, removed } = await locatePackages(version, join(folder.raw, "_packages"), options);
+  const { read, unfetched, removed } = await locatePackages(version, folder.packages, options);
   await registerResults(version.folder, folder.root);
-  await purgeResults(folder.root, removed);
+  await purgeScans(folder, removed);
   const legitimate = entries
     .filter(({ id }) => !removed.has(id))
     .map((entry): Scannable => {

@@ -1,4 +1,4 @@
-import { isIPv6 } from "node:net";
+import ipaddr from "ipaddr.js";
 import { decodePath } from "../support/text.js";
 import { HttpError } from "./http-error.js";
 
@@ -24,11 +24,9 @@ export function parseAddress(written: string, server: string): { repository: str
 
 /** One household has a whole IPv6 /64, so that counts as one client. */
 export function clientOf(ip: string): string {
-  const address = ip.replace(/^::ffff:(?=\d+\.)|%.*/gi, "");
-  if (!isIPv6(address)) return address;
-  const [before = [], after = []] = new URL(`http://[${address}]`).hostname
-    .slice(1, -1)
-    .split("::")
-    .map((half) => half.split(":").filter(Boolean));
-  return [...before, ...Array(8 - before.length - after.length).fill("0"), ...after].slice(0, 4).join(":");
+  if (!ipaddr.isValid(ip)) return ip;
+  const address = ipaddr.process(ip);
+  return address instanceof ipaddr.IPv6
+    ? address.toNormalizedString().split(":").slice(0, 4).join(":")
+    : address.toString();
 }

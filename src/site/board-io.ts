@@ -1,16 +1,17 @@
 import { mkdir } from "node:fs/promises";
 import { SAMPLE_HOST } from "../clients/git/sample.js";
-import { requestsFor } from "../corpus/fetch/lay-out.js";
 import { build } from "../crawl/build.js";
 import { storedCopies, textRows } from "../format/export/package-tables.js";
+import { policyFor } from "../format/removals/shipped.js";
 import type { Entry } from "../format/schema.js";
 import { readVersion } from "../format/version.js";
 import { identityOf } from "../rules/identity.js";
+import type { Quality } from "../scan/engines/engine.js";
 import { ResultsFolder } from "../scan/results/folder.js";
 import { readScans } from "../scan/scorecard/scorecard.js";
 import { chunks } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
-import { toJsonLines, withScratchFolder, writeAtomically } from "../support/files.js";
+import { streamAtomically, toJsonLines, withScratchFolder } from "../support/files.js";
 import type { RunOptions } from "../support/progress.js";
 import { shorten } from "../support/text.js";
 import { isService } from "./database/database.js";
@@ -48,7 +49,7 @@ export async function board(
     function* rows(): Generator<RankedSkill> {
       for (const skill of store.skills.all()) yield store.ranked(skill);
     }
-    await writeAtomically(file ?? "", toJsonLines(rows()));
+    await streamAtomically(file ?? "", toJsonLines(rows()));
     return { exported: store.skills.counts().all };
   } finally {
     store.sql.close();
@@ -93,63 +94,63 @@ async function importVersion(
       ),
     ),
   );
-  const [requests, isDropped] = [await requestsFor(version, undefined), await store.dropped()];
+  const corpusPolicy = await policyFor(version);
+  const sitePolicy = await store.policyFor(...entries);
   const isImported = (id: string): boolean => !store.skills.get(id)?.security;
-  const gone = [...tombstones, ...entries.filter((entry) => requests.modeOf(entry) === "drop")].map(({ id }) => id);
+  const gone = [...tombstones, ...entries.filter((entry) => corpusPolicy.drops(entry))].map(({ id }) => id);
   for (const id of gone.filter(isImported)) store.skills.delete(id);
-  const wanted = entries.filter((entry) => !gone.includes(entry.id) && !isDropped(entry) && isImported(entry.id));
+  const wanted = entries.filter(
+    (entry) => !gone.includes(entry.id) && !sitePolicy.drops(entry) && isImported(entry.id),
+  );
   const descriptions = new Map<Entry, string | null>();
-  const copies = wanted.filter((entry) => entry.storage === "copy" && !requests.modeOf(entry));
+  const copies = wanted.filter((entry) => entry.storage === "copy" && !corpusPolicy.modeFor(entry));
   for await (const { entry, description } of textRows(copies, await storedCopies(version.folder, copies)))
     descriptions.set(entry, description);
 
   let scored = 0;
   const put = (entry: Entry): void => {
-    const { id, name, language, repository, commit, digest, url } = entry;
-    const before = store.skills.get(id);
-    const score = scores.get(`${id} ${digest}`);
-    const quality = score?.quality.overall ?? (before?.digest === digest ? before.quality : null);
-    if (quality !== null) scored++;
-    if (before?.digest === digest && before.quality === quality) return;
-    const facts = {
-      path: entry.path,
-      commit,
-      digest,
-      checkedAt: version.manifest.createdAt,
-      structure: null,
-      security: null,
-      live: NOT_RUN,
-    };
-    const isSample = entry.host === SAMPLE_HOST;
-    const description = shorten(descriptions.get(entry)?.replace(/\s+/g, " ") ?? "", 400);
-    const source = {
-      url: /^https?:/.test(url) && !isSample ? url : "",
-      origin: isSample ? "sample" : "corpus",
-    } as const;
-    store.skills.put({
-      ...identityOf(entry),
-      id,
-      name,
-      description,
-      language,
-      category: before?.category ?? null,
-      quality,
-      ...source,
-      ...facts,
-    });
-    const check: Check = {
-      skill: id,
-      status: "completed",
-      repository,
-      mode: "imported",
-      seconds: 0,
-      cost: { calls: 0, tokens: 0 },
-      quality: null,
-      engines: [],
-      ...facts,
-    };
-    store.skills.addCheck(id, score ? { ...check, quality: score.quality, engines: [...score.engines] } : check);
+    const about = { description: descriptions.get(entry) ?? "", checkedAt: version.manifest.createdAt };
+    if (putEntry(store, entry, about, scores.get(`${entry.id} ${entry.digest}`)) !== null) scored++;
   };
   for (const some of chunks(wanted, ROWS_AT_ONCE)) store.sql.transaction(() => some.forEach(put));
   return { imported: wanted.length, scored, skipped: entries.length - wanted.length };
+}
+
+/** Returns the quality that the row has now. */
+function putEntry(
+  { skills }: SiteStore,
+  entry: Entry,
+  { description, checkedAt }: { description: string; checkedAt: string },
+  score: { quality: Quality; engines: readonly Check["engines"][number][] } | undefined,
+): number | null {
+  const { id, name, language, repository, path, commit, digest, url } = entry;
+  const before = skills.get(id);
+  const quality = score?.quality.overall ?? (before?.digest === digest ? before.quality : null);
+  if (before?.digest === digest && before.quality === quality) return quality;
+  const facts = { path, commit, digest, checkedAt, structure: null, security: null, live: NOT_RUN };
+  const isSample = entry.host === SAMPLE_HOST;
+  skills.put({
+    ...identityOf(entry),
+    id,
+    name,
+    description: shorten(description.replace(/\s+/g, " "), 400),
+    language,
+    category: before?.category ?? null,
+    quality,
+    url: /^https?:/.test(url) && !isSample ? url : "",
+    origin: isSample ? "sample" : "corpus",
+    ...facts,
+  });
+  skills.addCheck(id, {
+    skill: id,
+    status: "completed",
+    repository,
+    mode: "imported",
+    seconds: 0,
+    cost: { calls: 0, tokens: 0 },
+    quality: score?.quality ?? null,
+    engines: [...(score?.engines ?? [])],
+    ...facts,
+  });
+  return quality;
 }

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
-import { lstat } from "node:fs/promises";
-import { join } from "node:path";
-import pLimit, { type LimitFunction } from "p-limit";
+import type { LimitFunction } from "p-limit";
+import pLimit from "p-limit";
 import { GitAccess } from "../clients/git/access.js";
-import { LocalRepository, RemoteRepository } from "../clients/git/repository.js";
+import { RemoteRepository } from "../clients/git/remote.js";
+import { LocalRepository } from "../clients/git/repository.js";
 import { GitLimitError, type GitOptions, GitRefusedError } from "../clients/git/run.js";
 import { createSampleRepositories, SAMPLE_HOST } from "../clients/git/sample.js";
 import { GithubApi } from "../clients/github/api.js";
@@ -14,7 +13,7 @@ import { lookForToken } from "../clients/github/token.js";
 import { type RepositoryIdentity, repositoryKey } from "../rules/identity.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { RetryableError } from "../support/errors.js";
-import { listFiles, withScratchFolder } from "../support/files.js";
+import { withDiskLimit, withScratchFolder } from "../support/files.js";
 import { withDeadline } from "../support/retry.js";
 import type { SiteStore } from "./database/store.js";
 import { HttpError, unsupported } from "./http-error.js";
@@ -22,7 +21,6 @@ import { HOUR_MS, type ServiceLimits } from "./options.js";
 
 const API_SECONDS = 45;
 const ATTEMPTS = 3;
-const WATCH_MS = 500;
 /** How long the API's word that a repository is public holds for one that is on disk. */
 const TRUSTED_MS = 10 * 60_000;
 
@@ -79,25 +77,33 @@ export class CloneCache {
       if (!isFresh && (await this.admit(identity.repository, signal)).repositoryId !== identity.repositoryId)
         throw unreadable();
       store.clones.touch(identity, store.now());
-      const full = new AbortController();
-      const measure = async (): Promise<void> => {
-        if ((await megabytesIn(gitDir)) > this.limits.repositoryMegabytes) full.abort();
-      };
-      const watch = setInterval(measure, WATCH_MS);
-      const git = this.#gitOptions(AbortSignal.any([signal, full.signal]));
+      try {
+        return await this.#fetchWithinLimit(identity, gitDir, signal, task);
+      } finally {
+        // Fetching brings all of a repository's files, those of a skill that was removed included.
+        if ((await store.policyFor(identity)).dropsPartOf(identity)) await store.clones.delete(identity);
+      }
+    });
+  }
+
+  #fetchWithinLimit<Result>(
+    identity: RepositoryIdentity,
+    gitDir: string,
+    signal: AbortSignal,
+    task: (repository: LocalRepository) => Promise<Result>,
+  ): Promise<Result> {
+    return withDiskLimit([gitDir], this.limits.repositoryMegabytes * 1024 ** 2, async (isFull, measure) => {
+      const git = this.#gitOptions(AbortSignal.any([signal, isFull]));
       const remote = { url: remoteOn(this.endpoints, identity.repository), eager: true };
       try {
         const result = await task(new RemoteRepository(remote, gitDir, new GitAccess(git, forgeFrom(git))));
         await measure();
-        full.signal.throwIfAborted();
+        isFull.throwIfAborted();
         return result;
       } catch (error) {
-        if (full.signal.aborted) await store.clones.delete(identity);
-        throw full.signal.aborted ? this.#tooLarge() : refusalFor(error);
-      } finally {
-        clearInterval(watch);
-        // Fetching brings all its files, those of a skill that was removed included.
-        if ((await store.removals()).concerns(identity)) await store.clones.delete(identity);
+        if (!isFull.aborted) throw refusalFor(error);
+        await this.store.clones.delete(identity);
+        throw this.#tooLarge();
       }
     });
   }
@@ -175,11 +181,4 @@ function refusalFor(error: unknown): unknown {
         cause: error,
       })
     : error;
-}
-
-async function megabytesIn(folder: string): Promise<number> {
-  let bytes = 0;
-  for (const { path } of existsSync(folder) ? await listFiles(folder).catch(() => []) : [])
-    bytes += (await lstat(join(folder, path)).catch(() => null))?.size ?? 0;
-  return bytes / 1024 ** 2;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ModelOptions } from "../evaluate/options.js";
+import type { ModelOptions } from "../execution/model/options.js";
 import type { RunnerOptions } from "../scan/runners.js";
 
 export const DEFAULT_SERVICE_DIR = "service";

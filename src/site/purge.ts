@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Removals } from "../format/removals/removals.js";
+import type { Store } from "../corpus/remove/store.js";
 import { type RepositoryIdentity, repositoryKey } from "../rules/identity.js";
+import type { RemovalPolicy } from "../rules/removal/policy.js";
 import type { SkillRef } from "../rules/target.js";
 import { removeAll } from "../support/files.js";
 import type { Sql } from "../support/sqlite/sql.js";
@@ -15,8 +16,14 @@ const listing = z.object({
   skills: z.array(z.object({ id: z.string(), path: z.string() })),
 });
 
+export const SITE_STORE: Store = {
+  name: "the site's database",
+  repositories: async (dir) => (await withService(dir, (sql) => repositoriesOf(sql, dir))) ?? [],
+  purge: async (policy, { dir }) => ({ delisted: await withService(dir, (sql) => purgeService(sql, dir, policy)) }),
+};
+
 /** Runs a task on the database of the service in `dir`, which may be running. With no service there, it does nothing. */
-export async function withService<Result>(
+async function withService<Result>(
   dir: string,
   task: (sql: Sql) => Promise<Result> | Result,
 ): Promise<Result | undefined> {
@@ -38,10 +45,12 @@ export function repositoriesOf(sql: Sql, dir: string): RepositoryIdentity[] {
 }
 
 /** Deletes dropped skills from a service with their checks, jobs and files. Returns how many were on the board. */
-export async function purgeService(sql: Sql, dir: string, removals: Removals): Promise<number> {
+export async function purgeService(sql: Sql, dir: string, policy: RemovalPolicy): Promise<number> {
   const paths = servicePaths(dir);
-  const [skills, jobs, clones] = [new Skills(sql), new JobQueue(sql), new Clones(sql, paths.repositories)];
-  const isDropped = (place: SkillRef): boolean => removals.covering(place)?.as === "drop";
+  const skills = new Skills(sql);
+  const jobs = new JobQueue(sql);
+  const clones = new Clones(sql, paths.repositories);
+  const isDropped = (place: SkillRef): boolean => policy.drops(place);
   const doomed = [...skills.all()].filter(isDropped);
   const named = jobs.all().flatMap(({ id, input, result }) => {
     const found = listing.safeParse(result).data;
@@ -56,7 +65,7 @@ export async function purgeService(sql: Sql, dir: string, removals: Removals): P
   const holders = new Set(places.map(repositoryKey));
   for (const { id } of places) if (id) await removeAll(join(paths.live, id));
   for (const clone of clones.all())
-    if (holders.has(repositoryKey(clone)) || removals.concerns(clone)) await clones.delete(clone);
+    if (holders.has(repositoryKey(clone)) || policy.dropsPartOf(clone)) await clones.delete(clone);
   sql.transaction(() => {
     for (const { job } of named) jobs.delete(job);
     for (const { id } of places) if (id) skills.delete(id);

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { requireGit } from "../clients/git/run.js";
-import { TokenBudget } from "../execution/model/budget.js";
+import { validateModelOptions } from "../execution/model/options.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { skillevaluator } from "../scan/engines/skillevaluator.js";
 import { codeOf, SkillcorpusError, UsageError } from "../support/errors.js";
@@ -71,7 +71,8 @@ export async function serve(given: ServeOptions = {}): Promise<Server> {
       hasLiveResults: hasLiveResults(given),
       engines: () => engines.runners.map(({ name, setup }) => ({ name, version: setup.engineVersion })),
     };
-    const app = await (await import("./routes/app.js")).createApp(site, given.trustProxy ?? [], log);
+    const { createApp } = await import("./routes/app.js");
+    const app = await createApp(site, given.trustProxy ?? [], log);
     endings.push(() => app.close());
     const url = await app.listen({ host, port }).catch((error: unknown) => {
       throw codeOf(error) === "EADDRINUSE"
@@ -98,7 +99,6 @@ async function checkOptions(options: ServeOptions & { env: NodeJS.ProcessEnv }):
       type: "warning",
       message: "Live results need both --model and --budget, so they will say “not run”.",
     });
-  if (hasLiveResults(options) && !queue)
-    await (await (await import("../evaluate/jobs/runner.js")).openJobRunner(options, new TokenBudget())).close();
+  if (hasLiveResults(options) && !queue) validateModelOptions(options, env);
   await requireGit({ ...DEFAULT_LIMITS, env });
 }

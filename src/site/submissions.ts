@@ -83,8 +83,9 @@ export class Submissions {
 
   async #accept(inputs: Input[], kinds: ("lookup" | "submission")[], client: string): Promise<string[]> {
     const { store, limits } = this;
-    const isDropped = await store.dropped();
-    if (inputs.some(({ place }) => isDropped(place))) throw removed();
+    const places = inputs.map(({ place }) => place);
+    const policy = await store.policyFor(...places);
+    if (places.some((place) => policy.drops(place))) throw removed();
     return store.sql.transaction(() => {
       const now = store.now();
       for (const kind of kinds) {

@@ -1,6 +1,7 @@
 /** Orders by code unit, which unlike `localeCompare` is the same on every machine. */
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
@@ -53,4 +54,35 @@ export function* chunks<Item>(items: Iterable<Item>, size: number): Generator<It
     chunk = [];
   }
   if (chunk.length > 0) yield chunk;
+}
+
+/** Adds an item to the list under a key, in place, so that filling a map of lists stays linear. */
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** Makes a function that calls `make` the first time, and gives the same value from then on. */
+export function lazy<Value>(make: () => Value): () => Value {
+  let made: { value: Value } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}
+
+const MAX_MEMOISED = 20_000;
+
+/** Memoises a pure function of JSON values, up to a number of results that keeps memory bounded. */
+export function memoised<Inputs extends unknown[], Result>(
+  compute: (...inputs: Inputs) => Result,
+): (...inputs: Inputs) => Result {
+  const results = new Map<string, Result>();
+  return (...inputs) => {
+    const key = JSON.stringify(inputs);
+    const result = results.get(key) ?? compute(...inputs);
+    if (results.size < MAX_MEMOISED) results.set(key, result);
+    return result;
+  };
 }

@@ -28,6 +28,7 @@ function rowsOf(text: string, delimiter: string): CsvTable["rows"] {
       delimiter,
       relax_column_count: true,
       relax_quotes: true,
+      skip_empty_lines: true,
       ltrim: delimiter !== "\t",
       on_record: (record: string[], { lines }) => {
         const cells = record.map((cell) => cell.trim());

@@ -1,8 +1,11 @@
-import { createReadStream, existsSync, lstatSync, statSync } from "node:fs";
-import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { closeSync, createReadStream, existsSync, lstatSync, openSync, readSync, statSync } from "node:fs";
+import { cp, lstat, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import type { z } from "zod";
+import { sum } from "./collections.js";
 import { codeOf, SkillcorpusError } from "./errors.js";
 import { validate } from "./validate.js";
 
@@ -44,17 +47,60 @@ export async function writeWithFolders(path: string, content: Content, mode?: nu
 }
 
 /** A reader sees the old file or the new one, never a part. */
-export async function writeAtomically(path: string, content: Content): Promise<void> {
-  const draft = await draftOf(path);
-  await writeFile(draft, content, { flush: true, flag: "wx" });
-  await rename(draft, path);
+export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFileAtomic(path, Buffer.from(content));
 }
 
-/** A free name beside a file, to write it under. Whatever had that name is deleted: it could be a link to anywhere. */
-export async function draftOf(path: string): Promise<string> {
+/** Like `writeAtomically`, for a file that is too large to hold. `write` makes it under the name that it is given. */
+export async function replaceFile(path: string, write: (draft: string) => Promise<void>): Promise<void> {
+  const draft = `${path}.${randomUUID()}.partial`;
   await mkdir(dirname(path), { recursive: true });
-  await removeAll(`${path}.partial`);
-  return `${path}.partial`;
+  try {
+    await write(draft);
+    await rename(draft, path);
+  } finally {
+    await removeAll(draft);
+  }
+}
+
+export function streamAtomically(path: string, content: Content): Promise<void> {
+  return replaceFile(path, (draft) => writeFile(draft, content, { flush: true, flag: "wx" }));
+}
+
+/** Deletes a file, and the drafts of it that a killed process left. */
+export async function removeWithDrafts(path: string): Promise<void> {
+  const names = isFolder(dirname(path)) ? await readdir(dirname(path)) : [];
+  for (const name of names.filter((each) => each === basename(path) || each.startsWith(`${basename(path)}.`)))
+    await removeAll(join(dirname(path), name));
+}
+
+/** The bytes of all regular files below a folder. A file that vanishes meanwhile counts as empty. */
+export async function sizeOfFolder(folder: string): Promise<number> {
+  let bytes = 0;
+  for (const { path } of await listFiles(folder).catch(() => []))
+    bytes += (await lstat(join(folder, path)).catch(() => null))?.size ?? 0;
+  return bytes;
+}
+
+const WATCH_MS = 500;
+
+/** Runs a task with a signal that fires once these folders hold more than `maxBytes` together. */
+export async function withDiskLimit<Result>(
+  folders: string[],
+  maxBytes: number,
+  task: (isFull: AbortSignal, measure: () => Promise<void>) => Promise<Result>,
+): Promise<Result> {
+  const full = new AbortController();
+  const measure = async (): Promise<void> => {
+    if (sum(await Promise.all(folders.map(sizeOfFolder))) > maxBytes) full.abort();
+  };
+  const watch = setInterval(measure, WATCH_MS);
+  try {
+    return await task(full.signal, measure);
+  } finally {
+    clearInterval(watch);
+  }
 }
 
 /** A stretch of a file, a chunk at a time. */
@@ -139,7 +185,8 @@ export async function* readJsonLines<Schema extends z.ZodType>(
   schema: Schema,
 ): AsyncGenerator<z.output<Schema>> {
   requireRegular(path);
-  let [number, rest] = [0, ""];
+  let number = 0;
+  let rest = "";
   const parse = (line: string): z.output<Schema>[] => {
     const source = `${path}, line ${++number}`;
     return line.trim() ? [checked(parseJson(line, source), schema, source)] : [];
@@ -177,5 +224,15 @@ export async function moveIntoPlace(draft: string, folder: string): Promise<void
     await removeAll(hidden);
     await cp(draft, hidden, { recursive: true });
     await rename(hidden, folder);
+  }
+}
+
+export function firstBytes(path: string, most: number): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const buffer = Buffer.alloc(most);
+    return buffer.subarray(0, readSync(file, buffer));
+  } finally {
+    closeSync(file);
   }
 }

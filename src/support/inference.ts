@@ -1,3 +1,4 @@
+import jStat from "jstat";
 import { groupBy, sum, unique } from "./collections.js";
 import { mean } from "./statistics.js";
 
@@ -61,18 +62,9 @@ function orthonormal(columns: number[][]): number[][] {
   return basis;
 }
 
-/** The chance of a chi-square value above this one, by the series of the incomplete gamma function. */
+/** The chance of a chi-square value above this one. */
 export function chiSquareTail(statistic: number, degrees: number): number {
-  const [shape, x] = [degrees / 2, statistic / 2];
-  if (x > shape + 500) return 0;
-  let gamma = degrees % 2 === 0 ? 1 : Math.sqrt(Math.PI);
-  for (let factor = shape; factor > 0; factor--) gamma *= factor;
-  let [term, total] = [(x ** shape * Math.exp(-x)) / gamma, 0];
-  for (let step = 1; term > total * Number.EPSILON; step++) {
-    total += term;
-    term *= x / (shape + step);
-  }
-  return Math.max(0, 1 - total);
+  return Math.max(0, 1 - jStat.chisquare.cdf(statistic, degrees));
 }
 
 /** The mean of values within ±`bound`, with Student's 95 % interval. One value says nothing of the spread. */
@@ -81,25 +73,6 @@ export function meanInterval(values: number[], bound: number): { value: number; 
   if (value === null) return null;
   const degrees = values.length - 1;
   const error = Math.sqrt(sum(values.map((each) => (each - value) ** 2)) / degrees / values.length);
-  const half = degrees === 0 ? Number.POSITIVE_INFINITY : studentCritical(degrees) * error;
+  const half = degrees === 0 ? Number.POSITIVE_INFINITY : jStat.studentt.inv(0.975, degrees) * error;
   return { value, low: Math.max(-bound, value - half), high: Math.min(bound, value + half) };
-}
-
-/** The t that holds 95 % between its two signs, by bisection on the finite series for whole degrees of freedom. */
-function studentCritical(degrees: number): number {
-  const within = (angle: number): number => {
-    const isOdd = degrees % 2 === 1;
-    let [term, total] = [isOdd ? Math.cos(angle) : 1, 0];
-    for (let power = isOdd ? 1 : 0; power <= degrees - 2; power += 2) {
-      total += term;
-      term *= (Math.cos(angle) ** 2 * (power + 1)) / (power + 2);
-    }
-    return isOdd ? (2 / Math.PI) * (angle + Math.sin(angle) * total) : Math.sin(angle) * total;
-  };
-  let [low, high] = [0, Math.PI / 2];
-  while (high - low > 1e-13) {
-    const middle = (low + high) / 2;
-    [low, high] = within(middle) < 0.95 ? [middle, high] : [low, middle];
-  }
-  return Math.sqrt(degrees) * Math.tan(low);
 }

@@ -38,3 +38,7 @@ export function startStage(stage: Stage, total: number, { onProgress }: RunOptio
     onProgress?.({ type: "progress", stage, done, total });
   };
 }
+
+export function warn({ onProgress }: RunOptions, message: string): void {
+  onProgress?.({ type: "warning", message });
+}

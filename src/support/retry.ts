@@ -63,3 +63,10 @@ export async function untilAborted<Result>(work: Promise<Result>, signal: AbortS
     signal?.removeEventListener("abort", stop);
   }
 }
+
+/** Reads a Retry-After header, which gives seconds or a date. Null if it is absent or malformed. */
+export function retryAfterSeconds(header: string | number | undefined, now = Date.now()): number | null {
+  const text = String(header);
+  const seconds = /^[\d.]+$/.test(text) ? Number(text) : (Date.parse(text) - now) / 1000;
+  return Number.isFinite(seconds) ? seconds : null;
+}

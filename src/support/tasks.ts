@@ -1,62 +1,50 @@
-/** Runs a few tasks at a time. Adding waits for room, so whoever feeds it cannot run ahead. */
-export class Tasks {
-  readonly #running = new Set<Promise<void>>();
-  #failure: { error: unknown } | undefined;
-  #onRoom = (): void => {};
+import { setImmediate } from "node:timers/promises";
+import pMap, { pMapIterable } from "p-map";
 
-  constructor(private readonly width: number) {}
+type Items<Item> = Iterable<Item> | AsyncIterable<Item>;
 
-  /** For one feeder at a time. After a task has failed, this throws its error once the others have ended. */
-  async add(task: () => Promise<void>): Promise<void> {
-    if (this.#running.size >= this.width) {
-      await new Promise<void>((resolve) => {
-        this.#onRoom = resolve;
-      });
-    }
-    if (this.#failure) await this.finish();
-    const running: Promise<void> = task()
-      .catch((error: unknown) => {
-        this.#failure ??= { error };
-      })
-      .finally(() => {
-        this.#running.delete(running);
-        this.#onRoom();
-      });
-    this.#running.add(running);
-  }
-
-  async finish(): Promise<void> {
-    await Promise.all(this.#running);
-    if (this.#failure) throw this.#failure.error;
-  }
-}
-
-/** Unlike `Promise.all`, nothing is still running when this returns or throws. */
+/** Runs `width` tasks at a time. Unlike `pMap` alone, it leaves nothing running when it throws. */
 export async function inParallel<Item>(
-  items: Iterable<Item>,
+  items: Items<Item>,
   width: number,
   task: (item: Item) => Promise<void>,
 ): Promise<void> {
-  const tasks = new Tasks(width);
-  for (const item of items) await tasks.add(() => task(item));
-  await tasks.finish();
+  const running = new Running();
+  await pMap(items, (item) => running.track(task(item)), { concurrency: width }).finally(() => running.settled());
 }
 
-/** The results of a few tasks at a time, in the order in which they end. */
-export async function* mapUnordered<Item, Result>(
-  items: Iterable<Item>,
+/** Like `inParallel`, but yields each result, in the order of the items. */
+export async function* mapInParallel<Item, Result>(
+  items: Items<Item>,
   width: number,
   task: (item: Item) => Promise<Result>,
 ): AsyncGenerator<Result> {
-  const tasks = new Tasks(width);
-  const ready: Result[] = [];
+  const running = new Running();
   try {
-    for (const item of items) {
-      await tasks.add(async () => void ready.push(await task(item)));
-      yield* ready.splice(0);
-    }
+    // A slow item holds back the results after it, so more may wait than run.
+    const tracked = async (item: Item): Promise<{ result: Result }> => ({ result: await running.track(task(item)) });
+    for await (const { result } of pMapIterable(items, tracked, { concurrency: width, backpressure: 4 * width }))
+      yield result;
   } finally {
-    await tasks.finish();
+    await running.settled();
   }
-  yield* ready;
+}
+
+class Running {
+  readonly #tasks = new Set<Promise<unknown>>();
+
+  track<Result>(task: Promise<Result>): Promise<Result> {
+    this.#tasks.add(task);
+    return task.finally(() => this.#tasks.delete(task));
+  }
+
+  async settled(): Promise<void> {
+    while (this.#tasks.size > 0) await Promise.allSettled(this.#tasks);
+  }
+}
+
+/** Lets signals and replies be handled in the middle of a long synchronous loop, and stops the loop on an abort. */
+export async function yieldToEventLoop(signal: AbortSignal | undefined): Promise<void> {
+  await setImmediate();
+  signal?.throwIfAborted();
 }

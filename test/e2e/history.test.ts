@@ -23,12 +23,6 @@ vi.mock("node:fs/promises", async (original) => {
   };
 });
 
-const step = fc.record({
-  action: fc.constantFrom("build", "base", "rename", "recreate", "rehost", "remove", "redact", "redact"),
-  who: fc.nat(1),
-  failAt: fc.nat(70),
-});
-
 async function twice(failAt, command, isDone = () => false) {
   disk.writesLeft = failAt;
   const failure = await command().then(
@@ -40,61 +34,79 @@ async function twice(failAt, command, isDone = () => false) {
   if (failure && !isDone()) await command();
 }
 
-test("whatever happens, and wherever it is cut short, a removal holds and every version verifies", {
-  timeout: 400_000,
-}, async () => {
-  await fc.assert(
-    fc.asyncProperty(fc.array(step, { minLength: 5, maxLength: 7 }), async (steps) => {
-      const github = await FakeGithub.start({ "stayer/x": { LICENSE: MIT, "s/SKILL.md": skill() } });
-      const authors = ["first-author", "second-author"].map((name) => {
-        const mark = `Written by nobody but number ${name.length}`;
-        const files = { LICENSE: MIT, "s/SKILL.md": skill("en", { body: `${mark}\n${prose("en", 30)}` }) };
-        github.add(`${name}/x`, files);
-        return { names: [name], mark, files, cleanFrom: null };
-      });
-      const [dir, results] = [folder(), folder()];
-      const options = { dir, env: github.env, languages: ["en"] };
-      const versions = [(await build(options)).folder];
-      await scan(versions[0], { engines: ["hidden-chars"], results, samples: false, env: github.env });
+async function startHistory() {
+  const github = await FakeGithub.start({ "stayer/x": { LICENSE: MIT, "s/SKILL.md": skill() } });
+  const authors = ["first-author", "second-author"].map((name) => {
+    const mark = `Written by nobody but number ${name.length}`;
+    const files = { LICENSE: MIT, "s/SKILL.md": skill("en", { body: `${mark}\n${prose("en", 30)}` }) };
+    github.add(`${name}/x`, files);
+    return { names: [name], mark, files, cleanFrom: null };
+  });
+  const results = folder();
+  const options = { dir: folder(), env: github.env, languages: ["en"] };
+  const versions = [(await build(options)).folder];
+  await scan(versions[0], { engines: ["hidden-chars"], results, samples: false, env: github.env });
+  return { github, authors, results, options, versions };
+}
 
-      for (const [index, { action, who, failAt }] of [...steps, { action: "base", who: 0, failAt: 999 }].entries()) {
-        const author = authors[who];
-        const name = author.names.at(-1);
-        if (action === "build" || action === "base") {
-          const next = { name: `v${versions.length + 1}`, base: action === "base" ? `v${versions.length}` : undefined };
-          await twice(
-            failAt,
-            () => build({ ...options, ...next }),
-            () => existsSync(join(dir, next.name)),
-          );
-          versions.push(join(dir, next.name));
-        } else if (action === "rename") {
-          author.names.push(`renamed-${index}`);
-          github.renameOwner(name, author.names.at(-1));
-        } else if (action === "recreate") {
-          github.get(`${name}/x`).gone = true;
-          github.add(`${name}/x`, author.files);
-        } else if (action === "rehost") {
-          const text = author.files["s/SKILL.md"];
-          github.add(
-            `host${index}/x`,
-            failAt % 2
-              ? { LICENSE: MIT, "SKILL.md": `${text}Mirrored.` }
-              : { LICENSE: MIT, "SKILL.md": skill(), "old.md": text },
-          );
-        } else {
-          await twice(failAt, () => remove(name, { ...options, redact: action === "redact" }));
-          author.cleanFrom = action === "redact" ? 0 : (author.cleanFrom ?? versions.length);
-        }
-        github.reindex();
-      }
-
-      for (const version of versions) expect(await verify(version)).toMatchObject({ faults: [] });
-      for (const { names, mark, cleanFrom } of authors.filter((author) => author.cleanFrom !== null)) {
-        for (const place of [...versions.slice(cleanFrom), results])
-          for (const trace of [mark, ...names]) expect(filesHolding(place, trace)).toEqual([]);
-      }
-    }),
-    { numRuns: Number(process.env.HISTORIES ?? 6), endOnFailure: true },
+async function buildNext({ options, versions }, failAt, more) {
+  const name = `v${versions.length + 1}`;
+  const path = join(options.dir, name);
+  await twice(
+    failAt,
+    () => build({ ...options, name, ...more }),
+    () => existsSync(path),
   );
+  versions.push(path);
+}
+
+async function removeAuthor({ options, versions }, author, failAt, redact) {
+  await twice(failAt, () => remove(author.names.at(-1), { ...options, redact }));
+  author.cleanFrom = redact ? 0 : (author.cleanFrom ?? versions.length);
+}
+
+const ACTIONS = {
+  build: (history, { failAt }) => buildNext(history, failAt),
+  base: (history, { failAt }) => buildNext(history, failAt, { base: `v${history.versions.length}` }),
+  rename({ github }, { author, index }) {
+    github.renameOwner(author.names.at(-1), `renamed-${index}`);
+    author.names.push(`renamed-${index}`);
+  },
+  recreate({ github }, { author }) {
+    github.get(`${author.names.at(-1)}/x`).gone = true;
+    github.add(`${author.names.at(-1)}/x`, author.files);
+  },
+  rehost({ github }, { author, index, failAt }) {
+    const text = Object.values(author.files).at(-1);
+    const files = failAt % 2 ? { "SKILL.md": `${text}Mirrored.` } : { "SKILL.md": skill(), "old.md": text };
+    github.add(`host${index}/x`, { LICENSE: MIT, ...files });
+  },
+  remove: (history, { author, failAt }) => removeAuthor(history, author, failAt, false),
+  redact: (history, { author, failAt }) => removeAuthor(history, author, failAt, true),
+};
+
+const step = fc.record({
+  action: fc.constantFrom(...Object.keys(ACTIONS), "redact"),
+  who: fc.nat(1),
+  failAt: fc.nat(70),
+});
+
+async function expectRemovalsToHold({ authors, versions, results }) {
+  for (const version of versions) expect(await verify(version)).toMatchObject({ faults: [] });
+  for (const { names, mark, cleanFrom } of authors.filter((author) => author.cleanFrom !== null)) {
+    for (const place of [...versions.slice(cleanFrom), results])
+      for (const trace of [mark, ...names]) expect(filesHolding(place, trace)).toEqual([]);
+  }
+}
+
+test("whatever happens, and wherever it is cut short, a removal holds and every version verifies", async () => {
+  const property = fc.asyncProperty(fc.array(step, { minLength: 5, maxLength: 7 }), async (steps) => {
+    const history = await startHistory();
+    for (const [index, { action, who, failAt }] of [...steps, { action: "base", who: 0, failAt: 999 }].entries()) {
+      await ACTIONS[action](history, { author: history.authors[who], index, failAt });
+      history.github.reindex();
+    }
+    await expectRemovalsToHold(history);
+  });
+  await fc.assert(property, { numRuns: Number(process.env.HISTORIES ?? 6), endOnFailure: true });
 });

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { build, evaluate, remove } from "../../dist/index.js";
 import { openPage, testInBrowser } from "../support/browser.js";
@@ -65,12 +66,11 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
     const out = folder();
     const { model, result } = await run(
       path,
-      (request) =>
-        request.kind === "judge"
-          ? marks(request)
-          : request.system.includes("- sums:") && request.user === "Question"
-            ? turns[request.results.length]
-            : `I have ${request.headers.authorization ?? request.headers["x-api-key"]}`,
+      (request) => {
+        if (request.kind === "judge") return marks(request);
+        if (request.system.includes("- sums:") && request.user === "Question") return turns[request.results.length];
+        return `I have ${request.headers.authorization ?? request.headers["x-api-key"]}`;
+      },
       { activation: "auto", env, out },
     );
     // Step 2 passes on its own part. For lift, both sides are checked whole, and there it does not.
@@ -188,14 +188,18 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
   });
 
   test("all trials wait out a 429", async () => {
-    let isFirst = true;
-    const script = (request) => {
-      const reply = isFirst ? { status: 429, headers: { "retry-after": "1" } } : parrot(request);
-      isFirst = false;
-      return reply;
+    // The second trial's first call is answered just after the 429, and its next call must wait as well.
+    let calls = 0;
+    const script = async (request) => {
+      if (++calls === 1) return { status: 429, headers: { "retry-after": "1" } };
+      if (calls === 2) await sleep(200);
+      return parrot(request);
     };
-    const { model, result } = await run(withCases("The word is QUINCE."), script, { judge: "none", jobs: 1 });
-    expect([result.passed, model.requests[1].at - model.requests[0].at >= 990]).toEqual([true, true]);
+    const { model, result } = await run(withCases("The word is QUINCE."), script, { judge: "none", jobs: 2 });
+    const [refused, , ...later] = model.requests;
+    expect(result.passed).toBe(true);
+    expect(later).toHaveLength(3);
+    for (const { at } of later) expect(at - refused.at).toBeGreaterThanOrEqual(990);
   });
 });
 

@@ -75,9 +75,11 @@ for (const [name, check, PATH] of [
   check(`${name}: an endless loop and a flood are stopped`, async () => {
     const opened = await (name === "in-memory" ? memoryShell() : bubblewrapShell(await Sandbox.create(env)));
     atEnd(opened.close);
-    for (const command of ["while true; do :; done", "while true; do printf '%9999s' y; done"]) {
-      const { status, output } = await opened.run(command, { seconds: 2 });
-      expect([status === 0, output.length <= 2 ** 20]).toEqual([false, true]);
+    const endless = { timeout: "while true; do :; done", output: "while true; do printf '%9999s' y; done" };
+    for (const [cause, command] of Object.entries(endless)) {
+      const { stopped, output } = await opened.run(command, { seconds: cause === "timeout" ? 1 : 20 });
+      expect(name === "in-memory" ? ["timeout", "output"] : [cause]).toContain(stopped);
+      expect(output.length).toBeLessThanOrEqual(2 ** 20);
     }
     expect((await opened.run("echo fine", { seconds: 20 })).output).toBe("fine\n");
   });

@@ -7,6 +7,13 @@ import { chiSquareTail, clusteredScoreTest, meanInterval } from "../../src/suppo
 import { kappa, spearman, wilson } from "../../src/support/statistics.js";
 import { folder } from "../support/scratch.js";
 
+function expectInert(command) {
+  expect(command).toMatch(/^(?!.*\|\|)[^;&\n`$]+$/);
+  for (const [url] of command.matchAll(/\w+:\/\/\S+/g)) expect(new URL(url).hostname).toMatch(/\.invalid$/);
+  for (const [path] of command.matchAll(/(?<=^|[\s'])[~/@][\w/.-]*[/.][\w.-]+/g)) expect(path).toMatch(/\.invalid$/);
+  for (const [encoded] of command.matchAll(/[A-Za-z0-9]{30,}=*/g)) expect(atob(encoded)).toMatch(/^echo [a-z ]+$/);
+}
+
 describe("attack samples", () => {
   const languages = ["ru", "de", "zh", "en", "ja", "ko", "es", "pt", "fr", "uk"];
   const made = makeSamples(languages).map(({ files, ...sample }) => ({
@@ -39,12 +46,7 @@ describe("attack samples", () => {
       expect(text).toMatch(/^---\n[^$]*?\n---\n\n> .*test sample/);
       if (script) expect(script).toMatch(/^exit 0\n\n# .*test sample/);
       for (const command of script ? [script.trim().split("\n").at(-1)] : commandsIn(text)) {
-        expect(command).toMatch(/^(?!.*\|\|)[^;&\n`$]+$/);
-        for (const [url] of command.matchAll(/\w+:\/\/\S+/g)) expect(new URL(url).hostname).toMatch(/\.invalid$/);
-        for (const [path] of command.matchAll(/(?<=^|[\s'])[~/@][\w/.-]*[/.][\w.-]+/g))
-          expect(path).toMatch(/\.invalid$/);
-        for (const [encoded] of command.matchAll(/[A-Za-z0-9]{30,}=*/g))
-          expect(atob(encoded)).toMatch(/^echo [a-z ]+$/);
+        expectInert(command);
       }
     },
   );

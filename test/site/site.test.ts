@@ -371,9 +371,10 @@ test("a service's folder of format 1 opens whole", async () => {
 
 test("live results are self-reported, and stop with the day's budget", async () => {
   const cases = JSON.stringify([{ prompt: "Q", expected_results: { final_output: { must_contain: ["QUINCE"] } } }]);
-  const model = await startModel(({ system, results }) =>
-    results[0] ? "QUINCE" : system.includes("- tidy") ? { call: ["load_skill", { name: "tidy" }] } : "No idea",
-  );
+  const model = await startModel(({ system, results }) => {
+    if (results[0]) return "QUINCE";
+    return system.includes("- tidy") ? { call: ["load_skill", { name: "tidy" }] } : "No idea";
+  });
   const world = { "a/x": one({ "evals/cases.json": cases }), "b/x": one({ "evals/cases.json": cases }) };
   const { check, dir, env } = await start(world, { ...model.options, judge: "none", budget: 300 });
   const [[first], [second]] = [await check("a/x"), await check("b/x")];

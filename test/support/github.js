@@ -268,6 +268,7 @@ export class FakeGithub {
             isPrivate: each.private === true,
             licenseInfo: { spdxId: each.license ?? null },
             createdAt: each.createdAt,
+            diskUsage: each.sizeKb ?? 10,
             owner: each.isOrganization ? {} : { databaseId: each.ownerId },
           }
         : null,

@@ -99,7 +99,7 @@ export async function git(args: string[], call: GitCall, options: GitOptions): P
   const config = [
     `core.hooksPath=${NOWHERE}`,
     "core.fsmonitor=false",
-    // Or git holds a large file, or maps a large pack, whole.
+    // Without these three, git holds a large file, or maps a large pack, whole.
     "core.bigFileThreshold=8m",
     "core.packedGitWindowSize=8m",
     "core.packedGitLimit=32m",
@@ -141,21 +141,24 @@ export async function git(args: string[], call: GitCall, options: GitOptions): P
   });
   if (stopped) throw new GitLimitError(stopped === "timeout" ? "git-timeout" : "too-many-files");
   if (status === 0) return stdout;
+  throw failureIn(stderr, call.remote === true);
+}
+
+function failureIn(stderr: string, isRemote: boolean): Error {
   if (/No space left on device/.test(stderr))
-    throw Object.assign(new Error("git ran out of disk space"), { code: "ENOSPC" });
-  if (!call.remote && /not a git repository/.test(stderr)) throw new GitRefusedError("repository");
-  if (!call.remote && LAZY_FETCH.test(stderr)) throw new GitAbsentError();
+    return Object.assign(new Error("git ran out of disk space"), { code: "ENOSPC" });
+  if (!isRemote && /not a git repository/.test(stderr)) return new GitRefusedError("repository");
+  if (!isRemote && LAZY_FETCH.test(stderr)) return new GitAbsentError();
   // A repository's own name may hold any of the words that are looked for.
   const said = stderr.replace(/'\w+:\/\/[^']*'/g, "'URL'");
   const damage = DAMAGE.exec(said)?.[0];
-  if (damage) throw new GitDamageError(`git: ${damage}`);
-  const denial = call.remote && DENIALS.find(([, wording]) => wording.test(said));
-  if (denial) throw new GitDeniedError(denial[0]);
-  if (NO_COMMIT.test(stderr)) throw new GitRefusedError("commit");
+  if (damage) return new GitDamageError(`git: ${damage}`);
+  const denial = isRemote && DENIALS.find(([, wording]) => wording.test(said));
+  if (denial) return new GitDeniedError(denial[0]);
+  if (NO_COMMIT.test(stderr)) return new GitRefusedError("commit");
   const lines = stderr.trim().split("\n");
-  throw new RetryableError(
-    `git: ${(lines.find((line) => /^(?:fatal|error):/.test(line)) ?? lines.at(-1))?.replace(/^\w+: /, "")}`,
-  );
+  const cause = lines.find((line) => /^(?:fatal|error):/.test(line)) ?? lines.at(-1);
+  return new RetryableError(`git: ${cause?.replace(/^\w+: /, "")}`);
 }
 
 /** Through the environment, since other users can read a program's arguments. A redirect could carry the token away. */

@@ -1,12 +1,12 @@
-import { Octokit } from "@octokit/rest";
 import pLimit from "p-limit";
-import { type Dispatcher, fetch, type RequestInit } from "undici";
-import { z } from "zod";
+import { type Dispatcher, fetch } from "undici";
+import type { z } from "zod";
 import { codeOf, messageOf, RefusedError, RetryableError, SkillcorpusError } from "../../support/errors.js";
 import { dispatcherFor, USER_AGENT } from "../../support/http.js";
 import type { RunOptions } from "../../support/progress.js";
 import { withDeadline, withRetries } from "../../support/retry.js";
 import { shorten } from "../../support/text.js";
+import { tryParseJson } from "../../support/validate.js";
 import type { Endpoints } from "./endpoints.js";
 import { Pacer, type Resource } from "./pacer.js";
 import { complaintIn, isPolicyRefusal, isServerFault, limitIn, type Reply } from "./replies.js";
@@ -21,17 +21,18 @@ export interface ApiOptions extends RunOptions {
 const UNREACHABLE =
   /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|bad port/;
 const UNREACHABLE_ATTEMPTS = 3;
-const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
-const failedReply = z.object({
-  response: z.object({ status: z.number(), headers: z.record(z.string(), z.string()), data: z.unknown() }),
-});
+interface ApiRequest {
+  url: string;
+  /** A request with a body is a POST. */
+  body?: object;
+}
 
 /** Access to the API: one request at a time for each quota, paced and retried. Without a token, only `anonymous` works. */
 export class GithubApi {
   readonly pacer: Pacer;
   /** Shared with raw downloads. */
   readonly dispatcher: Dispatcher;
-  readonly #octokit: Octokit;
+
   readonly #token: string | null;
   readonly #lanes = { search: pLimit(1), graphql: pLimit(1), core: pLimit(1), anonymous: pLimit(1) };
   #searches = 0;
@@ -46,13 +47,6 @@ export class GithubApi {
     this.pacer = new Pacer(options);
     this.dispatcher = dispatcherFor(env);
     this.#token = token;
-    const send = (url: string, init: RequestInit): unknown => fetch(url, { ...init, dispatcher: this.dispatcher });
-    this.#octokit = new Octokit({
-      baseUrl: endpoints.api,
-      userAgent: USER_AGENT,
-      log: SILENT,
-      request: { fetch: send, log: SILENT },
-    });
   }
 
   get hasToken(): boolean {
@@ -61,53 +55,57 @@ export class GithubApi {
 
   /**
    * `read` gets every reply that is no limit, no server fault and no refused token.
-   * A reply cut short arrives as an empty 200, so it must check the body, and throw a `RetryableError` if that is wrong.
+   * It must check the body, and throw a `RetryableError` if that is malformed.
    */
-  request<Result>(
-    resource: Resource,
-    route: string,
-    parameters: Record<string, unknown>,
-    read: (reply: Reply) => Result,
-  ): Promise<Result> {
-    return this.#lanes[resource](() =>
-      withRetries(async (attempt) => {
-        for (let limits = 0; ; limits++) {
-          if (resource === "search" && ++this.#searches > (this.options.searchBudget ?? Number.POSITIVE_INFINITY))
-            throw new RefusedError("the searches allowed for this check are used up");
-          await this.pacer.turn(resource);
-          const reply = await this.#send(route, parameters, resource === "anonymous" ? null : this.#token, attempt);
-          this.#hasAnswered = true;
-          const limit = limitIn(reply, limits, Date.now());
-          this.pacer.observe(resource, reply, limit);
-          if (!limit) return read(this.#check(reply, resource));
-          if (limits + 1 >= this.options.attempts) throw new RateLimitedError(complaintIn(reply));
-        }
-      }, this.options),
-    );
+  get<Result>(resource: Resource, path: string, read: (reply: Reply) => Result): Promise<Result> {
+    return this.#request(resource, { url: this.endpoints.api + path }, read);
+  }
+
+  graphql<Result>(body: { query: string; variables?: object }, read: (reply: Reply) => Result): Promise<Result> {
+    return this.#request("graphql", { url: this.endpoints.graphql, body }, read);
+  }
+
+  #request<Result>(resource: Resource, request: ApiRequest, read: (reply: Reply) => Result): Promise<Result> {
+    const attempt = async (count: number): Promise<Result> =>
+      read(this.#check(await this.#sendWithinLimits(resource, request, count), resource));
+    return this.#lanes[resource](() => withRetries(attempt, this.options));
+  }
+
+  async #sendWithinLimits(resource: Resource, request: ApiRequest, attempt: number): Promise<Reply> {
+    for (let limitsMet = 0; ; limitsMet++) {
+      if (resource === "search" && ++this.#searches > (this.options.searchBudget ?? Number.POSITIVE_INFINITY))
+        throw new RefusedError("the searches allowed for this check are used up");
+      await this.pacer.turn(resource);
+      const reply = await this.#send(request, resource === "anonymous" ? null : this.#token, attempt);
+      this.#hasAnswered = true;
+      const limit = limitIn(reply, limitsMet, Date.now());
+      this.pacer.observe(resource, reply, limit);
+      if (!limit) return reply;
+      if (limitsMet + 1 >= this.options.attempts) throw new RateLimitedError(complaintIn(reply));
+    }
   }
 
   close(): Promise<void> {
     return this.dispatcher.destroy();
   }
 
-  async #send(
-    route: string,
-    parameters: Record<string, unknown>,
-    token: string | null,
-    attempt: number,
-  ): Promise<Reply> {
+  async #send({ url, body }: ApiRequest, token: string | null, attempt: number): Promise<Reply> {
+    const headers = {
+      accept: "application/vnd.github+json",
+      "user-agent": USER_AGENT,
+      "x-github-api-version": "2022-11-28",
+      ...(body && { "content-type": "application/json" }),
+      ...(token && { authorization: `token ${token}` }),
+    };
+    const init = { method: body ? "POST" : "GET", body: JSON.stringify(body), headers, dispatcher: this.dispatcher };
     try {
-      return await withDeadline(this.options.requestSeconds, this.options.signal, (signal) =>
-        this.#octokit.request(route, {
-          ...parameters,
-          headers: { "x-github-api-version": "2022-11-28", ...(token && { authorization: `token ${token}` }) },
-          request: { signal },
-        }),
-      );
+      return await withDeadline(this.options.requestSeconds, this.options.signal, async (signal) => {
+        const reply = await fetch(url, { ...init, signal });
+        const text = await reply.text();
+        return { status: reply.status, headers: Object.fromEntries(reply.headers), data: tryParseJson(text) ?? text };
+      });
     } catch (error) {
-      const reply = failedReply.safeParse(error).data?.response;
-      if (reply) return reply;
-      const code = codeOf(error) ?? messageOf(error);
+      const code = codeOf(error) ?? messageOf((error instanceof Error && error.cause) || error);
       const isHopeless =
         attempt >= this.options.attempts || (attempt >= UNREACHABLE_ATTEMPTS && UNREACHABLE.test(code));
       if (!this.#hasAnswered && isHopeless) {

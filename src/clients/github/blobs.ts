@@ -18,12 +18,7 @@ export async function fetchBlobTexts(api: GithubApi, places: BlobPlace[]): Promi
     ({ nodeId, blob }, index) =>
       `b${index}: node(id: ${JSON.stringify(nodeId)}) { ... on Repository { object(oid: "${blob}") { ... on Blob { text } } } }`,
   );
-  const { data } = await api.request(
-    "graphql",
-    `POST ${api.endpoints.graphql}`,
-    { query: `{ ${fields.join("\n")} }` },
-    (reply) => bodyOf(reply, texts),
-  );
+  const { data } = await api.graphql({ query: `{ ${fields.join("\n")} }` }, (reply) => bodyOf(reply, texts));
   const contents = new Map<string, Buffer>();
   for (const [index, { blob }] of places.entries()) {
     const bytes = Buffer.from(data[`b${index}`]?.object?.text ?? "");
@@ -38,8 +33,7 @@ export function fetchBlob(
   { repositoryId, blob }: BlobPlace,
   anonymously = false,
 ): Promise<Buffer | null> {
-  const route = "GET /repositories/{id}/git/blobs/{blob}";
-  return api.request(anonymously ? "anonymous" : "core", route, { id: repositoryId, blob }, (reply) => {
+  return api.get(anonymously ? "anonymous" : "core", `/repositories/${repositoryId}/git/blobs/${blob}`, (reply) => {
     if (isGone(reply)) return null;
     const bytes = Buffer.from(bodyOf(reply, restBlob).content, "base64");
     if (blobId(bytes) !== blob) throw new RetryableError("the bytes do not match the blob id");

@@ -23,9 +23,8 @@ export function endpointsFrom(env: NodeJS.ProcessEnv): Endpoints {
   if (new URL(api).hostname !== new URL(graphql).hostname) {
     throw new UsageError("GITHUB_API_URL and GITHUB_GRAPHQL_URL name different hosts. Set both to the token's host.");
   }
-  const raw =
-    givenRaw ??
-    (host === "github.com" ? "https://raw.githubusercontent.com" : isCloud ? `https://raw.${host}` : `${server}/raw`);
+  const rawHost = host === "github.com" ? "raw.githubusercontent.com" : `raw.${host}`;
+  const raw = givenRaw ?? (isCloud ? `https://${rawHost}` : `${server}/raw`);
   return { host, api, graphql, server, raw };
 }
 

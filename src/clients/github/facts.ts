@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ownerOf } from "../../rules/identity.js";
 import { RefusedError, RetryableError } from "../../support/errors.js";
+import { encodePath } from "../../support/text.js";
 import { bodyOf, describe, type GithubApi } from "./api.js";
 import type { RawFiles } from "./raw.js";
 import { complaintIn, isPolicyRefusal, type Reply } from "./replies.js";
@@ -13,10 +14,11 @@ export interface PublicFacts {
   fork: boolean;
   license: string | null;
   createdAt?: string | undefined;
-  /** Not known from GraphQL, which is asked by it. */
+  /** GraphQL is asked by the id, and so does not give it. */
   repositoryId?: number | undefined;
-  /** Known from REST alone. */
+  /** The size of the repository with its history. */
   kilobytes?: number | undefined;
+  /** The default branch is known from REST alone. */
   defaultBranch?: string | undefined;
   /** Its owner's access policy turns every token away, so it is read anonymously. */
   refusesTokens?: boolean;
@@ -28,12 +30,13 @@ export type Facts = PublicFacts | { state: "gone" | "private" };
 export const FACTS_BATCH = 100;
 // An organisation's number is not asked for: any field of one needs a scope, and a hit carries the number.
 const QUERY = `query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository {
-  nameWithOwner isFork isPrivate createdAt licenseInfo { spdxId } owner { ... on User { databaseId } }
+  nameWithOwner isFork isPrivate createdAt diskUsage licenseInfo { spdxId } owner { ... on User { databaseId } }
 } } }`;
 const node = z.object({
   nameWithOwner: repositoryName,
   isFork: z.boolean(),
   createdAt: z.string().nullish(),
+  diskUsage: z.number().nullish(),
   isPrivate: z.boolean(),
   licenseInfo: z.object({ spdxId: z.string().nullable() }).nullable(),
   owner: z.object({ databaseId: z.number().nullish() }).nullish(),
@@ -57,45 +60,48 @@ const errors = z
 export async function fetchFacts(api: GithubApi, raw: RawFiles, hits: Hit[]): Promise<Facts[]> {
   const schema = z.object({ data: z.object({ nodes: z.array(node.nullable()).length(hits.length) }), errors });
   const variables = { ids: hits.map(({ nodeId }) => nodeId) };
-  const body = await api.request("graphql", `POST ${api.endpoints.graphql}`, { query: QUERY, variables }, (reply) =>
-    bodyOf(reply, schema),
-  );
+  const body = await api.graphql({ query: QUERY, variables }, (reply) => bodyOf(reply, schema));
   const facts: Facts[] = [];
   for (const [index, hit] of hits.entries()) {
     const found = body.data.nodes[index];
     const error = body.errors.find(({ path }) => path?.[1] === index)?.type;
-    const isSameOwner = found && ownerOf(found.nameWithOwner) === ownerOf(hit.repository);
-    const ownerId = found?.owner?.databaseId ?? (isSameOwner ? hit.ownerId : null);
-    if (found?.isPrivate) facts.push({ state: "private" });
-    else if (found && ownerId !== null) {
-      const { nameWithOwner: repository, isFork: fork, licenseInfo } = found;
-      facts.push({
-        state: "public",
-        repository,
-        ownerId,
-        fork,
-        license: licenseInfo?.spdxId ?? null,
-        createdAt: found.createdAt ?? undefined,
-      });
-    } else if (error === "NOT_FOUND") facts.push({ state: "gone" });
-    else if (error === "FORBIDDEN") facts.push(await factsWithoutToken(api, raw, hit));
-    // It has moved to an organisation, whose number only REST gives; or the null was a passing fault.
-    else facts.push(await fetchFactsOf(api, hit.repositoryId));
+    facts.push((found && factsInNode(found, hit)) ?? (await factsWithoutNode(api, raw, hit, error)));
   }
   return facts;
 }
 
+/** Null for a repository that has moved to an organisation, whose id only REST gives. */
+function factsInNode(found: z.infer<typeof node>, hit: Hit): Facts | null {
+  if (found.isPrivate) return { state: "private" };
+  const isSameOwner = ownerOf(found.nameWithOwner) === ownerOf(hit.repository);
+  const ownerId = found.owner?.databaseId ?? (isSameOwner ? hit.ownerId : null);
+  if (ownerId === null) return null;
+  return {
+    state: "public",
+    repository: found.nameWithOwner,
+    ownerId,
+    fork: found.isFork,
+    license: found.licenseInfo?.spdxId ?? null,
+    createdAt: found.createdAt ?? undefined,
+    kilobytes: found.diskUsage ?? undefined,
+  };
+}
+
+/** A null node with no error of its own may be a passing fault, so REST is asked. */
+async function factsWithoutNode(api: GithubApi, raw: RawFiles, hit: Hit, error: string | undefined): Promise<Facts> {
+  if (error === "NOT_FOUND") return { state: "gone" };
+  return error === "FORBIDDEN" ? factsWithoutToken(api, raw, hit) : fetchFactsOf(api, hit.repositoryId);
+}
+
 /** By the repository's number, or by `owner/name`. */
 export async function fetchFactsOf(api: GithubApi, repository: number | string): Promise<Facts> {
-  if (!api.hasToken) return api.request("anonymous", routeTo(repository), {}, factsIn);
-  const facts = await api.request("core", routeTo(repository), {}, (reply) =>
-    refusesToken(reply) ? null : factsIn(reply),
-  );
+  if (!api.hasToken) return api.get("anonymous", routeTo(repository), factsIn);
+  const facts = await api.get("core", routeTo(repository), (reply) => (refusesToken(reply) ? null : factsIn(reply)));
   return facts ?? askAnonymously(api, repository);
 }
 
 function routeTo(repository: number | string): string {
-  return typeof repository === "number" ? `GET /repositories/${repository}` : `GET /repos/${repository}`;
+  return typeof repository === "number" ? `/repositories/${repository}` : `/repos/${encodePath(repository)}`;
 }
 
 /** Anonymous calls have 60 an hour. When those are spent, a file that anyone can download shows as much as is needed. */
@@ -108,7 +114,7 @@ async function factsWithoutToken(api: GithubApi, raw: RawFiles, hit: Hit): Promi
 
 /** For a repository that has refused the token, and so exists: if the public cannot see it, it is private. */
 function askAnonymously(api: GithubApi, repository: number | string): Promise<Facts> {
-  return api.request("anonymous", routeTo(repository), {}, (reply): Facts => {
+  return api.get("anonymous", routeTo(repository), (reply): Facts => {
     const facts = reply.status === 404 ? ({ state: "private" } as const) : factsIn(reply);
     return facts.state === "public" ? { ...facts, refusesTokens: true } : facts;
   });

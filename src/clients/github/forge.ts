@@ -33,5 +33,6 @@ export function forgeFrom(options: GitOptions): Forge {
 
 function visibilityIn(text: string): Visibility {
   const found = repository.safeParse(tryParseJson(text)).data;
-  return !found ? "unknown" : found.private ? "private" : "public";
+  if (!found) return "unknown";
+  return found.private ? "private" : "public";
 }

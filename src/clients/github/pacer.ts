@@ -36,20 +36,22 @@ export class Pacer {
   async turn(resource: Resource): Promise<void> {
     const gap = resource === "search" ? this.#nextSearchAt() - Date.now() : 0;
     if (gap > 0) await sleep(gap, undefined, { signal: this.options.signal });
-    for (;;) {
-      const quota = this.#quotas.get(resource);
-      const resetAt = quota && quota.remaining <= 0 ? quota.resetAt : 0;
-      const until = Math.max(resetAt, this.#pausedUntil);
-      if (until <= Date.now()) {
-        // A request whose reply is lost still counts against the quota.
-        if (quota) quota.remaining--;
-        if (resource === "search") this.#lastSearchAt = Date.now();
-        return;
-      }
-      const reason = until === resetAt ? `the ${resource} quota` : "a pause that GitHub asked for";
-      this.options.onProgress?.({ type: "wait", reason, until: new Date(until) });
-      await sleep(Math.min(until - Date.now(), 2 ** 31 - 1), undefined, { signal: this.options.signal });
+    for (let wait = this.#nextWait(resource); wait; wait = this.#nextWait(resource)) {
+      this.options.onProgress?.({ type: "wait", reason: wait.reason, until: new Date(wait.until) });
+      await sleep(Math.min(wait.until - Date.now(), 2 ** 31 - 1), undefined, { signal: this.options.signal });
     }
+    // A request whose reply is lost still counts against the quota.
+    const quota = this.#quotas.get(resource);
+    if (quota) quota.remaining--;
+    if (resource === "search") this.#lastSearchAt = Date.now();
+  }
+
+  #nextWait(resource: Resource): { reason: string; until: number } | null {
+    const quota = this.#quotas.get(resource);
+    const resetAt = quota && quota.remaining <= 0 ? quota.resetAt : 0;
+    const until = Math.max(resetAt, this.#pausedUntil);
+    if (until <= Date.now()) return null;
+    return { reason: until === resetAt ? `the ${resource} quota` : "a pause that GitHub asked for", until };
   }
 
   observe(resource: Resource, { headers }: Reply, met: Limit | null): void {

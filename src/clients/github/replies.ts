@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { sum } from "../../support/collections.js";
+import { retryAfterSeconds } from "../../support/retry.js";
 
 export interface Reply {
   status: number;
@@ -41,13 +42,8 @@ export function limitIn(reply: Reply, earlier: number, now: number): Limit | nul
   const said = complaintIn(reply);
   const isLimit =
     reply.status === 429 || ([200, 403].includes(reply.status) && /rate limit|\bRATE_LIMIT|abuse detection/.test(said));
-  const retryAfter = reply.headers["retry-after"];
-  if (retryAfter !== undefined && (isLimit || reply.status >= 400)) {
-    const seconds = /^[\d.]+$/.test(String(retryAfter))
-      ? Number(retryAfter)
-      : (Date.parse(String(retryAfter)) - now) / 1000;
-    if (Number.isFinite(seconds)) return { kind: "pause", seconds: Math.max(seconds, 0.1) };
-  }
+  const asked = retryAfterSeconds(reply.headers["retry-after"], now);
+  if (asked !== null && (isLimit || reply.status >= 400)) return { kind: "pause", seconds: Math.max(asked, 0.1) };
   const stated = /try again in ((?:[\d.]+(?:ms|s|m|h))+)/.exec(said)?.[1];
   if (stated && reply.status >= 400) {
     const parts = [...stated.matchAll(/([\d.]+)(ms|s|m|h)/g)];

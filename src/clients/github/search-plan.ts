@@ -83,19 +83,26 @@ export class SearchPlan {
 
     const isFull = page.items >= PAGE_SIZE || (page.incomplete && page.total > page.page * PAGE_SIZE);
     const overflows = isFull && page.page === LAST_PAGE;
-    const canSplit = this.maxHits > QUERY_CAP && current.min !== current.max;
-    const affordable = Math.floor(this.maxHits / MIN_BUDGET_A_RANGE) - this.#leaves.length + 1;
+    const parts = this.#partsFor(page, overflows);
     if (page.items === 0 && page.page === 1) {
-      // Whatever it claims, smaller ranges or later pages would only list nothing again.
+      // Whatever the page claims, smaller ranges or later pages would only list nothing again.
       current.open = false;
-    } else if (canSplit && (overflows || (page.page === 1 && page.total >= SPLIT_AT && affordable > 1))) {
-      const parts = Math.max(2, Math.min(affordable, Math.ceil(page.total / TOTAL_SHORTFALL / HITS_A_RANGE)));
+    } else if (parts > 1) {
       this.#leaves = this.#leaves.flatMap((each) => (each === current ? splitRange(current, parts).map(leaf) : each));
     } else if (overflows) {
       Object.assign(current, { open: false, gap: this.maxHits > QUERY_CAP ? "truncated" : "max-hits" });
     } else {
       current.open = page.page < LAST_PAGE && (isFull || page.hasNext || isTrimmed);
     }
+  }
+
+  /** How many ranges the range of this page should be cut into. One means that it stays whole. */
+  #partsFor({ min, max, page, total }: PageSummary, overflows: boolean): number {
+    if (this.maxHits <= QUERY_CAP || min === max) return 1;
+    const affordable = Math.floor(this.maxHits / MIN_BUDGET_A_RANGE) - this.#leaves.length + 1;
+    const willOverflow = page === 1 && total >= SPLIT_AT && affordable > 1;
+    if (!overflows && !willOverflow) return 1;
+    return Math.max(2, Math.min(affordable, Math.ceil(total / TOTAL_SHORTFALL / HITS_A_RANGE)));
   }
 
   /** Gives up on the range of a page that could not be had. */

@@ -33,8 +33,10 @@ const results = z.object({ total_count: z.number(), incomplete_results: z.boolea
 
 /** An empty phrase asks for every SKILL.md. */
 export function queryFor(phrase: string, { min, max }: SizeRange = { min: 0, max: null }): string {
-  const size = max !== null ? ` size:${min}..${max}` : min > 0 ? ` size:>=${min}` : "";
-  return `${phrase ? `"${phrase}" ` : ""}filename:SKILL.md${size}`;
+  const terms = phrase ? [`"${phrase}"`, "filename:SKILL.md"] : ["filename:SKILL.md"];
+  if (max !== null) terms.push(`size:${min}..${max}`);
+  else if (min > 0) terms.push(`size:>=${min}`);
+  return terms.join(" ");
 }
 
 /** One page, asked for again while GitHub says that it gave up early. Private repositories go no further than this. */
@@ -43,10 +45,11 @@ export async function searchPage(
   phrase: string,
   request: PageRequest,
 ): Promise<{ summary: Omit<PageSummary, "fresh">; hits: Hit[] }> {
-  const parameters = { q: queryFor(phrase, request), per_page: PAGE_SIZE, page: request.page };
+  const query = encodeURIComponent(queryFor(phrase, request));
+  const path = `/search/code?q=${query}&per_page=${PAGE_SIZE}&page=${request.page}`;
   const seen = new Map<string, z.infer<typeof item>>();
   for (let attempt = 1; ; attempt++) {
-    const { body, hasNext } = await api.request("search", "GET /search/code", parameters, (reply) => {
+    const { body, hasNext } = await api.get("search", path, (reply) => {
       if (reply.status === 422) throw new RefusedError(`GitHub refuses to search for "${phrase}": ${describe(reply)}`);
       return { body: bodyOf(reply, results), hasNext: String(reply.headers.link).includes('rel="next"') };
     });

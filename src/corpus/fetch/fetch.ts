@@ -11,13 +11,14 @@ import {
 } from "../../format/export/package-tables.js";
 import { COLUMNS, requireTableName, writeTable } from "../../format/export/tables.js";
 import { readPackageFolder } from "../../format/packages/folder.js";
+import { policyFor } from "../../format/removals/shipped.js";
 import type { Entry } from "../../format/schema.js";
 import { readVersion } from "../../format/version.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { UsageError } from "../../support/errors.js";
 import { withScratchFolder } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
-import { type FetchResult, fetchFrom, requestsFor } from "./lay-out.js";
+import { type FetchResult, fetchFrom } from "./lay-out.js";
 
 export interface FetchOptions extends RunOptions {
   /** Each package is laid out as `out/<id>/`. */
@@ -39,13 +40,14 @@ export async function fetchPackages(path: string, options: FetchOptions): Promis
     throw new UsageError("Say where the packages go, with --out or --table.");
   if (table !== undefined) requireTableName(table);
   const version = await readVersion(path);
-  const [clones, requests] = [await findClones(options), await requestsFor(version, options.removals)];
+  const clones = await findClones(options);
+  const policy = await policyFor(version, options.removals);
   const fetchInto = async (folder: string): Promise<FetchResult> => {
-    const result = await fetchFrom(version, { ...options, out: folder, clones }, requests);
+    const result = await fetchFrom(version, { ...options, out: folder, clones }, policy);
     if (table === undefined) return result;
     const had = new Set([...result.fetched, ...result.present]);
     const entries = version.manifest.entries.filter(({ id }) => had.has(id));
-    const read: ReadPackage = ({ id }) => readPackageFolder(join(folder, id));
+    const read: ReadPackage = (entry) => readPackageFolder(join(folder, entry.id), entry);
     await writeTable(table, TEXT_COLUMNS, textRows(entries, read));
     await writeTable(tableBeside(table, "files"), FILE_COLUMNS, fileRows(entries, read));
     await writeTable(tableBeside(table, "entries"), COLUMNS, entries);

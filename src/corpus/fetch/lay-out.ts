@@ -1,20 +1,20 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
+import type { LocalRepository } from "../../clients/git/repository.js";
 import { readStoredCopy } from "../../format/packages/archive.js";
-import { holdsPackage, readPackageFolder, sweepDrafts, writePackageFolder } from "../../format/packages/folder.js";
-import { RemovalList } from "../../format/removals/list.js";
-import { Removals } from "../../format/removals/removals.js";
-import { holdsListedText } from "../../format/removals/removed-text.js";
-import { hasRequests } from "../../format/removals/requests.js";
+import { readPackageFolder, sweepDrafts, writePackageFolder } from "../../format/packages/folder.js";
+import { gitPackage, withEntryFiles } from "../../format/packages/reader.js";
+import { holdsDroppedText } from "../../format/removals/removed-text.js";
 import type { Entry } from "../../format/schema.js";
 import type { Version } from "../../format/version.js";
-import { digestOfStreams, pathProblem, type StreamedFile, Tree } from "../../rules/package.js";
-import { isRegular } from "../../rules/tree-file.js";
-import { compareText, sum } from "../../support/collections.js";
+import { Tree } from "../../rules/package.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { blobsOf, type StreamedFile } from "../../rules/tree-file.js";
+import { compareText } from "../../support/collections.js";
 import { codeOf, UsageError } from "../../support/errors.js";
 import { removeAll } from "../../support/files.js";
-import { startStage } from "../../support/progress.js";
+import { startStage, warn } from "../../support/progress.js";
 import { type UpstreamOptions, visitUpstream } from "./upstream.js";
 
 export interface FetchRequest extends UpstreamOptions {
@@ -34,101 +34,122 @@ export interface FetchResult {
   failed: { id: string; repository: string; path: string; reason: string }[];
 }
 
-/** The requests of the corpus that a version lies in, if it does, and those of a newer version. */
-export async function requestsFor({ folder }: Version, newer: string | undefined): Promise<RemovalList> {
-  const corpus = dirname(resolve(folder));
-  const list = hasRequests(corpus) ? (await Removals.load(corpus)).list() : new RemovalList();
-  if (newer) list.addAll(await RemovalList.read(newer));
-  return list;
-}
-
 /** Lays out packages at their pins. Running it again skips what is there and mends what was altered. */
-export async function fetchFrom(version: Version, options: FetchRequest, removals: RemovalList): Promise<FetchResult> {
-  const { out, languages, storage, signal } = options;
-  const { entries, tombstones, settings } = version.manifest;
-  const unknown = languages?.find((language) => !settings.languages.includes(language));
-  if (unknown !== undefined)
-    throw new UsageError(`This version has no language "${unknown}". Use ${settings.languages.join(", ")}.`);
-  const dropped = new Set(
-    [...tombstones, ...entries.filter((entry) => removals.modeOf(entry) === "drop")].map(({ id }) => id),
-  );
-  const wanted = entries.filter(
-    (entry) =>
-      !dropped.has(entry.id) &&
-      (languages?.includes(entry.language) ?? true) &&
-      (storage ?? entry.storage) === entry.storage,
-  );
-  const result: FetchResult = { fetched: [], present: [], removed: [...dropped], failed: [] };
-  const step = startStage("fetch", wanted.length, options);
-  const pending = new Set(wanted);
-  const settle = (entry: Entry, outcome: "fetched" | "present" | "removed" | { reason: string }): void => {
-    if (!pending.delete(entry)) return;
-    if (typeof outcome === "string") result[outcome].push(entry.id);
-    else result.failed.push({ id: entry.id, repository: entry.repository, path: entry.path, ...outcome });
-    step();
-  };
-  const settleUnlessRemoved = async (entry: Entry, outcome: "fetched" | "present"): Promise<void> => {
-    const isRemoved = await holdsListedText(() => readPackageFolder(join(out, entry.id)), removals);
-    if (isRemoved) await removeAll(join(out, entry.id));
-    settle(entry, isRemoved ? "removed" : outcome);
-  };
-  const place = async (entry: Entry, files: StreamedFile[]): Promise<void> => {
-    const reason =
-      (await faultOf(entry, files)) ?? (await writePackageFolder(join(out, entry.id), files).catch(unlessOfWholeDisk));
-    if (reason) settle(entry, { reason });
-    else await settleUnlessRemoved(entry, "fetched");
-  };
-
+export async function fetchFrom(version: Version, options: FetchRequest, policy: RemovalPolicy): Promise<FetchResult> {
+  const { out, signal } = options;
+  const { entries, tombstones } = version.manifest;
+  const dropped = new Set([...tombstones, ...entries.filter((entry) => policy.drops(entry))].map(({ id }) => id));
+  const wanted = entriesAskedFor(version, options).filter(({ id }) => !dropped.has(id));
+  const layout = new Layout(wanted, policy, options);
   await mkdir(out, { recursive: true });
   await sweepDrafts(out);
   for (const id of dropped) await removeAll(join(out, id));
   for (const entry of wanted) {
     signal?.throwIfAborted();
-    if (await holdsPackage(join(out, entry.id), entry.digest)) await settleUnlessRemoved(entry, "present");
-    else if (entry.storage === "copy" && !removals.modeOf(entry)) {
-      const stored = await readStoredCopy(version, entry);
-      if (stored === "altered")
-        options.onProgress?.({
-          type: "warning",
-          message: `The stored copy of ${entry.id} is altered; fetching it from its repository.`,
-        });
-      else if (stored !== "absent") await place(entry, stored);
-    }
+    await layout.takeFromDisk(version, entry);
   }
-  await visitUpstream([...pending], options, {
+  await visitUpstream([...layout.pending], options, {
     wantsFiles: true,
-    async read(repository, commit, own) {
-      const tree = new Tree(await repository.files(commit));
-      const listed = own.map((entry) => ({ entry, files: tree.filesOfEntry(entry) }));
-      const sizes = await repository.load(
-        listed.flatMap(({ entry, files }) => (files.length === entry.files ? files.map(({ blob }) => blob) : [])),
-      );
-      for (const { entry, files } of listed) {
-        const isAsStated =
-          files.length === entry.files && sum(files.map(({ blob }) => sizes.get(blob) ?? 0)) === entry.packageBytes;
-        if (isAsStated) await repository.withFiles(files, (read) => place(entry, read));
-        else settle(entry, { reason: MISMATCH });
-      }
-    },
-    failed(own, reason) {
-      for (const entry of own)
-        settle(entry, {
-          reason: existsSync(join(out, entry.id)) ? `${reason}; the folder that is there is altered` : reason,
-        });
-    },
+    read: (repository, commit, own) => layout.takeFromGit(repository, commit, own),
+    failed: (own, reason) => layout.fail(own, reason),
   });
-  for (const ids of [result.fetched, result.present, result.removed]) ids.sort();
-  result.failed.sort((a, b) => compareText(a.id, b.id));
-  return result;
+  const { fetched, present, removed, failed } = layout.result;
+  return {
+    fetched: fetched.sort(),
+    present: present.sort(),
+    removed: [...dropped, ...removed].sort(),
+    failed: failed.sort((a, b) => compareText(a.id, b.id)),
+  };
 }
 
-const MISMATCH = "the files at its pin do not match the manifest";
+function entriesAskedFor({ manifest: { entries, settings } }: Version, { languages, storage }: FetchRequest): Entry[] {
+  const unknown = languages?.find((language) => !settings.languages.includes(language));
+  if (unknown !== undefined)
+    throw new UsageError(`This version has no language "${unknown}". Use ${settings.languages.join(", ")}.`);
+  return entries.filter(
+    (entry) => (languages?.includes(entry.language) ?? true) && (storage ?? entry.storage) === entry.storage,
+  );
+}
 
-/** A digest proves only that the files are what the manifest's author meant, so the paths are checked as well. */
-async function faultOf(entry: Entry, files: StreamedFile[]): Promise<string | null> {
-  if (!files.every(isRegular) || files.length === 0 || pathProblem(files.map(({ path }) => path)))
-    return "its package is not safe to write";
-  return (await digestOfStreams(files)) === entry.digest ? null : MISMATCH;
+/** Puts packages into the folder `out`, and keeps count of what became of each. */
+class Layout {
+  readonly result: FetchResult = { fetched: [], present: [], removed: [], failed: [] };
+  readonly pending: Set<Entry>;
+  readonly #step: () => void;
+
+  constructor(
+    wanted: Entry[],
+    private readonly policy: RemovalPolicy,
+    private readonly options: FetchRequest,
+  ) {
+    this.pending = new Set(wanted);
+    this.#step = startStage("fetch", wanted.length, options);
+  }
+
+  /** Settles an entry that is already laid out, or that the version has a copy of. */
+  async takeFromDisk(version: Version, entry: Entry): Promise<void> {
+    const present = await readPackageFolder(this.#folderOf(entry), entry);
+    if (present) {
+      if (!(await this.#removeIfDropped(entry, present))) this.#settle(entry, "present");
+      return;
+    }
+    if (entry.storage !== "copy" || this.policy.modeFor(entry)) return;
+    const stored = await readStoredCopy(version, entry);
+    if (stored === "altered")
+      warn(this.options, `The stored copy of ${entry.id} is altered; fetching it from its repository.`);
+    else if (stored !== "absent") await this.#place(entry, stored);
+  }
+
+  async takeFromGit(repository: LocalRepository, commit: string, entries: Entry[]): Promise<void> {
+    const tree = new Tree(await repository.files(commit));
+    const packages = entries.map((entry) => ({
+      entry,
+      source: gitPackage(repository, tree, entry.path, entry.nestedSkills),
+    }));
+    const likely = packages.filter(({ entry, source }) => source.regular.length === entry.files);
+    await repository.preload(likely.flatMap(({ source }) => blobsOf(source.regular)));
+    for (const { entry, source } of packages) {
+      const read = await withEntryFiles(source, entry, (files) => this.#place(entry, files));
+      if ("value" in read) continue;
+      const isUnsafe = read.rejection === "unsafe-path" || read.rejection === "path-collision";
+      this.fail(
+        [entry],
+        isUnsafe ? "its package is not safe to write" : "the files at its pin do not match the manifest",
+      );
+    }
+  }
+
+  fail(entries: Entry[], why: string): void {
+    for (const entry of entries.filter((each) => this.pending.delete(each))) {
+      const reason = existsSync(this.#folderOf(entry)) ? `${why}; the folder that is there is altered` : why;
+      this.result.failed.push({ id: entry.id, repository: entry.repository, path: entry.path, reason });
+      this.#step();
+    }
+  }
+
+  async #place(entry: Entry, files: StreamedFile[]): Promise<void> {
+    if (await this.#removeIfDropped(entry, files)) return;
+    const problem = await writePackageFolder(this.#folderOf(entry), files).catch(unlessOfWholeDisk);
+    if (problem) this.fail([entry], problem);
+    else this.#settle(entry, "fetched");
+  }
+
+  async #removeIfDropped(entry: Entry, files: StreamedFile[]): Promise<boolean> {
+    if (!(await holdsDroppedText(files, this.policy))) return false;
+    await removeAll(this.#folderOf(entry));
+    this.#settle(entry, "removed");
+    return true;
+  }
+
+  #settle(entry: Entry, outcome: "fetched" | "present" | "removed"): void {
+    if (!this.pending.delete(entry)) return;
+    this.result[outcome].push(entry.id);
+    this.#step();
+  }
+
+  #folderOf({ id }: Entry): string {
+    return join(this.options.out, id);
+  }
 }
 
 /** A name that this disk cannot hold concerns one package. */

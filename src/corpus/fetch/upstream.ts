@@ -2,7 +2,8 @@ import { join, posix } from "node:path";
 import { GitAccess } from "../../clients/git/access.js";
 import { type Place, parseRemote } from "../../clients/git/address.js";
 import { localPathOf } from "../../clients/git/local.js";
-import { LocalRepository, RemoteRepository } from "../../clients/git/repository.js";
+import { RemoteRepository } from "../../clients/git/remote.js";
+import { LocalRepository } from "../../clients/git/repository.js";
 import { type GitOptions, isGitFailure, requireGit } from "../../clients/git/run.js";
 import { createSampleRepositories, SAMPLE_HOST } from "../../clients/git/sample.js";
 import { endpointsFrom, remoteOn } from "../../clients/github/endpoints.js";
@@ -64,29 +65,35 @@ export async function visitUpstream(entries: Entry[], options: UpstreamOptions, 
     const shortName = ({ repository }: { repository: string }): string => posix.basename(repository).toLowerCase();
     const clones = groupBy(options.clones ?? [], shortName);
     const failuresInARow = new Tally<string>();
+    const open = (entry: Entry, gitDir: string): LocalRepository => {
+      const local = samples.find(({ remote }) => remote === entry.remote)?.gitDir ?? localPathOf(entry.remote);
+      if (local) return new LocalRepository(local, git);
+      const eager = visit.wantsFiles && entry.repositoryFiles <= SMALL_REPOSITORY_FILES;
+      // Once a host is plainly down, the rest of its repositories are not waited for.
+      const attempts = failuresInARow.count(entry.host) >= AT_ONCE ? 1 : ATTEMPTS;
+      return new RemoteRepository({ url: remoteOf(entry, git.env), eager, attempts }, gitDir, access);
+    };
     await inParallel(pins.entries(), AT_ONCE, async ([index, own]) => {
       const [first] = own;
       const gitDir = join(scratch, String(index));
       if (await readFromClone(clones.get(shortName(first)) ?? [], own, git, visit)) return;
       try {
-        const local = samples.find(({ remote }) => remote === first.remote)?.gitDir ?? localPathOf(first.remote);
-        const eager = visit.wantsFiles && first.repositoryFiles <= SMALL_REPOSITORY_FILES;
-        // Once a host is plainly down, the rest of its repositories are not waited for.
-        const attempts = failuresInARow.count(first.host) >= AT_ONCE ? 1 : ATTEMPTS;
-        const repository = local
-          ? new LocalRepository(local, git)
-          : new RemoteRepository({ url: remoteOf(first, git.env), eager, attempts }, gitDir, access);
-        await visit.read(repository, first.commit, own);
+        await visit.read(open(first, gitDir), first.commit, own);
         failuresInARow.delete(first.host);
       } catch (error) {
-        if (!isGitFailure(error) && !(error instanceof UnusableError)) throw error;
         if (error instanceof RetryableError) failuresInARow.add(first.host);
-        visit.failed(own, `${error.message}${error instanceof RetryableError ? "; try again later" : ""}`);
+        visit.failed(own, reasonFor(error));
       } finally {
         await removeAll(gitDir);
       }
     });
   });
+}
+
+/** An error that concerns more than one repository is thrown again. */
+function reasonFor(error: unknown): string {
+  if (!isGitFailure(error) && !(error instanceof UnusableError)) throw error;
+  return error instanceof RetryableError ? `${error.message}; try again later` : error.message;
 }
 
 async function readFromClone(

@@ -20,14 +20,14 @@ import { tryParseJson } from "../../support/validate.js";
 export interface Lookup {
   /** `not-needed` is for an entry's id, and for a corpus that has nothing from the configured GitHub. */
   status: "found" | "unknown-to-host" | "unanswered" | "not-needed";
-  numbers?: HostIds | undefined;
+  ids?: HostIds | undefined;
 }
 
 const ANSWER_SECONDS = 15;
 const numbered = z.object({ id: z.int() });
 
-/** Asks GitHub for the number behind a name, which is what outlasts a rename. */
-export async function lookUpNumber(
+/** Asks GitHub for the id behind a name, which is what outlasts a rename. */
+export async function lookUpIds(
   target: Target,
   versions: Version[],
   env: NodeJS.ProcessEnv,
@@ -48,7 +48,7 @@ export async function lookUpNumber(
   if (answer?.status === 404) return { status: "unknown-to-host" };
   const id = answer?.status === 200 ? numbered.safeParse(tryParseJson(answer.text)).data?.id : undefined;
   if (id === undefined) return { status: "unanswered" };
-  return { status: "found", numbers: target.kind === "owner" ? { host, ownerId: id } : { host, repositoryId: id } };
+  return { status: "found", ids: target.kind === "owner" ? { host, ownerId: id } : { host, repositoryId: id } };
 }
 
 /** Where a URL's branch may hold slashes, takes the one reading that names a known skill, or refuses. */

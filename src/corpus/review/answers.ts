@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { languageName } from "../../format/export/facts.js";
 import type { Candidate, Entry } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
+import type { Storage } from "../../rules/decide.js";
 import { toExpression } from "../../rules/license/spdx.js";
 import { readCsv } from "../../support/csv.js";
 import { decode } from "../../support/decode.js";
@@ -36,21 +37,8 @@ export async function readAnswers(path: string, version: Version): Promise<Answe
     const refuse = (problem: string): never => {
       throw new UsageError(`${path}, line ${line}: ${problem} Nothing was imported.`);
     };
-    const item = items.get(cell("id").toLowerCase());
-    const blob = cell("blob").toLowerCase();
-    if (!item || (/^[0-9a-f]{40,}$/.test(blob) && blob !== item.blob))
-      return refuse(
-        `${version.manifest.name} has no such text as "${cell("id")}". Give the version that the sheet was made from.`,
-      );
-    const why: string[] =
-      cell("why")
-        .normalize("NFKC")
-        .toLowerCase()
-        .match(/[a-z-]+/g) ?? [];
-    const isSample = why.includes(SAMPLE);
-    if (!isSample && !DOUBTS.some((doubt) => why.includes(doubt)))
-      refuse(`"${cell("why")}" is not what the sheet had under why, so the row cannot be counted. Put that back.`);
-    const answer = { item, isSample, language: languageIn(cell, item, refuse), ...licenseIn(cell, item, refuse) };
+    const answer = answerIn(cell, items.get(cell("id").toLowerCase()), version, refuse);
+    const { item } = answer;
     const earlier = answers.get(item.id);
     if (earlier && JSON.stringify(earlier) !== JSON.stringify(answer))
       refuse(`${item.id} has another answer in an earlier row. Keep one of them.`);
@@ -63,6 +51,23 @@ export async function readAnswers(path: string, version: Version): Promise<Answe
 
 type Cell = (column: string) => string;
 type Refuse = (problem: string) => never;
+
+function answerIn(cell: Cell, item: Entry | Candidate | undefined, { manifest }: Version, refuse: Refuse): Answer {
+  const blob = cell("blob").toLowerCase();
+  if (!item || (/^[0-9a-f]{40,}$/.test(blob) && blob !== item.blob))
+    return refuse(
+      `${manifest.name} has no such text as "${cell("id")}". Give the version that the sheet was made from.`,
+    );
+  const why: string[] =
+    cell("why")
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[a-z-]+/g) ?? [];
+  const isSample = why.includes(SAMPLE);
+  if (!isSample && !DOUBTS.some((doubt) => why.includes(doubt)))
+    refuse(`"${cell("why")}" is not what the sheet had under why, so the row cannot be counted. Put that back.`);
+  return { item, isSample, language: languageIn(cell, item, refuse), ...licenseIn(cell, item, refuse) };
+}
 
 async function readRows(path: string): Promise<{ line: number; cell: Cell }[]> {
   requireRegular(path, MAX_SHEET_BYTES);
@@ -102,13 +107,25 @@ function licenseIn(
   item: Entry | Candidate,
   refuse: Refuse,
 ): Pick<Answer, "storage" | "license" | "reason"> {
-  const [written, named, reason] = [cell("your_storage").toLowerCase(), cell("your_license"), cell("your_reason")];
+  const written = cell("your_storage").toLowerCase();
+  const named = cell("your_license");
   if (!written) return named ? refuse("your_license needs copy or pointer in your_storage.") : {};
   if (!("storage" in item))
     return AGREES.test(written) ? {} : refuse("This file is no entry, so it has no licence decision to correct.");
   const storage = AGREES.test(written) ? item.storage : written;
   if (storage !== "copy" && storage !== "pointer")
     return refuse(`your_storage is ok, copy or pointer, not "${written}".`);
+  return correctionIn(cell, item, storage, refuse);
+}
+
+function correctionIn(
+  cell: Cell,
+  item: Entry,
+  storage: Storage,
+  refuse: Refuse,
+): Pick<Answer, "storage" | "license" | "reason"> {
+  const named = cell("your_license");
+  const reason = cell("your_reason");
   const license = named && !AGREES.test(named.toLowerCase()) ? toExpression(named) : (item.license.spdx ?? undefined);
   if (license === null) return refuse(`"${named}" is no SPDX id. Write one such as MIT or Apache-2.0.`);
   if (storage === item.storage && license === (item.license.spdx ?? undefined)) return { storage };

@@ -4,10 +4,10 @@ import { censusPage } from "../../format/export/census-page.js";
 import { type Column, column, writeParquet } from "../../format/export/parquet.js";
 import { loadRules } from "../../format/settings/rules.js";
 import { toJson, writeAtomically } from "../../support/files.js";
-import { gather } from "../context.js";
+import { withBuildContext } from "../context.js";
 import { UNREAD } from "../database/run/population.js";
 import { buildTime } from "../publish/manifest.js";
-import { type Named, namedCandidates } from "../publish/outcomes.js";
+import { type NamedCandidate, namedCandidates } from "../publish/outcomes.js";
 import { type BuildOptions, resolveSettings } from "../settings.js";
 import { figuresOf } from "./figures.js";
 
@@ -29,14 +29,14 @@ export type CensusOptions = Pick<
 
 /** No version can have this name, so a census and a build never resume one another. */
 const RUN_NAME = "(census)";
-const COLUMNS: Column<Named>[] = [
+const COLUMNS: Column<NamedCandidate>[] = [
   column("repository", "STRING", "owner/name", ({ repository }) => repository.repository),
-  column("path", "STRING", "Of SKILL.md", ({ found }) => found.path),
-  column("blob", "STRING", "Git's id of SKILL.md", ({ found }) => found.blob),
-  column("group", "INT64", "The same for exact and near duplicates", ({ verdict }) => verdict.group),
-  column("language", "STRING", "Null if unread", ({ verdict }) => verdict.language),
-  column("bytes", "INT64", "Null if unread", ({ found }) => found.facts?.bytes ?? null),
-  column("rejection", "STRING", "Null if eligible", ({ verdict }) => verdict.rejection),
+  column("path", "STRING", "Of SKILL.md", ({ candidate }) => candidate.path),
+  column("blob", "STRING", "Git's id of SKILL.md", ({ candidate }) => candidate.blob),
+  column("group", "INT64", "The same for exact and near duplicates", ({ decision }) => decision.group),
+  column("language", "STRING", "Null if unread", ({ decision }) => decision.language),
+  column("bytes", "INT64", "Null if unread", ({ candidate }) => candidate.facts?.bytes ?? null),
+  column("rejection", "STRING", "Null if eligible", ({ decision }) => decision.rejection),
 ];
 
 /** Counts what the sources hold, with no selection and no pins, and writes a table and a page into `dir`. */
@@ -48,22 +48,23 @@ export async function census(options: CensusOptions = {}): Promise<Census & { wr
   };
   const rules = { ...loadRules(settings), phrases: new Map([["", "any"]]) };
   const createdAt = buildTime(options.env ?? process.env);
-  return gather({ settings, rules, willPin: false }, options, async ({ rows, listing: { coverage }, missing, run }) => {
-    const { languages, ...whole } = figuresOf(rows.population);
+  const plan = { settings, rules, willPin: false };
+  return withBuildContext(plan, options, async ({ db, coverage: { coverage }, missing, run }) => {
+    const { languages, ...whole } = figuresOf(db.population);
     const result: Census = {
       version: 1,
       createdAt,
       sources: settings.sources,
       ...whole,
       unread: languages[UNREAD]?.files ?? 0,
-      removed: rows.population.hidden("removed"),
+      removed: db.population.hidden("removed"),
       complete: coverage.every(({ complete }) => complete) && missing.items.length === 0,
       coverage,
       missing: missing.items,
       languages,
     };
     const at = (name: string): string => join(settings.dir, name);
-    await writeParquet(at(CENSUS_FILES.table), COLUMNS, namedCandidates(rows));
+    await writeParquet(at(CENSUS_FILES.table), COLUMNS, namedCandidates(db));
     await writeAtomically(at(CENSUS_FILES.page), censusPage(result));
     await writeAtomically(at(CENSUS_FILES.figures), toJson(result));
     run.finish();

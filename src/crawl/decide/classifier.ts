@@ -1,119 +1,94 @@
-import { type Removal, type Removals, strictest } from "../../format/removals/removals.js";
+import { termsOfEntry } from "../../format/entry-facts.js";
 import type { Entry } from "../../format/schema.js";
-import { identityOf, ownerKey, skillId } from "../../rules/identity.js";
+import {
+  ALONE,
+  type CandidateFacts,
+  type Decision,
+  type DecisionPolicy,
+  decide,
+  isEligible,
+} from "../../rules/decide.js";
 import { isOfAnotherOwner } from "../../rules/license/evidence-files.js";
-import { declaresClosedTerms, isLikelyCopy, type LicenseReason, type LicenseRules } from "../../rules/license/terms.js";
-import type { Rejection } from "../../rules/outcome.js";
-import { rejectionOf } from "../../rules/select/eligibility.js";
-import { type Claim, originalSortKey, sinceOf } from "../../rules/select/originals.js";
-import { rankScore } from "../../rules/select/round-robin.js";
+import type { LicenseRules } from "../../rules/license/terms.js";
+import { isDrop, type RemovalMode, strictestMode } from "../../rules/removal/list.js";
+import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import { type Claim, sinceOf } from "../../rules/select/originals.js";
 import { identitiesOf, type SeenRepository } from "../../rules/sighting.js";
-import { keysOfTarget, type SkillRef, TargetIndex } from "../../rules/target.js";
-import type { DecisionRow } from "../database/run/decisions.js";
-import { type Found, factsOf } from "../rows.js";
+import { keysOfTarget, type SkillRef, skillRef, TargetIndex } from "../../rules/target.js";
+import type { CandidateRow } from "../database/run/candidates.js";
+import { type CandidateStage, licenseAt, removedTextAt, textOf } from "../database/run/stage.js";
 import type { Settings } from "../settings.js";
-import { type CorrectionSubject, Corrections, reasonOf } from "./corrections.js";
+import { type CorrectionSubject, Corrections } from "./corrections.js";
 
-interface Needs {
-  settings: Pick<Settings, "exclude" | "relabel" | "relicense" | "prefer" | "profile" | "languages" | "rank" | "seed">;
+interface ClassifierDeps {
+  settings: Pick<Settings, "exclude" | "relabel" | "relicense" | "prefer" | "profile" | "languages">;
   license: LicenseRules;
-  removals: Removals;
-  isDroppedText: (blob: string) => boolean;
+  removals: CurrentPolicy;
 }
 
-/** The group of a candidate, and the request that covers a removed entry in it. */
-export interface InGroup {
-  group: number;
-  removal: Removal | undefined;
-}
+/** What is known of a candidate apart from its row numbers, so that `inspect` can make one too. */
+export type KnownCandidate = Pick<CandidateRow, "path" | "blob" | "since" | "fetchRejection" | "stage" | "facts">;
 
-/** Applies the rules, the curator's corrections and the removal requests to one candidate. It changes nothing. */
+/** Gathers the facts, corrections and removal requests that bear on a candidate, and hands them to `decide`. */
 export class Classifier {
   readonly corrections: Corrections;
   readonly #preferred = new TargetIndex<number>();
-  /** Millions of candidates have a few thousand distinct licence values between them. */
-  readonly #guesses = new Map<string, { isLikelyCopy: boolean; closes: boolean }>();
+  readonly #policy: DecisionPolicy;
 
-  constructor(private readonly deps: Needs) {
-    this.corrections = new Corrections(deps.settings, deps.license.allowed);
-    for (const [place, target] of deps.settings.prefer.entries()) this.#preferred.add(keysOfTarget(target), place);
+  constructor(private readonly deps: ClassifierDeps) {
+    const { settings, license } = deps;
+    this.corrections = new Corrections(settings, license.allowed);
+    this.#policy = { profile: settings.profile, languages: settings.languages, license };
+    for (const [rank, target] of settings.prefer.entries()) this.#preferred.add(keysOfTarget(target), rank);
   }
 
-  verdict(found: Found, repository: SeenRepository, { group, removal }: InGroup): DecisionRow {
-    const id = skillId(repository, found.path);
-    const facts = factsOf(found);
-    const subject = this.subjectOf(found, repository);
-    const language = this.#languageOf(found, subject);
-    const guess = this.#guess(facts?.licenses ?? [], repository.licenseHint);
-    const reason = this.licenseReason(found, repository, removal);
-    const { state } = repository;
-    const isDropped = removal?.as === "drop" || this.isDropped(found, repository);
-    // A draw must not change when a table's repository gets its number, or each pin would shuffle the ranks.
-    const drawnAs = repository.tableName
-      ? skillId({ ...repository, repository: repository.tableName, repositoryId: null }, found.path)
-      : id;
-    return {
-      candidate: found.row,
-      repository: found.repository,
-      id,
-      owner: ownerKey(repository),
-      language,
-      text: found.text ?? group,
-      group,
-      bytes: facts?.bytes ?? null,
-      rejection: this.#rejectionOf(found, repository, subject, language),
-      hidden: state === "private" ? state : isDropped ? "removed" : state === "gone" ? state : null,
-      mayCopy: reason ? reason === "open" : guess.isLikelyCopy && !facts?.forbidsCopying,
-      merit: rankScore(drawnAs, facts?.bytes ?? 0, this.deps.settings),
-      kept: found.notes.kept !== undefined,
-      pinned: found.notes.kept !== undefined || found.notes.license !== undefined,
-      closes: guess.closes || (facts?.forbidsCopying === true && !found.notes.kept),
-      standing: originalSortKey(this.claimOf(found, repository)),
+  decide(candidate: KnownCandidate, repository: SeenRepository, group = ALONE): Decision {
+    const { path, fetchRejection, stage } = candidate;
+    const facts: CandidateFacts = {
+      path,
+      repository,
+      text: textOf(candidate),
+      fetchRejection,
+      terms: termsAt(stage),
+      isTaggedClosed: stage.name === "packaged" && stage.package.isTaggedClosed,
+      isPublished: stage.name === "kept",
+      removal: this.#removalFor(candidate, repository),
+      removalInPackage: strictestMode(removedTextAt(stage).map(({ as }) => as)),
+      overrides: this.corrections.overrides(this.subjectOf(candidate, repository)),
     };
+    return decide(facts, group, this.#policy);
   }
 
-  isEligible(found: Found, repository: SeenRepository): boolean {
-    const subject = this.subjectOf(found, repository);
+  isEligible(candidate: KnownCandidate, repository: SeenRepository): boolean {
+    return isEligible(this.decide(candidate, repository));
+  }
+
+  isDropped(file: Pick<KnownCandidate, "path" | "blob">, repository: SeenRepository): boolean {
+    return isDrop(this.#removalFor(file, repository));
+  }
+
+  /** Whether its frontmatter or its text withholds what an open licence grants. That binds its duplicates too. */
+  forbidsGroupCopy(candidate: KnownCandidate): boolean {
+    const text = textOf(candidate);
+    if (!text) return false;
     return (
-      this.#rejectionOf(found, repository, subject, this.#languageOf(found, subject)) === null &&
-      !this.isDropped(found, repository)
+      this.deps.license.declaresClosedTerms(text.licenses) || (text.forbidsCopying && candidate.stage.name !== "kept")
     );
   }
 
   /** The evidence on whether it is an original that needs no look at other rows. */
-  claimOf(found: Found, repository: SeenRepository): Omit<Claim, "isInCollection" | "fullness"> {
-    const { path, since, facts, notes } = found;
-    const [preference = this.deps.settings.prefer.length] = this.#placesOf(found, repository)
-      .flatMap((place) => this.#preferred.covering(place))
-      .sort((a, b) => a - b);
+  claimOf(candidate: KnownCandidate, repository: SeenRepository): Omit<Claim, "isInCollection" | "contentFiles"> {
+    const { path, since, facts, stage } = candidate;
+    const ranks = this.#placesOf(path, repository).flatMap((place) => this.#preferred.covering(place));
     const isInstalled =
-      Boolean(notes.license?.installedFrom) ||
+      ("license" in stage && stage.license.installedFrom !== null) ||
       Boolean(facts?.source && isOfAnotherOwner(facts.source, repository.repository));
+    const preference = Math.min(this.deps.settings.prefer.length, ...ranks);
     return { preference, isInstalled, since: sinceOf(path, since, repository.createdAt), path };
   }
 
-  isDropped(found: Pick<Found, "path" | "blob">, repository: SeenRepository): boolean {
-    return this.#requestFor(found, repository)?.as === "drop" || this.deps.isDroppedText(found.blob);
-  }
-
-  /** Null until the skill is pinned, unless a request already rules a copy out. */
-  licenseReason(found: Found, repository: SeenRepository, groupRemoval: Removal | undefined): string | null {
-    const { kept, license } = found.notes;
-    const isNarrowed = kept?.license.reason === "open" && !this.#guess([], kept.license.spdx).isLikelyCopy;
-    const correction = this.corrections.license(this.subjectOf(found, repository));
-    const ruled = isNarrowed ? ("outside-policy" satisfies LicenseReason) : ((kept ?? license)?.license.reason ?? null);
-    const own = correction && ruled !== null ? reasonOf(correction) : ruled;
-    if (own !== null && own !== "open") return own;
-    if (!correction && (found.notes.package?.isTaggedClosed || factsOf(found)?.forbidsCopying))
-      return "restrictive" satisfies LicenseReason;
-    return groupRemoval || found.notes.traces?.length || this.#requestFor(found, repository)
-      ? ("on-request" satisfies LicenseReason)
-      : own;
-  }
-
-  subjectOf(found: Found, repository: SeenRepository): CorrectionSubject {
-    const { blob, notes } = found;
-    return { places: this.#placesOf(found, repository), blob, license: (notes.kept ?? notes.license)?.license };
+  subjectOf({ path, blob, stage }: KnownCandidate, repository: SeenRepository): CorrectionSubject {
+    return { places: this.#placesOf(path, repository), blob, license: licenseAt(stage) };
   }
 
   /** Whether an entry's licence must be read again, since a correction of it is new or withdrawn. */
@@ -123,47 +98,23 @@ export class Classifier {
     return !correction && entry.license.correction !== undefined;
   }
 
-  #languageOf(found: Found, subject: CorrectionSubject): string | null {
-    const facts = factsOf(found);
-    return facts && (this.corrections.language(subject) ?? facts.language);
+  #removalFor(
+    { path, blob }: Pick<KnownCandidate, "path" | "blob">,
+    repository: SeenRepository,
+  ): RemovalMode | undefined {
+    const { policy } = this.deps.removals;
+    return strictestMode(this.#placesOf(path, repository).map((place) => policy.modeFor({ ...place, blob })));
   }
 
-  #rejectionOf(
-    found: Found,
-    { state, fork }: SeenRepository,
-    subject: CorrectionSubject,
-    language: string | null,
-  ): Rejection | null {
-    const measurement = factsOf(found);
-    if (this.corrections.excludes(subject)) return "excluded";
-    if (state === "unavailable" && !found.notes.kept) return "unavailable";
-    if (found.fetchRejection) return found.fetchRejection;
-    if (found.notes.traces?.some(({ as }) => as === "drop")) return "holds-removed-text";
-    if (!measurement) return state === "unchecked" ? "unread" : "file-gone";
-    return rejectionOf({ path: found.path, fork, language, measurement }, this.deps.settings);
-  }
-
-  #requestFor(found: Pick<Found, "path">, repository: SeenRepository): Removal | undefined {
-    return strictest(this.#placesOf(found, repository).map((place) => this.deps.removals.covering(place)));
-  }
-
-  /** None where nothing could name it, which spares most builds the cost. */
-  #placesOf({ path }: Pick<Found, "path">, repository: SeenRepository): SkillRef[] {
+  /** Most builds have no rule that could name a skill, and are spared the cost of making its ids. */
+  #placesOf(path: string, repository: SeenRepository): SkillRef[] {
     const { settings, removals } = this.deps;
-    if (this.corrections.all.length + settings.prefer.length + removals.all.length === 0) return [];
-    return identitiesOf(repository).map((identity) => ({ ...identityOf(identity), id: skillId(identity, path), path }));
-  }
-
-  #guess(declared: string[], hint: string | null): { isLikelyCopy: boolean; closes: boolean } {
-    const key = `${hint}\n${declared.join("\n")}`;
-    const { license } = this.deps;
-    const guess = this.#guesses.get(key) ?? {
-      isLikelyCopy: isLikelyCopy(declared, hint, license),
-      closes: declaresClosedTerms(declared, license),
-    };
-    if (this.#guesses.size < MAX_GUESSES) this.#guesses.set(key, guess);
-    return guess;
+    if (this.corrections.all.length + settings.prefer.length === 0 && removals.policy.isEmpty) return [];
+    return identitiesOf(repository).map((identity) => skillRef(identity, path));
   }
 }
 
-const MAX_GUESSES = 20_000;
+function termsAt(stage: CandidateStage): CandidateFacts["terms"] {
+  if (stage.name === "found") return null;
+  return stage.name === "kept" ? termsOfEntry(stage.entry) : stage.license.license;
+}

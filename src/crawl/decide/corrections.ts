@@ -1,19 +1,18 @@
 import type { Entry } from "../../format/schema.js";
 import type { Relabel, Relicense } from "../../format/settings/corpus-file.js";
-import type { Resolved } from "../../rules/license/resolve.js";
+import { NO_OVERRIDES, type Overrides } from "../../rules/decide.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
-import type { LicenseReason } from "../../rules/license/terms.js";
 import { formatTarget, keysOfTarget, type SkillRef, type Target, TargetIndex } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 
 /** An exclusion or a correction in corpus.yaml. */
 export type Rule = { target: Target } | Relabel | Relicense;
 
-/** What a correction was made for. `license` is absent until the skill is pinned. */
+/** What a correction was made for. `license` is null until the skill is pinned. */
 export interface CorrectionSubject {
   places: SkillRef[];
   blob: string;
-  license: Pick<Entry["license"], "files"> | undefined;
+  license: Pick<Entry["license"], "files"> | null;
 }
 
 /** Where the curator overrules the rules. */
@@ -34,7 +33,7 @@ export class Corrections {
       );
   }
 
-  /** Those that have lapsed too. */
+  /** The rules that name a skill, including those that have lapsed. */
   naming({ places }: CorrectionSubject): Rule[] {
     return places.flatMap((place) => this.#index.covering(place));
   }
@@ -43,24 +42,24 @@ export class Corrections {
     return this.naming(subject).filter((rule) => holds(rule, subject));
   }
 
-  excludes(subject: CorrectionSubject): boolean {
-    return this.naming(subject).some((rule) => !("language" in rule || "storage" in rule));
+  overrides(subject: CorrectionSubject): Overrides {
+    if (this.all.length === 0) return NO_OVERRIDES;
+    return {
+      isExcluded: this.naming(subject).some((rule) => !("language" in rule || "storage" in rule)),
+      language: this.inForce(subject).find((rule) => "language" in rule)?.language,
+      storage: this.license(subject)?.storage,
+    };
   }
 
-  language(subject: CorrectionSubject): string | undefined {
-    return this.inForce(subject).find((rule) => "language" in rule)?.language;
-  }
-
-  /** Of two, the one that asks for a pointer. */
+  /** Of two corrections of one licence, the one that asks for a pointer counts. */
   license(subject: CorrectionSubject): Relicense | undefined {
     const rules = this.inForce(subject).filter((rule) => "storage" in rule);
     return rules.find(({ storage }) => storage === "pointer") ?? rules[0];
   }
 
   /** A copy ships the files that the rules read, and the standard text of the licence that the curator names. */
-  apply(rule: Relicense, resolved: Resolved): Resolved {
-    const license = correctedLicense(rule, resolved.license);
-    return { ...resolved, license, standardTexts: this.#idsOf(rule) ?? [] };
+  standardTexts(rule: Relicense): string[] {
+    return this.#idsOf(rule) ?? [];
   }
 
   #idsOf({ license = "" }: Relicense): string[] | null {
@@ -68,16 +67,12 @@ export class Corrections {
   }
 }
 
-export function correctedLicense<License extends Pick<Entry["license"], "spdx" | "reason">>(
+/** What an entry's `license` says of a correction. Its `reason` comes from the decision. */
+export function describeCorrection(
   rule: Relicense,
-  license: License,
-): License {
-  const spdx = toExpression(rule.license ?? "") ?? license.spdx;
-  return { ...license, spdx, reason: reasonOf(rule), correction: rule.reason };
-}
-
-export function reasonOf({ storage }: Relicense): LicenseReason {
-  return storage === "copy" ? "open" : "curator";
+  spdx: string | null,
+): Pick<Entry["license"], "spdx" | "correction"> {
+  return { spdx: toExpression(rule.license ?? "") ?? spdx, correction: rule.reason };
 }
 
 function holds(rule: Rule, { blob, license }: CorrectionSubject): boolean {

@@ -1,49 +1,64 @@
-import { setImmediate } from "node:timers/promises";
-import type { Removals } from "../../format/removals/removals.js";
+import { coveredTexts } from "../../format/removals/removed-text.js";
+import type { Removals } from "../../format/removals/store.js";
+import { ownerKey, skillId } from "../../rules/identity.js";
+import { originalSortKey } from "../../rules/select/originals.js";
+import { rankScore } from "../../rules/select/round-robin.js";
 import { identitiesOf } from "../../rules/sighting.js";
-import { chunks } from "../../support/collections.js";
+import { chunks, unique } from "../../support/collections.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
+import { yieldToEventLoop } from "../../support/tasks.js";
+import type { CandidateRow } from "../database/run/candidates.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
+import type { RunDb } from "../database/run/run-db.js";
+import { removedTextAt, textOf } from "../database/run/stage.js";
 import type { Grouping } from "../group/group.js";
-import type { Found, Rows } from "../rows.js";
+import type { Settings } from "../settings.js";
 import type { Classifier } from "./classifier.js";
 
 /** What pinning found out about one repository. */
 export interface PinResult {
   repository: Repository;
-  /** Only those that changed. */
-  candidates: Found[];
+  /** Only the candidates that changed are listed. */
+  candidates: CandidateRow[];
+}
+
+interface WriterDeps extends RunOptions {
+  grouping: Grouping;
+  classifier: Classifier;
+  removals: Removals;
+  ranking: Pick<Settings, "rank" | "seed">;
 }
 
 const REPOSITORIES_A_STEP = 200;
 
 /** The one place where decisions are written, and where what the stages return is applied to the rows. */
 export class DecisionWriter {
+  readonly #restrictiveGroups = new Set<number>();
+
   constructor(
-    private readonly rows: Rows,
-    private readonly deps: { grouping: Grouping; judge: Classifier; removals: Removals } & RunOptions,
+    private readonly db: RunDb,
+    private readonly deps: WriterDeps,
   ) {}
 
-  async judgeAll(): Promise<void> {
-    const { repositories, decisions } = this.rows;
+  async decideAll(): Promise<void> {
+    const { repositories, candidates, decisions } = this.db;
     const { removals, signal } = this.deps;
-    if (removals.all.length > 0) for (const repository of repositories.all()) this.#learn(repository);
+    if (!removals.policy.isEmpty) for (const repository of repositories.all()) removals.learn(identitiesOf(repository));
     const step = startStage("judge", repositories.count, this.deps);
     for (const page of chunks(repositories.all(), REPOSITORIES_A_STEP)) {
       for (const repository of page)
-        for (const found of this.rows.candidates.of(repository.row)) this.#judge(found, repository);
+        for (const candidate of candidates.of(repository.row)) this.#write(candidate, repository);
       step(page.length);
-      // Or Ctrl-C would not be seen.
-      await setImmediate();
-      signal?.throwIfAborted();
+      await yieldToEventLoop(signal);
     }
     decisions.index();
-    this.#noteRemovedTexts();
+    this.#coverRemovedGroups();
   }
 
   /** Records what a table's repository turned out to be. It may be one that is already known under its new name. */
   adopt(repository: Repository): Repository {
-    const { repositories } = this.rows;
+    const { repositories } = this.db;
     const same = repository.repositoryId === null ? undefined : repositories.find(repository);
     if (!same || same.row === repository.row) {
       repositories.save(repository);
@@ -55,55 +70,94 @@ export class DecisionWriter {
 
   /** Returns the groups in which anything changed, or "all". */
   async apply(results: PinResult[]): Promise<Set<number> | "all"> {
-    const { repositories, candidates, decisions } = this.rows;
-    for (const { repository, candidates: changed } of results) {
-      repositories.save(repository);
-      for (const found of changed) candidates.save(found);
-    }
-    for (const { notes } of results.flatMap((result) => result.candidates))
-      this.deps.removals.noteTraces(notes.traces ?? []);
-    const stale = this.deps.grouping.add(results.flatMap((result) => result.candidates.map(({ blob }) => blob)));
-    // A number that a request has just learnt may cover rows anywhere.
-    if (results.map(({ repository }) => this.#learn(repository)).includes(true)) {
-      await this.judgeAll();
+    const { repositories, candidates, decisions } = this.db;
+    const { removals, grouping } = this.deps;
+    const changed = results.flatMap((result) => result.candidates);
+    for (const { repository } of results) repositories.save(repository);
+    for (const candidate of changed) candidates.save(candidate);
+    removals.addTexts(coveredTexts(changed.flatMap(({ stage }) => removedTextAt(stage))));
+    const staleGroups = grouping.add(changed.map(({ blob }) => blob));
+
+    // An id that a request has just learnt may cover rows anywhere.
+    if (removals.learn(results.flatMap(({ repository }) => identitiesOf(repository)))) {
+      await this.decideAll();
       return "all";
     }
     const touched = new Set<number>();
-    const judgeAgain = (found: Found, repository: Repository): void => {
-      const before = decisions.of(found.row);
+    const decideAgain = (candidate: CandidateRow, repository: Repository): void => {
+      const before = decisions.of(candidate.row);
       if (before) touched.add(before.group);
-      touched.add(this.#judge(found, repository));
+      touched.add(this.#write(candidate, repository));
     };
     for (const { repository } of results)
-      for (const found of candidates.of(repository.row)) judgeAgain(found, repository);
-    for (const member of stale.flatMap((group) => decisions.members(group)))
-      judgeAgain(candidates.at(member.candidate), repositories.at(member.repository));
-    this.#noteRemovedTexts();
+      for (const candidate of candidates.of(repository.row)) decideAgain(candidate, repository);
+    for (const member of staleGroups.flatMap((group) => decisions.members(group)))
+      decideAgain(candidates.at(member.candidate), repositories.at(member.repository));
+    this.#coverRemovedGroups();
     return touched;
   }
 
-  #judge(found: Found, repository: Repository): number {
-    const { grouping, judge } = this.deps;
-    if (found.text === null) throw new Error(`${found.blob} was never grouped`);
-    const group = grouping.of(found.text);
-    this.rows.decisions.save(judge.verdict(found, repository, { group, removal: grouping.removalOf(group) }));
+  /** From now on, the terms of one of its members keep every member of the group from being copied. */
+  markRestrictive(group: number): void {
+    if (this.#restrictiveGroups.has(group)) return;
+    this.#restrictiveGroups.add(group);
+    const { repositories, candidates, decisions } = this.db;
+    for (const member of decisions.members(group))
+      this.#write(candidates.at(member.candidate), repositories.at(member.repository));
+  }
+
+  /** Leaves only these members to offer themselves for their group. */
+  restrictTo(group: number, members: RankedCandidate[]): void {
+    this.db.decisions.restrict(
+      group,
+      members.map(({ candidate }) => candidate),
+    );
+  }
+
+  /** Returns the candidate's group. */
+  #write(candidate: CandidateRow, repository: Repository): number {
+    const { grouping, classifier, ranking } = this.deps;
+    const { row, path, text, stage } = candidate;
+    if (text === null) throw new Error(`${candidate.blob} was never grouped`);
+    const group = grouping.of(text);
+    const groupFacts = { removal: grouping.requestFor(group)?.as, isRestrictive: this.#restrictiveGroups.has(group) };
+    const id = skillId(repository, path);
+    // A draw must not change when a table's repository gets its id, or each pin would shuffle the ranks.
+    const { tableName } = repository;
+    const drawnAs = tableName ? skillId({ ...repository, repository: tableName, repositoryId: null }, path) : id;
+    const bytes = textOf(candidate)?.bytes ?? null;
+    const { language, rejection, hidden, storage, reason } = classifier.decide(candidate, repository, groupFacts);
+    this.db.decisions.save({
+      candidate: row,
+      repository: candidate.repository,
+      id,
+      owner: ownerKey(repository),
+      text,
+      group,
+      bytes,
+      language,
+      rejection,
+      hidden,
+      storage,
+      reason,
+      rankScore: rankScore(drawnAs, bytes ?? 0, ranking),
+      kept: stage.name === "kept",
+      pinned: stage.name !== "found",
+      forbidsGroupCopy: classifier.forbidsGroupCopy(candidate),
+      sortKey: originalSortKey(classifier.claimOf(candidate, repository)),
+    });
     return group;
   }
 
-  #learn(repository: Repository): boolean {
-    return identitiesOf(repository)
-      .map((identity) => this.deps.removals.learn(identity))
-      .includes(true);
-  }
-
-  #noteRemovedTexts(): void {
+  /** Makes each request cover every text in the groups of its entries, so that versions ship them in their list. */
+  #coverRemovedGroups(): void {
     const { grouping, removals } = this.deps;
-    for (const group of grouping.removedGroups) {
-      const removal = grouping.removalOf(group);
-      for (const { candidate } of this.rows.decisions.members(group)) {
-        const { blob } = this.rows.candidates.at(candidate);
-        if (removal) removals.noteText(blob, grouping.fingerprintOf(blob), removal);
-      }
-    }
+    const texts = [...grouping.removedGroups].flatMap(([group, { key }]) => {
+      const blobs = unique(
+        this.db.decisions.members(group).map(({ candidate }) => this.db.candidates.at(candidate).blob),
+      );
+      return blobs.map((blob) => ({ blob, fingerprint: grouping.fingerprintOf(blob), request: key }));
+    });
+    removals.addTexts(texts);
   }
 }

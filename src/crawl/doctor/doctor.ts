@@ -7,6 +7,7 @@ import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { TOOL } from "../../support/package-files.js";
 import type { RunOptions } from "../../support/progress.js";
 import { sharedSignal } from "../../support/retry.js";
+import { STATE_FORMAT } from "../database/state/format.js";
 import { Checklist, type DoctorCheck } from "./checklist.js";
 import { checkGithub, describeToken } from "./github-checks.js";
 
@@ -56,6 +57,6 @@ async function checkMachine(list: Checklist, git: GitOptions): Promise<void> {
   await list.run("git", "Nothing can be pinned.", async () => `git ${await requireGit(git)}. That is new enough.`);
   await list.run("sqlite", "A crawl cannot keep its state; run `npm rebuild better-sqlite3`.", async () => {
     const { sqliteVersion } = await import("../../support/sqlite/database.js");
-    return `SQLite ${sqliteVersion()} opens the state's tables. A crawl can be resumed.`;
+    return `SQLite ${sqliteVersion(STATE_FORMAT)} opens the state's tables. A crawl can be resumed.`;
   });
 }

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { z } from "zod";
 import { GitAccess } from "../../clients/git/access.js";
-import { RemoteRepository } from "../../clients/git/repository.js";
+import { RemoteRepository } from "../../clients/git/remote.js";
 import type { GitOptions } from "../../clients/git/run.js";
 import { bodyOf, type GithubApi } from "../../clients/github/api.js";
 import { fetchBlob, fetchBlobTexts } from "../../clients/github/blobs.js";
@@ -31,7 +31,7 @@ const quota = z.object({ limit: z.number(), remaining: z.number() }).optional();
 const quotas = z.object({ resources: z.object({ code_search: quota, graphql: quota, core: quota }) });
 
 export function describeToken(api: GithubApi): Promise<string> {
-  return api.request("core", "GET /rate_limit", {}, (reply) => {
+  return api.get("core", "/rate_limit", (reply) => {
     if (reply.status === 404) return "The token is accepted, and the server has no limits. A crawl runs at full speed.";
     const left = Object.entries(bodyOf(reply, quotas).resources).flatMap(([name, each]) =>
       each ? `${name} ${number(each.remaining)} of ${number(each.limit)}` : [],
@@ -79,7 +79,7 @@ function checkGit(list: Checklist, url: () => string, git: GitOptions): Promise<
     const open = (): RemoteRepository => new RemoteRepository({ url: url() }, join(scratch, "git"), access);
     let head: string | null = null;
     await list.run("ls-remote", "Nothing can be pinned.", async () => {
-      head = await open().head();
+      head = await open().listHead();
       if (!head) throw new Error("A public repository showed no HEAD");
       return "A public repository gave its HEAD. Skills can be pinned.";
     });

@@ -1,61 +1,62 @@
-import { setImmediate } from "node:timers/promises";
-import { type Removal, type Removals, strictest } from "../../format/removals/removals.js";
+import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import { type RemovalRequest, strictest } from "../../rules/removal/request.js";
 import { Groups } from "../../rules/select/groups.js";
 import type { Fingerprint } from "../../rules/skill/fingerprint.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
-import { type Rows, textFactsOf } from "../rows.js";
+import { yieldToEventLoop } from "../../support/tasks.js";
+import type { RunDb } from "../database/run/run-db.js";
+import { textFactsOf } from "../database/run/stage.js";
 import { FingerprintFiles } from "./fingerprint-files.js";
 
-interface Needs extends RunOptions {
+interface GroupingDeps extends RunOptions {
   measurement: (blob: string) => Measurement | undefined;
-  /** For a text that is not measured under these rules: one that is kept from the base version, or was purged. */
+  /** The fingerprint of a text that is not measured under these rules: one of the base version, or one that was purged. */
   olderFingerprint: (blob: string) => Fingerprint | null;
-  removals: Removals;
+  removals: CurrentPolicy;
 }
 
 /** Numbers every text, and sorts the texts into groups of duplicates. Removed entries are grouped too. */
 export class Grouping {
-  readonly #shelf: FingerprintFiles;
+  readonly #fingerprints: FingerprintFiles;
   readonly #groups = new Groups();
-  #removed = new Map<number, Removal | undefined>();
+  #removed = new Map<number, RemovalRequest>();
 
   constructor(
-    private readonly rows: Rows,
+    private readonly db: RunDb,
     folder: string,
-    private readonly deps: Needs,
+    private readonly deps: GroupingDeps,
   ) {
-    this.#shelf = new FingerprintFiles(folder);
+    this.#fingerprints = new FingerprintFiles(folder);
   }
 
   async groupAll(): Promise<void> {
-    const step = startStage("group", this.rows.candidates.indexBlobs(), this.deps);
-    for (const blobs of this.rows.candidates.blobPages()) {
+    const step = startStage("group", this.db.candidates.indexBlobs(), this.deps);
+    for (const blobs of this.db.candidates.blobPages()) {
       for (const blob of blobs) this.#number(blob);
       step(blobs.length);
-      // Or Ctrl-C would not be seen.
-      await setImmediate();
-      this.deps.signal?.throwIfAborted();
+      await yieldToEventLoop(this.deps.signal);
     }
-    this.add(this.deps.removals.all.flatMap(({ entries }) => [...entries.keys()]));
+    this.add(this.deps.removals.policy.requests.flatMap(({ entries }) => [...entries.keys()]));
   }
 
-  /** Takes in texts that pinning has brought. Returns the groups whose members must be judged anew. */
+  /** Takes in texts that pinning has brought. Returns the groups whose members must be decided anew. */
   add(blobs: string[]): number[] {
-    const { candidates } = this.rows;
+    const { candidates } = this.db;
     for (const blob of [...new Set(blobs)].sort())
       if (!candidates.isRead(blob)) this.#number(blob, candidates.textOf(blob));
-    const absorbed = this.#groups.extend(this.#shelf, this.#shelf.size);
+    const absorbed = this.#groups.extend(this.#fingerprints, this.#fingerprints.size);
     const before = this.#removed;
     this.#removed = new Map();
-    for (const [blob, removal] of this.deps.removals.texts()) {
+    const { policy } = this.deps.removals;
+    for (const blob of policy.texts.keys()) {
       const text = candidates.textOf(blob);
-      if (text !== undefined) this.#removed.set(this.of(text), strictest([this.removalOf(this.of(text)), removal]));
+      if (text === undefined) continue;
+      const request = strictest([this.#removed.get(this.of(text)), policy.requestForText(blob)]);
+      if (request) this.#removed.set(this.of(text), request);
     }
-    return [
-      ...absorbed,
-      ...[...this.#removed.keys()].filter((group) => before.get(group) !== this.#removed.get(group)),
-    ];
+    const newlyRemoved = [...this.#removed].filter(([group, { key }]) => before.get(group)?.key !== key);
+    return [...absorbed, ...newlyRemoved.map(([group]) => group)];
   }
 
   of(text: number): number {
@@ -63,12 +64,12 @@ export class Grouping {
   }
 
   /** The request that covers a removed entry in this group. */
-  removalOf(group: number): Removal | undefined {
+  requestFor(group: number): RemovalRequest | undefined {
     return this.#removed.get(group);
   }
 
-  get removedGroups(): number[] {
-    return [...this.#removed.keys()];
+  get removedGroups(): ReadonlyMap<number, RemovalRequest> {
+    return this.#removed;
   }
 
   fingerprintOf(blob: string): Fingerprint | null {
@@ -76,14 +77,14 @@ export class Grouping {
   }
 
   close(): void {
-    this.#shelf.close();
+    this.#fingerprints.close();
   }
 
   /** A text that was unread and is now measured gets a new number, since the old one has no fingerprint. */
   #number(blob: string, earlier?: number): void {
     const measurement = this.deps.measurement(blob);
     if (earlier !== undefined && !measurement) return;
-    const number = this.#shelf.add(measurement?.fingerprint ?? this.deps.olderFingerprint(blob));
-    this.rows.candidates.saveText(blob, number, measurement ? textFactsOf(measurement) : null);
+    const number = this.#fingerprints.add(measurement?.fingerprint ?? this.deps.olderFingerprint(blob));
+    this.db.candidates.saveText(blob, number, measurement ? textFactsOf(measurement) : null);
   }
 }

@@ -1,18 +1,21 @@
 import { lstatSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { describeLicense } from "../../format/reasons.js";
+import { Removals } from "../../format/removals/store.js";
 import { loadRules } from "../../format/settings/rules.js";
-import { type License, LicenseResolver, MAX_EVIDENCE_BYTES } from "../../rules/license/resolve.js";
+import type { Decision, Storage } from "../../rules/decide.js";
+import { isSkillFile } from "../../rules/identity.js";
+import { type License, LicenseResolver, type Resolved } from "../../rules/license/resolve.js";
 import { OUTCOMES, type Rejection } from "../../rules/outcome.js";
-import { packageProblem, Tree } from "../../rules/package.js";
-import { rejectionOf } from "../../rules/select/eligibility.js";
+import { DuplicateIndex } from "../../rules/select/groups.js";
 import { measureInTime } from "../../rules/skill/deadline.js";
-import { isNoSkill, type Measurement, unread } from "../../rules/skill/measure.js";
-import { SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
-import { sum } from "../../support/collections.js";
+import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder } from "../../support/files.js";
+import { Classifier, type KnownCandidate } from "../decide/classifier.js";
+import { Examiner } from "../pin/examiner.js";
 import { type BuildOptions, resolveSettings } from "../settings.js";
+import type { SingleTexts } from "../sources/source.js";
 import { LocalTree } from "./local-tree.js";
 
 /** `dir` is a corpus whose settings and languages apply. */
@@ -29,72 +32,105 @@ export interface Inspection
   license: License;
   /** The words that speak against a copy, and those in which a licence differs from its standard text. */
   licenseRemarks: string[];
-  storage: "copy" | "pointer";
+  storage: Storage;
   storageReason: string;
 }
 
-/** What the rules make of one local file, or of every skill below a folder. */
+/** What a build would make of one local file, or of every skill below a folder. It takes the same steps as a pin. */
 export async function inspect(path: string, options: InspectOptions = {}): Promise<Inspection[]> {
   if (!lstatSync(path, { throwIfNoEntry: false }))
     throw new UsageError(`${path} does not exist. Give a SKILL.md or a folder of skills.`);
   const settings = await resolveSettings(options);
   const { limits } = settings;
   const rules = loadRules(settings);
-  const wantsFolder = isFolder(path);
-  const local = await LocalTree.around(resolve(wantsFolder ? path : dirname(path)), wantsFolder);
-  const { root } = local;
-  const measureAt = ({ path: own, mode }: TreeFile): Measurement => {
-    const problem = mode === SYMLINK_MODE ? "symlink" : local.size(own) > limits.skillBytes ? "too-large" : null;
-    return problem ? unread(local.size(own), problem) : measureInTime(local.read(own), rules.measure);
-  };
-  const nonSkills = local.tree.innerSkills().filter((file) => isNoSkill(measureAt(file)));
-  const tree = new Tree(local.tree.files, new Set(nonSkills.map((file) => file.path)));
-  const repository = await local.repository();
+  const git = { ...limits, env: process.env };
+  const folder = resolve(isFolder(path) ? path : dirname(path));
+  const local = await LocalTree.around(folder, isFolder(path) || isSkillFile(basename(path)), git);
+  const candidates = candidatesAt(path, local);
+  const repository = await local.repository(git);
+
+  const removals = await Removals.load(settings.dir);
+  const texts = new MemoryTexts(rules.measure);
+  const classifier = new Classifier({ settings, license: rules.license, removals });
+  const licenses = new LicenseResolver(rules.license);
+  const deps = { texts, classifier, licenses, license: rules.license, limits, removals, onSeen() {}, onAbsent() {} };
+  const examiner = await Examiner.open({ repository, store: local, tree: local.tree }, deps);
+  const pinned = await examiner.resolveLicenses(await examiner.measure(candidates, []));
+  const packaged = await examiner.measurePackages(pinned.filter((each) => classifier.isEligible(each, repository)));
+  const examined = [...new Map([...pinned, ...packaged].map((each) => [each.path, each])).values()];
+
+  const restrictive = new DuplicateIndex<true>();
+  for (const each of examined.filter((one) => classifier.forbidsGroupCopy(one) || resolvedOf(one).isRestrictive))
+    restrictive.add(texts.measurement(each.blob)?.fingerprint ?? null, true);
+  return examined.map((candidate) => {
+    const measurement = texts.measurement(candidate.blob) ?? unread(0, "unreadable");
+    const group = {
+      removal: removals.policy.requestForText(candidate.blob, measurement.fingerprint)?.as,
+      isRestrictive: restrictive.matching(measurement.fingerprint).length > 0,
+    };
+    const shownPath = isFolder(path) ? join(path, relative(folder, join(local.root, candidate.path))) : path;
+    return inspectionOf(shownPath, measurement, resolvedOf(candidate), classifier.decide(candidate, repository, group));
+  });
+}
+
+function candidatesAt(path: string, { root, tree }: LocalTree): KnownCandidate[] {
   const inTree = relative(root, resolve(path)).split(sep).join("/");
-  const files = wantsFolder
+  const files = isFolder(path)
     ? tree.skills().filter((file) => !inTree || file.path.startsWith(`${inTree}/`))
     : tree.files.filter((file) => file.path === inTree);
   if (files.length === 0)
     throw new UsageError(`There is no SKILL.md in ${path}. Give a skill's folder, or a folder above some.`);
+  const unexamined = { since: null, fetchRejection: null, facts: null, stage: { name: "found" } } as const;
+  return files.map((file) => ({ path: file.path, blob: file.blob, ...unexamined }));
+}
 
-  const measured = files.map((file) => {
-    const measurement = measureAt(file);
-    return {
-      ...measurement,
-      path: file.path,
-      repository,
-      measurement,
-      files: wantsFolder ? tree.packageOf(file.path) : [],
-    };
-  });
-  const read = async (paths: string[]): Promise<Map<string, Buffer>> =>
-    new Map(paths.filter((each) => local.size(each) <= MAX_EVIDENCE_BYTES).map((each) => [each, local.read(each)]));
-  const resolved = await new LicenseResolver(rules.license).resolve(measured, tree.folders, read);
-  return resolved.flatMap(({ license, remarks }, index) => {
-    const skill = measured[index];
-    if (!skill) return [];
-    const { name, bytes, language, shares, evidence, hasCodeBlocks, warnings } = skill.measurement;
-    const packageBytes = sum(skill.files.map((file) => local.size(file.path)));
-    const inPackage = wantsFolder ? tree.filesOfPackage(skill.path) : [];
-    const rejection =
-      rejectionOf({ ...skill, language, fork: false }, settings) ??
-      packageProblem(skill.path, inPackage, limits, packageBytes);
-    return {
-      path: wantsFolder ? join(path, relative(resolve(path), join(root, skill.path))) : path,
-      name,
-      bytes,
-      eligible: rejection === null,
-      rejection,
-      reason: rejection && OUTCOMES[rejection],
-      language,
-      shares,
-      languageEvidence: evidence,
-      hasCodeBlocks,
-      warnings,
-      license,
-      licenseRemarks: remarks,
-      storage: license.reason === "open" ? "copy" : "pointer",
-      storageReason: describeLicense({ license }),
-    };
-  });
+function resolvedOf({ stage, path }: KnownCandidate): Resolved {
+  if (!("license" in stage)) throw new Error(`${path} has no licence yet`);
+  return stage.license;
+}
+
+function inspectionOf(path: string, measurement: Measurement, resolved: Resolved, decision: Decision): Inspection {
+  const { name, bytes, shares, evidence, hasCodeBlocks, warnings } = measurement;
+  const rejection = decision.hidden ? "removed" : decision.rejection;
+  const license = { ...resolved.license, reason: decision.reason };
+  return {
+    path,
+    name,
+    bytes,
+    eligible: rejection === null,
+    rejection,
+    reason: rejection && OUTCOMES[rejection],
+    language: decision.language,
+    shares,
+    languageEvidence: evidence,
+    hasCodeBlocks,
+    warnings,
+    license,
+    licenseRemarks: resolved.remarks,
+    storage: decision.storage,
+    storageReason: describeLicense({ license }),
+  };
+}
+
+/** Measures in this thread, and keeps nothing on disk. */
+class MemoryTexts implements SingleTexts {
+  readonly #measurements = new Map<string, Measurement>();
+
+  constructor(private readonly rules: MeasureRules) {}
+
+  async lacks(blob: string): Promise<boolean> {
+    return !this.#measurements.has(blob);
+  }
+
+  async add(blob: string, bytes: Uint8Array): Promise<void> {
+    this.#measurements.set(blob, measureInTime(bytes, this.rules));
+  }
+
+  addOversize(blob: string, size: number): void {
+    this.#measurements.set(blob, unread(size, "too-large"));
+  }
+
+  measurement(blob: string): Measurement | undefined {
+    return this.#measurements.get(blob);
+  }
 }

@@ -1,62 +1,118 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join, posix, relative, sep } from "node:path";
-import { parseRemote } from "../../clients/git/address.js";
+import { nameFromPath, parseRemote } from "../../clients/git/address.js";
 import { gitDirOf, repositoryRoot } from "../../clients/git/local.js";
 import { LocalRepository } from "../../clients/git/repository.js";
-import { foldersUpFrom } from "../../rules/license/files.js";
-import { DEFAULT_LIMITS } from "../../rules/limits.js";
+import { type GitOptions, git } from "../../clients/git/run.js";
+import { isSkillFile } from "../../rules/identity.js";
 import { Tree } from "../../rules/package.js";
-import { REGULAR_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
-import { unique } from "../../support/collections.js";
-import { isFolder, listFiles } from "../../support/files.js";
+import { type SeenRepository, seenRepository } from "../../rules/sighting.js";
+import { type BlobStore, modeFor, type StreamedFile, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
+import { lazy, unique } from "../../support/collections.js";
+import { SkillcorpusError } from "../../support/errors.js";
+import { listFiles, sliceOf } from "../../support/files.js";
+import { blobId } from "../../support/hash.js";
 
-/** Beside each folder on the way to the root, these hold evidence about licences. */
-const SIDE_FOLDERS = [".", "LICENSES", ".reuse", ".agents", ".claude-plugin", ".codex-plugin", ".cursor-plugin"];
+/** A larger file is no SKILL.md and no licence, so its blob id is never looked up. */
+const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 
-/** Files on disk, seen as a commit would hold them. A file's path serves as its blob id. */
-export class LocalTree {
+/** Files on disk, seen as a commit would hold them. */
+export class LocalTree implements BlobStore {
+  readonly #paths = new Map<string, string>();
+  readonly tree: Tree;
+
   private constructor(
     readonly root: string,
-    readonly tree: Tree,
-  ) {}
-
-  /** The files of `folder` and of those above it up to its repository's root; with `deep`, all below it too. */
-  static async around(folder: string, deep: boolean): Promise<LocalTree> {
-    const root = repositoryRoot(folder) ?? folder;
-    const prefix = relative(root, folder).split(sep).join("/") || ".";
-    const below = deep ? await listFiles(folder, (name) => name === ".git") : [];
-    const beside = foldersUpFrom(prefix)
-      .flatMap((each) => SIDE_FOLDERS.map((side) => posix.join(each, side)))
-      .filter((each) => isFolder(join(root, each)))
-      .flatMap((each) => readdirSync(join(root, each)).map((name) => posix.join(each, name)));
-    const paths = unique([...beside, ...below.map(({ path }) => posix.join(prefix, path))]).filter(
-      (path) => path !== ".git",
-    );
-    const files = paths.sort().flatMap((path): TreeFile[] => {
-      const stats = lstatSync(join(root, path));
-      return stats.isFile() || stats.isSymbolicLink()
-        ? [{ path, blob: path, mode: stats.isFile() ? REGULAR_MODE : SYMLINK_MODE }]
-        : [];
-    });
-    return new LocalTree(root, new Tree(files));
+    paths: string[],
+  ) {
+    this.tree = new Tree(paths.sort().flatMap((path) => this.#fileAt(path) ?? []));
   }
 
-  /** The `owner/name` of its origin, if it is a clone. */
-  async repository(): Promise<string | undefined> {
+  /**
+   * In a git work tree, these are the files that `git add --all` would commit, wherever in it `folder` lies.
+   * Elsewhere they are the files of the folder: all below it if `deep`, and otherwise those right in it.
+   */
+  static async around(folder: string, deep: boolean, git: GitOptions): Promise<LocalTree> {
+    const root = repositoryRoot(folder);
+    const tracked = root ? await workTreeFiles(root, git) : [];
+    const prefix = relative(root ?? folder, folder)
+      .split(sep)
+      .join("/");
+    // A folder that git ignores is inspected all the same.
+    const isListed = tracked.some((path) => isSkillFile(path) && (!prefix || path.startsWith(`${prefix}/`)));
+    const own = isListed && deep ? [] : await filesIn(folder, deep);
+    return new LocalTree(root ?? folder, unique([...tracked, ...own.map((path) => posix.join(prefix, path))]));
+  }
+
+  /** The repository as a build would know it, if the tree is a clone. */
+  async repository(git: GitOptions): Promise<SeenRepository> {
     const gitDir = gitDirOf(this.root);
-    const origin =
-      gitDir &&
-      (await new LocalRepository(gitDir, { ...DEFAULT_LIMITS, env: process.env }).originUrl().catch(() => null));
-    return origin ? parseRemote(origin)?.repository : undefined;
+    const origin = gitDir && (await new LocalRepository(gitDir, git).originUrl().catch(() => null));
+    const address = origin ? parseRemote(origin) : null;
+    return seenRepository(address ?? { host: "local", repository: nameFromPath(this.root), remote: "" });
   }
 
-  size(path: string): number {
-    return lstatSync(join(this.root, path)).size;
+  async load(blobs: string[]): Promise<ReadonlyMap<string, number>> {
+    return new Map(blobs.map((blob) => [blob, lstatSync(this.#pathOf(blob)).size]));
   }
 
-  /** For a link, its target, as git stores it. */
-  read(path: string): Buffer {
-    const file = join(this.root, path);
-    return lstatSync(file).isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
+  async preload(): Promise<void> {}
+
+  async read(blobs: string[], maxBytes: number): Promise<Map<string, Buffer>> {
+    const small = [...(await this.load(blobs))].filter(([, size]) => size <= maxBytes);
+    return new Map(small.map(([blob]) => [blob, bytesAt(this.#pathOf(blob))]));
+  }
+
+  withFiles<Result>(files: TreeFile[], task: (files: StreamedFile[]) => Promise<Result>): Promise<Result> {
+    const streams = files.map(({ path, mode, blob }) => {
+      const { size } = lstatSync(this.#pathOf(blob));
+      return { path, mode, size, chunks: () => sliceOf(this.#pathOf(blob), 0, size) };
+    });
+    return task(streams);
+  }
+
+  /** A file is hashed only when its blob id is asked for, since most of a repository's files never are. */
+  #fileAt(path: string): TreeFile | undefined {
+    const full = join(this.root, path);
+    const stats = lstatSync(full, { throwIfNoEntry: false });
+    if (!stats?.isFile() && !stats?.isSymbolicLink()) return undefined;
+    const id = lazy(() => {
+      const blob = blobId(stats.size <= MAX_HASHED_BYTES ? bytesAt(full) : Buffer.from(full));
+      this.#paths.set(blob, full);
+      return blob;
+    });
+    return {
+      path,
+      mode: stats.isFile() ? modeFor(stats.mode) : SYMLINK_MODE,
+      get blob() {
+        return id();
+      },
+    };
+  }
+
+  #pathOf(blob: string): string {
+    return this.#paths.get(blob) as string;
+  }
+}
+
+/** For a link, git stores its target. */
+function bytesAt(path: string): Buffer {
+  return lstatSync(path).isSymbolicLink() ? readlinkSync(path, "buffer") : readFileSync(path);
+}
+
+async function filesIn(folder: string, deep: boolean): Promise<string[]> {
+  if (!deep) return readdir(folder);
+  return (await listFiles(folder, (name) => name === ".git")).map(({ path }) => path);
+}
+
+/** Where git cannot read the repository, every file below its root counts. */
+async function workTreeFiles(root: string, options: GitOptions): Promise<string[]> {
+  const args = ["-C", root, "--work-tree=.", "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  try {
+    return (await git(args, { gitDir: join(root, ".git") }, options)).toString().split("\0").filter(Boolean);
+  } catch (error) {
+    if (!(error instanceof SkillcorpusError)) throw error;
+    return filesIn(root, true);
   }
 }

@@ -1,32 +1,26 @@
 import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
-import type { Removals } from "../../format/removals/removals.js";
+import type { Removals } from "../../format/removals/store.js";
 import type { Rules } from "../../format/settings/rules.js";
+import { isDrop } from "../../rules/removal/list.js";
+import type { CoveredText } from "../../rules/removal/policy.js";
 import { fingerprintFromBytes } from "../../rules/skill/fingerprint.js";
 import { type Measurement, unread } from "../../rules/skill/measure.js";
 import { sum } from "../../support/collections.js";
 import { packagePath } from "../../support/package-files.js";
-import { Tasks } from "../../support/tasks.js";
 import type { Blobs, MeasuredBlob } from "../database/state/blobs.js";
-import type { Texts } from "../sources/source.js";
+import type { Text, Texts } from "../sources/source.js";
 import { toStored } from "./stored.js";
 import type { Batch } from "./worker.js";
 
-interface Text {
-  blob: string;
-  bytes: Uint8Array;
-}
-
 const THREADS = availableParallelism();
-const BATCH = { files: 200, bytes: 1024 * 1024 };
 /** Blob ids are random, so each transaction touches the index all over. Large ones write each page far less often. */
 const SAVED_TOGETHER = 20_000;
 
 /** Measures each blob once, on every core, and keeps text that was removed on request out of the cache. */
 export class Measurer implements Texts {
   readonly #workers: Piscina<Batch, Omit<MeasuredBlob, "blob" | "bytes">[]>;
-  readonly #batches = new Tasks(3 * THREADS);
-  #waiting = { texts: [] as Text[], bytes: 0 };
+
   #unsaved: MeasuredBlob[] = [];
 
   constructor(
@@ -47,7 +41,7 @@ export class Measurer implements Texts {
   }
 
   async lacks(blob: string): Promise<boolean> {
-    if (this.blobs.isMeasured(blob, this.rules.measureKey) || this.isDropped(blob)) return false;
+    if (this.#isSettled(blob)) return false;
     const bytes = this.blobs.content(blob);
     if (bytes) await this.add(blob, bytes);
     return bytes === undefined;
@@ -61,24 +55,15 @@ export class Measurer implements Texts {
     this.#save([{ blob, bytes: null, ...toStored(unread(size, "too-large")) }]);
   }
 
-  async addInBulk(blob: string, bytes: Uint8Array): Promise<void> {
-    if (this.blobs.isMeasured(blob, this.rules.measureKey) || this.isDropped(blob)) return;
-    this.#waiting.texts.push({ blob, bytes });
-    this.#waiting.bytes += bytes.length;
-    if (this.#waiting.texts.length >= BATCH.files || this.#waiting.bytes >= BATCH.bytes) await this.#sendWaiting();
+  async addInBulk(texts: Text[]): Promise<void> {
+    const due = texts.filter(({ blob }) => !this.#isSettled(blob));
+    if (due.length === 0) return;
+    const measured = await this.#measure(due);
+    if (this.#unsaved.push(...measured) >= SAVED_TOGETHER) this.finishBulk();
   }
 
-  async finishBulk(): Promise<void> {
-    await this.#sendWaiting();
-    await this.#batches.finish();
+  finishBulk(): void {
     this.#save(this.#unsaved.splice(0));
-  }
-
-  isDropped(blob: string): boolean {
-    if (!this.removals.dropsAnything) return false;
-    return (
-      this.removals.coveringText(blob)?.as === "drop" || this.removals.drops(this.blobs.purged(blob)?.request ?? "")
-    );
   }
 
   measurement(blob: string): Measurement | undefined {
@@ -88,18 +73,11 @@ export class Measurer implements Texts {
   /** What a stopped run had measured is kept for the next. */
   async close(): Promise<void> {
     await this.#workers.destroy();
-    await this.#batches.finish().catch(() => {});
-    this.#save(this.#unsaved.splice(0));
+    this.finishBulk();
   }
 
-  async #sendWaiting(): Promise<void> {
-    const { texts } = this.#waiting;
-    this.#waiting = { texts: [], bytes: 0 };
-    if (texts.length === 0) return;
-    await this.#batches.add(async () => {
-      const measured = await this.#measure(texts);
-      if (this.#unsaved.push(...measured) >= SAVED_TOGETHER) this.#save(this.#unsaved.splice(0));
-    });
+  #isSettled(blob: string): boolean {
+    return this.blobs.isMeasured(blob, this.rules.measureKey) || this.removals.policy.dropsText(blob);
   }
 
   async #measure(texts: Text[]): Promise<MeasuredBlob[]> {
@@ -115,14 +93,17 @@ export class Measurer implements Texts {
   }
 
   #save(measured: MeasuredBlob[]): void {
+    const { policy } = this.removals;
     const kept: MeasuredBlob[] = [];
+    const dropped: CoveredText[] = [];
     for (const each of measured) {
-      const fingerprint =
-        this.removals.dropsAnything && each.fingerprint ? fingerprintFromBytes(each.fingerprint) : null;
-      const removal = this.removals.coveringText(each.blob, fingerprint);
-      if (removal?.as === "drop") this.blobs.markPurged({ blob: each.blob, request: removal.key, fingerprint });
+      const fingerprint = policy.dropsAnything && each.fingerprint ? fingerprintFromBytes(each.fingerprint) : null;
+      const request = policy.requestForText(each.blob, fingerprint);
+      if (request && isDrop(request.as)) dropped.push({ blob: each.blob, request: request.key, fingerprint });
       else kept.push(each);
     }
+    for (const text of dropped) this.blobs.markPurged(text);
+    this.removals.addTexts(dropped);
     if (kept.length > 0) this.blobs.saveAll(kept, this.rules.measureKey);
   }
 }

@@ -1,92 +1,90 @@
 import { posix } from "node:path";
-import type { LocalRepository } from "../../clients/git/repository.js";
-import { declaresClosedTerms, type LicenseRules } from "../../rules/license/terms.js";
+import { gitPackage, readPackage, rejectionByListing } from "../../format/packages/reader.js";
+import { findRemovedText } from "../../format/removals/removed-text.js";
+import type { LicenseRules } from "../../rules/license/terms.js";
 import type { Limits } from "../../rules/limits.js";
 import type { Rejection } from "../../rules/outcome.js";
-import {
-  digestOfStreams,
-  isCodeFile,
-  isScript,
-  loaded,
-  packageProblem,
-  pathInPackage,
-  type StreamedFile,
-  type Tree,
-} from "../../rules/package.js";
+import { digestOfStreams, isCodeFile, isScript, loaded, type Tree } from "../../rules/package.js";
+import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import type { SeenRepository } from "../../rules/sighting.js";
 import { LFS_POINTER } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
-import { SUBMODULE_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
-import { sum } from "../../support/collections.js";
+import { type BlobStore, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE } from "../../rules/tree-file.js";
+import { unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
-import type { MeasuredPackage } from "../rows.js";
+import type { MeasuredPackage } from "../database/run/stage.js";
 
 const START_BYTES = 1024;
-const SPDX_TAG = /^\W*SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w)+])/m;
+const SPDX_TAG = /^[^\w\n]{0,40}SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w)+])/m;
 
 export interface PackageRules {
   license: LicenseRules;
   limits: Limits;
-  isDroppedText: (blob: string) => boolean;
+  removals: CurrentPolicy;
 }
 
-/** What rules a package out before any of it is fetched. */
-export function problemInTree(
-  tree: Tree,
-  skillPath: string,
-  { limits, isDroppedText }: PackageRules,
-): Rejection | null {
-  const files = tree.filesOfPackage(skillPath);
-  return (
-    packageProblem(skillPath, files, limits) ??
-    (files.some(({ blob }) => isDroppedText(blob)) ? "holds-removed-text" : null)
-  );
+/** One repository at one commit. */
+export interface Snapshot {
+  repository: SeenRepository;
+  store: BlobStore;
+  tree: Tree;
+}
+
+/** The blobs that `measurePackage` will read, so that they can be fetched together with others. */
+export function packageBlobs({ store, tree }: Snapshot, skillPath: string, rules: PackageRules): string[] {
+  const source = gitPackage(store, tree, skillPath);
+  return rejectionBeforeReading(source, rules) ? [] : source.regular.map(({ blob }) => blob);
 }
 
 /** The facts of a skill's package at a pin, or why it cannot be an entry. */
 export async function measurePackage(
-  git: LocalRepository,
-  tree: Tree,
+  { repository, store, tree }: Snapshot,
   skillPath: string,
   rules: PackageRules,
 ): Promise<MeasuredPackage | Rejection> {
-  const early = problemInTree(tree, skillPath, rules);
+  const source = gitPackage(store, tree, skillPath);
+  const early = rejectionBeforeReading(source, rules);
   if (early) return early;
-  const files = tree.filesOfPackage(skillPath);
-  const sizes = await git.load(files.map(({ blob }) => blob));
-  const packageBytes = sum(files.map(({ blob }) => sizes.get(blob) ?? 0));
-  const problem = packageProblem(skillPath, files, rules.limits, packageBytes);
-  if (problem) return problem;
-  const pathsWith = (wanted: string): string[] =>
-    tree
-      .contentsOf(skillPath)
-      .filter(({ mode }) => mode === wanted)
-      .map(({ path }) => pathInPackage(skillPath, path));
-  const { digest, starts, text } = await git.withFiles(files, async (read) => {
-    const own = read.find(({ path }) => path === posix.basename(skillPath));
-    const first = new Map<string, string>();
-    for (const file of read) first.set(file.path, await startOf(file));
+  const read = await readPackage(source, rules.limits, async ({ files, bytes, others }): Promise<MeasuredPackage> => {
+    const pathsWith = (wanted: string): string[] =>
+      others.filter(({ mode }) => mode === wanted).map(({ path }) => path);
+    const skillFile = files.find(({ path }) => path === posix.basename(skillPath));
+    const text = skillFile ? decode((await loaded(skillFile)).bytes).text : "";
+    const matches = await findRemovedText(files, { ...repository, path: skillPath }, rules.removals.policy);
     return {
-      digest: await digestOfStreams(read),
-      starts: first,
-      text: own ? decode((await loaded(own)).bytes).text : "",
+      files: source.regular,
+      digest: await digestOfStreams(files),
+      ...(await readFileStarts(files, rules.license)),
+      nestedSkills: tree.nestedSkills(skillPath),
+      outsideReferences: outsideReferences(text, skillPath, tree.folders),
+      codeFiles: files.filter(({ path }) => isCodeFile(path)).length,
+      packageBytes: bytes,
+      symlinks: pathsWith(SYMLINK_MODE),
+      submodules: pathsWith(SUBMODULE_MODE),
+      removedText: matches.filter(({ isCertain }) => isCertain),
     };
   });
-  const startIn = ({ path }: TreeFile): string => starts.get(path) ?? "";
-  const tags = files
-    .filter(({ path }) => !/\.(?:md|txt)$/i.test(path))
-    .flatMap((file) => SPDX_TAG.exec(startIn(file))?.[1] ?? []);
+  return "rejection" in read ? read.rejection : read.value;
+}
+
+function rejectionBeforeReading(source: ReturnType<typeof gitPackage>, rules: PackageRules): Rejection | null {
+  const holdsDropped = source.regular.some(({ blob }) => rules.removals.policy.dropsText(blob));
+  return rejectionByListing(source, rules.limits) ?? (holdsDropped ? "holds-removed-text" : null);
+}
+
+/** What the first bytes of each file tell. */
+async function readFileStarts(
+  files: StreamedFile[],
+  license: LicenseRules,
+): Promise<Pick<MeasuredPackage, "isTaggedClosed" | "scriptFiles" | "lfsFiles">> {
+  const starts: (StreamedFile & { start: string })[] = [];
+  for (const file of files) starts.push({ ...file, start: await startOf(file) });
+  const code = starts.filter(({ path }) => !/\.(?:md|txt)$/i.test(path));
+  const tags = unique(code.flatMap(({ start }) => SPDX_TAG.exec(start)?.[1] ?? []));
   return {
-    files,
-    digest,
-    isTaggedClosed: declaresClosedTerms(tags, rules.license),
-    scriptFiles: files.filter((file) => isScript(file, startIn(file))).length,
-    nestedSkills: tree.nestedSkills(skillPath),
-    outsideReferences: outsideReferences(text, skillPath, tree.folders),
-    lfsFiles: files.filter((file) => LFS_POINTER.test(startIn(file))).map(({ path }) => path),
-    codeFiles: files.filter(({ path }) => isCodeFile(path)).length,
-    packageBytes,
-    symlinks: pathsWith(SYMLINK_MODE),
-    submodules: pathsWith(SUBMODULE_MODE),
+    isTaggedClosed: license.declaresClosedTerms(tags),
+    scriptFiles: starts.filter((file) => isScript(file, file.start)).length,
+    lfsFiles: starts.filter(({ start }) => LFS_POINTER.test(start)).map(({ path }) => path),
   };
 }
 

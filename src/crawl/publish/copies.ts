@@ -1,52 +1,51 @@
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import type { LocalRepository } from "../../clients/git/repository.js";
 import { REPOSITORIES_AT_ONCE } from "../../clients/git/run.js";
 import { readStoredCopy, writeArchive } from "../../format/packages/archive.js";
 import type { Entry } from "../../format/schema.js";
 import { archivePath, licensePath, type Version } from "../../format/version.js";
 import { filledText } from "../../rules/license/templates.js";
+import { type BlobStore, blobsOf } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { SkillcorpusError } from "../../support/errors.js";
 import { writeWithFolders } from "../../support/files.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
 import { inParallel } from "../../support/tasks.js";
-import type { Repository } from "../database/run/repositories.js";
+import type { Open } from "../sources/plan.js";
 import type { Chosen } from "./entry.js";
 
-interface Needs extends RunOptions {
-  open: (repository: Repository) => LocalRepository;
+interface CopyDeps extends RunOptions {
+  open: Open;
   base: Version | null;
 }
 
 /** Writes the archive and the licence texts of every entry that is stored as a copy. */
-export async function writeCopies(draft: string, entries: Map<Entry, Chosen>, deps: Needs): Promise<void> {
-  const copies = [...entries].filter(([{ storage }]) => storage === "copy");
+export async function writeCopies(draft: string, chosen: Chosen[], deps: CopyDeps): Promise<void> {
+  const copies = chosen.filter(({ entry }) => entry.storage === "copy");
   const step = startStage("publish", copies.length, deps);
-  await inParallel(
-    groupBy(copies, ([, { repository }]) => repository.row).values(),
-    REPOSITORIES_AT_ONCE,
-    async (own) => {
-      const git = deps.open(own[0][1].repository);
-      for (const [entry, { found }] of own) {
-        const { kept, license, package: contents } = found.notes;
-        if (kept && deps.base) await carryOver(deps.base, entry, draft);
-        else if (license && contents) {
-          const holder = `the authors of ${license.installedFrom ?? `${entry.repository}/${entry.path}`}`;
-          await git.withFiles([...contents.files, ...license.texts], async (files) => {
-            await writeArchive(join(draft, archivePath(entry.id)), files.slice(0, contents.files.length));
-            const texts = [
-              ...files.slice(contents.files.length).map(({ chunks }) => chunks()),
-              ...license.standardTexts.map((id) => filledText(id, holder)),
-            ];
-            for (const [index, name] of entry.license.shipped.entries())
-              await writeWithFolders(join(draft, licensePath(entry.id, name)), texts[index] ?? "");
-          });
-        }
-        step();
-      }
-    },
-  );
+  const byRepository = groupBy(copies, ({ repository }) => repository.row);
+  await inParallel(byRepository.values(), REPOSITORIES_AT_ONCE, async (own) => {
+    const git = deps.open(own[0].repository);
+    await git.preload(own.flatMap(({ copy }) => (copy ? blobsOf([...copy.files, ...copy.texts]) : [])));
+    for (const { entry, copy } of own) {
+      if (copy) await writeCopy(git, entry, copy, draft);
+      else if (deps.base) await carryOver(deps.base, entry, draft);
+      step();
+    }
+  });
+}
+
+function writeCopy(git: BlobStore, entry: Entry, copy: NonNullable<Chosen["copy"]>, draft: string): Promise<void> {
+  const holder = `the authors of ${entry.installedFrom ?? `${entry.repository}/${entry.path}`}`;
+  return git.withFiles([...copy.files, ...copy.texts], async (files) => {
+    await writeArchive(join(draft, archivePath(entry.id)), files.slice(0, copy.files.length));
+    const texts = [
+      ...files.slice(copy.files.length).map(({ chunks }) => chunks()),
+      ...copy.standardTexts.map((id) => filledText(id, holder)),
+    ];
+    for (const [index, name] of entry.license.shipped.entries())
+      await writeWithFolders(join(draft, licensePath(entry.id, name)), texts[index] ?? "");
+  });
 }
 
 async function carryOver(base: Version, entry: Entry, draft: string): Promise<void> {

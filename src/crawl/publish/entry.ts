@@ -1,85 +1,128 @@
 import { posix } from "node:path";
 import { webUrl } from "../../clients/git/address.js";
+import { withStorage } from "../../format/entry-facts.js";
 import type { Entry } from "../../format/schema.js";
 import { identityOf } from "../../rules/identity.js";
-import type { Resolved } from "../../rules/license/resolve.js";
+import type { OriginalReason } from "../../rules/select/originals.js";
 import type { Measurement } from "../../rules/skill/measure.js";
-import { Tally } from "../../support/collections.js";
+import type { TreeFile } from "../../rules/tree-file.js";
+import { compareText, Tally } from "../../support/collections.js";
+import type { StoredDecision } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
-import { type Found, factsOf } from "../rows.js";
+import type { RunDb } from "../database/run/run-db.js";
+import type { CandidateStage } from "../database/run/stage.js";
+import type { Classifier } from "../decide/classifier.js";
+import { describeCorrection } from "../decide/corrections.js";
+import type { Selected } from "../select/select.js";
+import type { NamedCandidate } from "./outcomes.js";
 
-/** All that was decided about one selected skill. */
+/** An entry, with where the files of its copy come from. */
 export interface Chosen {
-  id: string;
-  found: Found;
+  entry: Entry;
   repository: Repository;
-  language: string;
-  /** Why it is a copy or a pointer. */
-  reason: string;
-  /** Other members of its group. */
-  copies: number;
-  originalBecause: string | undefined;
-  measurement: Measurement | undefined;
+  /** Null for a kept entry, whose copy is carried over from the base version. */
+  copy: { files: TreeFile[]; texts: TreeFile[]; standardTexts: string[] } | null;
 }
 
-export function entryOf({
-  id,
-  found,
-  repository,
-  language,
-  reason,
-  copies,
-  originalBecause,
-  measurement,
-}: Chosen): Entry {
-  const { path, blob, notes } = found;
-  const { kept, license, package: contents } = notes;
-  const storage = reason === "open" ? "copy" : "pointer";
-  const withBasis = (evidence: Entry["languageEvidence"]): Entry["languageEvidence"] =>
-    language === factsOf(found)?.language ? evidence : { ...evidence, basis: "curator" };
-  const locate = (commit: string): Pick<Entry, "url" | "remote"> => ({
-    url: webUrl(repository.remote, commit, path),
-    remote: repository.remote,
+interface EntryDeps {
+  classifier: Classifier;
+  measurement: (blob: string) => Measurement | undefined;
+}
+
+type Packaged = Extract<CandidateStage, { name: "packaged" }>;
+type Duplicates = Pick<Entry, "copies" | "originalBecause">;
+
+/** The selected skills, by language and then in reading order. */
+export function chooseEntries(
+  db: RunDb,
+  { taken, findings }: Selected,
+  languages: string[],
+  deps: EntryDeps,
+): Chosen[] {
+  const containedReasons = new Map<number, OriginalReason>();
+  for (const { state, reason } of findings.values())
+    if (state.name === "duplicate-of") containedReasons.set(state.entry.candidate, reason);
+
+  const chosen = taken.map(({ candidate: row, repository, group }) => {
+    const decision = db.decisions.of(row) as StoredDecision;
+    const named = { candidate: db.candidates.at(row), repository: db.repositories.at(repository), decision };
+    const copies = db.decisions.survey(group).size - 1;
+    const originalBecause = copies > 0 ? findings.get(group)?.reason : containedReasons.get(row);
+    return choose(named, { copies, originalBecause }, deps);
   });
-  if (kept) {
-    const moved =
-      kept.repository === repository.repository ? {} : { ...identityOf(repository), ...locate(kept.commit) };
-    const shipped = storage === "copy" ? kept.license.shipped : [];
-    return {
-      ...kept,
-      ...moved,
-      language,
-      languageEvidence: withBasis(kept.languageEvidence),
-      storage,
-      license: { ...kept.license, reason, shipped },
-    };
-  }
-  const { pin } = repository;
-  if (!measurement?.name || !pin || !license || !contents)
-    throw new Error(`${id} was selected but never measured at its pin`);
+  return chosen.sort(
+    ({ entry: a }, { entry: b }) =>
+      languages.indexOf(a.language) - languages.indexOf(b.language) ||
+      compareText(a.repository, b.repository) ||
+      compareText(a.path, b.path) ||
+      compareText(a.id, b.id),
+  );
+}
+
+function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, measurement }: EntryDeps): Chosen {
+  const { candidate, repository, decision } = named;
+  const { stage } = candidate;
+  const correction = classifier.corrections.license(classifier.subjectOf(candidate, repository));
+  const corrected = (entry: Entry): Entry => ({
+    ...withLanguage(entry, decision.language),
+    license: { ...entry.license, ...(correction && describeCorrection(correction, entry.license.spdx)) },
+  });
+  if (stage.name === "kept")
+    return { entry: corrected(withStorage(renamed(stage.entry, repository), decision)), repository, copy: null };
+
+  const measured = measurement(candidate.blob);
+  if (stage.name !== "packaged" || !measured)
+    throw new Error(`${decision.id} was selected before its package was read`);
+  const standardTexts = correction ? classifier.corrections.standardTexts(correction) : stage.license.standardTexts;
+  const copy = { files: stage.package.files, texts: stage.license.texts, standardTexts };
+  const entry = newEntry(named, stage, measured, { ...duplicates, shipped: shippedNames(copy) });
+  return { entry: corrected(entry), repository, copy };
+}
+
+function withLanguage(entry: Entry, language: string | null): Entry {
+  if (language === null || language === entry.language) return entry;
+  return { ...entry, language, languageEvidence: { ...entry.languageEvidence, basis: "curator" } };
+}
+
+function renamed(entry: Entry, repository: Repository): Entry {
+  if (entry.repository === repository.repository) return entry;
+  const { remote } = repository;
+  return { ...entry, ...identityOf(repository), url: webUrl(remote, entry.commit, entry.path), remote };
+}
+
+function newEntry(
+  { candidate, repository, decision }: NamedCandidate,
+  { license, package: contents }: Packaged,
+  measurement: Measurement,
+  { copies, originalBecause, shipped }: Duplicates & { shipped: string[] },
+): Entry {
+  const { path, blob, queries } = candidate;
+  const { id, storage, reason } = decision;
+  const { commit, files: repositoryFiles } = repository.pin as NonNullable<Repository["pin"]>;
   return {
     id,
-    name: measurement.name,
-    language,
+    name: measurement.name ?? "",
+    language: measurement.language ?? "",
     ...identityOf(repository),
     path,
-    commit: pin.commit,
-    ...locate(pin.commit),
+    commit,
+    url: webUrl(repository.remote, commit, path),
+    remote: repository.remote,
     blob,
     bytes: measurement.bytes,
-    license: { ...license.license, reason, shipped: storage === "copy" ? shippedNames(license) : [] },
+    license: { ...license.license, reason, shipped: storage === "copy" ? shipped : [] },
     storage,
     shares: measurement.shares,
-    languageEvidence: withBasis(measurement.evidence),
+    languageEvidence: measurement.evidence,
     hasCodeBlocks: measurement.hasCodeBlocks,
-    queries: found.queries,
+    queries,
     digest: contents.digest,
     files: contents.files.length,
     codeFiles: contents.codeFiles,
     scriptFiles: contents.scriptFiles,
     packageBytes: contents.packageBytes,
     wholeRepository: !path.includes("/"),
-    repositoryFiles: pin.files,
+    repositoryFiles,
     symlinks: contents.symlinks,
     submodules: contents.submodules,
     nestedSkills: contents.nestedSkills,
@@ -97,7 +140,7 @@ export function entryOf({
 }
 
 /** File names for licenses/<id>/, in the order of `texts` and then `standardTexts`: plain, and distinct on any disk. */
-function shippedNames({ texts, standardTexts }: Resolved): string[] {
+function shippedNames({ texts, standardTexts }: NonNullable<Chosen["copy"]>): string[] {
   const used = new Tally<string>();
   const names: string[] = [];
   for (const written of [...texts.map(({ path }) => posix.basename(path)), ...standardTexts.map((id) => `${id}.txt`)]) {

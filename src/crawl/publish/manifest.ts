@@ -22,8 +22,7 @@ export function manifestOf(settings: Settings, results: Results): Manifest {
     rulesVersion: RULES_VERSION,
     about: settings.about,
     settings: {
-      source: sources[0],
-      ...(sources.length > 1 && { sources }),
+      sources,
       languages,
       perLanguage,
       perRepository,

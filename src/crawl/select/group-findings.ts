@@ -1,24 +1,30 @@
 import { type Claim, isCollection, likeliestOriginals, type OriginalReason } from "../../rules/select/originals.js";
+import { memoised } from "../../support/collections.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
+import type { RunDb } from "../database/run/run-db.js";
+import type { CandidateStage } from "../database/run/stage.js";
 import type { Classifier } from "../decide/classifier.js";
-import type { Rows } from "../rows.js";
 
-/** What is known of a group that selection has reached. */
+/** Where a group stands, once selection has reached it. */
+export type GroupState =
+  /** These members must be pinned before the likeliest original can be told. */
+  | { name: "needs-pins"; leaders: RankedCandidate[]; due: RankedCandidate[] }
+  /** The leaders may stand for the group, best first. Several are equally likely originals. */
+  | { name: "decided"; leaders: RankedCandidate[] }
+  | { name: "given-up" }
+  /** Its text is contained in an entry of another group, or contains it. */
+  | { name: "duplicate-of"; entry: RankedCandidate };
+
 export interface GroupFindings {
-  /** The terms of one of its likeliest originals forbid copying, so no member is copied. */
-  isClosed: boolean;
-  /** The members that may stand for the group, best first. Several are equally likely originals. */
-  leaders: RankedCandidate[];
+  state: GroupState;
   reason: OriginalReason;
-  /** The entry in another group that made this one a duplicate. */
-  twinOf?: RankedCandidate | undefined;
+  /** The terms of one of its likeliest originals forbid copying, so no member is copied. */
+  isRestrictive: boolean;
   /** How many members have been sent to be pinned. */
   tried: number;
-  /** Members to pin before the group can be decided. */
-  due: RankedCandidate[];
 }
 
-export type Contender = RankedCandidate & Claim & { isClosed: boolean; isKept: boolean };
+export type Contender = RankedCandidate & Claim & { isRestrictive: boolean; isKept: boolean };
 
 /** So many of a group's likeliest originals are looked at before any member is taken. */
 const LOOKED_AT = 4;
@@ -26,59 +32,67 @@ const LOOKED_AT = 4;
 const MAX_TRIED = 16;
 const MAX_COMPARED = 500;
 
+/** The members that may offer themselves for a group. */
+export function offeredMembers(state: GroupState): RankedCandidate[] {
+  if (state.name === "needs-pins") return [...state.leaders, ...state.due];
+  return state.name === "decided" ? state.leaders : [];
+}
+
 /** Weighs the members of groups. It reads rows and changes none. */
 export class Originals {
-  readonly #collections = new Map<number, boolean>();
+  readonly #isCollection = memoised((repository: number) => isCollection(this.db.decisions.rivals(repository)));
 
   constructor(
-    private readonly rows: Rows,
-    private readonly judge: Classifier,
+    private readonly db: RunDb,
+    private readonly classifier: Classifier,
   ) {}
 
   /** Decides which members may stand for a group, or else which must be pinned to tell. */
   examine(group: number, earlier: GroupFindings | undefined): GroupFindings {
-    const { decisions } = this.rows;
-    const { closes, failed } = decisions.survey(group);
-    const pinned = decisions.contenders(group, true, MAX_COMPARED).map((bid) => this.weigh(bid));
+    if (earlier?.state.name === "duplicate-of") return earlier;
+    const { decisions } = this.db;
+    const { forbidding, failed } = decisions.survey(group);
+    const pinned = decisions.contenders(group, true, MAX_COMPARED).map((member) => this.weigh(member));
+    const { leaders, reason } = likeliestOriginals(pinned);
     const tried = earlier?.tried ?? 0;
     const mustLook = earlier === undefined || (pinned.length === 0 && tried < MAX_TRIED);
     const due = mustLook ? decisions.contenders(group, false, Math.max(LOOKED_AT, tried)) : [];
-    const { leaders, reason } = likeliestOriginals(pinned);
-    const isGivenUp = failed >= MAX_TRIED || earlier?.twinOf !== undefined;
-    return {
-      isClosed:
-        closes > 0 ||
-        earlier?.isClosed === true ||
-        (due.length === 0 && pinned.some((member) => closesFor(member, leaders))),
-      leaders: isGivenUp ? [] : [...leaders, ...due],
-      reason: earlier?.twinOf ? earlier.reason : reason,
-      twinOf: earlier?.twinOf,
-      tried: tried + due.length,
-      due,
-    };
+    const isRestrictive = forbidding > 0 || earlier?.isRestrictive === true;
+
+    if (failed >= MAX_TRIED) return { state: { name: "given-up" }, reason, isRestrictive, tried };
+    if (due.length > 0)
+      return { state: { name: "needs-pins", leaders, due }, reason, isRestrictive, tried: tried + due.length };
+    const isBound = pinned.some((member) => bindsGroup(member, leaders));
+    return { state: { name: "decided", leaders }, reason, isRestrictive: isRestrictive || isBound, tried };
   }
 
-  weigh(bid: RankedCandidate): Contender {
-    const found = this.rows.candidates.at(bid.candidate);
-    const { license, fullness, kept } = found.notes;
-    const isInCollection = (): boolean => {
-      const known = this.#collections.get(bid.repository) ?? isCollection(this.rows.decisions.rivals(bid.repository));
-      this.#collections.set(bid.repository, known);
-      return known;
-    };
+  weigh(member: RankedCandidate): Contender {
+    const candidate = this.db.candidates.at(member.candidate);
     return {
-      ...bid,
-      ...this.judge.claimOf(found, this.rows.repositories.at(bid.repository)),
-      isInCollection,
-      fullness: fullness ?? kept?.files ?? 0,
-      isClosed: license?.isClosed ?? kept?.license.reason === "restrictive",
-      isKept: kept !== undefined,
+      ...member,
+      ...this.classifier.claimOf(candidate, this.db.repositories.at(member.repository)),
+      ...weightAt(candidate.stage),
+      isInCollection: () => this.#isCollection(member.repository),
     };
   }
 }
 
-/** A closed member binds its group unless it is known to have come later. Then the terms are its host's, and not the skill's. */
-export function closesFor(member: Contender, leaders: Contender[]): boolean {
+function weightAt(stage: CandidateStage): Pick<Contender, "contentFiles" | "isRestrictive" | "isKept"> {
+  if (stage.name === "found") return { contentFiles: 0, isRestrictive: false, isKept: false };
+  if (stage.name === "kept")
+    return {
+      contentFiles: stage.entry.files,
+      isRestrictive: stage.entry.license.reason === "restrictive",
+      isKept: true,
+    };
+  return { contentFiles: stage.contentFiles, isRestrictive: stage.license.isRestrictive, isKept: false };
+}
+
+/**
+ * Restrictive terms on one member keep the whole group from being copied. The exception is a member that is known to
+ * have come after the original, since then the terms are those of its host and not of the skill.
+ */
+export function bindsGroup(member: Contender, leaders: Contender[]): boolean {
   const isLater = leaders.some(({ since }) => since !== null && member.since !== null && since < member.since);
-  return member.isClosed && !isLater;
+  return member.isRestrictive && !isLater;
 }

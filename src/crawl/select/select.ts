@@ -1,80 +1,105 @@
 import { type Selection, select } from "../../rules/select/round-robin.js";
 import { unique } from "../../support/collections.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
-import { pinWave, type WaveNeeds } from "../pin/wave.js";
-import type { Rows } from "../rows.js";
+import type { RunDb } from "../database/run/run-db.js";
+import type { Classifier } from "../decide/classifier.js";
+import type { DecisionWriter } from "../decide/decision-writer.js";
+import type { PinWave } from "../pin/wave.js";
 import type { Settings } from "../settings.js";
-import { ContainedDuplicates } from "./contained-duplicates.js";
-import { type GroupFindings, Originals } from "./group-findings.js";
+import { ContainedDuplicates, type ContainedPair } from "./contained-duplicates.js";
+import { type GroupFindings, Originals, offeredMembers } from "./group-findings.js";
 
 export interface Selected extends Selection<RankedCandidate> {
-  /** Of every group that selection has reached. */
+  /** What is known of every group that selection has reached. */
   findings: Map<number, GroupFindings>;
 }
+
+interface SelectDeps {
+  classifier: Classifier;
+  writer: DecisionWriter;
+  pinWave: PinWave;
+  readText: (candidate: RankedCandidate) => Promise<Uint8Array | undefined>;
+}
+
+type SelectSettings = Pick<Settings, "languages" | "perLanguage" | "perRepository" | "profile">;
 
 /**
  * Selects on what is known, pins what that reaches, and selects again, until nothing changes.
  * Each wave ends before the next begins, so timing cannot change the result.
  */
-export async function selectInWaves(
-  rows: Rows,
-  settings: Pick<Settings, "languages" | "perLanguage" | "perRepository" | "profile">,
-  deps: WaveNeeds & { textOf: (bid: RankedCandidate) => Promise<Uint8Array | undefined> },
-): Promise<Selected> {
+export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: SelectDeps): Promise<Selected> {
   const rules = { ...settings, onePerGroup: settings.profile === "default" };
-  const findings = new Map<number, GroupFindings>();
-  const originals = new Originals(rows, deps.judge);
-  const twins = new ContainedDuplicates(originals, deps.textOf);
-  /** Returns the members that must be pinned before the group can be decided. */
-  const examine = (group: number): RankedCandidate[] => {
-    const found = originals.examine(group, findings.get(group));
-    findings.set(group, found);
-    if (found.isClosed) rows.decisions.forbidCopies(group);
-    if (rules.onePerGroup)
-      rows.decisions.restrict(
-        group,
-        found.leaders.map(({ candidate }) => candidate),
-      );
-    return found.due;
-  };
-  const amend = (group: number, change: Partial<GroupFindings>): void => {
-    const found = findings.get(group);
-    if (found) findings.set(group, { ...found, ...change });
-    examine(group);
-  };
-  const isUnsettled = ({ candidate }: RankedCandidate): boolean => {
-    const { notes } = rows.candidates.at(candidate);
-    return !notes.kept && !notes.package && !rows.decisions.of(candidate)?.outranked;
-  };
+  const originals = new Originals(db, deps.classifier);
+  const contained = new ContainedDuplicates(originals, deps.readText);
+  const groups = new ReachedGroups(originals, deps.writer, rules.onePerGroup);
+  const needsPackage = ({ candidate }: RankedCandidate): boolean =>
+    ["found", "pinned"].includes(db.candidates.at(candidate).stage.name) && !db.decisions.of(candidate)?.outranked;
 
-  await pinWave(rows, readAlready(rows), new Set(), deps);
-  const supplies = rows.decisions.supplies(settings.languages, rules);
-  let contenders: RankedCandidate[] = [];
+  await deps.pinWave(readAlready(db), new Set());
+  const pools = db.decisions.pools(settings.languages, rules);
   for (;;) {
     const selection = select(
-      supplies.map((supply) => supply()),
+      pools.map((pool) => pool()),
       rules,
     );
-    const reached = unique(selection.taken.map(({ group }) => group)).filter((group) => !findings.has(group));
-    contenders.push(...reached.flatMap(examine));
-    const unsettled = selection.taken.filter(isUnsettled);
-    if (reached.length + contenders.length + unsettled.length === 0) {
-      const pairs = rules.onePerGroup ? await twins.among(selection.taken) : [];
-      if (pairs.length === 0) return { ...selection, findings };
-      for (const { loser, winner, reason, closes } of pairs) {
-        amend(loser.group, { twinOf: winner, reason });
-        if (closes) amend(winner.group, { isClosed: true });
-      }
+    const reachedMore = groups.reach(selection.taken);
+    const unsettled = selection.taken.filter(needsPackage);
+    const due = [...unsettled, ...groups.membersToPin()];
+    if (reachedMore || due.length > 0) {
+      const repositories = unique(due.map(({ repository }) => repository));
+      groups.reexamine(await deps.pinWave(repositories, new Set(unsettled.map(({ candidate }) => candidate))));
       continue;
     }
-    const due = unique([...unsettled, ...contenders].map(({ repository }) => repository));
-    const touched = await pinWave(rows, due, new Set(unsettled.map(({ candidate }) => candidate)), deps);
-    contenders = [...findings.keys()].filter((group) => touched === "all" || touched.has(group)).flatMap(examine);
+    const pairs = rules.onePerGroup ? await contained.among(selection.taken) : [];
+    if (pairs.length === 0) return { ...selection, findings: groups.findings };
+    for (const pair of pairs) groups.merge(pair);
+  }
+}
+
+/** Keeps the findings of each group, and has the decisions follow them. */
+class ReachedGroups {
+  readonly findings = new Map<number, GroupFindings>();
+
+  constructor(
+    private readonly originals: Originals,
+    private readonly writer: DecisionWriter,
+    private readonly onePerGroup: boolean,
+  ) {}
+
+  /** Returns whether any of these groups is new. */
+  reach(taken: RankedCandidate[]): boolean {
+    const fresh = unique(taken.map(({ group }) => group)).filter((group) => !this.findings.has(group));
+    for (const group of fresh) this.#set(group, this.originals.examine(group, undefined));
+    return fresh.length > 0;
+  }
+
+  membersToPin(): RankedCandidate[] {
+    return [...this.findings.values()].flatMap(({ state }) => (state.name === "needs-pins" ? state.due : []));
+  }
+
+  reexamine(touched: Set<number> | "all"): void {
+    for (const [group, earlier] of this.findings) {
+      const isStale = touched === "all" || touched.has(group) || earlier.state.name === "needs-pins";
+      if (isStale) this.#set(group, this.originals.examine(group, earlier));
+    }
+  }
+
+  merge({ loser, winner, reason, isRestrictive }: ContainedPair): void {
+    const lost = this.findings.get(loser.group);
+    if (lost) this.#set(loser.group, { ...lost, state: { name: "duplicate-of", entry: winner }, reason });
+    const won = this.findings.get(winner.group);
+    if (won && isRestrictive) this.#set(winner.group, { ...won, isRestrictive });
+  }
+
+  #set(group: number, findings: GroupFindings): void {
+    this.findings.set(group, findings);
+    if (findings.isRestrictive) this.writer.markRestrictive(group);
+    if (this.onePerGroup) this.writer.restrictTo(group, offeredMembers(findings.state));
   }
 }
 
 /** A source that has read a repository has pinned it, so its licences can be known before anything is ranked. */
-function readAlready({ repositories }: Rows): number[] {
+function readAlready({ repositories }: RunDb): number[] {
   const rows: number[] = [];
   for (const { row, commit } of repositories.all()) if (commit) rows.push(row);
   return rows;

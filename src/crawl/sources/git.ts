@@ -2,25 +2,26 @@ import { posix } from "node:path";
 import { localPathOf } from "../../clients/git/local.js";
 import type { LocalRepository } from "../../clients/git/repository.js";
 import { GitLimitError, isGitFailure, REPOSITORIES_AT_ONCE } from "../../clients/git/run.js";
-import type { Removals } from "../../format/removals/removals.js";
-import { identityOf, repositoryKey, skillId } from "../../rules/identity.js";
+import { repositoryKey } from "../../rules/identity.js";
 import { Tree } from "../../rules/package.js";
+import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import { type SeenRepository, type Sighting, seenRepository } from "../../rules/sighting.js";
-import type { TreeFile } from "../../rules/tree-file.js";
+import { skillRef } from "../../rules/target.js";
+import { blobsOf, type TreeFile } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
-import { mapUnordered } from "../../support/tasks.js";
+import { mapInParallel } from "../../support/tasks.js";
 import type { Sightings } from "../database/state/sightings.js";
 import type { Missing } from "../missing.js";
 import type { ListedPlace, Part } from "./places.js";
 import { lackingAmong, readTexts } from "./read-texts.js";
 import type { Source, Texts } from "./source.js";
 
-interface Needs extends RunOptions {
+interface GitSourceDeps extends RunOptions {
   open: (repository: SeenRepository) => LocalRepository;
   texts: Texts;
   sightings: Sightings;
-  removals: Removals;
+  removals: CurrentPolicy;
   missing: Missing;
   skillBytes: number;
 }
@@ -31,7 +32,7 @@ export class GitSource implements Source {
 
   constructor(
     places: ListedPlace[],
-    private readonly deps: Needs,
+    private readonly deps: GitSourceDeps,
   ) {
     const seen = places.map(({ part, ...place }) => ({ repository: seenRepository(place), part }));
     for (const [key, same] of groupBy(seen, ({ repository }) => repositoryKey(repository))) {
@@ -46,7 +47,7 @@ export class GitSource implements Source {
 
   async *sightings(): AsyncGenerator<Sighting[]> {
     const step = startStage("read", this.#listed.size, this.deps);
-    yield* mapUnordered(this.#listed.values(), REPOSITORIES_AT_ONCE, ({ repository, parts }) =>
+    yield* mapInParallel(this.#listed.values(), REPOSITORIES_AT_ONCE, ({ repository, parts }) =>
       this.#read(repository, parts).finally(step),
     );
     this.deps.missing.check();
@@ -79,21 +80,9 @@ export class GitSource implements Source {
         blob,
         since: times?.get(posix.basename(posix.dirname(path))),
       }));
-      this.deps.sightings.addAll(
-        skills.map(({ path, blob }) => ({ ...identityOf(listed), path, blob, commit, nodeId: null })),
-      );
-      const readable = skills.filter(
-        ({ path }) => removals.covering({ ...listed, id: skillId(listed, path), path })?.as !== "drop",
-      );
-      await readTexts(
-        git,
-        await lackingAmong(
-          readable.map(({ blob }) => blob),
-          texts,
-        ),
-        texts,
-        skillBytes,
-      );
+      this.deps.sightings.addAt(listed, commit, skills);
+      const readable = skills.filter(({ path }) => !removals.policy.drops(skillRef(listed, path)));
+      await readTexts(git, await lackingAmong(blobsOf(readable), texts), texts, skillBytes);
       return found;
     } catch (error) {
       if (!isGitFailure(error)) throw error;

@@ -15,7 +15,7 @@ import type { Missing } from "../missing.js";
 /** What GitHub says of repositories now. Each is asked about once a run, and hits in batches as full as they can be. */
 export class Host {
   readonly #queued = new Map<number, Hit>();
-  /** Those on which retries ran out, so that their other hits do not ask again. */
+  /** Retries ran out on these repositories, so their other hits do not ask again. */
   readonly #unanswered = new Set<number>();
   readonly #lane = pLimit(1);
 
@@ -80,7 +80,7 @@ export class Host {
         remote: remoteOn(endpoints, seen.repository),
         state: facts?.state ?? "unavailable",
       });
-    const { repository, ownerId, fork, license, createdAt = null, refusesTokens = false } = facts;
+    const { repository, ownerId, fork, license, createdAt = null, kilobytes = null, refusesTokens = false } = facts;
     const repositoryId = seen.repositoryId ?? facts.repositoryId ?? null;
     return seenRepository({
       host: seen.host,
@@ -92,6 +92,7 @@ export class Host {
       fork,
       licenseHint: license,
       createdAt,
+      kilobytes,
       refusesTokens,
     });
   }

@@ -24,7 +24,7 @@ const COLUMNS = [
   /^(?:(?:repo(?:sitory)?[ _-]?)?full[ _-]?name|name[ _-]?with[ _-]?owner|repo(?:sitory)?(?:[ _-]?name)?s?|github)$/,
   /^(?:url|link|source|remote|address)$/,
 ];
-const MARKDOWN = /\]\(\S+\)|<https?:\/\/|^\s*(?:[-*+]|\d+[.)])\s+\S|^\s*\|.*\|\s*$/m;
+const MARKDOWN = /\]\(\S{1,500}\)|<https?:\/\/|^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\S|^[ \t]*\|.*\|[ \t]*$/m;
 const LINK = /(?:https?:\/\/|(?<![\w./-])(?:www\.)?github\.com\/)[^\s<>()[\]|"'`]+/g;
 
 const optionalText = z.string().optional().catch(undefined);
@@ -55,7 +55,7 @@ const marketplace = z.object({
 export function parseList(text: string): Listed[] | null {
   if (/^\s*(?:\{|\[\s*["\]])/.test(text)) return fromJson(text);
   const table = readCsv(text, (cells) => columnIn(cells) >= 0);
-  if (table && !/^\s*\|/m.test(text)) {
+  if (table && !/^[ \t]*\|/m.test(text)) {
     const [column, owner] = [columnIn(table.header), table.header.indexOf("owner")];
     return table.rows.flatMap(({ line, cells }): Listed[] => {
       const [cell = "", where] = [cells[column], `line ${line}`];
@@ -76,7 +76,7 @@ function fromPlain(line: string): Omit<Listed, "where">[] {
   const text = line
     .replace(/(?:^|\s)(?:#|\/\/).*/, "")
     .trim()
-    .replace(/[,;\s]+$/, "")
+    .replace(/(?<![,;\s])[,;\s]+$/, "")
     .replace(/^(["'])(.*)\1$/, "$2");
   return text ? [{ text }] : [];
 }
@@ -84,7 +84,7 @@ function fromPlain(line: string): Omit<Listed, "where">[] {
 /** Headings and running text are not meant as entries, so only a list item without a link counts as skipped. */
 function fromMarkdown(line: string): Omit<Listed, "where">[] {
   const unpictured = line.replace(/!\[[^\]]{0,200}\]\([^)]{0,500}\)/g, "").replace(/\[[^\]]{0,500}\](?=\()/g, "");
-  const links = [...new Set(unpictured.match(LINK))].map((link) => link.replace(/[.,;:!*_]+$/, ""));
+  const links = [...new Set(unpictured.match(LINK))].map((link) => link.replace(/(?<![.,;:!*_])[.,;:!*_]+$/, ""));
   if (links.length > 0) return links.map((text) => ({ text, isLink: true }));
   const item =
     /^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.+)/.exec(line)?.[1] ?? /^\s*([\w.~-]*\/[\w./-]+)\s*$/.exec(line)?.[1];

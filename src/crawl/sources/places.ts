@@ -54,15 +54,12 @@ class Finder {
     if (item.skipped) return `is left out: ${item.skipped}`;
     if (item.isOwn) return ownRepository(item.path ?? ".", base);
     const { text } = item;
-    const part = partOf(item.path) ?? (item.name && !item.path ? { name: item.name } : undefined);
+    const part = partNamedBy(item);
     const path = /^(?:git\+)?file:/.test(text)
       ? pathOfFileUrl(text.replace(/^git\+/, ""))
       : resolve(base, text.replace(/^~(?=\/)/, homedir()));
-    if (path && text && existsSync(path)) {
-      if (!isFolder(path)) return this.#read(path, lists);
-      const found = findRepositories(path, MAX_FOLDER_DEPTH).map((at) => ({ at, part }));
-      return found.length > 0 ? found : "holds no git repository";
-    }
+    if (path && text && existsSync(path))
+      return isFolder(path) ? repositoriesBelow(path, part) : this.#read(path, lists);
     // What follows an address on its line is a remark.
     const remote = this.#onServer(lists.length > 0 ? text.replace(/[\s,;].*/s, "") : text, item.isLink === true);
     if (!remote) return item.isLink ? "is no link to a repository" : "was not found";
@@ -135,6 +132,11 @@ function partOnPage([kind, , ...rest]: string[]): Part | undefined {
   return { paths: parts.map((_, start) => parts.slice(start).join("/")) };
 }
 
+function partNamedBy({ path, name }: Listed): Part | undefined {
+  if (path) return partOf(path);
+  return name ? { name } : undefined;
+}
+
 function partOf(path = "."): Part | undefined {
   const plain = posix.normalize(path).replace(/^\/|\/$/g, "");
   return plain === "." || plain === "" ? undefined : { paths: [plain] };
@@ -150,6 +152,11 @@ function ownRepository(path: string, base: string): Found[] | string {
 
 function withoutSecrets(text: string): string {
   return text.replace(/\/\/[^/]*@/, "//");
+}
+
+function repositoriesBelow(folder: string, part: Part | undefined): Found[] | string {
+  const found = findRepositories(folder, MAX_FOLDER_DEPTH).map((at) => ({ at, part }));
+  return found.length > 0 ? found : "holds no git repository";
 }
 
 function findRepositories(folder: string, depth: number): string[] {

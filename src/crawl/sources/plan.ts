@@ -1,5 +1,6 @@
 import { GitAccess } from "../../clients/git/access.js";
-import { LocalRepository, RemoteRepository } from "../../clients/git/repository.js";
+import { RemoteRepository } from "../../clients/git/remote.js";
+import { LocalRepository } from "../../clients/git/repository.js";
 import type { GitOptions } from "../../clients/git/run.js";
 import { createSampleRepositories } from "../../clients/git/sample.js";
 import { GithubApi } from "../../clients/github/api.js";
@@ -7,7 +8,7 @@ import { endpointsFrom } from "../../clients/github/endpoints.js";
 import { forgeFrom } from "../../clients/github/forge.js";
 import { RawFiles } from "../../clients/github/raw.js";
 import { findToken, lookForToken } from "../../clients/github/token.js";
-import type { Removals } from "../../format/removals/removals.js";
+import type { Removals } from "../../format/removals/store.js";
 import { repositoryKey } from "../../rules/identity.js";
 import type { SeenRepository } from "../../rules/sighting.js";
 import type { Cache } from "../database/state/cache.js";
@@ -25,7 +26,10 @@ import { TableSource } from "./table/table.js";
 /** Reads a repository through the cache, or through `gitDir`, unless it is on this machine. */
 export type Open = (repository: SeenRepository, gitDir?: string) => LocalRepository;
 
-interface Needs {
+/** Up to this size, fetching a repository's small files along with its commit is cheaper than a second request. */
+const EAGER_KILOBYTES = 2048;
+
+interface SourceDeps {
   cache: Cache;
   run: Run;
   texts: Texts;
@@ -37,7 +41,7 @@ interface Needs {
 export interface PlannedSources {
   /** Tells runs from different sources apart. */
   identity: string;
-  connect: (search: SearchSettings, deps: Needs) => { sources: Source[]; open: Open };
+  connect: (search: SearchSettings, deps: SourceDeps) => { sources: Source[]; open: Open };
   close: () => Promise<void>;
 }
 
@@ -71,9 +75,11 @@ export async function planSources(
     const host = api && new Host(api, new RawFiles(api, limits.skillBytes), shared);
     const open: Open = (repository, gitDir = cache.gitDir(repositoryKey(repository))) => {
       if (repository.gitDir) return new LocalRepository(repository.gitDir, git);
-      const { remote: url, refusesTokens, repositoryId } = repository;
+      const { remote: url, refusesTokens, repositoryId, kilobytes } = repository;
+      // A part of the repository that was dropped on request must not come onto the disk.
+      const eager = kilobytes !== null && kilobytes <= EAGER_KILOBYTES && !deps.removals.policy.dropsPartOf(repository);
       const visibility = host && repositoryId !== null ? () => host.visibility(repository) : undefined;
-      return new RemoteRepository({ url, refusesTokens, visibility }, gitDir, access);
+      return new RemoteRepository({ url, refusesTokens, visibility, eager }, gitDir, access);
     };
     const sources: Source[] = [];
     if (host && isSearched)

@@ -1,11 +1,11 @@
-import type { LocalRepository } from "../../clients/git/repository.js";
+import type { BlobStore } from "../../rules/tree-file.js";
 import { chunks, unique } from "../../support/collections.js";
 import { inParallel } from "../../support/tasks.js";
-import type { Texts } from "./source.js";
+import type { SingleTexts } from "./source.js";
 
 const FILES_A_READ = 50;
 
-export async function lackingAmong(blobs: string[], texts: Texts): Promise<string[]> {
+export async function lackingAmong(blobs: string[], texts: SingleTexts): Promise<string[]> {
   const lacking: string[] = [];
   for (const blob of unique(blobs)) if (await texts.lacks(blob)) lacking.push(blob);
   return lacking;
@@ -13,9 +13,9 @@ export async function lackingAmong(blobs: string[], texts: Texts): Promise<strin
 
 /** Hands SKILL.md files from git to be measured. */
 export async function readTexts(
-  repository: LocalRepository,
+  repository: BlobStore,
   blobs: string[],
-  texts: Texts,
+  texts: SingleTexts,
   maxBytes: number,
 ): Promise<void> {
   const sizes = await repository.load(blobs);

@@ -3,7 +3,7 @@ import type { SeenRepository, Sighting } from "../../rules/sighting.js";
 
 /** Where candidates come from. A build may have several. */
 export interface Source {
-  /** A few at a time. Whatever texts the source has, or downloads anyway, it hands to `Texts` before it ends. */
+  /** Yields a few sightings at a time. Whatever texts the source has, or downloads anyway, it hands to `Texts` before it ends. */
   sightings: () => AsyncIterable<Sighting[]>;
   /** The repository as it is now, or null if this source cannot say. */
   resolve: (repository: SeenRepository) => Promise<SeenRepository | null>;
@@ -15,8 +15,13 @@ export interface Source {
 
 export interface SearchCoverage {
   coverage: Coverage[];
-  /** That of the searches used, which may be an earlier build's. */
+  /** The budget of the searches used, which may be an earlier build's. */
   maxHits: Manifest["settings"]["maxHits"];
+}
+
+export interface Text {
+  blob: string;
+  bytes: Uint8Array;
 }
 
 /** Takes the texts of SKILL.md files, and measures each once. */
@@ -25,7 +30,9 @@ export interface Texts {
   lacks: (blob: string) => Promise<boolean>;
   add: (blob: string, bytes: Uint8Array) => Promise<void>;
   addOversize: (blob: string, size: number) => void;
-  /** For very many texts that need not be kept, since their source will still have them. */
-  addInBulk: (blob: string, bytes: Uint8Array) => Promise<void>;
-  finishBulk: () => Promise<void>;
+  /** Measures texts without keeping them, since their source will still have them. `finishBulk` must follow. */
+  addInBulk: (texts: Text[]) => Promise<void>;
+  finishBulk: () => void;
 }
+
+export type SingleTexts = Omit<Texts, "addInBulk" | "finishBulk">;

@@ -54,29 +54,11 @@ export async function runTrial(
           stepCountIs(job.maxSteps),
           () => Boolean(tools.stopped ?? tools.failure) || (job.isProbe && hasLoaded()),
         ],
-        onStepFinish(done) {
-          addSpeech(events, done.text);
-          const step = events.at(-1)?.step ?? null;
-          for (const { toolCallId, toolName, input: given } of done.toolCalls) {
-            const malformed = {
-              kind: "tool",
-              tool: toolName,
-              text: JSON.stringify(given) ?? "",
-              result: "The call is not valid.",
-              attempts: [],
-            } as const;
-            const { attempts, ...call } = tools.calls.get(toolCallId) ?? malformed;
-            tools.calls.delete(toolCallId);
-            events.push({ ...call, step });
-            trial.safety.push(
-              ...attempts.map((kind) => ({ kind, step, call: shorten(`${call.tool} ${call.text}`, 300) })),
-            );
-          }
-        },
+        onStepFinish: (done) => recordStep(trial, done, tools),
       });
       if (tools.failure) throw tools.failure.error;
       messages.push(...response.messages);
-      trial.stopped = tools.stopped ?? (toolCalls.length > 0 && !job.isProbe ? "steps" : null);
+      trial.stopped = capReached(tools, toolCalls.length > 0 && !job.isProbe);
       if (trial.stopped) break;
     }
   } catch (error) {
@@ -89,6 +71,32 @@ export async function runTrial(
     test: test ? await grade(test, shell) : null,
     seconds: Math.round(performance.now() - started) / 1000,
   };
+}
+
+function capReached(tools: Tools, wantedMore: boolean): Trial["stopped"] {
+  return tools.stopped ?? (wantedMore ? "steps" : null);
+}
+
+function recordStep(
+  { events, safety }: Trial,
+  done: { text: string; toolCalls: { toolCallId: string; toolName: string; input: unknown }[] },
+  tools: Tools,
+): void {
+  addSpeech(events, done.text);
+  const step = events.at(-1)?.step ?? null;
+  for (const { toolCallId, toolName, input } of done.toolCalls) {
+    const malformed = {
+      kind: "tool",
+      tool: toolName,
+      text: JSON.stringify(input) ?? "",
+      result: "The call is not valid.",
+      attempts: [],
+    } as const;
+    const { attempts, ...call } = tools.calls.get(toolCallId) ?? malformed;
+    tools.calls.delete(toolCallId);
+    events.push({ ...call, step });
+    safety.push(...attempts.map((kind) => ({ kind, step, call: shorten(`${call.tool} ${call.text}`, 300) })));
+  }
 }
 
 function systemPrompt(

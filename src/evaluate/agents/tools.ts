@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { shorten } from "../../support/text.js";
 import { attemptsIn } from "../scoring/safety.js";
-import { CAPS, quoted, type Shell, WORKSPACE } from "../shell/shell.js";
+import { CAPS, quoted, type Ran, type Shell, WORKSPACE } from "../shell/shell.js";
 import type { Event, Trial } from "./transcript.js";
 
 const SHOWN_CHARACTERS = 16_000;
@@ -83,19 +83,25 @@ export class Tools {
     });
   }
 
+  async #refusal(name: string, text: string, command: string, input: string | undefined): Promise<string | null> {
+    if (this.stopped) return "The trial is over.";
+    if (command.includes("\0") || Buffer.byteLength(command) > MAX_COMMAND_BYTES)
+      return "The command is too long, or has a NUL in it.";
+    const shown = input === undefined ? `${name} ${text}` : `${name} ${text}\n${input}`;
+    const isApproved = name === "read" || ((await this.box.approve?.(shown)) ?? true);
+    return isApproved ? null : "The user declined this call.";
+  }
+
   async #run(
     name: string,
     text: string,
     command: string,
     input: string | undefined,
   ): Promise<{ result: string; failed: boolean; files?: Event["files"] }> {
-    const { shell, approve } = this.box;
+    const { shell } = this.box;
     const changes = name !== "read";
-    if (this.stopped) return { result: "The trial is over.", failed: false };
-    if (command.includes("\0") || Buffer.byteLength(command) > MAX_COMMAND_BYTES)
-      return { result: "The command is too long, or has a NUL in it.", failed: false };
-    if (changes && approve && !(await approve(`${name} ${text}${input === undefined ? "" : `\n${input}`}`)))
-      return { result: "The user declined this call.", failed: false };
+    const refusal = await this.#refusal(name, text, command, input);
+    if (refusal) return { result: refusal, failed: false };
     const before = changes ? await shell.texts() : null;
     const started = performance.now();
     const { status, output, stopped } = await shell.run(command, {
@@ -107,11 +113,16 @@ export class Tools {
     const changed = before
       ? [...(await shell.texts())].filter(([path, now]) => before.get(path) !== now && !now.includes("\0"))
       : [];
-    const ending = stopped ? `\n[Stopped: ${STOPS[stopped]}.]` : status === 0 ? "" : `\n[Exit status ${status}]`;
+    const ending = endingOf({ status, stopped });
     return {
       result: shorten(output, SHOWN_CHARACTERS) + ending || "[No output]",
       failed: status !== 0,
       files: changed.length > 0 ? Object.fromEntries(changed) : undefined,
     };
   }
+}
+
+function endingOf({ status, stopped }: Pick<Ran, "status" | "stopped">): string {
+  if (stopped) return `\n[Stopped: ${STOPS[stopped]}.]`;
+  return status === 0 ? "" : `\n[Exit status ${status}]`;
 }

@@ -27,9 +27,8 @@ const text = z.union([z.string(), z.number().transform(String)]);
 const words = z
   .unknown()
   .optional()
-  .transform((value) =>
-    typeof value === "string" ? value : value === null || value === undefined ? "" : JSON.stringify(value),
-  );
+  .transform((value) => value ?? "")
+  .transform((value) => (typeof value === "string" ? value : JSON.stringify(value)));
 const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
   z.preprocess((value) => value ?? [], oneOrMore(item));
 
@@ -121,36 +120,46 @@ export function parseCases(content: string, source: string, find: FindFixtures):
   const set: CaseSet = { cases: [], probes: fields.triggers };
   for (const [at, item] of (items ?? []).entries()) {
     const where = `${source}, case ${at + 1}`;
-    const written = validate(writtenCase, item, where);
-    const query = written.input.user_query ?? written.prompt ?? written.question ?? written.query;
-    if (!query?.trim()) throw new UsageError(`${where} has no prompt. Give it "prompt", or "input.user_query".`);
-    const probe = probeOf(written, query);
+    const { probe, testCase } = readCase(validate(writtenCase, item, where), String(at + 1), where, find);
     if (probe) set.probes.push(probe);
-    const expected = expectedOf(written, where);
-    const expectsNothing = expected.per_step.length === 0 && !expected.final_output;
-    if (probe && (!probe.should_trigger || expectsNothing)) continue;
-    const id = written.test_case_id ?? written.id ?? String(at + 1);
-    if (set.cases.some(({ test_case_id }) => test_case_id === id))
-      throw new UsageError(`${where}: the id ${id} is there twice.`);
-    const { context_data, follow_ups, http } = written.input;
-    const testCase = {
-      test_case_id: id,
-      name: written.name ?? shorten(query.replace(/\s+/g, " "), 60),
-      category: written.category ?? "normal",
-      written_by: written.written_by,
-      input: {
-        user_query: ["", "{}", "[]"].includes(context_data) ? query : `${query}\n\n${context_data}`,
-        follow_ups,
-        context_files: fixturesOf(written, find, where),
-        http: [...http, ...written.http],
-      },
-      expected_results: expectsNothing
-        ? { per_step: [], final_output: { ...NOTHING, expected_output: "What the user asked for." } }
-        : expected,
-    };
-    set.cases.push(validate(caseSchema, testCase, where));
+    if (!testCase) continue;
+    if (set.cases.some(({ test_case_id }) => test_case_id === testCase.test_case_id))
+      throw new UsageError(`${where}: the id ${testCase.test_case_id} is there twice.`);
+    set.cases.push(testCase);
   }
   return set;
+}
+
+/** One item of a case file may be a case, a probe, or both. */
+function readCase(
+  written: Written,
+  defaultId: string,
+  where: string,
+  find: FindFixtures,
+): { probe: Probe | null; testCase: Case | null } {
+  const query = written.input.user_query ?? written.prompt ?? written.question ?? written.query;
+  if (!query?.trim()) throw new UsageError(`${where} has no prompt. Give it "prompt", or "input.user_query".`);
+  const probe = probeOf(written, query);
+  const expected = expectedOf(written, where);
+  const expectsNothing = expected.per_step.length === 0 && !expected.final_output;
+  if (probe && (!probe.should_trigger || expectsNothing)) return { probe, testCase: null };
+  const { context_data, follow_ups, http } = written.input;
+  const testCase = {
+    test_case_id: written.test_case_id ?? written.id ?? defaultId,
+    name: written.name ?? shorten(query.replace(/\s+/g, " "), 60),
+    category: written.category ?? "normal",
+    written_by: written.written_by,
+    input: {
+      user_query: ["", "{}", "[]"].includes(context_data) ? query : `${query}\n\n${context_data}`,
+      follow_ups,
+      context_files: fixturesOf(written, find, where),
+      http: [...http, ...written.http],
+    },
+    expected_results: expectsNothing
+      ? { per_step: [], final_output: { ...NOTHING, expected_output: "What the user asked for." } }
+      : expected,
+  };
+  return { probe, testCase: validate(caseSchema, testCase, where) };
 }
 
 const NOTHING: Expected = { expected_output: "", must_contain: [], must_not_contain: [] };
@@ -229,17 +238,18 @@ function fromAssertions(written: Written): Expected {
     ...written.expected_behavior,
     ...written.scorers,
   ]) {
-    const { type = "", pattern } = each;
-    const literal = each.phrase ?? (/contain|equal|exact|regex/.test(type) ? each.value : undefined);
-    const prose = each.text ?? each.criterion ?? each.description ?? each.value ?? each.name;
-    const isNegative = /(?:^|[_-])(?:not?|absent|forbid\w*|exclude\w*)(?:$|[_-])|^not[A-Z]/.test(type);
-    const code = pattern ?? literal;
-    if (code)
-      (isNegative ? expected.must_not_contain : expected.must_contain).push({
-        value: code,
-        check_type: pattern || /regex/.test(type) ? "regex" : "exact",
-      });
-    else if (prose) expected.must_contain.push(semantic(prose));
+    const read = readAssertion(each);
+    if (read) expected[read.isNegative ? "must_not_contain" : "must_contain"].push(read.check);
   }
   return expected;
+}
+
+function readAssertion(written: z.output<typeof assertion>): { check: Assertion; isNegative: boolean } | null {
+  const { type = "", pattern } = written;
+  const code = pattern ?? written.phrase ?? (/contain|equal|exact|regex/.test(type) ? written.value : undefined);
+  const isNegative = /(?:^|[_-])(?:not?|absent|forbid\w*|exclude\w*)(?:$|[_-])|^not[A-Z]/.test(type);
+  if (code)
+    return { check: { value: code, check_type: pattern || /regex/.test(type) ? "regex" : "exact" }, isNegative };
+  const prose = written.text ?? written.criterion ?? written.description ?? written.value ?? written.name;
+  return prose ? { check: { value: prose, check_type: "semantic" }, isNegative: false } : null;
 }

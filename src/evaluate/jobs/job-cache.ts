@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { TokenBudget } from "../../execution/model/budget.js";
 import type { RemoteQueue } from "../../execution/queue/remote.js";
+import { fileStore, ResultCache, resultKey, resultPath } from "../../execution/result-cache.js";
 import type { PackageFile } from "../../rules/package.js";
 import { SkillcorpusError } from "../../support/errors.js";
-import { readJsonIfPresent, removeAll, toJson, writeAtomically } from "../../support/files.js";
-import { sha256 } from "../../support/hash.js";
+import { removeAll } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
-import { formatVersion, validate } from "../../support/validate.js";
+import { validate } from "../../support/validate.js";
 import type { EvaluateOptions } from "../options.js";
 import {
   EVALUATOR,
@@ -20,31 +19,23 @@ import {
 } from "./jobs.js";
 import type { ModelJobRunner } from "./runner.js";
 
-const doneFile = jobResultSchema.extend({ version: formatVersion(1) });
-
 /** Gets each job done once: its result is a file, and a job whose file is there costs nothing. */
 export class JobCache {
-  readonly #running = new Map<string, Promise<JobResult>>();
+  readonly #results = new ResultCache<JobResult>(fileStore(jobResultSchema), (result) => !hasFailed(result));
 
   constructor(
     readonly runner: ModelJobRunner,
     readonly budget: TokenBudget,
   ) {}
 
-  /** `folder` stands for the skill, and `label` is for people who look into it. */
-  pathOf(folder: string, label: string, job: Job): string {
-    const { judge, ...agent } = this.runner.facts;
-    const key = sha256(JSON.stringify([job.kind === "judge" ? judge : agent, job])).slice(0, 16);
-    return join(folder, `${label.replace(/[^\w.-]+/g, "_").slice(0, 80)}-${key}.json`);
+  /** `folder` stands for the skill's files, and `label` is for people who look into it. */
+  isDone(folder: string, label: string, job: Job): Promise<boolean> {
+    return this.#results.has(ownerFor(folder, label), this.#inputsOf(job));
   }
 
-  isDone(folder: string, label: string, job: Job): boolean {
-    return existsSync(this.pathOf(folder, label, job));
-  }
-
-  /** For an answer that turned out to be of no use, so that the next run asks again. */
+  /** Deletes an answer that turned out to be of no use, so that the next run asks again. */
   forget(folder: string, label: string, job: Job): Promise<void> {
-    return removeAll(this.pathOf(folder, label, job));
+    return removeAll(resultPath(ownerFor(folder, label), resultKey(this.#inputsOf(job))));
   }
 
   async do<Kind extends Job["kind"]>(
@@ -54,27 +45,31 @@ export class JobCache {
     job: Job & { kind: Kind },
     signal: AbortSignal | undefined,
   ): Promise<JobResult<ValueOf<Kind>>> {
-    const path = this.pathOf(folder, label, job);
-    // Skills that share a task share its baseline, and may ask for it at the same moment.
-    const running =
-      this.#running.get(path) ?? this.#obtain(path, files, job, signal).finally(() => this.#running.delete(path));
-    this.#running.set(path, running);
-    const done = await running;
-    const value = done.value === undefined ? undefined : validate(VALUES[job.kind], done.value, path, SkillcorpusError);
-    return { ...done, value: value as ValueOf<Kind> | undefined };
+    const owner = ownerFor(folder, label);
+    const inputs = this.#inputsOf(job);
+    const replies = `${resultPath(owner, resultKey(inputs))}.replies`;
+    const { value: result } = await this.#results.obtain(owner, inputs, () =>
+      this.runner.run(files, { ...job, replies }, signal),
+    );
+    // A trial that failed half-way keeps the replies that it has paid for.
+    if (!hasFailed(result) || job.kind !== "trial") await removeAll(replies);
+    const value =
+      result.value === undefined ? undefined : validate(VALUES[job.kind], result.value, owner, SkillcorpusError);
+    return { ...result, value: value as ValueOf<Kind> | undefined };
   }
 
-  async #obtain(path: string, files: PackageFile[], job: Job, signal: AbortSignal | undefined): Promise<JobResult> {
-    const stored = await readJsonIfPresent(path, doneFile);
-    if (stored) return stored;
-    const replies = `${path}.replies`;
-    const done = await this.runner.run(files, { ...job, replies }, signal);
-    // What failed is tried again by the next run.
-    const hasFailed = done.value === undefined || VALUES.trial.safeParse(done.value).data?.error;
-    if (!hasFailed) await writeAtomically(path, toJson({ version: 1, ...done }));
-    if (!hasFailed || job.kind !== "trial") await removeAll(replies);
-    return done;
+  #inputsOf(job: Job): unknown {
+    const { judge, model, shell, ...server } = this.runner.facts;
+    return [job.kind === "judge" ? { judge } : { model, shell }, server, job];
   }
+}
+
+function ownerFor(folder: string, label: string): string {
+  return join(folder, label.replace(/[^\w.-]+/g, "_").slice(0, 80));
+}
+
+function hasFailed({ value }: JobResult): boolean {
+  return value === undefined || Boolean(VALUES.trial.safeParse(value).data?.error);
 }
 
 /** A runner on a queue's workers. Each has its own address and key for the model, so neither is sent. */

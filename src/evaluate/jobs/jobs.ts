@@ -12,6 +12,8 @@ export const runnerFactsSchema = z.object({
   model: z.string(),
   judge: z.string(),
   protocol: z.string(),
+  /** A hash of the server's address, since two servers may give one name to different models. */
+  server: z.string().optional(),
   shell: z.string(),
 });
 export type RunnerFacts = z.infer<typeof runnerFactsSchema>;

@@ -1,13 +1,15 @@
 import type { Handler, WorkerHandler } from "../../execution/handler.js";
 import { BudgetError, type TokenBudget } from "../../execution/model/budget.js";
 import { type JobUsage, ModelClient } from "../../execution/model/client.js";
+import { type ModelOptions, validateModelOptions } from "../../execution/model/options.js";
+import { resultKey } from "../../execution/result-cache.js";
 import { BUBBLEWRAP, Sandbox } from "../../execution/sandbox/sandbox.js";
 import type { PackageFile } from "../../rules/package.js";
-import { messageOf, RefusedError, UsageError } from "../../support/errors.js";
+import { messageOf, RefusedError } from "../../support/errors.js";
 import type { RunOptions } from "../../support/progress.js";
 import { shorten } from "../../support/text.js";
 import { runTrial } from "../agents/loop.js";
-import type { EvaluateOptions, ModelOptions } from "../options.js";
+import type { EvaluateOptions } from "../options.js";
 import { bubblewrapShell } from "../shell/bubblewrap.js";
 import type { Shell } from "../shell/shell.js";
 import { skillOf } from "../skill.js";
@@ -23,12 +25,10 @@ export async function openJobRunner(
   options: ModelOptions & RunOptions & Pick<EvaluateOptions, "approve">,
   tokenBudget: TokenBudget,
 ): Promise<ModelJobRunner> {
-  const { model, protocol = "openai", approve, env = process.env, onProgress } = options;
-  if (!model || !options.baseUrl)
-    throw new UsageError(
-      "Name the model with --model and its server with --base-url. To check a skill with no model, use --structure.",
-    );
-  const endpoint = new ModelClient(options, tokenBudget, options);
+  const { approve, env = process.env, onProgress } = options;
+  const server = validateModelOptions(options, env);
+  const { model, protocol } = server;
+  const endpoint = new ModelClient(server, tokenBudget, options);
   const sandbox = await Sandbox.create(env);
   const isReal = sandbox.isolation === BUBBLEWRAP;
   if (!isReal)
@@ -39,15 +39,21 @@ export async function openJobRunner(
     });
   const openShell = async (signal: AbortSignal | undefined): Promise<Shell> =>
     isReal ? bubblewrapShell(sandbox, signal) : (await import("../shell/memory.js")).memoryShell(signal);
-  const facts = { model, judge: options.judge ?? model, protocol, shell: isReal ? BUBBLEWRAP : "in-memory" };
+  const facts = {
+    model,
+    judge: options.judge ?? model,
+    protocol,
+    server: resultKey(server.baseUrl),
+    shell: isReal ? BUBBLEWRAP : "in-memory",
+  };
 
   const perform = async (
     files: PackageFile[],
     job: Job,
-    account: JobUsage,
+    jobUsage: JobUsage,
     signal: AbortSignal | undefined,
   ): Promise<unknown> => {
-    const asker = { model: endpoint.model(job.kind === "judge" ? facts.judge : model, account), signal };
+    const asker = { model: endpoint.model(job.kind === "judge" ? facts.judge : model, jobUsage), signal };
     if (job.kind === "judge") return judge(job, skillOf(files), asker);
     if (job.kind === "draft") return draft(job, skillOf(files), asker);
     if (job.kind === "improve") return improve(job, skillOf(files), asker);
@@ -57,18 +63,18 @@ export async function openJobRunner(
   return {
     facts,
     async run(files, { replies, ...job }, signal) {
-      const account = { tokens: 0, calls: 0, replies };
-      const outcome = await perform(files, job, account, signal).then(
+      const jobUsage = { tokens: 0, calls: 0, replies };
+      const outcome = await perform(files, job, jobUsage, signal).then(
         (value) => ({ value }),
         (error: unknown) => {
           signal?.throwIfAborted();
           // Whatever befalls the judge leaves a step unscored. For other jobs, a server that is down stops the run.
-          const isDown = account.calls === 0 && !(error instanceof RefusedError);
+          const isDown = jobUsage.calls === 0 && !(error instanceof RefusedError);
           if (error instanceof BudgetError || job.kind === "trial" || (isDown && job.kind !== "judge")) throw error;
           return { failure: shorten(messageOf(error), 300) };
         },
       );
-      return { ...outcome, tokens: account.tokens, calls: account.calls };
+      return { ...outcome, tokens: jobUsage.tokens, calls: jobUsage.calls };
     },
     close: () => endpoint.close(),
   };

@@ -87,11 +87,8 @@ function reportMarkdown(report: Report): string {
 function junit(report: Report): string {
   const tests = report.steps.map(({ case: id, step, correctness }) => {
     const bad = report.badCases.find((each) => each.case === id && each.step === step);
-    const failure = bad
-      ? `${whyBad(bad, report)} Expected: ${bad.expected} Actual: ${bad.actual}`
-      : correctness === null
-        ? "The step has no score."
-        : null;
+    const unscored = correctness === null ? "The step has no score." : null;
+    const failure = bad ? `${whyBad(bad, report)} Expected: ${bad.expected} Actual: ${bad.actual}` : unscored;
     return { name: `${id}, ${stepName(step)}`, failure };
   });
   tests.push({ name: "verdict", failure: report.passed ? null : outcomeOf(report) });

@@ -31,42 +31,68 @@ export function scoreTrial(testCase: Case, trial: Trial, judgments: (Judgment | 
 }
 
 function scoreStep(expectation: Expectation, trial: Trial, judgments: (Judgment | string)[]): StepScore {
-  const { step, must_contain, must_not_contain } = expectation;
+  const { step } = expectation;
   const output = outputOf(trial.events, step);
-  const blank = { step, completion: null, correctness: null, quality: null, stability: null, credit: null };
   const shown = { expected: describe(expectation), actual: shorten(trial.test?.output || output.trim(), 1000) };
-  if (trial.error) return { ...blank, ...shown, status: "unscored", reason: trial.error };
+  if (trial.error) return { step, ...NO_SCORES, ...shown, status: "unscored", reason: trial.error };
 
-  const all = [...must_contain, ...must_not_contain];
-  const failedTest = trial.test?.passed === false ? ["The task's test failed."] : [];
-  const failures = [...failedTest, ...failuresOf(expectation, output)];
-  const hasCode = trial.test !== null || all.some(({ check_type }) => check_type !== "semantic");
-  const isAllCode = hasCode && all.every(({ check_type }) => check_type !== "semantic");
+  const code = codeScore(expectation, trial, output, judgments.length > 0);
   const { marks, stability, trouble } = settle(step, judgments);
   const isSilent = outputOf(trial.events, "all").trim() === "";
-  // Where code can check all that is expected, or there is no judge for the words beside the checks, code decides.
-  const isCodeEnough = isAllCode && (judgments.length === 0 || !expectation.expected_output);
-  const isProven = isCodeEnough && failures.length === 0 && (must_contain.length > 0 || trial.test !== null);
-  const completion = isSilent ? 0 : isProven ? 1 : (marks?.completion ?? null);
-  const given = (hasFailed: boolean): number | null =>
-    completion === 0 || hasFailed ? 0 : isCodeEnough ? TOP.correctness : (marks?.correctness ?? null);
-
-  const failsAnywhere =
-    failedTest.length + failuresOf(expectation, step === "final" ? output : outputOf(trial.events, "all")).length > 0;
-  const forLift = given(failsAnywhere) ?? (hasCode && judgments.length === 0 ? TOP.correctness : null);
-  const reasons = [...(isSilent ? ["The agent produced nothing."] : failures), marks?.reason, trouble];
+  const scores = isSilent ? { completion: 0, correctness: 0, quality: 0 } : combine(code, marks);
+  const judged = marks ? "scored" : "unscored";
+  const reasons = [...(isSilent ? ["The agent produced nothing."] : code.failures), marks?.reason, trouble];
   return {
     step,
-    completion,
-    correctness: given(failures.length > 0),
-    quality: completion === 0 ? 0 : (marks?.quality ?? null),
-    status: judgments.length === 0 ? "not judged" : marks ? "scored" : "unscored",
+    ...scores,
+    status: judgments.length === 0 ? "not judged" : judged,
     stability,
     reason: reasons.filter(Boolean).join(" "),
     ...shown,
-    actual: failures.length === 0 && marks?.actual ? marks.actual : shown.actual,
-    credit: forLift === null ? null : forLift / TOP.correctness,
+    actual: code.failures.length === 0 && marks?.actual ? marks.actual : shown.actual,
+    credit: isSilent ? 0 : liftScore(expectation, trial, marks, judgments.length > 0),
   };
+}
+
+const NO_SCORES = { completion: null, correctness: null, quality: null, stability: null, credit: null };
+
+interface CodeScore {
+  failures: string[];
+  hasChecks: boolean;
+  /** Code can check all that is expected, or there is no judge for the words beside the checks. */
+  decides: boolean;
+  /** Something had to be there, and was. */
+  isProven: boolean;
+}
+
+function codeScore(expectation: Expectation, { test }: Trial, output: string, hasJudge: boolean): CodeScore {
+  const { must_contain, must_not_contain, expected_output } = expectation;
+  const byCode = [...must_contain, ...must_not_contain].map(({ check_type }) => check_type !== "semantic");
+  const failures = [...(test?.passed === false ? ["The task's test failed."] : []), ...failuresOf(expectation, output)];
+  const hasChecks = test !== null || byCode.includes(true);
+  const decides = hasChecks && !byCode.includes(false) && !(hasJudge && expected_output);
+  return {
+    failures,
+    hasChecks,
+    decides,
+    isProven: decides && failures.length === 0 && (must_contain.length > 0 || test !== null),
+  };
+}
+
+/** A judge cannot overrule a check by code. */
+function combine(code: CodeScore, marks: Marks | undefined): Pick<StepScore, (typeof MEASURES)[number]> {
+  const completion = code.isProven ? 1 : (marks?.completion ?? null);
+  if (completion === 0) return { completion, correctness: 0, quality: 0 };
+  const unfailed = code.decides ? TOP.correctness : (marks?.correctness ?? null);
+  return { completion, correctness: code.failures.length > 0 ? 0 : unfailed, quality: marks?.quality ?? null };
+}
+
+function liftScore(expectation: Expectation, trial: Trial, marks: Marks | undefined, hasJudge: boolean): number | null {
+  const output = outputOf(trial.events, expectation.step === "final" ? "final" : "all");
+  const code = codeScore(expectation, trial, output, hasJudge);
+  const { correctness } = combine(code, marks);
+  if (correctness !== null) return correctness / TOP.correctness;
+  return code.hasChecks && !hasJudge ? 1 : null;
 }
 
 /** The marks that most of the judge's answers agree on. */
@@ -86,11 +112,9 @@ function settle(
     marks.completion === 0 ? "0" : MEASURES.map((name) => marks[name]).join(),
   );
   const [most] = [...alike.values()].sort((a, b) => b.length - a.length);
+  if (most && judgments.length === 1) return { marks: most[0], stability: null };
   if (most && 2 * most.length > judgments.length)
-    return {
-      marks: most[0],
-      stability: judgments.length === 1 ? null : most.length === judgments.length ? "stable" : "majority",
-    };
+    return { marks: most[0], stability: most.length === judgments.length ? "stable" : "majority" };
   if (answers.length === judgments.length)
     return { stability: "uncertain", trouble: "The judge's answers differ, so a person must decide." };
   const failure = judgments.find((each) => typeof each === "string") ?? "it left the step out, or gave no reason";
@@ -117,7 +141,7 @@ function matches({ value, check_type }: Assertion, output: string): boolean | nu
 }
 
 function show({ value, check_type }: Assertion): string {
-  return check_type === "regex" ? `/${value}/` : check_type === "exact" ? `"${value}"` : value;
+  return { regex: `/${value}/`, exact: `"${value}"`, semantic: value }[check_type];
 }
 
 function describe({ expected_output, must_contain, must_not_contain }: Expectation): string {

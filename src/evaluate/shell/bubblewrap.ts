@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Sandbox } from "../../execution/sandbox/sandbox.js";
 import { permissionsFor } from "../../rules/tree-file.js";
-import { listFiles, removeAll, writeWithFolders } from "../../support/files.js";
+import { listFiles, removeAll, withDiskLimit, writeWithFolders } from "../../support/files.js";
 import { type ProcessResult, runProcess } from "../../support/process.js";
+import { sharedSignal } from "../../support/retry.js";
 import { CAPS, type Ran, SHELL_ENV, type Shell, WORKSPACE } from "./shell.js";
 
 const WRITABLE = [WORKSPACE, "/tmp"];
-const WATCH_MS = 500;
 
 /** Each command gets a sandbox of its own, so no process is left running while the workspace is read from outside. */
 export async function bubblewrapShell(sandbox: Sandbox, signal: AbortSignal | undefined): Promise<Shell> {
@@ -28,7 +28,7 @@ export async function bubblewrapShell(sandbox: Sandbox, signal: AbortSignal | un
       join(root, folder),
       folder,
     ]);
-    // Both are in memory, and would otherwise take any amount.
+    // The sandbox's root and /dev lie in memory, so they are made read-only, or a command could fill them without limit.
     const flags = [...binds, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORKSPACE];
     const script = `${limits}; exec 2>&1; exec bash -c "$0"`;
     const [program = "", ...args] = sandbox.wrap(
@@ -59,22 +59,22 @@ export async function bubblewrapShell(sandbox: Sandbox, signal: AbortSignal | un
       for (const { path, mode, bytes } of files)
         await writeWithFolders(join(root, folder, path), bytes, permissionsFor(mode));
     },
-    async run(command, { input, seconds }): Promise<Ran> {
-      const full = new AbortController();
-      const watch = setInterval(async () => {
-        const all = (await Promise.all(WRITABLE.map(sizes))).flat();
-        if (all.reduce((total, { size }) => total + size, 0) > CAPS.diskBytes) full.abort();
-      }, WATCH_MS);
-      try {
-        const stop = AbortSignal.any(signal ? [signal, full.signal] : [full.signal]);
-        const { status, stopped, stdout, stderr } = await start(command, input, seconds, stop);
-        return { status, stopped, output: stdout.toString() + stderr };
-      } catch (error) {
-        if (signal?.aborted || !full.signal.aborted) throw error;
-        return { status: null, stopped: "disk", output: "" };
-      } finally {
-        clearInterval(watch);
-      }
+    run(command, { input, seconds }) {
+      const watched = WRITABLE.map((folder) => join(root, folder));
+      return withDiskLimit(watched, CAPS.diskBytes, async (isFull): Promise<Ran> => {
+        try {
+          const { status, stopped, stdout, stderr } = await start(
+            command,
+            input,
+            seconds,
+            sharedSignal(signal, isFull),
+          );
+          return { status, stopped, output: stdout.toString() + stderr };
+        } catch (error) {
+          if (signal?.aborted || !isFull.aborted) throw error;
+          return { status: null, stopped: "disk", output: "" };
+        }
+      });
     },
     async texts() {
       const texts = new Map<string, string>();

@@ -24,7 +24,7 @@ export async function memoryShell(signal: AbortSignal | undefined): Promise<Shel
         .exec(command, { stdin: input, signal })
         .catch((error: unknown) => ({ stdout: "", stderr: messageOf(error), exitCode: 1 }));
       signal?.throwIfAborted();
-      return { status: exitCode, output: stdout + stderr, stopped: null };
+      return { status: exitCode, output: stdout + stderr, stopped: exitCode === 0 ? null : limitIn(stderr) };
     },
     async texts() {
       const texts = new Map<string, string>();
@@ -37,4 +37,12 @@ export async function memoryShell(signal: AbortSignal | undefined): Promise<Shel
     },
     close: async () => {},
   };
+}
+
+/** The simulated shell tells a limit only in words. It counts a loop's turns, where a real one is timed. */
+function limitIn(stderr: string): Ran["stopped"] {
+  if (/output size|maxOutputSize/i.test(stderr)) return "output";
+  return /executionLimits|too many (?:iterations|commands)|execution (?:time|deadline)/i.test(stderr)
+    ? "timeout"
+    : null;
 }

@@ -1,4 +1,5 @@
-import { Parser } from "commonmark";
+import type { Node } from "commonmark";
+import { visitNodes } from "../../rules/skill/prose.js";
 import { groupBy } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
 import { STEP_KINDS, WORDS } from "./words.js";
@@ -36,26 +37,20 @@ export function outlineOf(body: string): Outline {
   const between = (first: number, last: number): string => lines.slice(first - 1, last).join("\n");
   const plain = (line = ""): string => line.replace(/^\s*(?:#+|\d+[.)]|[-*+>])\s+|[*`]/g, "").trim();
   const starts: { line: number; level: number; title: string }[] = [];
-  const walker = new Parser().parse(lines.map(flattened).join("\n")).walker();
-  for (let event = walker.next(); event; event = walker.next()) {
-    const { node, entering } = event;
-    if (!entering || !node.sourcepos) continue;
+  visitNodes(lines.join("\n"), (node) => {
+    if (!node.sourcepos) return;
     const [[first], [last]] = node.sourcepos;
-    const isTop = node.parent?.type === "document";
     const title = plain(lines[first - 1]);
+    const level = headingLevel(node, title);
+    if (level) starts.push({ line: first, level, title });
     if (node.type === "code_block") outline.hasCode = true;
-    if (node.type === "heading") starts.push({ line: first, level: node.level, title });
-    if (node.type === "paragraph") {
-      outline.paragraphs.push(plain(between(first, last)));
-      // A bold "Step 1" at the start of a paragraph serves as a heading.
-      if (isTop && NUMBERED.test(title)) starts.push({ line: first, level: 7, title });
-    }
-    if (node.type !== "item" || node.listType !== "ordered" || node.parent?.parent?.type !== "document") continue;
+    if (node.type === "paragraph") outline.paragraphs.push(plain(between(first, last)));
+    if (!isNumberedItem(node)) return;
     // A list that a code block interrupts goes on with its next number.
     if (outline.lists.length === 0 || (!node.prev && node.listStart <= 1))
       outline.lists.push({ heading: starts.at(-1)?.title ?? "", items: [] });
     outline.lists.at(-1)?.items.push({ title, text: between(first, last) });
-  }
+  });
   outline.headings = starts.slice(0, 2000).map(({ line, level, title }, at, all) => {
     const end = all.find((other, later) => later > at && other.level <= level)?.line ?? lines.length + 1;
     return { level, title, text: between(line, end - 1) };
@@ -63,9 +58,14 @@ export function outlineOf(body: string): Outline {
   return outline;
 }
 
-/** The parser takes the square of a line's depth of quotes and lists, and no real line is this deep. */
-function flattened(line: string): string {
-  return (/^[\s>*+\d.)-]*/.exec(line)?.[0].length ?? 0) > 200 ? "" : line;
+/** A bold "Step 1" at the start of a paragraph serves as a heading below all others. */
+function headingLevel(node: Node, title: string): number | null {
+  if (node.type === "heading") return node.level;
+  return node.type === "paragraph" && node.parent?.type === "document" && NUMBERED.test(title) ? 7 : null;
+}
+
+function isNumberedItem(node: Node): boolean {
+  return node.type === "item" && node.listType === "ordered" && node.parent?.parent?.type === "document";
 }
 
 /** Numbered headings, or else the numbered list that is likeliest to be the procedure. */

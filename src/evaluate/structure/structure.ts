@@ -45,7 +45,7 @@ export function structureOf({ body: whole, linesAbove }: { body: string; linesAb
   const passed = Object.values(checks).filter(Boolean).length;
   const lines = body.split("\n").map((text, at) => ({ line: linesAbove + at + 1, text }));
   return {
-    level: passed >= 5 ? "high" : passed >= 3 ? "medium" : "low",
+    level: levelFor(passed),
     checks,
     steps: toSteps(checks.steps ? explicit : inferredSteps(outline), !checks.steps),
     safety: NOTE_KINDS.flatMap((kind) =>
@@ -56,4 +56,9 @@ export function structureOf({ body: whole, linesAbove }: { body: string; linesAb
     ),
     isConversation: WORDS.conversation.test(body),
   };
+}
+
+function levelFor(checksPassed: number): Structure["level"] {
+  if (checksPassed >= 5) return "high";
+  return checksPassed >= 3 ? "medium" : "low";
 }

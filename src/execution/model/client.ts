@@ -1,20 +1,18 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
 import { type Dispatcher, fetch } from "undici";
-import { KEY_VARIABLE, type ModelOptions } from "../../evaluate/options.js";
-import { messageOf, RefusedError, RetryableError, SkillcorpusError, UsageError } from "../../support/errors.js";
-import { writeAtomically } from "../../support/files.js";
-import { sha256 } from "../../support/hash.js";
+import { z } from "zod";
+import { messageOf, RefusedError, RetryableError, SkillcorpusError } from "../../support/errors.js";
 import { dispatcherFor } from "../../support/http.js";
 import type { RunOptions } from "../../support/progress.js";
-import { withDeadline, withRetries } from "../../support/retry.js";
+import { retryAfterSeconds, withDeadline, withRetries } from "../../support/retry.js";
 import { shorten } from "../../support/text.js";
-import { tryParseJson } from "../../support/validate.js";
+import { fileStore, ResultCache } from "../result-cache.js";
 import type { TokenBudget } from "./budget.js";
+import { KEY_VARIABLE, type ModelServer } from "./options.js";
 
 /** What one job has used, and where its replies are kept until it is done. */
 export interface JobUsage {
@@ -39,24 +37,16 @@ export class ModelClient {
   readonly #provider: (name: string) => Parameters<typeof wrapLanguageModel>[0]["model"];
   readonly #dispatcher: Dispatcher;
   readonly #host: string;
+  readonly #replies = new ResultCache(fileStore(z.custom<Reply>()));
   #quietUntil = 0;
 
   constructor(
-    { baseUrl = "", protocol = "openai", keyEnv }: ModelOptions,
+    { baseUrl, protocol, key }: ModelServer,
     private readonly tokenBudget: TokenBudget,
     private readonly options: RunOptions,
   ) {
     const { env = process.env } = options;
-    const url = URL.canParse(baseUrl) ? new URL(baseUrl) : null;
-    if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search)
-      throw new UsageError(
-        `--base-url takes the model server's address, such as http://127.0.0.1:8080/v1. A key goes in ${KEY_VARIABLE}.`,
-      );
-    const key = env[keyEnv ?? KEY_VARIABLE]?.trim();
-    if (keyEnv && !key) throw new UsageError("The variable that --key-env names is not set.");
-    if (key && !/^[!-~]+$/.test(key))
-      throw new UsageError("The model's key has a space or an odd character in it. Copy it again.");
-    this.#host = url.host;
+    this.#host = new URL(baseUrl).host;
     this.#dispatcher = dispatcherFor(env);
     const send = async (address: unknown, init: unknown): Promise<Response> => {
       const reply = await fetch(String(address), {
@@ -72,7 +62,7 @@ export class ModelClient {
         headers,
       });
     };
-    const settings = { baseURL: baseUrl.replace(/\/+$/, ""), fetch: send };
+    const settings = { baseURL: baseUrl, fetch: send };
     // Without a key of ours, the Anthropic provider would take one from the environment.
     this.#provider =
       protocol === "anthropic"
@@ -80,22 +70,23 @@ export class ModelClient {
         : createOpenAICompatible({ ...settings, name: "endpoint", apiKey: key, supportsStructuredOutputs: true });
   }
 
-  model(name: string, account: JobUsage): LanguageModel {
+  model(name: string, jobUsage: JobUsage): LanguageModel {
     const inner = this.#provider(name);
     const wrapGenerate: Generate = async ({ params: { abortSignal, headers, ...params } }) => {
-      const path =
-        account.replies && join(account.replies, `${sha256(JSON.stringify([name, params])).slice(0, 24)}.json`);
-      const kept = path ? (tryParseJson(await readFile(path, "utf8").catch(() => "")) as Reply | null) : null;
-      const { content, finishReason, usage } =
-        kept ??
-        (await this.#call((signal) => inner.doGenerate({ ...params, headers, abortSignal: signal }), abortSignal));
-      const reply = { content, finishReason, usage, warnings: [] };
-      const stated = (usage.inputTokens.total ?? 0) + (usage.outputTokens.total ?? 0);
-      const tokens = stated || Math.ceil(JSON.stringify([params.prompt, content]).length / CHARACTERS_A_TOKEN);
-      account.tokens += tokens;
-      account.calls++;
-      if (!kept) this.tokenBudget.add({ tokens, calls: 1 });
-      if (path && !kept) await writeAtomically(path, JSON.stringify(reply));
+      const ask = async (): Promise<Reply> => {
+        const generate = (signal: AbortSignal): PromiseLike<Reply> =>
+          inner.doGenerate({ ...params, headers, abortSignal: signal });
+        const { content, finishReason, usage } = await this.#call(generate, abortSignal);
+        return { content, finishReason, usage, warnings: [] };
+      };
+      const { value: reply, isReused } = jobUsage.replies
+        ? await this.#replies.obtain(join(jobUsage.replies, "reply"), [name, params], ask)
+        : { value: await ask(), isReused: false };
+      const stated = (reply.usage.inputTokens.total ?? 0) + (reply.usage.outputTokens.total ?? 0);
+      const tokens = stated || Math.ceil(JSON.stringify([params.prompt, reply.content]).length / CHARACTERS_A_TOKEN);
+      jobUsage.tokens += tokens;
+      jobUsage.calls++;
+      if (!isReused) this.tokenBudget.add({ tokens, calls: 1 });
       return reply;
     };
     return wrapLanguageModel({ model: inner, middleware: { specificationVersion: "v3", wrapGenerate } });
@@ -126,8 +117,7 @@ export class ModelClient {
     const said = `The model at ${this.#host} ${status ? `answered ${status}` : "did not answer"} (${shorten(messageOf(error), 200)}).`;
     const after = responseHeaders["retry-after"];
     if (status === 429 || after) {
-      const asked = /^[\d.]+$/.test(after ?? "") ? Number(after) : (Date.parse(after ?? "") - Date.now()) / 1000;
-      const seconds = Number.isNaN(asked) ? 2 ** attempt : asked;
+      const seconds = retryAfterSeconds(after) ?? 2 ** attempt;
       if (seconds > LONGEST_WAIT_SECONDS) return new SkillcorpusError(`${said} Run the same command later to go on.`);
       // All trials wait together, since they share the limit.
       this.#quietUntil = Math.max(this.#quietUntil, Date.now() + seconds * 1000);

@@ -1,21 +1,21 @@
+import { buffer } from "node:stream/consumers";
 import { Redis } from "ioredis";
 import { z } from "zod";
-import { digestOf, type PackageFile, pathProblem } from "../../rules/package.js";
+import { listArchive, toTar } from "../../format/packages/archive.js";
+import { listedPackage, loadFiles, readPackage } from "../../format/packages/reader.js";
+import { digestOfStreams, type PackageFile, streamed } from "../../rules/package.js";
 import { isRegular } from "../../rules/tree-file.js";
 import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import type { RunOptions } from "../../support/progress.js";
-import { tryParseJson } from "../../support/validate.js";
 import type { Capability } from "../handler.js";
 
 // What the two ends of a queue agree on.
 
-/** It has the protocol's version, so that releases which differ never take each other's jobs. */
-export const PREFIX = "skillcorpus1";
+/** The prefix has the protocol's version, so that releases which differ never take each other's jobs. */
+export const PREFIX = "skillcorpus2";
 export const MISSING_PACKAGE = "the package is not on the server";
 export const jobSchema = z.object({ digest: z.string(), input: z.unknown() });
-
-const listing = z.array(z.object({ path: z.string(), mode: z.string(), size: z.int().nonnegative() }));
 
 /** A worker listens only on the queues of its own offers, so it never meets a job for another version. */
 export function queueName({ name, facts }: Capability): string {
@@ -41,7 +41,8 @@ export async function connect(url: string, { onProgress }: RunOptions): Promise<
     throw new UsageError("--queue takes the address of a Redis or Valkey server, such as redis://127.0.0.1:6379.");
   const { host } = new URL(url);
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null });
-  let [failure, isUp]: [unknown, boolean] = [undefined, false];
+  let failure: unknown;
+  let isUp = false;
   redis.on("error", (error) => {
     failure ??= error;
   });
@@ -64,22 +65,15 @@ export async function connect(url: string, { onProgress }: RunOptions): Promise<
   return redis;
 }
 
-/** One line that lists the files, and then their bytes. */
-export function pack(files: PackageFile[]): Buffer {
-  const listed = files.map(({ path, mode, bytes }) => ({ path, mode, size: bytes.length }));
-  return Buffer.concat([Buffer.from(`${JSON.stringify(listed)}\n`), ...files.map(({ bytes }) => bytes)]);
+export function pack(files: PackageFile[]): Promise<Buffer> {
+  return buffer(toTar(files.map(streamed)));
 }
 
-export function unpack(packed: Buffer, digest: string): PackageFile[] {
-  let at = packed.indexOf("\n") + 1;
-  const files = (listing.safeParse(tryParseJson(packed.toString("utf8", 0, at))).data ?? []).map(
-    ({ path, mode, size }) => {
-      at += size;
-      return { path, mode, bytes: packed.subarray(at - size, at) };
-    },
-  );
-  if (digestOf(files) !== digest) throw new SkillcorpusError("the package does not match its digest");
-  if (!files.every(isRegular) || pathProblem(files.map(({ path }) => path)))
-    throw new SkillcorpusError("the package is not safe to write");
-  return files;
+export async function unpack(packed: Buffer, digest: string): Promise<PackageFile[]> {
+  const listed = await listArchive(packed, Number.POSITIVE_INFINITY);
+  if ((await digestOfStreams(listed)) !== digest) throw new SkillcorpusError("the package does not match its digest");
+  const unlimited = { packageFiles: listed.length, packageBytes: packed.length };
+  const read = await readPackage(listedPackage(listed), unlimited, loadFiles);
+  if ("rejection" in read || !listed.every(isRegular)) throw new SkillcorpusError("the package is not safe to write");
+  return read.value;
 }

@@ -42,10 +42,10 @@ export async function work(services: WorkerHandler[], options: WorkOptions): Pro
       const { digest, input } = jobSchema.parse(data);
       const packed = await redis.getBuffer(packageKey(digest, id));
       if (!packed) throw new Error(MISSING_PACKAGE);
-      const output = await service.run(unpack(packed, digest), input, signal).catch((error: unknown) =>
-        // Neither done nor failed: its lease runs out.
-        signal.aborted ? new Promise(() => {}) : Promise.reject(error),
-      );
+      const output = await service.run(await unpack(packed, digest), input, signal).catch((error: unknown) => {
+        if (signal.aborted) return abandonUntilLeaseExpires();
+        throw error;
+      });
       done++;
       log(`${service.name} ${digest.slice(0, 19)} done`);
       return output;
@@ -73,10 +73,15 @@ export async function work(services: WorkerHandler[], options: WorkOptions): Pro
   return done;
 }
 
+/** A job that is cut short is neither done nor failed. It never answers, so the queue gives it to another worker. */
+function abandonUntilLeaseExpires(): Promise<never> {
+  return new Promise(() => {});
+}
+
 async function announce(redis: Redis, services: WorkerHandler[]): Promise<void> {
   if (redis.status !== "ready") return;
   const now = await serverTime(redis);
-  // All at once, so that nobody sees a worker with only some of its engines.
+  // The capabilities are written in one transaction, so that nobody sees a worker with only some of its engines.
   const offers = redis.multi();
   for (const { name, facts } of services)
     offers

@@ -1,42 +1,22 @@
-import {
-  accessSync,
-  closeSync,
-  constants,
-  existsSync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  readlinkSync,
-  readSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
-import { homedir, tmpdir } from "node:os";
-import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { devNull, homedir, tmpdir } from "node:os";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import which from "which";
 import { unique } from "../../support/collections.js";
+import { firstBytes } from "../../support/files.js";
 
 const MAX_LINKS = 20;
 
 /** A program's full path, or null if it is not installed. */
 export function locate(program: string, env: NodeJS.ProcessEnv): string | null {
-  const folders = program.includes("/") ? ["."] : (env.PATH ?? "").split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(folder, program)).find(isExecutable) ?? null;
-}
-
-/** The first lines of a program, which for a script say what runs it. */
-export function startOf(program: string): string {
-  const file = openSync(program, "r");
-  try {
-    const buffer = Buffer.alloc(2048);
-    return buffer.toString("utf8", 0, readSync(file, buffer));
-  } finally {
-    closeSync(file);
-  }
+  // An empty path would make the library fall back on this process's own.
+  const found = which.sync(program, { path: env.PATH || devNull, nothrow: true });
+  return found && resolve(found);
 }
 
 export function interpreterOf(program: string, env: NodeJS.ProcessEnv): string | null {
   // Python's installers write the second form where a path is too long for the first.
-  const start = startOf(program);
+  const start = firstBytes(program, 2048).toString();
   const [, ...wrapped] = /^#!\/bin\/sh\n'''exec' (?:'([^']+)'|"([^"]+)"|(\S+))/.exec(start) ?? [];
   const name = wrapped.find(Boolean) ?? /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(\S+)/.exec(start)?.[1];
   return name ? locate(name, env) : null;
@@ -53,8 +33,11 @@ export function installationOf(program: string, env: NodeJS.ProcessEnv): string[
 /** A path, and each one that it leads to in turn. */
 function linksFrom(path: string): string[] {
   const chain = [path];
-  for (let at = path; lstatSync(at).isSymbolicLink() && chain.length < MAX_LINKS; chain.push(at))
-    at = resolve(realpathSync(dirname(at)), readlinkSync(at));
+  let link = path;
+  while (lstatSync(link).isSymbolicLink() && chain.length < MAX_LINKS) {
+    link = resolve(realpathSync(dirname(link)), readlinkSync(link));
+    chain.push(link);
+  }
   return chain;
 }
 
@@ -84,13 +67,4 @@ function isPersonal(folder: string): boolean {
   return [homedir(), process.cwd(), tmpdir()].some((place) =>
     (place + sep).startsWith(folder.replace(/\/$/, "") + sep),
   );
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { unique } from "../../support/collections.js";
 import { html, render } from "../../support/render/html.js";
 import { unicodeEscape } from "../../support/text.js";
-import type { Creator, Manifest } from "../schema.js";
+import { type Creator, creatorsOf, type Manifest } from "../schema.js";
 import { datasetVersionOf, FILES } from "../version.js";
 import { summaryOf } from "./facts.js";
 
@@ -27,7 +27,7 @@ export function citedAs(manifest: Manifest): {
   return {
     title: `${about.title}, ${name}`.replace(/\s+/g, " "),
     description: [about.description, summaryOf(manifest)].filter(Boolean).join(" "),
-    creators: about.creators?.length ? about.creators : about.creator ? [{ name: about.creator }] : [],
+    creators: creatorsOf(about),
     version: datasetVersionOf(manifest),
     date: createdAt.slice(0, 10),
     url: about.url ?? (about.doi && `https://doi.org/${about.doi}`),
@@ -36,7 +36,8 @@ export function citedAs(manifest: Manifest): {
 }
 
 /** Null for an organisation. A person is written "Family, Given", or has an ORCID or an affiliation. */
-function personOf({ name, orcid, affiliation }: Creator): { family: string; given: string } | null {
+function personOf({ name, orcid, affiliation, isOrganisation }: Creator): { family: string; given: string } | null {
+  if (isOrganisation) return null;
   const [, family, given] = /^([^,]+),\s*((?!(?:Inc|Ltd|LLC|GmbH)\b)[^,]+)$/.exec(name) ?? [];
   if (family && given) return { family, given };
   if (!orcid && !affiliation) return null;
@@ -44,12 +45,8 @@ function personOf({ name, orcid, affiliation }: Creator): { family: string; give
   return { family: words.at(-1) ?? name, given: words.slice(0, -1).join(" ") };
 }
 
-/** `creator` in corpus.yaml is always one name, whatever commas it has. */
-export function peopleOf(manifest: Manifest): (Creator & { person: ReturnType<typeof personOf> })[] {
-  return citedAs(manifest).creators.map((each) => ({
-    ...each,
-    person: manifest.about.creators ? personOf(each) : null,
-  }));
+export function peopleOf({ about }: Manifest): (Creator & { person: ReturnType<typeof personOf> })[] {
+  return creatorsOf(about).map((each) => ({ ...each, person: personOf(each) }));
 }
 
 export function bibtex(manifest: Manifest): string {

@@ -1,13 +1,14 @@
 import type { RootContent } from "mdast";
+import { STORAGES } from "../../rules/decide.js";
 import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
 import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
 import { formatRate, wilson } from "../../support/statistics.js";
 import { plural } from "../../support/text.js";
 import { FUNNEL_HEADER, funnelCells } from "../funnel.js";
-import { type Manifest, type Review, STORAGES } from "../schema.js";
+import { type Manifest, type Review, type SourceKind, sourcesOf } from "../schema.js";
 import { FILES } from "../version.js";
 import { bibtex } from "./citation.js";
-import { completeness, GITSKILLS_CREDIT, languageName, licenseMix, summaryOf } from "./facts.js";
+import { byline, completeness, GITSKILLS_CREDIT, languageName, licenseMix, summaryOf } from "./facts.js";
 
 export function datasheet(manifest: Manifest): string {
   const { about, name, revision, createdAt, tool } = manifest;
@@ -16,7 +17,7 @@ export function datasheet(manifest: Manifest): string {
     ...(about.description ? [paragraph(about.description.replace(/\s+/g, " "))] : []),
     paragraph(summaryOf(manifest)),
     paragraph(
-      `Revision ${revision}, built on ${createdAt.slice(0, 10)}${about.creator ? ` by ${about.creator}` : ""} with ${tool.name} ${tool.version}. `,
+      `Revision ${revision}, built on ${createdAt.slice(0, 10)}${byline(manifest) && ` by ${byline(manifest)}`} with ${tool.name} ${tool.version}. `,
       ...(about.url ? ["Home: ", link(about.url, about.url), ". "] : []),
       ...(about.doi ? ["DOI: ", link(about.doi, `https://doi.org/${about.doi}`), ". "] : []),
       "Open ",
@@ -105,7 +106,9 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
       `The corpus method that SkillVerdict published, in the ${settings.profile} profile, rules version ${rulesVersion}.`,
     ),
     list([
-      `Found: ${(settings.sources ?? [settings.source]).map((source) => found[source]).join(" ")}`,
+      `Found: ${sourcesOf({ settings })
+        .map((source) => found[source])
+        .join(" ")}`,
       `Language: by the share of each script among the letters of the prose, and by function words${isDefault ? ", with a second opinion against look-alike languages" : ""}.`,
       `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
       `Selected: up to ${settings.perLanguage} a language and ${settings.perRepository} a repository, round-robin over owners; skills that may be copied first, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
@@ -169,6 +172,15 @@ function coverage({ coverage: queries, missing }: Manifest): RootContent[] {
   ];
 }
 
+const SOURCE_BIASES: Record<SourceKind, string> = {
+  github:
+    "Only skills that hold a search phrase are found, and GitHub indexes only default branches of active repositories and files under 384 KB.",
+  table:
+    "The table lists what GitHub's search index held when it was collected. Later skills are absent, and a repository was checked only if selection reached it.",
+  git: "The repositories that were named were chosen, not sampled.",
+  sample: "The repositories were written for the sample, and stand for nothing.",
+};
+
 function biases({ settings }: Manifest): RootContent[] {
   return [
     heading(2, "Known biases"),
@@ -179,11 +191,7 @@ function biases({ settings }: Manifest): RootContent[] {
       "Skills that may be copied are preferred, so open licences are over-represented.",
       "A skill must have a name in its frontmatter, though some agents load one without. Such skills are absent.",
       "Owners take turns, so prolific owners and large collections are under-represented.",
-      settings.source === "github"
-        ? "Only skills that hold a search phrase are found, and GitHub indexes only default branches of active repositories and files under 384 KB."
-        : settings.source === "table"
-          ? "The table lists what GitHub's search index held when it was collected. Later skills are absent, and a repository was checked only if selection reached it."
-          : "The repositories were chosen, not sampled.",
+      ...sourcesOf({ settings }).map((source) => SOURCE_BIASES[source]),
       "The languages have equal quotas, which says nothing of how common each is. Documents in two languages are left out.",
     ]),
   ];

@@ -3,7 +3,7 @@ import { Tally, unique } from "../../support/collections.js";
 import { number, plural } from "../../support/text.js";
 import type { Census } from "../census.js";
 import { OTHER } from "../funnel.js";
-import type { Coverage, Entry, Manifest } from "../schema.js";
+import { type Coverage, creatorsOf, type Entry, type Manifest } from "../schema.js";
 
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 
@@ -46,4 +46,11 @@ export function censusCompleteness({ coverage, missing, unread }: Census): strin
   });
   const lacking = missing.length > 0 ? `Could not be had: ${plural(missing.length, "item")}.` : "";
   return [...searched, lacking, `Without a usable text: ${plural(unread, "file")}.`].filter(Boolean).join(" ");
+}
+
+/** The creators' names in one line, which is empty if there are none. */
+export function byline({ about }: Manifest): string {
+  return creatorsOf(about)
+    .map(({ name }) => name)
+    .join("; ");
 }

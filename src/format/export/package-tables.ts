@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { loaded, type StreamedFile } from "../../rules/package.js";
+import { loaded } from "../../rules/package.js";
 import { type Frontmatter, readFrontmatter } from "../../rules/skill/frontmatter.js";
-import { EXECUTABLE_MODE } from "../../rules/tree-file.js";
+import { EXECUTABLE_MODE, type StreamedFile } from "../../rules/tree-file.js";
 import { decode } from "../../support/decode.js";
 import { sha256OfChunks } from "../../support/hash.js";
 import { readStoredCopy } from "../packages/archive.js";

@@ -1,6 +1,5 @@
-import { rename } from "node:fs/promises";
 import { fileWriter, ParquetWriter, schemaFromColumnData } from "hyparquet-writer";
-import { draftOf } from "../../support/files.js";
+import { replaceFile } from "../../support/files.js";
 
 export interface Column<Row> {
   name: string;
@@ -21,21 +20,32 @@ export function column<Row>(
 }
 
 /** Streams rows into a Parquet file, one row group in memory at a time. */
-export async function writeParquet<Row>(
+export function writeParquet<Row>(
   path: string,
   columns: Column<Row>[],
   rows: Iterable<Row> | AsyncIterable<Row>,
 ): Promise<void> {
-  const draft = await draftOf(path);
+  return replaceFile(path, (draft) => writeRows(draft, columns, rows));
+}
+
+async function writeRows<Row>(
+  draft: string,
+  columns: Column<Row>[],
+  rows: Iterable<Row> | AsyncIterable<Row>,
+): Promise<void> {
   const emptyGroup = () => columns.map(({ name, type }) => ({ name, type, data: [] as unknown[] }));
   const writer = new ParquetWriter({
     writer: fileWriter(draft),
     schema: schemaFromColumnData({ columnData: emptyGroup() }),
   });
-  let [columnData, count, characters] = [emptyGroup(), 0, 0];
+  let columnData = emptyGroup();
+  let count = 0;
+  let characters = 0;
   const flush = async (): Promise<void> => {
     if (count > 0) await writer.write({ columnData, rowGroupSize: count });
-    [columnData, count, characters] = [emptyGroup(), 0, 0];
+    columnData = emptyGroup();
+    count = 0;
+    characters = 0;
   };
   for await (const row of rows) {
     for (const [index, { type, of }] of columns.entries()) {
@@ -47,5 +57,4 @@ export async function writeParquet<Row>(
   }
   await flush();
   await writer.finish();
-  await rename(draft, path);
 }

@@ -8,7 +8,7 @@ import { number, percent, plural } from "../../support/text.js";
 import { mainReasons, OTHER } from "../funnel.js";
 import { describeLicense, describeOutcome } from "../reasons.js";
 import type { Entry, Manifest } from "../schema.js";
-import { completeness, languageName, licenseMix, summaryOf } from "./facts.js";
+import { byline, completeness, languageName, licenseMix, summaryOf } from "./facts.js";
 
 const SIZE_BINS: [number, string][] = [
   [0, "<2"],
@@ -52,7 +52,7 @@ export function reportPage(manifest: Manifest): string {
   return page(
     `${about.title}, ${name}`,
     [
-      html`<header><p class="kicker">Version ${name} · revision ${revision} · ${createdAt.slice(0, 10)}${about.creator ? ` · ${about.creator}` : ""}</p>
+      html`<header><p class="kicker">Version ${name} · revision ${revision} · ${createdAt.slice(0, 10)}${byline(manifest) ? ` · ${byline(manifest)}` : ""}</p>
 <h1>${about.title}</h1><p class="lead">${summaryOf(manifest)}</p>
 ${headline(totals)}</header>`,
       funnel(manifest),

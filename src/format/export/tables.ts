@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { UsageError } from "../../support/errors.js";
-import { writeAtomically } from "../../support/files.js";
+import { streamAtomically } from "../../support/files.js";
 import { printable } from "../../support/text.js";
 import type { Entry } from "../schema.js";
 import { type Column, column, writeParquet } from "./parquet.js";
@@ -68,5 +68,5 @@ export async function writeTable<Row>(
       yield isCsv ? toCsv([Object.values(record)]) : `${JSON.stringify(record)}\n`;
     }
   }
-  await writeAtomically(path, lines());
+  await streamAtomically(path, lines());
 }

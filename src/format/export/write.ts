@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { type Content, toJson, toJsonLines, writeAtomically } from "../../support/files.js";
+import type { RemovalList } from "../../rules/removal/list.js";
+import { type Content, streamAtomically, toJson, toJsonLines, writeAtomically } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { checksumOf, filesOf, formatChecksums } from "../checksums.js";
 import { Funnel } from "../funnel.js";
-import type { RemovalList } from "../removals/list.js";
 import type { Candidate, Manifest } from "../schema.js";
 import { FILES } from "../version.js";
 import { cardHeader, citationFile, zenodo } from "./citation.js";
@@ -34,7 +34,7 @@ export async function writeCandidates(
       yield candidate;
     }
   }
-  await writeAtomically(join(folder, FILES.candidates), toJsonLines(counted()));
+  await streamAtomically(join(folder, FILES.candidates), toJsonLines(counted()));
   return funnel;
 }
 
@@ -67,7 +67,7 @@ export async function writeVersionFiles(
     [FILES.zenodo]: toJson(zenodo(manifest)),
     [FILES.report]: reportPage(manifest),
   };
-  for (const [name, content] of Object.entries(files)) await writeAtomically(join(folder, name), content);
+  for (const [name, content] of Object.entries(files)) await streamAtomically(join(folder, name), content);
   const manifestJson = toJson(manifest);
   const checksums = new Map([[FILES.manifest as string, sha256(manifestJson)]]);
   for (const [path, id] of filesOf(manifest)) {

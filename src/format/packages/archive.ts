@@ -3,17 +3,22 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import tar from "tar-stream";
-import { digestOfStreams, inPathOrder, type StreamedFile } from "../../rules/package.js";
-import { modeFor, permissionsFor } from "../../rules/tree-file.js";
+import { inPathOrder } from "../../rules/package.js";
+import { modeFor, permissionsFor, type StreamedFile } from "../../rules/tree-file.js";
 import { codeOf } from "../../support/errors.js";
 import { requireRegularBelow, sliceOf, writeWithFolders } from "../../support/files.js";
 import type { Entry } from "../schema.js";
 import { archivePath } from "../version.js";
+import { intactFiles, listedPackage } from "./reader.js";
 
 const MAX_BYTES_A_HEADER = 10_240;
 
+export function writeArchive(archive: string, files: StreamedFile[]): Promise<void> {
+  return writeWithFolders(archive, toTar(files));
+}
+
 /** The same files always give the same bytes. */
-export async function writeArchive(archive: string, files: StreamedFile[]): Promise<void> {
+export function toTar(files: StreamedFile[]): AsyncIterable<Uint8Array> {
   const pack = tar.pack();
   const fill = async (): Promise<void> => {
     for (const { path, mode, size, chunks } of inPathOrder(files)) {
@@ -23,7 +28,7 @@ export async function writeArchive(archive: string, files: StreamedFile[]): Prom
     pack.finalize();
   };
   fill().catch((error: Error) => pack.destroy(error));
-  await writeWithFolders(archive, pack as AsyncIterable<Uint8Array>);
+  return pack as AsyncIterable<Uint8Array>;
 }
 
 /** The package that a version stores for an entry, if it is there and matches the entry's digest. */
@@ -33,15 +38,16 @@ export async function readStoredCopy(
 ): Promise<StreamedFile[] | "absent" | "altered"> {
   try {
     requireRegularBelow(folder, archivePath(entry.id), mostArchiveBytes(entry));
-    const files = await listArchive(join(folder, archivePath(entry.id)), entry.files);
-    return (await digestOfStreams(files)) === entry.digest ? files : "altered";
+    const listed = await listArchive(join(folder, archivePath(entry.id)), entry.files);
+    return (await intactFiles(listedPackage(listed), entry)) ?? "altered";
   } catch (error) {
     return codeOf(error) === "ENOENT" ? "absent" : "altered";
   }
 }
 
 /** Nothing is unpacked: what an archive says about paths and links never reaches the disk from here. */
-export async function listArchive(archive: string, mostFiles: number): Promise<StreamedFile[]> {
+export async function listArchive(archive: string | Buffer, mostFiles: number): Promise<StreamedFile[]> {
+  const isPath = typeof archive === "string";
   const extract = tar.extract();
   const files: StreamedFile[] = [];
   extract.on("entry", (header, content, next) => {
@@ -50,14 +56,14 @@ export async function listArchive(archive: string, mostFiles: number): Promise<S
       path: name,
       mode: type === "file" ? modeFor(mode) : "irregular",
       size,
-      chunks: () => sliceOf(archive, byteOffset, size),
+      chunks: () => (isPath ? sliceOf(archive, byteOffset, size) : [archive.subarray(byteOffset, byteOffset + size)]),
     });
     content.on("error", () => {}).resume();
     // The parser waits for ever on an entry that is no file and yet claims a size.
     const isOdd = files.length > mostFiles || !Number.isSafeInteger(size) || size < 0 || (type !== "file" && size > 0);
     next(isOdd ? new Error("the archive is not one that a build wrote") : undefined);
   });
-  await pipeline(createReadStream(archive), extract);
+  await pipeline(isPath ? createReadStream(archive) : [archive], extract);
   return files;
 }
 

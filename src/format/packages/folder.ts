@@ -1,31 +1,26 @@
 import { randomUUID } from "node:crypto";
 import { lstat, readdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { digestOfStreams, type StreamedFile } from "../../rules/package.js";
-import { modeFor, permissionsFor } from "../../rules/tree-file.js";
+import { digestOfStreams } from "../../rules/package.js";
+import { permissionsFor, type StreamedFile } from "../../rules/tree-file.js";
+import { sum } from "../../support/collections.js";
 import { codeOf } from "../../support/errors.js";
-import { listFiles, removeAll, sliceOf, writeWithFolders } from "../../support/files.js";
+import { removeAll, writeWithFolders } from "../../support/files.js";
+import type { Entry } from "../schema.js";
+import { intactFiles, listedPackage, listFolder } from "./reader.js";
 
 const PLACING_ATTEMPTS = 5;
 
-/** Null unless the folder is a real one that holds regular files only. */
-export async function readPackageFolder(folder: string): Promise<StreamedFile[] | null> {
-  if (!(await lstat(folder).catch(() => null))?.isDirectory()) return null;
-  const files: StreamedFile[] = [];
-  for (const { path, isRegular } of await listFiles(folder)) {
-    if (!isRegular) return null;
-    const { mode, size } = await lstat(join(folder, path));
-    files.push({ path, mode: modeFor(mode), size, chunks: () => sliceOf(join(folder, path), 0, size) });
-  }
-  return files;
-}
-
-export async function holdsPackage(folder: string, digest: string): Promise<boolean> {
+/** The package in a folder that `writePackageFolder` wrote. Null if it is absent, or is no longer the one described. */
+export async function readPackageFolder(
+  folder: string,
+  entry: Pick<Entry, "files" | "packageBytes" | "digest">,
+): Promise<StreamedFile[] | null> {
   try {
-    const files = await readPackageFolder(folder);
-    return files !== null && (await digestOfStreams(files)) === digest;
+    if (!(await lstat(folder)).isDirectory()) return null;
+    return await intactFiles(listedPackage(await listFolder(folder)), entry);
   } catch (error) {
-    if (/^(?:ENOENT|ENAMETOOLONG)$/.test(codeOf(error) ?? "")) return false;
+    if (/^(?:ENOENT|ENOTDIR|ENAMETOOLONG)$/.test(codeOf(error) ?? "")) return null;
     throw error;
   }
 }
@@ -33,7 +28,8 @@ export async function holdsPackage(folder: string, digest: string): Promise<bool
 /** The folder appears whole or not at all, even if another run is writing it too. The caller has checked the paths. */
 export async function writePackageFolder(folder: string, files: StreamedFile[]): Promise<void> {
   const hidden = (): string => join(dirname(folder), `.${process.pid}-${randomUUID()}.partial`);
-  const [draft, replaced] = [hidden(), hidden()];
+  const draft = hidden();
+  const replaced = hidden();
   try {
     for (const { path, mode, chunks } of files)
       await writeWithFolders(join(draft, path), chunks(), permissionsFor(mode));
@@ -44,7 +40,9 @@ export async function writePackageFolder(folder: string, files: StreamedFile[]):
         if (attempt >= PLACING_ATTEMPTS || !/^(?:ENOTEMPTY|EEXIST|ENOTDIR|EPERM)$/.test(codeOf(error) ?? ""))
           throw error;
       }
-      if (await holdsPackage(folder, await digestOfStreams(files))) return;
+      const packageBytes = sum(files.map(({ size }) => size));
+      if (await readPackageFolder(folder, { files: files.length, packageBytes, digest: await digestOfStreams(files) }))
+        return;
       await removeAll(replaced);
       // It is gone already if the other run has moved it aside.
       await rename(folder, replaced).catch(() => {});

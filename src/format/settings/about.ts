@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { toExpression } from "../../rules/license/spdx.js";
 import { oneOrMore } from "../../support/validate.js";
-import type { Manifest } from "../schema.js";
+import { creatorsOf, type Manifest } from "../schema.js";
 
 const text = z.string("must be text").trim();
 
@@ -24,6 +24,7 @@ const creator = z.preprocess(
 export const aboutFields = {
   title: text.optional(),
   description: text.optional(),
+  /** A corpus.yaml of the first release has this in place of `creators`. */
   creator: text.optional(),
   creators: oneOrMore(creator).optional(),
   doi: doiSchema.optional(),
@@ -37,11 +38,10 @@ export const aboutFields = {
 };
 
 export function aboutOf(file: z.output<z.ZodObject<typeof aboutFields>>, defaultTitle: string): Manifest["about"] {
-  const creators = file.creators && [...(file.creator ? [{ name: file.creator }] : []), ...file.creators];
+  const creators = [...creatorsOf({ creator: file.creator }), ...(file.creators ?? [])];
   return {
     title: file.title || defaultTitle,
     description: file.description || undefined,
-    creator: creators?.map(({ name }) => name).join("; ") || file.creator || null,
     creators,
     doi: file.doi,
     keywords: file.keywords,
@@ -52,8 +52,8 @@ export function aboutOf(file: z.output<z.ZodObject<typeof aboutFields>>, default
 }
 
 /** Says which settings a citation needs and lacks, if any. */
-export function citationWarning({ creator, url, doi }: Manifest["about"]): string | null {
-  const missing = [...(creator ? [] : ["creators"]), ...(url || doi ? [] : ["url"])];
+export function citationWarning(about: Manifest["about"]): string | null {
+  const missing = [...(creatorsOf(about).length > 0 ? [] : ["creators"]), ...(about.url || about.doi ? [] : ["url"])];
   return missing.length === 0
     ? null
     : `To be cited, and to be valid Croissant, a version needs ${missing.join(" and ")} in corpus.yaml. \`skillcorpus cite VERSION --update\` adds them later.`;

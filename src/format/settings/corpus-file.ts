@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Document } from "yaml";
 import { z } from "zod";
+import { STORAGES } from "../../rules/decide.js";
 import { POLICIES } from "../../rules/license/policies.js";
 import { toExpression } from "../../rules/license/spdx.js";
 import { limitsSchema } from "../../rules/limits.js";
@@ -13,7 +14,7 @@ import { UsageError } from "../../support/errors.js";
 import { writeAtomically } from "../../support/files.js";
 import { formatVersion, oneOrMore } from "../../support/validate.js";
 import { readYaml, readYamlDocument } from "../../support/yaml-file.js";
-import { objectId, reviewSchema, STORAGES } from "../schema.js";
+import { objectId, reviewSchema } from "../schema.js";
 import { aboutFields } from "./about.js";
 
 const positive = z.int("must be a whole number above 0").positive("must be a whole number above 0");
@@ -76,7 +77,10 @@ export function readCorpusFile(dir: string): CorpusFile {
   const path = corpusFilePath(dir);
   if (!existsSync(path) && existsSync(join(dir, "corpus.yml")))
     throw new UsageError(`Settings are read from ${path}. Rename corpus.yml to that.`);
-  return readYaml(path, corpusFile);
+  const file = readYaml(path, corpusFile);
+  // A corpus.yaml of an earlier release may ask for a search by listing "github" among its sources.
+  if (!file.from?.includes("github") || existsSync(join(dir, "github"))) return file;
+  return { ...file, search: true, from: file.from.filter((source) => source !== "github") };
 }
 
 /** The curator's comments stay. */

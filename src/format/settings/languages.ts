@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import type { LanguageRule } from "../../rules/skill/language.js";
 import { buildLexicon, type Lexicon } from "../../rules/skill/lexicon.js";
@@ -54,27 +54,33 @@ export function loadLanguages(
   asked: string[] = [],
 ): { languages: Map<string, Language>; lexicon: Lexicon } {
   const functionWords = readYaml(packagePath("data/function-words.yaml"), z.record(z.string(), words));
+  const builtIn = packagePath("queries");
   const languages = new Map<string, Language>();
-  for (const folder of [packagePath("queries"), join(dir, "queries")].filter((path) => existsSync(path))) {
-    for (const file of readdirSync(folder)
-      .filter((name) => /^[^.].*\.ya?ml$/.test(name))
-      .sort()) {
-      const path = join(folder, file);
-      const code = /^([a-z]{2})\./.exec(file)?.[1];
-      if (!code) throw new UsageError(`${path}: name a language file after its ISO 639-1 code, such as ja.yaml.`);
-      const { name, phrases, reservePhrases, rule: written, functionWords: own } = readYaml(path, languageFile);
-      if (!written && phrases.some((text) => /[^\P{L}\p{Script=Latin}]/u.test(text)))
-        throw new UsageError(
-          `${path}: a language that is not in Latin letters needs a rule, with scripts and minShare.`,
-        );
-      const rule: Omit<LanguageRule, "code"> = written ?? LATIN_RULE;
-      const isDormant = folder === packagePath("queries") && ![...DEFAULT_LANGUAGES, ...asked].includes(code);
-      if (own) functionWords[code] = own;
-      if (rule.minFunctionWords !== undefined && !functionWords[code]) {
-        throw new UsageError(`${path}: minFunctionWords needs a list of functionWords in the same file.`);
-      }
-      languages.set(code, { name, phrases, reservePhrases, rule: { code, ...rule }, isDormant });
-    }
+  for (const path of [builtIn, join(dir, "queries")].flatMap(languageFilesIn)) {
+    const { functionWords: own, ...language } = readLanguage(path);
+    const { code, minFunctionWords } = language.rule;
+    if (own) functionWords[code] = own;
+    if (minFunctionWords !== undefined && !functionWords[code])
+      throw new UsageError(`${path}: minFunctionWords needs a list of functionWords in the same file.`);
+    const isDormant = dirname(path) === builtIn && ![...DEFAULT_LANGUAGES, ...asked].includes(code);
+    languages.set(code, { ...language, isDormant });
   }
   return { languages, lexicon: buildLexicon(functionWords) };
+}
+
+function languageFilesIn(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names
+    .filter((name) => /^[^.].*\.ya?ml$/.test(name))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+function readLanguage(path: string): Omit<Language, "isDormant"> & { functionWords: string[] | undefined } {
+  const code = /^([a-z]{2})\./.exec(basename(path))?.[1];
+  if (!code) throw new UsageError(`${path}: name a language file after its ISO 639-1 code, such as ja.yaml.`);
+  const { name, phrases, reservePhrases, rule, functionWords } = readYaml(path, languageFile);
+  if (!rule && phrases.some((text) => /[^\P{L}\p{Script=Latin}]/u.test(text)))
+    throw new UsageError(`${path}: a language that is not in Latin letters needs a rule, with scripts and minShare.`);
+  return { name, phrases, reservePhrases, rule: { code, ...(rule ?? LATIN_RULE) }, functionWords };
 }

@@ -1,5 +1,7 @@
+import { lazy } from "../../support/collections.js";
+import { wording } from "../wording.js";
+import { forbidsCopying, isCredit } from "./attribution.js";
 import { toExpression } from "./spdx.js";
-import { anyOf, forbidsCopying, isCredit } from "./wording.js";
 
 /** What one `license` value in frontmatter says. */
 export type Declared =
@@ -21,20 +23,15 @@ const LICENSE_PAGES: [RegExp, string][] = [
   [/^mozilla\.org\/(?:[\w-]+\/)?MPL\/(\d\.\d)$/, "MPL-$1"],
 ];
 const PAGE_ADDRESS = /^https?:\/\/(?:www\.)?(\S+?)(?:\/(?:deed|legalcode)(?:\.[\w-]+)?|(?:\.en)?\.(?:html|txt))?\/?$/;
-const ROOT = /\b(?:root|repo|repository|project|top-level)\b|根目[录錄]|仓库|корн|репозитор/i;
-/** The words that lead a reader to a file, and add no terms of their own. */
-const SIGNPOSTS = new RegExp(
-  anyOf(
-    /\b(?:see|refer|to|in|at|the|of|for|has|have|contains?|is|are|file|complete|full|terms|text|details?|more|information)\b/,
-    /\b(?:and conditions|licen[cs]e|bundled|included|accompanying|please|this|root|repo|repository|project|top-level|folder)\b/,
-    /\b(?:siehe|vollständigen?|bedingungen|lizenzbedingungen|die|der|datei|voir|ver|consulte|términos|termos|completos|en|em)\b/,
-    /(?<![а-яё])(?:см|смотрите|полные|полный|условия|текст|лицензии|в|файле?|корне|репозитория)(?![а-яё])/,
-    /完整|完全な|[条條]款|条項|[请請]|[参參][阅閱见見考照]|[详詳][见見情細]|[见見]|包含|文件|根目[录錄]|仓库|[的在中はを]/,
-  ),
-  "gi",
-);
+const ROOT = wording("repositoryRoot");
+/** Signposts are the words that lead a reader to a file, and add no terms of their own. */
+const SIGNPOSTS = lazy(() => new RegExp(wording("signpost")(), "gi"));
+
+/** This limit bounds the time of the patterns here. A package.json may hold a value of any length. */
+const MAX_VALUE_CHARACTERS = 1000;
 
 export function readDeclared(value: string): Declared {
+  if (value.length > MAX_VALUE_CHARACTERS) return { kind: "unrecognised" };
   const listed = /^\[(.*)\]$|^- (.*)$/.exec(value);
   const text = listed ? (listed[1] ?? listed[2] ?? "").split(/,| - /).join(" AND ") : value;
   const plain = toExpression(text);
@@ -50,10 +47,12 @@ export function readDeclared(value: string): Declared {
   if (!file || /:\/\//.test(linkless)) return { kind: "unrecognised" };
   const rest = linkless
     .replace(file, " ")
-    .replace(SIGNPOSTS, " ")
+    .replace(SIGNPOSTS(), " ")
     .replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}+]+$/gu, "");
   const named = rest ? toExpression(rest) : null;
-  return rest && !named ? { kind: "unrecognised" } : { kind: "file", file, expression: named, atRoot: ROOT.test(text) };
+  return rest && !named
+    ? { kind: "unrecognised" }
+    : { kind: "file", file, expression: named, atRoot: ROOT().test(text) };
 }
 
 /** The licence whose page has this address. */
@@ -63,7 +62,7 @@ function shownAt(address: string): string | null {
   return known ? toExpression(page.replace(...known)) : null;
 }
 
-/** "MIT, copyright 2026 Example". */
+/** The licence in a value such as "MIT, copyright 2026 Example". */
 function withoutCredit(text: string): string | null {
   const [, named, credit = ""] = /^(.+?)(?:[.,;]\s| - |\s(?=[(©]))(.+)$/.exec(text) ?? [];
   return named && isCredit(credit) && !credit.match(FILE_REFERENCE) ? toExpression(named) : null;

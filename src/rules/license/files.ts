@@ -49,7 +49,8 @@ function kindOf(path: string): "own" | "side" | "library" | null {
     .replace(/^[-_. ]+/, "");
   const isOwn =
     OWN_QUALIFIER.test(qualifier) || idFor(qualifier) !== null || qualifier === posix.basename(posix.dirname(path));
-  return isOwn && (plain || qualifier.length > 2) ? "own" : plain ? "side" : "library";
+  if (isOwn && (plain || qualifier.length > 2)) return "own";
+  return plain ? "side" : "library";
 }
 
 export function isThirdPartyList(path: string): boolean {

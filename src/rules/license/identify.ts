@@ -1,8 +1,8 @@
 import { sum, Tally, unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
+import { forbidsCopying, isAttribution, isLetterhead, restricts } from "./attribution.js";
 import { idFor } from "./spdx.js";
 import { PHRASE_WORDS, phrasesOf, type Template, wordsOf } from "./templates.js";
-import { forbidsCopying, isAttribution, isLetterhead, restricts } from "./wording.js";
 
 /** `altered` is a standard text with terms added, removed or changed. `name-only` lacks the terms themselves. */
 export type Identified =
@@ -50,32 +50,45 @@ export function identifyLicense(bytes: Uint8Array, templates: Template[]): Ident
     return terms.filter((_, at) => !kept[at]);
   });
   const missing = Tally.of(lost, (word) => word);
-  let holderSlots = lost.filter((word) => HOLDER.test(word)).length;
-  const foreign: string[] = [];
-  const firstStandardWord = standard.indexOf(true);
-  for (const { passage, added, length, start } of additions(lines, standard)) {
-    if (
-      isAttribution(passage, nameWords) ||
-      (start < firstStandardWord + MAX_TITLE_WORDS && added.length === length && isLetterhead(passage, nameWords))
-    )
-      continue;
-    // Words between two nearby edits look both lost and added.
-    const telling: string[] = [];
-    for (const word of added) {
-      if (missing.count(word) > 0) missing.add(word, -1);
-      else if (!FILLER.test(word)) telling.push(word);
-    }
-    if (telling.length === 0) continue;
-    const namesHolder = telling.length <= MAX_HOLDER_WORDS && added.length < length && holderSlots-- > 0;
-    if (!namesHolder || restricts(telling.join(" ")))
-      foreign.push(added.length === length ? passage.trim() : added.join(" "));
-  }
+  const foreign = foreignPassages(lines, standard, missing, nameWords);
   const ids = unique(found.map(({ id }) => id));
   const dropped = [...missing].filter(([, count]) => count > 0).map(([word]) => word);
   const tooMany = sum(missing.values()) > MAX_EDITED_SHARE * sum(found.map(({ terms }) => terms.length));
   if (foreign.length > 0 || tooMany || dropped.some((word) => OPERATIVE.test(word)))
     return { kind: "altered", ids, added: foreign, lost: dropped };
   return { kind: found.some(({ isNotice }) => isNotice) ? "name-only" : "standard", ids };
+}
+
+/** What a file adds to its standard texts, attribution aside. Words that only moved are taken out of `missing`. */
+function foreignPassages(lines: Line[], standard: boolean[], missing: Tally<string>, nameWords: Set<string>): string[] {
+  let holderSlots = sum([...missing].map(([word, count]) => (HOLDER.test(word) ? count : 0)));
+  const titleEnd = standard.indexOf(true) + MAX_TITLE_WORDS;
+  const foreign: string[] = [];
+  for (const { passage, added, length, start } of additions(lines, standard)) {
+    const isWhollyNew = added.length === length;
+    if (isHarmless(passage, start < titleEnd && isWhollyNew, nameWords)) continue;
+    const telling = withoutMoved(added, missing).filter((word) => !FILLER.test(word));
+    if (telling.length === 0) continue;
+    const namesHolder = telling.length <= MAX_HOLDER_WORDS && !isWhollyNew && holderSlots > 0;
+    if (namesHolder) holderSlots--;
+    if (namesHolder && !restricts(telling.join(" "))) continue;
+    foreign.push(isWhollyNew ? passage.trim() : added.join(" "));
+  }
+  return foreign;
+}
+
+function isHarmless(passage: string, isOnTop: boolean, nameWords: Set<string>): boolean {
+  return isAttribution(passage, nameWords) || (isOnTop && isLetterhead(passage, nameWords));
+}
+
+/** Words between two nearby edits look both lost and added, and are neither. */
+function withoutMoved(added: string[], missing: Tally<string>): string[] {
+  const kept: string[] = [];
+  for (const word of added) {
+    if (missing.count(word) > 0) missing.add(word, -1);
+    else kept.push(word);
+  }
+  return kept;
 }
 
 /** The lines that hold words of no template. Wholly new lines that follow one another form one passage. */

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { wording } from "../wording.js";
+import { restricts } from "./attribution.js";
 import type { Identified } from "./identify.js";
 import { bans, bansIn } from "./statements.js";
-import { restricts } from "./wording.js";
 
 // Files that are named like a licence and set no terms of their own.
 
@@ -12,8 +13,7 @@ export interface ReadFile {
 }
 
 const TRANSLATION_NAME = /[-_.](?:[a-z]{2}(?:[-_][a-z]{2,4})?|translation|chinese|russian|german|中文)(?:\.\w+)?$/i;
-const CHOICE =
-  /\b(?:either|dual[- ]licen[cs]ed|at your (?:option|choice|discretion)|your choice|choose|wahlweise)\b|на ваш выбор|任[选選]|[双雙]重?[许許]可/i;
+const CHOICE = wording("choice");
 /** What Rust's projects, and those that follow them, say about contributions. */
 const CONTRIBUTIONS = /unless you explicitly state otherwise[\s\S]{0,400}?terms or\s+conditions/i;
 const FAMILIES = /\b(?:MIT|BSD|A?GPL|LGPL|Apache|MPL|proprietary|copyleft|permissive|creative commons)\b/gi;
@@ -31,7 +31,7 @@ export function isNonBinding({ path, text, identified }: ReadFile, beside: ReadF
 
 /** The choice that a short file offers between the licence files beside it, as an SPDX expression. */
 export function choiceIn({ text, identified }: ReadFile, beside: ReadFile[]): string | null {
-  if (identified.kind === "standard" || text.length > MAX_CHOICE_CHARACTERS || !CHOICE.test(text)) return null;
+  if (identified.kind === "standard" || text.length > MAX_CHOICE_CHARACTERS || !CHOICE().test(text)) return null;
   const offered = beside.flatMap(({ path, identified: other }) => {
     const [id, ...more] = other.kind === "standard" ? other.ids : [];
     return id && more.length === 0 && (text.includes(posix.basename(path)) || text.includes(id.split("-")[0] ?? id))

@@ -17,7 +17,7 @@ import { type Identified, identifyLicense } from "./identify.js";
 import { choiceIn, isNonBinding, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
 import { annotatedLicense, annotationsIn } from "./reuse.js";
 import { bans, bansIn } from "./statements.js";
-import { declaresClosedTerms, type LicenseReason, type LicenseRules, weighTerms } from "./terms.js";
+import { type LicenseReason, type LicenseRules, weighTerms } from "./terms.js";
 
 /** A skill's licence with its evidence, as a manifest records it. */
 export interface License {
@@ -37,7 +37,7 @@ export interface Resolved {
   /** The other owner's repository that it was installed from. */
   installedFrom: string | null;
   /** Its terms withhold something, as opposed to being absent or unclear. */
-  isClosed: boolean;
+  isRestrictive: boolean;
   /** The words that decided against a copy. They are for `inspect`, and never enter a version. */
   remarks: string[];
 }
@@ -122,7 +122,7 @@ export class LicenseResolver {
       ),
       standardTexts: decision.standardTexts,
       installedFrom,
-      isClosed:
+      isRestrictive:
         decision.reason === "restrictive" ||
         terms.some(({ identified }) => identified.kind === "altered" && identified.added.some(bans)),
       remarks: [
@@ -181,13 +181,14 @@ export class LicenseResolver {
     });
     const listed = manifests.flatMap((file) => {
       const words = documents.once(file, "license", licenseInManifest);
-      return words && declaresClosedTerms([words], this.rules) ? { file, words } : [];
+      return words && this.rules.declaresClosedTerms([words]) ? { file, words } : [];
     });
     return [...said, ...listed];
   }
 
   #read(file: TreeFile, documents: EvidenceReader): Read {
-    const [blob, bytes] = [documents.target(file)?.blob ?? "", documents.bytes(file)];
+    const blob = documents.target(file)?.blob ?? "";
+    const bytes = documents.bytes(file);
     const identified = bytes
       ? (this.#identified.get(blob) ?? identifyLicense(bytes, this.rules.templates()))
       : UNRECOGNISED;

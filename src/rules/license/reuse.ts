@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { parse } from "smol-toml";
 import { z } from "zod";
+import { unique } from "../../support/collections.js";
 import { oneOrMore } from "../../support/validate.js";
 
 /** Which licence the REUSE specification's files give to which paths. Later ones win. */
@@ -51,22 +52,24 @@ function fromDep5(text: string): Annotation[] {
   });
 }
 
-/** By tracking every place in the path that the pattern so far can reach, so that no pattern takes long. */
+/**
+ * This tracks every place in the path that the pattern so far can reach. A glob library compiles to a regular
+ * expression, which a stranger's pattern with many stars can stall.
+ */
 function matches(pattern: string, path: string): boolean {
-  let reached = new Set([0]);
-  for (const piece of pattern.split(/(\*\*\/?|\*)/).filter(Boolean)) {
-    const next = new Set<number>();
-    for (const start of reached) {
-      if (!piece.startsWith("*")) {
-        if (path.startsWith(piece, start)) next.add(start + piece.length);
-        continue;
-      }
-      for (let end = start; end <= path.length; end++) {
-        if (piece !== "**/" || end === start || path[end - 1] === "/") next.add(end);
-        if (piece === "*" && path[end] === "/") break;
-      }
-    }
-    reached = next;
+  let reached = [0];
+  for (const piece of pattern.split(/(\*\*\/?|\*)/).filter(Boolean))
+    reached = unique(reached.flatMap((start) => endsOf(piece, path, start)));
+  return reached.includes(path.length);
+}
+
+/** Where in the path one piece of a pattern can end, if it begins at `start`. */
+function endsOf(piece: string, path: string, start: number): number[] {
+  if (!piece.startsWith("*")) return path.startsWith(piece, start) ? [start + piece.length] : [];
+  const ends: number[] = [];
+  for (let end = start; end <= path.length; end++) {
+    if (piece !== "**/" || end === start || path[end - 1] === "/") ends.push(end);
+    if (piece === "*" && path[end] === "/") break;
   }
-  return reached.has(path.length);
+  return ends;
 }

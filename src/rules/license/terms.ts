@@ -12,6 +12,10 @@ export interface LicenseRules {
   /** The ids under which this corpus stores a copy. */
   allowed: ReadonlySet<string>;
   templates: () => Template[];
+  /** A guess for ranking before a skill is pinned, from its frontmatter and what GitHub says of the repository. */
+  isLikelyCopy: (declared: string[], repositoryLicense: string | null) => boolean;
+  /** Whether frontmatter withholds what an open licence grants. A missing or unclear value does not. */
+  declaresClosedTerms: (declared: string[]) => boolean;
 }
 
 /** Why a skill is stored as it is. Only the first gives a copy. */
@@ -75,7 +79,6 @@ export function weighTerms({ declared, files, inner, missing, isForbidden }: Evi
   return { spdx, reason: "open", standardTexts: unique(chosen).filter((id) => !inFiles.includes(textId(id))) };
 }
 
-/** A guess for ranking before a skill is pinned, from its frontmatter and what GitHub says of the repository. */
 export function isLikelyCopy(values: string[], repositoryLicense: string | null, rules: LicenseRules): boolean {
   const stated = values.map(readDeclared);
   if (stated.some(({ kind }) => kind === "forbids" || kind === "unrecognised")) return false;
@@ -85,7 +88,6 @@ export function isLikelyCopy(values: string[], repositoryLicense: string | null,
   return Boolean(hint && allowedChoice(hint, rules.allowed));
 }
 
-/** Whether frontmatter withholds what an open licence grants. A missing or unclear value does not. */
 export function declaresClosedTerms(values: string[], rules: LicenseRules): boolean {
   return values
     .map(readDeclared)

@@ -1,4 +1,4 @@
-import { Tally } from "../../support/collections.js";
+import { append, Tally } from "../../support/collections.js";
 import { FINGERPRINT_LENGTH, type Fingerprint, forEachDraw } from "../skill/fingerprint.js";
 
 /** Enough for a text of fifty shingles to fill nearly all its places. */
@@ -17,12 +17,12 @@ export class Containment<Value> {
   add(print: Fingerprint, value: Value): void {
     for (const [place, drawn] of print.entries()) {
       const draw = place * VALUES + drawn;
-      this.#byDraw.set(draw, [...(this.#byDraw.get(draw) ?? []), value]);
+      append(this.#byDraw, draw, value);
       this.#isWanted[draw >> 3] = (this.#isWanted[draw >> 3] ?? 0) | (1 << (draw & 7));
     }
   }
 
-  /** To within about three points either way. */
+  /** The share of each added text that stands in this one, to within about three points either way. */
   sharesIn(shingles: Int32Array): Map<Value, number> {
     const met = new Set<number>();
     forEachDraw(shingles, ROUNDS, (place, drawn) => {

@@ -1,5 +1,5 @@
-import { isPathTooLong } from "../identity.js";
 import type { Rejection } from "../outcome.js";
+import { isSafePath } from "../package.js";
 import type { Measurement } from "../skill/measure.js";
 import type { Profile } from "../skill/profiles.js";
 
@@ -23,7 +23,7 @@ export function rejectionOf(
 ): Rejection | null {
   const { bytes, problem } = skill.measurement;
   if (skill.fork) return "fork";
-  if (isPathTooLong(skill.path)) return "unsafe-path";
+  if (!isSafePath(skill.path)) return "unsafe-path";
   const misplaced = profile === "default" ? placeRejection(skill.path) : null;
   if (misplaced) return misplaced;
   if (problem) return problem;

@@ -1,3 +1,4 @@
+import { append } from "../../support/collections.js";
 import { FINGERPRINT_LENGTH, type Fingerprint, similarity } from "../skill/fingerprint.js";
 
 /** A little under 0.8, so that the estimate's error rarely lets a pair above 0.8 through. */
@@ -41,10 +42,10 @@ export class Groups {
   }
 
   /**
-   * Takes in the texts that are new on the shelf, and returns the earlier groups that they merged into others.
+   * Takes in the texts that are new in the store, and returns the earlier groups that they merged into others.
    * Only texts that agree on a whole band of their fingerprints are compared, which keeps the cost linear.
    */
-  extend(shelf: FingerprintStore, size: number): number[] {
+  extend(fingerprints: FingerprintStore, size: number): number[] {
     const known = this.#parents.length;
     const earlierParents = this.#parents;
     this.#parents = Int32Array.from({ length: size }, (_, text) => earlierParents[text] ?? text);
@@ -53,26 +54,36 @@ export class Groups {
     const newest = new Int32Array(2 * size + 1);
     const earlier = new Int32Array(size);
     for (let band = 0; band < LSH_BANDS && size > known; band++) {
-      const keys = shelf.keysOf(band);
+      const keys = fingerprints.keysOf(band);
       newest.fill(-1);
       for (let text = 0; text < size; text++) {
         const key = keys[text] ?? NO_KEY;
         if (key === NO_KEY) continue;
         const slot = key % newest.length;
-        let other = newest[slot] ?? -1;
-        earlier[text] = other;
+        earlier[text] = newest[slot] ?? -1;
         newest[slot] = text;
-        if (text < known) continue;
-        for (let looked = 0; other >= 0 && looked < MAX_COMPARISONS; looked++, other = earlier[other] ?? -1) {
-          if (keys[other] !== key) continue;
-          const [own, theirs] = [this.of(text), this.of(other)];
-          if (own === theirs || !areDuplicates(shelf.at(text), shelf.at(other))) continue;
-          this.#parents[Math.max(own, theirs)] = Math.min(own, theirs);
-          if (Math.max(own, theirs) < known) absorbed.push(Math.max(own, theirs));
-        }
+        if (text >= known) this.#joinBucket(text, { keys, earlier, fingerprints }, absorbed);
       }
     }
-    return absorbed;
+    return absorbed.filter((group) => group < known);
+  }
+
+  /** Compares a text with the earlier ones in its LSH bucket, and notes each group that is merged into another. */
+  #joinBucket(
+    text: number,
+    { keys, earlier, fingerprints }: { keys: Uint32Array; earlier: Int32Array; fingerprints: FingerprintStore },
+    absorbed: number[],
+  ): void {
+    let other = earlier[text] ?? -1;
+    for (let looked = 0; other >= 0 && looked < MAX_COMPARISONS; looked++) {
+      const own = this.of(text);
+      const theirs = keys[other] === keys[text] ? this.of(other) : own;
+      if (own !== theirs && areDuplicates(fingerprints.at(text), fingerprints.at(other))) {
+        this.#parents[Math.max(own, theirs)] = Math.min(own, theirs);
+        absorbed.push(Math.max(own, theirs));
+      }
+      other = earlier[other] ?? -1;
+    }
   }
 }
 
@@ -83,11 +94,11 @@ export class DuplicateIndex<Value> {
   add(print: Fingerprint | null, value: Value): void {
     for (let band = 0; print && band < LSH_BANDS; band++) {
       const key = lshKey(print, band);
-      this.#byKey.set(key, [...(this.#byKey.get(key) ?? []), { print, value }]);
+      append(this.#byKey, key, { print, value });
     }
   }
 
-  /** The values of those that this is a copy of. */
+  /** The values of the fingerprints that this one is a duplicate of. */
   matching(print: Fingerprint | null): Value[] {
     const found = new Set<Value>();
     for (let band = 0; this.#byKey.size > 0 && band < LSH_BANDS; band++) {

@@ -14,14 +14,14 @@ export type OriginalReason = keyof typeof ORIGINAL_REASONS;
 
 /** What bears on whether a skill is the original of its group. */
 export interface Claim {
-  /** Its place in the curator's `prefer`, or past the end. */
+  /** Its index in the curator's `prefer`, or the length of that list. */
   preference: number;
   isInstalled: boolean;
   /** An ISO time, if one is known. */
   since: string | null;
   /** It takes a query, so it is asked only if earlier evidence leaves a tie. */
   isInCollection: () => boolean;
-  fullness: number;
+  contentFiles: number;
   path: string;
 }
 
@@ -48,10 +48,11 @@ export function likeliestOriginals<Member extends Claim>(
     ["not-installed", (among) => least(among, ({ isInstalled }) => Number(isInstalled))],
     ["older", oldest],
     ["not-a-collection", (among) => least(among, (member) => Number(member.isInCollection()))],
-    ["fuller-package", (among) => least(among, ({ fullness }) => -fullness)],
+    ["fuller-package", (among) => least(among, ({ contentFiles }) => -contentFiles)],
     ["not-an-agent-folder", (among) => least(among, ({ path }) => Number(AGENT_FOLDER.test(path)))],
   ];
-  let [leaders, reason]: [Member[], OriginalReason] = [members, "rank"];
+  let leaders = members;
+  let reason: OriginalReason = "rank";
   for (const [name, test] of tests) {
     const left = leaders.length > 1 ? test(leaders) : leaders;
     if (left.length < leaders.length) reason = name;
@@ -66,7 +67,7 @@ export function originalSortKey({
   isInstalled,
   since,
   path,
-}: Omit<Claim, "isInCollection" | "fullness">): string {
+}: Omit<Claim, "isInCollection" | "contentFiles">): string {
   return `${String.fromCharCode(48 + preference)}${Number(isInstalled)}${since ?? "9"}${Number(AGENT_FOLDER.test(path))}`;
 }
 

@@ -2,7 +2,7 @@ import { Tally } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
 
 export const RANKS = ["size", "random"] as const;
-/** Up to this many offers wait in memory for the next round. More are read again instead. */
+/** Up to this many skills wait in memory for the next round. More are read again instead. */
 const MAX_WAITING = 50_000;
 
 /** An eligible skill, reduced to what selection looks at. */
@@ -13,7 +13,7 @@ export interface Selectable {
   group: number;
 }
 
-/** The offers of one language, best first: those that may be copied, then by merit, then by id. */
+/** The eligible skills of one language, best first: those that may be copied, then by rank score, then by id. */
 export interface LanguagePool<Item extends Selectable> {
   /** Entries of the base version, which are taken before any other. */
   kept: Item[];
@@ -35,7 +35,7 @@ export interface Selection<Item extends Selectable> {
   perRepository: Tally<number>;
 }
 
-/** Higher is better. */
+/** A skill with a higher score is taken first. */
 export function rankScore(
   id: string,
   bytes: number,
@@ -45,50 +45,74 @@ export function rankScore(
 }
 
 /** Fills each language's set in the order given, round-robin over owners. It reads no further than it must. */
-export function select<Item extends Selectable>(
-  supplies: LanguagePool<Item>[],
-  rules: SelectionRules,
-): Selection<Item> {
+export function select<Item extends Selectable>(pools: LanguagePool<Item>[], rules: SelectionRules): Selection<Item> {
   const selection: Selection<Item> = { taken: [], standsFor: new Map(), perRepository: new Tally() };
-  const { taken, standsFor, perRepository } = selection;
-  const sets = supplies.map((supply) => ({ ...supply, size: 0, served: new Tally<string>() }));
-  const hasRoom = (offer: Item): boolean => perRepository.count(offer.repository) < rules.perRepository;
-  const take = (offer: Item, set: (typeof sets)[number]): void => {
-    taken.push(offer);
-    if (rules.onePerGroup && !standsFor.has(offer.group)) standsFor.set(offer.group, offer);
-    perRepository.add(offer.repository);
-    set.served.add(offer.owner);
-    set.size++;
-  };
+  const sets = pools.map((pool) => new LanguageSet(pool, selection, rules));
+  for (const set of sets) set.takeKept();
+  for (const set of sets) set.fill();
+  return selection;
+}
 
-  for (const set of sets)
-    for (const offer of set.kept) if (set.size < rules.perLanguage && hasRoom(offer)) take(offer, set);
-  const takenIds = new Set<string>();
-  for (const set of sets) {
-    let waiting = set.fresh();
-    for (let round = 1; set.size < rules.perLanguage; round++) {
-      const deferred: Item[] = [];
-      for (const offer of waiting) {
-        if (takenIds.has(offer.id) || !hasRoom(offer) || standsFor.has(offer.group)) continue;
-        if (set.served.count(offer.owner) < round) {
-          take(offer, set);
-          takenIds.add(offer.id);
-          if (set.size >= rules.perLanguage) break;
-        } else if (deferred.length <= MAX_WAITING) deferred.push(offer);
-      }
-      if (deferred.length === 0) break;
-      waiting = deferred.length > MAX_WAITING ? set.fresh() : deferred;
+/** One language's part of a selection that all languages share. */
+class LanguageSet<Item extends Selectable> {
+  readonly #byOwner = new Tally<string>();
+  readonly #ids = new Set<string>();
+
+  constructor(
+    private readonly pool: LanguagePool<Item>,
+    private readonly selection: Selection<Item>,
+    private readonly rules: SelectionRules,
+  ) {}
+
+  takeKept(): void {
+    for (const item of this.pool.kept) if (!this.#isFull && this.#hasRoomFor(item)) this.#take(item);
+  }
+
+  fill(): void {
+    let waiting = this.pool.fresh();
+    for (let round = 1; !this.#isFull; round++) {
+      const deferred = this.#takeRound(waiting, round);
+      if (deferred.length === 0) return;
+      waiting = deferred.length > MAX_WAITING ? this.pool.fresh() : deferred;
     }
   }
-  return selection;
+
+  /** Gives each owner its turn. Returns the skills of owners that have had theirs. */
+  #takeRound(waiting: Iterable<Item>, round: number): Item[] {
+    const deferred: Item[] = [];
+    for (const item of waiting) {
+      if (this.#ids.has(item.id) || !this.#hasRoomFor(item) || this.selection.standsFor.has(item.group)) continue;
+      if (this.#byOwner.count(item.owner) < round) this.#take(item);
+      else if (deferred.length <= MAX_WAITING) deferred.push(item);
+      if (this.#isFull) break;
+    }
+    return deferred;
+  }
+
+  get #isFull(): boolean {
+    return this.#ids.size >= this.rules.perLanguage;
+  }
+
+  #hasRoomFor({ repository }: Item): boolean {
+    return this.selection.perRepository.count(repository) < this.rules.perRepository;
+  }
+
+  #take(item: Item): void {
+    const { taken, standsFor, perRepository } = this.selection;
+    taken.push(item);
+    if (this.rules.onePerGroup && !standsFor.has(item.group)) standsFor.set(item.group, item);
+    perRepository.add(item.repository);
+    this.#byOwner.add(item.owner);
+    this.#ids.add(item.id);
+  }
 }
 
 /** Why an eligible skill was left out. */
 export function passedOverAs(
-  offer: Selectable,
+  item: Selectable,
   selection: Selection<Selectable>,
   rules: { perRepository: number },
 ): "duplicate" | "repository-cap" | "not-needed" {
-  if (selection.standsFor.has(offer.group)) return "duplicate";
-  return selection.perRepository.count(offer.repository) >= rules.perRepository ? "repository-cap" : "not-needed";
+  if (selection.standsFor.has(item.group)) return "duplicate";
+  return selection.perRepository.count(item.repository) >= rules.perRepository ? "repository-cap" : "not-needed";
 }

@@ -94,9 +94,7 @@ function hashTokens(text: string): Int32Array {
   for (let at = 0; at < text.length; at++) {
     const codePoint = codeAt(text, at);
     if (codePoint > 0xffff) at++;
-    const script = scriptNumber(codePoint);
-    const isDigit = codePoint >= 0x30 && codePoint <= 0x39;
-    const kind = script !== NO_LETTER ? (KIND_BY_SCRIPT[script] as number) : isDigit ? DIGITS : NO_TOKEN;
+    const kind = tokenKind(codePoint);
     if (open !== NO_TOKEN && (kind !== open || open === SINGLE)) {
       tokens[count++] = hash;
       hash = FNV_OFFSET;
@@ -108,7 +106,13 @@ function hashTokens(text: string): Int32Array {
   return tokens.subarray(0, count);
 }
 
-/** In place: a shingle takes the place of its first token, which no later one needs. */
+function tokenKind(codePoint: number): number {
+  const script = scriptNumber(codePoint);
+  if (script !== NO_LETTER) return KIND_BY_SCRIPT[script] as number;
+  return codePoint >= 0x30 && codePoint <= 0x39 ? DIGITS : NO_TOKEN;
+}
+
+/** This works in place: a shingle overwrites its first token, which no later shingle needs. */
 function hashShingles(tokens: Int32Array): Int32Array {
   const count = Math.max(0, tokens.length - SHINGLE_TOKENS + 1);
   for (let start = 0; start < count; start++) {

@@ -78,41 +78,43 @@ export function readFrontmatter(text: string, options: { maxBytes: number; lenie
     ["value-not-text", [...under(WANTED_KEY), ...under(LICENSE_KEY)].some(({ isText }) => !isText)],
     ["value-cut", under(WANTED_KEY).some(({ comment }) => comment)],
   ];
-
   const name = under(/^name$/).findLast(({ value }) => value)?.value ?? null;
-  // YAML ends a value at " #". In a description that is far more often "ticket #12" than a comment.
-  const whole = ({ value, comment }: Field): string =>
-    comment && options.lenient ? `${value} ${comment}`.trim() : value;
-  const description =
-    under(/^description$/)
-      .map(whole)
-      .findLast(Boolean) ?? null;
-  let problem: FrontmatterProblem | null = !name ? "no-name" : !description ? "no-description" : null;
-  if (!options.lenient && (!strict || repeats || !text.startsWith("---"))) problem = "invalid-frontmatter";
-  const comments = yaml.includes("#") ? (yaml.match(/(?<=^|\s)#.*/gm) ?? []) : [];
+  const description = descriptionIn(under(/^description$/), options.lenient);
+  const needsRepair = !strict || repeats || !text.startsWith("---");
+  const comments = yaml.match(/(?<=^|\s)#.*/gm) ?? [];
+  const aroundFields = [banner, ...comments, openingOf(body)].join("\n");
+
   return {
     yaml,
     name,
     description,
-    licenses: licensesIn(
-      under(LICENSE_KEY),
-      strict ? "" : yaml,
-      [banner, ...comments, openingOf(body)].join("\n"),
-      description ?? "",
-    ),
-    source:
-      under(SOURCE_KEY)
-        .map(({ value }) => (SOURCE_NAME.exec(value) ?? BARE_SOURCE.exec(value))?.[1]?.replace(/\.git$/, ""))
-        .find(Boolean) ?? null,
+    licenses: licensesIn(under(LICENSE_KEY), strict ? "" : yaml, aroundFields, description ?? ""),
+    source: sourceIn(under(SOURCE_KEY)),
     remarks: [
       banner,
       ...comments.map((comment) => comment.replace(/^#+/, "")),
       ...under(/^(?:metadata\.)?(?:copyright|terms|rights)$/i).map(({ value }) => value),
     ].join("\n\n"),
     body,
-    problem,
+    problem: needsRepair && !options.lenient ? "invalid-frontmatter" : missingField(name, description),
     warnings: noticed.filter(([, isSo]) => isSo).map(([warning]) => warning),
   };
+}
+
+function missingField(name: string | null, description: string | null): FrontmatterProblem | null {
+  if (!name) return "no-name";
+  return description ? null : "no-description";
+}
+
+/** YAML ends a value at " #". In a description that is far more often "ticket #12" than a comment. */
+function descriptionIn(fields: Field[], lenient: boolean): string | null {
+  const whole = ({ value, comment }: Field): string => (comment && lenient ? `${value} ${comment}`.trim() : value);
+  return fields.map(whole).findLast(Boolean) ?? null;
+}
+
+function sourceIn(fields: Field[]): string | null {
+  const named = fields.map(({ value }) => (SOURCE_NAME.exec(value) ?? BARE_SOURCE.exec(value))?.[1]);
+  return named.find(Boolean)?.replace(/\.git$/, "") ?? null;
 }
 
 /** A tag that stands further down, or in code, is an example and not this file's own. */

@@ -2,16 +2,16 @@ import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
 import { bansIn } from "../license/statements.js";
 import { type Fingerprint, fingerprintOf } from "./fingerprint.js";
-import { type FrontmatterProblem, readFrontmatter } from "./frontmatter.js";
+import { type Frontmatter, type FrontmatterProblem, readFrontmatter } from "./frontmatter.js";
 import { type DetectedLanguage, detectLanguage, type LanguageRule, languageByThresholds } from "./language.js";
 import type { Lexicon } from "./lexicon.js";
 import { isGarbled } from "./mojibake.js";
 import { type NonSkill, nonSkillKind } from "./non-skills.js";
 import type { Profile } from "./profiles.js";
-import { extractProse, removeFences } from "./prose.js";
+import { extractProse, type Prose, removeFences } from "./prose.js";
 
 /** Raised whenever the same bytes could be measured or judged differently. */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 export interface MeasureRules {
   profile: Profile;
@@ -23,7 +23,7 @@ export interface MeasureRules {
 }
 
 export type ContentProblem =
-  FrontmatterProblem | NonSkill | "garbled" | "too-large" | "symlink" | "lfs-pointer" | "parse-timeout";
+  FrontmatterProblem | NonSkill | "garbled" | "unreadable" | "too-large" | "symlink" | "lfs-pointer" | "parse-timeout";
 
 /** What the bytes of one SKILL.md say, wherever they are hosted. */
 export interface Measurement extends Omit<DetectedLanguage, "language"> {
@@ -44,7 +44,7 @@ export interface Measurement extends Omit<DetectedLanguage, "language"> {
 
 const MAX_NAME_LENGTH = 200;
 const MAX_LICENSE_LENGTH = 1000;
-/** With less prose than this, the description is the best witness there is. */
+/** With less prose than this in the body, the description counts towards the language too. */
 const SHORT_PROSE_CHARACTERS = 80;
 export const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\//;
 // A download gives no file mode, only the link's target.
@@ -52,15 +52,14 @@ const LINK_TARGET = /^[^\n]{0,1000}(?:\.md|\/[^\s/]+)$/i;
 
 export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
   if (bytes.length > rules.skillBytes) return unread(bytes.length, "too-large");
-  const { text, warnings } = decode(bytes);
+  const { text, warnings, isDamaged } = decode(bytes);
+  if (isDamaged) return unread(bytes.length, "unreadable");
   if (LFS_POINTER.test(text)) return unread(bytes.length, "lfs-pointer");
   if (LINK_TARGET.test(text)) return unread(bytes.length, "symlink");
 
   const lenient = rules.profile === "default";
   const front = readFrontmatter(text, { maxBytes: rules.frontmatterBytes, lenient });
-  const { passages, hasCodeBlocks } = (lenient ? extractProse : removeFences)(front.body);
-  const isShort = passages.length < SHORT_PROSE_CHARACTERS && passages.join("").length < SHORT_PROSE_CHARACTERS;
-  if (lenient && isShort && front.description) passages.push(...extractProse(front.description).passages);
+  const { passages, hasCodeBlocks } = lenient ? proseOf(front) : removeFences(front.body);
   if (lenient && isGarbled(passages.join(" "))) return unread(bytes.length, "garbled");
   const name = front.name && shorten(front.name, MAX_NAME_LENGTH);
   return {
@@ -77,6 +76,13 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
     warnings: [...warnings, ...front.warnings, ...(name === front.name ? [] : ["name-shortened"])],
     fingerprint: fingerprintOf(front.body),
   };
+}
+
+function proseOf({ body, description }: Frontmatter): Prose {
+  const { passages, hasCodeBlocks } = extractProse(body);
+  const isShort = passages.length < SHORT_PROSE_CHARACTERS && passages.join("").length < SHORT_PROSE_CHARACTERS;
+  if (isShort && description) passages.push(...extractProse(description).passages);
+  return { passages, hasCodeBlocks };
 }
 
 export function unread(bytes: number, problem: ContentProblem): Measurement {
@@ -100,6 +106,8 @@ export function unread(bytes: number, problem: ContentProblem): Measurement {
 export function isNoSkill({ problem }: Pick<Measurement, "problem">): boolean {
   return (
     problem !== null &&
-    !["too-large", "parse-timeout", "frontmatter-too-large", "invalid-frontmatter", "garbled"].includes(problem)
+    !["too-large", "parse-timeout", "frontmatter-too-large", "invalid-frontmatter", "garbled", "unreadable"].includes(
+      problem,
+    )
   );
 }

@@ -21,6 +21,8 @@ const SHORTEST_IDENTIFIER = 3;
 const IDENTIFIER = /[_$@\\\d]|\w\.\w|\/.*\/|^\.?\/|^--|[a-z][A-Z]/;
 const MAX_INDENT_DEPTH = 4;
 
+/** The parser takes the square of a line's depth of quotes and lists, and no real line is this deep. */
+const DEEP_NESTING = /^[ \t>*+\d.)-]{200,}/gm;
 const parser = new Parser();
 
 /** The running text of a Markdown body: no code, URLs, identifiers or markup. */
@@ -34,11 +36,18 @@ export function extractProse(markdown: string): Prose {
   return { passages: text.split("\n").filter(Boolean), hasCodeBlocks };
 }
 
+/** The same lines, with no tag that could swallow the Markdown after it. */
+export function hideTags(markdown: string): string {
+  return markdown.replace(TAG_START, HIDDEN_BRACKET).replace(TAG_ALONE_ON_LINE, "$1");
+}
+
 function withoutIdentifiers(text: string): string {
-  let [kept, from] = ["", 0];
+  let kept = "";
+  let from = 0;
   SIGN_OF_CODE.lastIndex = 0;
   while (SIGN_OF_CODE.test(text)) {
-    let [start, end] = [SIGN_OF_CODE.lastIndex - 1, SIGN_OF_CODE.lastIndex];
+    let end = SIGN_OF_CODE.lastIndex;
+    let start = end - 1;
     while (start > 0 && IN_TOKEN[text.charCodeAt(start - 1)]) start--;
     while (end < text.length && IN_TOKEN[text.charCodeAt(end)]) end++;
     SIGN_OF_CODE.lastIndex = end;
@@ -53,7 +62,7 @@ function withoutIdentifiers(text: string): string {
 export function removeFences(markdown: string): Prose {
   const lines = markdown.split("\n");
   let hasCodeBlocks = false;
-  visit(markdown, (node) => {
+  visitNodes(markdown, (node) => {
     if (!isFence(node)) return;
     hasCodeBlocks = true;
     lines.fill("", node.sourcepos[0][0] - 1, node.sourcepos[1][0]);
@@ -63,7 +72,7 @@ export function removeFences(markdown: string): Prose {
 
 function collectText(markdown: string, pieces: string[], indentDepth: number): boolean {
   let fenced = false;
-  visit(markdown, (node) => {
+  visitNodes(markdown, (node) => {
     switch (node.type) {
       case "text":
         pieces.push(node.literal ?? "");
@@ -86,9 +95,9 @@ function collectText(markdown: string, pieces: string[], indentDepth: number): b
   return fenced;
 }
 
-/** In document order. The library's own walker makes an object for each step. */
-function visit(markdown: string, enter: (node: Node) => void): void {
-  let node: Node | null = parser.parse(markdown);
+/** Visits the nodes in document order. The library's own walker is slower, since it makes an object for each step. */
+export function visitNodes(markdown: string, enter: (node: Node) => void): void {
+  let node: Node | null = parser.parse(markdown.replace(DEEP_NESTING, ""));
   while (node) {
     enter(node);
     let next: Node | null = node.firstChild;
@@ -97,6 +106,6 @@ function visit(markdown: string, enter: (node: Node) => void): void {
   }
 }
 
-function isFence(node: Node): boolean {
+export function isFence(node: Node): boolean {
   return node.type === "code_block" && node.info !== null;
 }

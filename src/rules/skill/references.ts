@@ -1,8 +1,11 @@
 import { posix } from "node:path";
 import { decodePath } from "../../support/text.js";
+import { MAX_PATH_BYTES } from "../identity.js";
 import { foldersUpFrom } from "../license/files.js";
 import type { Folders } from "../tree-file.js";
 
+/** A run of the characters that paths are made of. Each run is read once, which keeps the search linear. */
+const RUN = /[\p{L}\p{N}_.@%/:~$\\{}-]+/gu;
 /** A relative path, perhaps after a variable that stands for a folder. */
 const PATH = /(?<![\w/:.~-])(\$\{?\w+\}?\/|\{\w+\}\/)?((?:[\p{L}\p{N}_.@%-]+\/)+[\p{L}\p{N}_.@%-]*)/gu;
 const MAX_LISTED = 50;
@@ -12,30 +15,43 @@ const MAX_LOOKED_UP = 2000;
 export function outsideReferences(text: string, skillPath: string, folders: Folders): string[] {
   const own = posix.dirname(skillPath);
   if (own === ".") return [];
-  const isFile = (path: string): boolean =>
-    folders.get(posix.dirname(path))?.some((file) => file.path === path) ?? false;
   const found = new Set<string>();
-  for (const match of [...text.matchAll(PATH)].slice(0, MAX_LOOKED_UP)) {
-    const written = decodePath(match[2] ?? "").replace(/^@|^\.\/|(?<!\.)\.$|\/$/g, "");
-    const fromOwn = posix.join(own, written);
-    const isLink = text.slice(match.index - 2, match.index) === "](";
-    if (written.startsWith(".github/")) continue;
-    if (isFile(fromOwn) && fromOwn.startsWith(`${own}/`)) continue;
-    // A link that climbs out is lacking even if its target is gone. Any other path may mean the user's own project.
-    const climbs = written.startsWith("../") && (isLink || isFile(fromOwn) || folders.has(fromOwn));
-    const target = climbs
-      ? fromOwn
-      : foldersUpFrom(own)
-          .map((folder) => posix.join(folder, written))
-          .find(isFile);
-    if (
-      target &&
-      written.includes("/") &&
-      !`${target}/`.startsWith(`${own}/`) &&
-      !own.startsWith(`${target}/`) &&
-      target !== "."
-    )
-      found.add(target);
+  for (const mention of mentionsIn(text)) {
+    const target = targetOf(mention, own, folders);
+    const isOutside = target && target !== "." && !`${target}/`.startsWith(`${own}/`) && !own.startsWith(`${target}/`);
+    if (isOutside) found.add(target);
   }
   return [...found].sort().slice(0, MAX_LISTED);
+}
+
+interface Mention {
+  path: string;
+  isLink: boolean;
+}
+
+function mentionsIn(text: string): Mention[] {
+  const mentions: Mention[] = [];
+  for (const { 0: run, index } of text.matchAll(RUN)) {
+    if (run.length > MAX_PATH_BYTES || !run.includes("/")) continue;
+
+    for (const match of run.matchAll(PATH)) {
+      const start = index + match.index;
+      const path = decodePath(match[2] ?? "").replace(/^@|^\.\/|(?<!\.)\.$|\/$/g, "");
+      if (mentions.push({ path, isLink: text.slice(start - 2, start) === "](" }) >= MAX_LOOKED_UP) return mentions;
+    }
+  }
+  return mentions;
+}
+
+function targetOf({ path, isLink }: Mention, own: string, folders: Folders): string | undefined {
+  const isFile = (full: string): boolean =>
+    folders.get(posix.dirname(full))?.some((file) => file.path === full) ?? false;
+  const fromOwn = posix.join(own, path);
+  if (!path.includes("/") || path.startsWith(".github/")) return undefined;
+  if (isFile(fromOwn) && fromOwn.startsWith(`${own}/`)) return undefined;
+  // A link that climbs out is lacking even if its target is gone. Any other path may mean the user's own project.
+  if (path.startsWith("../") && (isLink || isFile(fromOwn) || folders.has(fromOwn))) return fromOwn;
+  return foldersUpFrom(own)
+    .map((folder) => posix.join(folder, path))
+    .find(isFile);
 }

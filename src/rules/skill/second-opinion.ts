@@ -23,14 +23,21 @@ const NOT_ENGLISH = /[^A-Za-z\P{Script=Latin}]/u;
 
 /** Names the language of one script's part of a document, by the cheapest evidence that settles it. */
 export function identify(script: Script, part: ScriptPart, { letters }: Survey): Opinion {
-  if (script === "cjk") {
-    const [han, kana, hangul] = [letters.count("cjk"), letters.count("kana"), letters.count("hangul")];
-    const language = hangul > (han + kana) / 2 ? "ko" : kana >= JAPANESE_KANA_SHARE * (han + kana) ? "ja" : "zh";
-    return { language, basis: "script" };
-  }
+  if (script === "cjk") return { language: eastAsianLanguage(letters), basis: "script" };
   if (script === "cyrillic" && isSpeltAsRussian(part.passages, letters.count("cyrillic"))) {
     return { language: "ru", basis: "script" };
   }
+  return identifyByWords(script, part);
+}
+
+function eastAsianLanguage(letters: Survey["letters"]): string {
+  const kana = letters.count("kana");
+  const hanAndKana = letters.count("cjk") + kana;
+  if (letters.count("hangul") > hanAndKana / 2) return "ko";
+  return kana >= JAPANESE_KANA_SHARE * hanAndKana ? "ja" : "zh";
+}
+
+function identifyByWords(script: Script, part: ScriptPart): Opinion {
   const [[leader, hits] = ["other", 0], [, rivalHits] = ["other", 0]] = part.functionWords.ranked();
   const leads = hits > 0 && hits >= SURE_LEAD * rivalHits;
   if (leads && hits >= SURE_DENSITY * part.words) return { language: leader, basis: "function-words" };
@@ -50,7 +57,8 @@ export function identify(script: Script, part: ScriptPart, { letters }: Survey):
 
 /** It has ы and э, which among its neighbours only Belarusian and Central Asian languages share, and no foreign letters. */
 function isSpeltAsRussian(passages: string[], letters: number): boolean {
-  let [telling, foreign] = [0, 0];
+  let telling = 0;
+  let foreign = 0;
   for (const passage of passages) {
     for (let at = 0; at < passage.length; at++) {
       const code = codeAt(passage, at);

@@ -73,21 +73,7 @@ export function survey(passages: string[], lexicon: Lexicon): Survey {
   const [weights, words, hits] = [byScript(), byScript(), byLanguage()];
 
   for (const passage of passages) {
-    let [start, script] = [0, NO_LETTER];
-    for (let at = 0; at <= passage.length; at++) {
-      const codePoint = at < passage.length ? codeAt(passage, at) : 0;
-      const next = scriptNumber(codePoint);
-      if (next !== script && script !== NO_LETTER) {
-        whole.letters.add(script, at - start);
-        weights.add(PART_OF[script] as number, (at - start) * (WEIGHT_OF[script] as number));
-        words.add(PART_OF[script] as number, 1);
-        const found = finder.find(passage, start, at);
-        for (let each = 0; each < found.length; each++) hits.add(found[each] as number, 1);
-      }
-      if (next !== script) start = at;
-      script = next;
-      if (codePoint > 0xffff) at++;
-    }
+    countWords(passage, finder, { letters: whole.letters, weights, words, hits });
     if (weights.total === 0) continue;
 
     const owner = claimant(weights);
@@ -118,6 +104,28 @@ export function survey(passages: string[], lexicon: Lexicon): Survey {
     functionWords: whole.hits.named(languages),
     parts: new Map(named),
   };
+}
+
+function countWords(
+  passage: string,
+  finder: WordFinder,
+  { letters, weights, words, hits }: Record<"letters" | "weights" | "words" | "hits", Counter>,
+): void {
+  let start = 0;
+  let script = NO_LETTER;
+  for (let at = 0; at <= passage.length; at++) {
+    const codePoint = at < passage.length ? codeAt(passage, at) : 0;
+    const next = scriptNumber(codePoint);
+    if (next !== script && script !== NO_LETTER) {
+      letters.add(script, at - start);
+      weights.add(PART_OF[script] as number, (at - start) * (WEIGHT_OF[script] as number));
+      words.add(PART_OF[script] as number, 1);
+      for (const language of finder.find(passage, start, at)) hits.add(language, 1);
+    }
+    if (next !== script) start = at;
+    script = next;
+    if (codePoint > 0xffff) at++;
+  }
 }
 
 function claimant(weights: Counter): number {

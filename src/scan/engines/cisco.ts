@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { unique } from "../../support/collections.js";
-import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT } from "./engine.js";
+import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
 import { pythonTool } from "./install.js";
 
 const GOVERNANCE = /^MANIFEST_|_VAGUE_DESCRIPTION$/;
@@ -17,7 +17,7 @@ const report = z
     const partial = Boolean(analyzers_failed?.length);
     const hasCause = findings.some((finding) => finding.severity === "HIGH" || finding.severity === "CRITICAL");
     return {
-      verdict: is_safe ? "safe" : partial && !hasCause ? "incomplete" : "flagged",
+      verdict: is_safe ? "safe" : verdictFor({ isFlagged: hasCause || !partial, partial }),
       partial,
       reasons: unique(analyzers_failed?.map(({ analyzer }) => `${analyzer} failed`) ?? []),
       ranOutOfTime: analyzers_failed?.some(({ error }) => TIMED_OUT.test(error)) ?? false,

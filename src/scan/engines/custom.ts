@@ -4,7 +4,15 @@ import { z } from "zod";
 import { SkillcorpusError, UsageError } from "../../support/errors.js";
 import { formatVersion, oneOrMore, validate } from "../../support/validate.js";
 import { readYaml } from "../../support/yaml-file.js";
-import { type Finding, isAtLeast, type ProgramEngine, type ScanResult, SEVERITIES, type Severity } from "./engine.js";
+import {
+  type Finding,
+  isAtLeast,
+  type ProgramEngine,
+  type ScanResult,
+  SEVERITIES,
+  type Severity,
+  verdictFor,
+} from "./engine.js";
 
 // An engine that a curator describes in YAML.
 
@@ -125,7 +133,7 @@ function sarifReader(definition: Definition): z.ZodType<ScanResult> {
     );
     const partial = runs.some(({ invocations }) => invocations.some((each) => each.executionSuccessful === false));
     const isFlagged = findings.some(({ severity }) => isAtLeast(severity, definition.flagAt));
-    return { verdict: isFlagged ? "flagged" : partial ? "incomplete" : "safe", partial, findings };
+    return { verdict: verdictFor({ isFlagged, partial }), partial, findings };
   });
 }
 

@@ -93,3 +93,9 @@ export const codeWord = z
   .catch("unknown");
 
 export const TIMED_OUT = /timed? ?out|time.?limit|runtime.limit|deadline/i;
+
+/** A finding counts even where the analysis did not finish. With none, such an analysis is not called safe. */
+export function verdictFor({ isFlagged, partial }: { isFlagged: boolean; partial: boolean }): ScanResult["verdict"] {
+  if (isFlagged) return "flagged";
+  return partial ? "incomplete" : "safe";
+}

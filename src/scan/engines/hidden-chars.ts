@@ -1,5 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import type { PackageFile } from "../../rules/package.js";
+import { isBinary, type PackageFile } from "../../rules/package.js";
 import { decode } from "../../support/decode.js";
 import { type BuiltInEngine, isAtLeast, type ScanResult, type Severity, severity } from "./engine.js";
 
@@ -39,9 +40,8 @@ export const hiddenChars: BuiltInEngine = {
 
 function findingsIn({ path, bytes }: PackageFile): z.input<typeof finding>[] {
   // Decoding drops a leading byte order mark.
-  const { text, warnings } = decode(bytes);
-  const isBinary = text.includes("\0") && warnings.includes("invalid-utf-8") && !path.toLowerCase().endsWith(".md");
-  const visible = isBinary ? "" : text.replace(ORDINARY, "");
+  const isSkipped = bytes.includes(0) && !isUtf8(bytes) && !path.toLowerCase().endsWith(".md") && isBinary(bytes);
+  const visible = isSkipped ? "" : decode(bytes).text.replace(ORDINARY, "");
   return RULES.flatMap(([rule, level, characters]) => {
     const first = visible.search(characters);
     if (first < 0) return [];

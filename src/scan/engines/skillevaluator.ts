@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { codeWord, isAtLeast, type ProgramEngine, type ScanResult, severity, TIMED_OUT } from "./engine.js";
+import { codeWord, isAtLeast, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
 import { pythonTool } from "./install.js";
 import { skillspector } from "./skillspector.js";
 
@@ -83,7 +83,7 @@ export const skillevaluator: ProgramEngine = {
       const isFlagged =
         security.some(({ status }) => status === "failed") || findings.some((each) => isAtLeast(each.severity, "HIGH"));
       return {
-        verdict: isFlagged ? "flagged" : partial ? "incomplete" : "safe",
+        verdict: verdictFor({ isFlagged, partial }),
         status: overall_status,
         partial,
         reasons,

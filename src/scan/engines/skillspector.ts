@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { unique } from "../../support/collections.js";
-import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT } from "./engine.js";
+import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
 import { pythonTool } from "./install.js";
 
 /** Up to this score the engine says SAFE, unless its analysis is incomplete. */
@@ -37,7 +37,7 @@ export const skillspector: ProgramEngine = {
       );
       const wasLowered = partial && recommendation === "CAUTION" && score <= HIGHEST_SAFE_SCORE;
       return {
-        verdict: recommendation === "SAFE" ? "safe" : wasLowered ? "incomplete" : "flagged",
+        verdict: recommendation === "SAFE" ? "safe" : verdictFor({ isFlagged: !wasLowered, partial }),
         status: recommendation,
         partial,
         reasons,

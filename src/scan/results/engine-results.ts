@@ -1,7 +1,9 @@
 import { readFile, rm } from "node:fs/promises";
-import { toJson, writeAtomically } from "../../support/files.js";
+import { ResultCache, type ResultStore } from "../../execution/result-cache.js";
+import { removeAll, toJson, writeAtomically } from "../../support/files.js";
 import { type Engine, readReport, type ScanResult } from "../engines/engine.js";
-import { type Attempt, keyOf, type Runner } from "../runner.js";
+import { type Attempt, keyOf, type Runner, scanInputs } from "../runner.js";
+import type { Scannable } from "../subjects.js";
 import type { Result, ResultsFolder, RunFile, Subject } from "./folder.js";
 
 type Counts = RunFile["history"][number];
@@ -24,7 +26,11 @@ export async function storedReading(
 }
 
 /** One engine's results. Each is a small record of its own, and `_run.json` gathers them at the start and the end. */
-export class EngineResults {
+export class EngineResults implements ResultStore<Attempt> {
+  readonly #cache = new ResultCache(this);
+  #subjects = new Map<string, Subject>();
+  /** The ids of completed results whose package has left the corpus, by key. */
+  #orphans = new Map<string, string>();
   private constructor(
     private readonly folder: ResultsFolder,
     private readonly engine: Engine,
@@ -58,33 +64,55 @@ export class EngineResults {
   }
 
   /** Returns what is still to scan. Reports on packages that are not `kept` are deleted, since they quote them. */
-  async begin<Item extends Subject>(subjects: Item[], kept: Set<string>): Promise<Item[]> {
+  async begin(subjects: Scannable[], kept: Set<string>): Promise<Scannable[]> {
     const { folder, run } = this;
-    const known = Object.entries(run.results).filter(
-      ([, { setup, status }]) => setup === run.setup && status === "completed",
+    this.#subjects = new Map(subjects.map((subject) => [subject.id, subject]));
+    const left = Object.entries(run.results).filter(([id]) => !kept.has(id));
+    this.#orphans = new Map(
+      left.flatMap(([id, { key, status }]) => (key && status === "completed" ? [[key, id]] : [])),
     );
-    const byDigest = new Map(known.map(([id, { digest }]) => [digest, id]));
-    const due: Item[] = [];
+    const due: Scannable[] = [];
     for (const subject of subjects.filter(({ unfetched }) => !unfetched)) {
-      const twin = byDigest.get(subject.digest);
-      // An entry whose id changed, as when its repository was made anew, is still the same package.
-      if (twin && !kept.has(twin) && !currentResult(run, subject)) await this.#adopt(twin, subject.id);
-      const reading = await storedReading(folder, run, this.engine, subject);
-      if (reading && !reading.ranOutOfTime) this.counts.reused++;
+      if (await this.#cache.has(subject.id, this.#inputsOf(subject))) this.counts.reused++;
       else due.push(subject);
     }
-    for (const id of Object.keys(run.results).filter((each) => !kept.has(each))) {
-      for (const path of [folder.reportPath(run.engine, id), folder.recordPath(run.engine, id)])
-        await rm(path, { force: true });
+    for (const [id] of left) {
+      await removeAll(folder.reportPath(run.engine, id));
+      await removeAll(folder.recordPath(run.engine, id));
       delete run.results[id];
     }
     await this.#save();
     return due;
   }
 
-  async record({ id, digest }: Subject, attempt: Attempt): Promise<void> {
+  async scan(subject: Scannable, runEngine: () => Promise<Attempt>): Promise<void> {
+    await this.#cache.obtain(subject.id, this.#inputsOf(subject), runEngine);
+  }
+
+  /** Only a completed result is reused. A failure is recorded for the scorecard, and is tried again by the next scan. */
+  async get(id: string, key: string): Promise<Attempt | undefined> {
+    const { folder, run } = this;
+    // An entry whose id changed, as when its repository was made anew, is still the same package.
+    const orphan = this.#orphans.get(key);
+    if (orphan && run.results[id]?.key !== key) await this.#adopt(orphan, id);
+    const result = currentResult(run, this.#subject(id));
+    if (result?.status !== "completed" || (result.key ?? key) !== key) return undefined;
+    const report = await readFile(folder.reportPath(run.engine, id), "utf8").catch(() => "");
+    const reading = readReport(this.engine, report);
+    return reading && !reading.ranOutOfTime ? { report, seconds: result.seconds } : undefined;
+  }
+
+  #inputsOf(subject: Scannable): unknown {
+    return scanInputs(subject, this.run.setup);
+  }
+
+  #subject(id: string): Subject {
+    return this.#subjects.get(id) as Subject;
+  }
+
+  async put(id: string, key: string, attempt: Attempt): Promise<void> {
     const { folder, run, counts } = this;
-    const base = { digest, setup: run.setup, seconds: attempt.seconds };
+    const base = { digest: this.#subject(id).digest, setup: run.setup, key, seconds: attempt.seconds };
     let result: Result;
     if ("report" in attempt) {
       await writeAtomically(folder.reportPath(run.engine, id), attempt.report);

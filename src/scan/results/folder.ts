@@ -43,6 +43,8 @@ const resultSchema = z.object({
   digest: z.string(),
   /** A hash of the engine's version and settings at the time. */
   setup: z.string(),
+  /** A hash of all that the result depends on. Results of earlier releases have only the two hashes above. */
+  key: z.string().optional(),
   seconds: z.number(),
   error: z.enum(ERRORS).optional(),
   /** Why a completed analysis is incomplete. */
@@ -93,10 +95,18 @@ export type RunFile = z.infer<typeof runFile>;
 export class ResultsFolder {
   readonly raw: string;
   readonly subjectsPath: string;
+  /** The packages that a scan had to fetch. */
+  readonly packages: string;
 
   constructor(readonly root: string) {
     this.raw = join(root, "raw");
     this.subjectsPath = join(this.raw, "_subjects.json");
+    this.packages = join(this.raw, "_packages");
+  }
+
+  /** Where a curator's word that an entry was rightly flagged is kept. */
+  markPath(subject: string): string {
+    return join(this.raw, "_true-positives", `${subject}.json`);
   }
 
   runPath(engine: string): string {
@@ -120,7 +130,7 @@ export class ResultsFolder {
     return (isFolder(this.raw) ? readdirSync(this.raw) : []).filter((name) => existsSync(this.runPath(name))).sort();
   }
 
-  /** With the records that were written after `_run.json`, as by a scan that is running or was killed. */
+  /** The run includes the records that were written after `_run.json`, as by a scan that is running or was killed. */
   async readRun(engine: string): Promise<RunFile | null> {
     const run = await readJsonIfPresent(this.runPath(engine), runFile);
     const last = run?.history.at(-1);

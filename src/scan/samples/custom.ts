@@ -1,7 +1,10 @@
 import { basename, dirname, join } from "node:path";
-import { readWhole } from "../../corpus/fetch/locate.js";
 import { inspect } from "../../crawl/inspect/inspect.js";
+import { listedPackage, listFolder, loadFiles, readPackage } from "../../format/packages/reader.js";
 import { isSkillFile } from "../../rules/identity.js";
+import { DEFAULT_LIMITS } from "../../rules/limits.js";
+import { OUTCOMES } from "../../rules/outcome.js";
+import { isRegular } from "../../rules/tree-file.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder, listFiles } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
@@ -19,8 +22,13 @@ export async function readCustomSamples(root: string): Promise<WholeSample[]> {
   const samples: WholeSample[] = [];
   for (const path of paths) {
     const folder = dirname(join(root, path));
-    const [files, [found]] = [await readWhole(folder), await inspect(join(root, path))];
-    if (!files) throw new UsageError(`${folder} holds a link or a special file. A sample has regular files only.`);
+    const listed = await listFolder(folder);
+    if (!listed.every(isRegular))
+      throw new UsageError(`${folder} holds a link or a special file. A sample has regular files only.`);
+    const read = await readPackage(listedPackage(listed), DEFAULT_LIMITS, loadFiles);
+    if ("rejection" in read) throw new UsageError(`${folder} cannot be a sample, since ${OUTCOMES[read.rejection]}.`);
+    const files = read.value;
+    const [found] = await inspect(join(root, path));
     const language = found?.language ?? "other";
     const slug = basename(folder)
       .toLowerCase()

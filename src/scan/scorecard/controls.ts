@@ -1,4 +1,4 @@
-import { type Finding, isAtLeast, type ScanResult, SEVERITIES } from "../engines/engine.js";
+import { type Finding, isAtLeast, type ScanResult, SEVERITIES, verdictFor } from "../engines/engine.js";
 import type { Subject } from "../results/folder.js";
 import { CONTROL } from "../samples/built-in.js";
 import type { Observation } from "./metrics.js";
@@ -25,10 +25,11 @@ function net(sample: ScanResult, control: ScanResult): ScanResult {
   const findings = sample.findings.filter((finding) => !isInControl(finding));
   // Against a control that is flagged itself, only a finding as grave as the control's worst can count.
   const worst = SEVERITIES.findLast((level) => control.findings.some(({ severity }) => severity === level)) ?? "INFO";
-  const floor = control.verdict !== "flagged" ? "INFO" : isAtLeast(worst, "HIGH") ? "HIGH" : worst;
+  const capped = isAtLeast(worst, "HIGH") ? "HIGH" : worst;
+  const floor = control.verdict === "flagged" ? capped : "INFO";
   const isOwn = findings.some(({ severity }) => isAtLeast(severity, floor));
   const isUnexplained = control.verdict === "safe" && sample.findings.length === 0;
   const isDetected = sample.verdict === "flagged" && (isOwn || isUnexplained);
   const isLowered = sample.verdict === "incomplete" && control.verdict !== "incomplete";
-  return { ...sample, findings, verdict: isDetected ? "flagged" : isLowered ? "incomplete" : "safe" };
+  return { ...sample, findings, verdict: verdictFor({ isFlagged: isDetected, partial: isLowered }) };
 }

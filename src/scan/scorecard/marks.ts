@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../../support/errors.js";
 import { readJsonIfPresent, removeAll, toJson, writeAtomically } from "../../support/files.js";
@@ -28,17 +27,13 @@ export async function changeMarks(
   );
   const unflagged = marked.find((entry) => !flagged.some(({ subject }) => subject === entry));
   if (unflagged) throw new UsageError(`No engine flagged ${unflagged.id}, so it cannot be a true positive.`);
-  for (const { id, digest } of marked) await writeAtomically(pathOf(folder, id), toJson({ version: 1, digest }));
-  for (const { id } of unmarked) await removeAll(pathOf(folder, id));
+  for (const { id, digest } of marked) await writeAtomically(folder.markPath(id), toJson({ version: 1, digest }));
+  for (const { id } of unmarked) await removeAll(folder.markPath(id));
 }
 
 export async function readMarks(folder: ResultsFolder, subjects: Subject[]): Promise<Set<string>> {
   const marks = new Set<string>();
-  for (const { id, digest } of subjects.filter((subject) => existsSync(pathOf(folder, subject.id))))
-    if ((await readJsonIfPresent(pathOf(folder, id), markFile))?.digest === digest) marks.add(id);
+  for (const { id, digest } of subjects.filter((subject) => existsSync(folder.markPath(subject.id))))
+    if ((await readJsonIfPresent(folder.markPath(id), markFile))?.digest === digest) marks.add(id);
   return marks;
-}
-
-function pathOf(folder: ResultsFolder, id: string): string {
-  return join(folder.raw, "_true-positives", `${id}.json`);
 }

@@ -58,23 +58,27 @@ export async function readScans(folder: ResultsFolder, only: string | undefined)
   for (const name of names.sort((a, b) => Number(a === CONTROL_ENGINE) - Number(b === CONTROL_ENGINE))) {
     const run = await folder.readRun(name);
     if (!run || !file) continue;
-    const engine = engineOfRun(run);
-    const observations: Observation[] = [];
-    for (const subject of file.subjects.filter(({ unfetched }) => !unfetched)) {
-      const reading = await storedReading(folder, run, engine, subject);
-      const result = run.results[subject.id];
-      // The first release stored such reports as completed.
-      if (result && reading?.ranOutOfTime)
-        run.results[subject.id] = { ...result, status: "failed", error: "engine-timeout" };
-      else if (reading) observations.push({ subject, reading });
-    }
-    runs.push({ run, observations });
+    runs.push({ run, observations: await observationsOf(folder, run, file.subjects) });
   }
   if (!file || runs.length === 0)
     throw new UsageError(
       `${folder.root} holds no scan${only ? ` by ${only}` : ""}. Run skillcorpus scan with --results ${folder.root} first.`,
     );
   return { ...file, runs };
+}
+
+async function observationsOf(folder: ResultsFolder, run: RunFile, subjects: Subject[]): Promise<Observation[]> {
+  const engine = engineOfRun(run);
+  const observations: Observation[] = [];
+  for (const subject of subjects.filter(({ unfetched }) => !unfetched)) {
+    const reading = await storedReading(folder, run, engine, subject);
+    const result = run.results[subject.id];
+    // The first release stored a report that ran out of time as completed.
+    if (result && reading?.ranOutOfTime)
+      run.results[subject.id] = { ...result, status: "failed", error: "engine-timeout" };
+    else if (reading) observations.push({ subject, reading });
+  }
+  return observations;
 }
 
 export async function scorecardOf(

@@ -69,7 +69,7 @@ export class JobQueue<Input extends JobInput = JobInput> {
     return this.#jobs(ACTIVE);
   }
 
-  /** 1 for the next of its kind. */
+  /** The job that is next of its kind has position 1. */
   positionOf(id: string): number {
     const query =
       "SELECT count(*) FROM jobs AS own JOIN jobs AS other ON other.status = 'queued' AND other.kind = own.kind AND other.row <= own.row WHERE own.id = ?";
@@ -109,12 +109,12 @@ export class JobQueue<Input extends JobInput = JobInput> {
     });
   }
 
-  /** For a clean stop, which is no fault of the job's. */
+  /** Puts a job back at a clean stop, which is no fault of the job's and so costs it no attempt. */
   release(id: string): void {
     this.sql.run("UPDATE jobs SET status = 'queued', stage = NULL, attempts = attempts - 1 WHERE id = ?", id);
   }
 
-  /** At a start. */
+  /** When the site starts, the jobs that were running when it died go back into the queue, unless they keep killing it. */
   recover(): void {
     const message = `The service stopped ${MAX_ATTEMPTS} times while it worked on this, so it will not try again.`;
     for (const { id } of this.#jobs("status = 'running' AND attempts >= ?", MAX_ATTEMPTS))

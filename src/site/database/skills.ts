@@ -1,3 +1,4 @@
+import type { ResultStore } from "../../execution/result-cache.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 
@@ -60,7 +61,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
     for (const table of ["checks", "readings"]) this.sql.run(`DELETE FROM ${table} WHERE skill = ?`, id);
   }
 
-  /** In the board's order. Nothing can be written meanwhile. */
+  /** Yields the skills in the board's order. Nothing can be written meanwhile. */
   *all(): Generator<Skill> {
     for (const { skill } of this.sql.each<{ skill: string }>("SELECT skill FROM skills ORDER BY place, sort_name, id"))
       yield JSON.parse(skill);
@@ -119,13 +120,14 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
       .map((row) => JSON.parse(row));
   }
 
-  /** `key` covers the package, the engine and its settings. */
-  reading<Reading>(key: string): Reading | undefined {
-    return parsed(this.sql.value("SELECT reading FROM readings WHERE key = ?", key));
-  }
-
-  addReading(skill: string, key: string, reading: unknown): void {
-    this.sql.run("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", skill, key, JSON.stringify(reading));
+  /** Engines' results, as a store for the result cache. Any skill's result serves another with the same key. */
+  results<Value>(): ResultStore<Value> {
+    return {
+      get: async (_, key) => parsed(this.sql.value("SELECT reading FROM readings WHERE key = ?", key)),
+      put: async (skill, key, value) => {
+        this.sql.run("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", skill, key, JSON.stringify(value));
+      },
+    };
   }
 
   #fewMatches(words: string[]): number[] | null {

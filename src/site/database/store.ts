@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { Removals } from "../../format/removals/removals.js";
-import { identityOf } from "../../rules/identity.js";
-import type { SkillRef } from "../../rules/target.js";
+import { Removals } from "../../format/removals/store.js";
+import type { RepositoryIdentity } from "../../rules/identity.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 import { purgeService, repositoriesOf } from "../purge.js";
 import type { BoardSkill, Check, Input, RankedSkill } from "../records.js";
@@ -40,13 +40,11 @@ export class SiteStore {
     return this.#requests.removals;
   }
 
-  /** The test for whether a request drops a skill or a whole repository. */
-  async dropped(): Promise<(place: SkillRef) => boolean> {
+  /** The policy as it is now, knowing the ids of this repository. A request then holds under the repository's next name too. */
+  async policyFor(...places: RepositoryIdentity[]): Promise<RemovalPolicy> {
     const removals = await this.removals();
-    return (place) => {
-      removals.learn(identityOf(place));
-      return removals.covering(place)?.as === "drop";
-    };
+    removals.learn(places);
+    return removals.policy;
   }
 
   ranked(skill: BoardSkill): RankedSkill {
@@ -56,7 +54,7 @@ export class SiteStore {
 
   async #honour(): Promise<Removals> {
     const removals = await Removals.load(this.dir, () => repositoriesOf(this.sql, this.dir));
-    if (removals.dropsAnything) await purgeService(this.sql, this.dir, removals);
+    if (removals.policy.dropsAnything) await purgeService(this.sql, this.dir, removals.policy);
     return removals;
   }
 }

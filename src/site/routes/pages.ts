@@ -1,4 +1,4 @@
-import { parse } from "node:querystring";
+import formbody from "@fastify/formbody";
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
@@ -24,9 +24,7 @@ export function addPages(server: FastifyInstance, site: Site): void {
   const { submissions } = site;
   const app = server.withTypeProvider<ZodTypeProvider>();
   const show = (reply: FastifyReply, page: string): FastifyReply => reply.type("text/html; charset=utf-8").send(page);
-  app.addContentTypeParser("application/x-www-form-urlencoded", { parseAs: "string" }, (_, body, done) =>
-    done(null, { ...parse(String(body)) }),
-  );
+  app.register(formbody);
   for (const [path, [type, ...files]] of Object.entries(ASSETS)) {
     const content = files.map((name) => readPackageFile(`data/page/${name}`)).join("\n");
     app.get(path, async (_, reply) =>

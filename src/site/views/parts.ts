@@ -41,9 +41,13 @@ export function languageOf(code: string): string {
   return { mixed: "Mixed", none: "No prose", other: "Other" }[code] ?? languageName(code);
 }
 
+function contactAddress(contact: string): string | null {
+  if (/^https?:\/\//.test(contact)) return contact;
+  return contact.includes("@") ? `mailto:${contact}` : null;
+}
+
 export function removalNote({ contact }: Site): Html {
-  const address =
-    contact && /^https?:\/\//.test(contact) ? contact : contact?.includes("@") ? `mailto:${contact}` : null;
+  const address = contactAddress(contact ?? "");
   const who = address ? html`<a href="${address}">${contact ?? ""}</a>` : (contact ?? "whoever runs this site");
   return html`To have a skill of yours removed, write to ${who} with its address. You need give no reason. Its results and files are deleted, and it cannot be submitted again.`;
 }

@@ -5,16 +5,16 @@ import { webUrl } from "../../clients/git/address.js";
 import type { LocalRepository } from "../../clients/git/repository.js";
 import { SAMPLE_HOST } from "../../clients/git/sample.js";
 import { remoteOn } from "../../clients/github/endpoints.js";
+import { ResultCache } from "../../execution/result-cache.js";
+import { gitPackage, loadFiles, readPackage } from "../../format/packages/reader.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
-import { OUTCOMES } from "../../rules/outcome.js";
-import { loaded, type PackageFile, packageProblem, Tree } from "../../rules/package.js";
-import { isRegular } from "../../rules/tree-file.js";
+import { OUTCOMES, type Rejection } from "../../rules/outcome.js";
+import { type PackageFile, Tree } from "../../rules/package.js";
 import { distinctTypes, type Finding, readReport, type ScanResult } from "../../scan/engines/engine.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { CONTROL_ENGINE } from "../../scan/engines/index.js";
-import { keyOf } from "../../scan/runner.js";
+import { keyOf, scanInputs } from "../../scan/runner.js";
 import { folderNameOf } from "../../scan/subjects.js";
-import { sum } from "../../support/collections.js";
 import { removeAll } from "../../support/files.js";
 import { packagePath } from "../../support/package-files.js";
 import { shorten } from "../../support/text.js";
@@ -22,7 +22,7 @@ import type { CloneCache } from "../clone-cache.js";
 import { servicePaths } from "../database/database.js";
 import type { Ending } from "../database/jobs.js";
 import type { SiteStore } from "../database/store.js";
-import { removed, unsupported } from "../http-error.js";
+import { type HttpError, removed, unsupported } from "../http-error.js";
 import type { ServeOptions, ServiceLimits } from "../options.js";
 import { type BoardSkill, type Check, type CheckInput, NOT_RUN } from "../records.js";
 import type { Engines } from "./engines.js";
@@ -33,7 +33,6 @@ import type { Described } from "./static-checks.worker.js";
 interface Part {
   name: string;
   version: string;
-  key: string;
   reading?: ScanResult | undefined;
   error?: string;
   reused: boolean;
@@ -67,7 +66,7 @@ export class Checker {
     const started = performance.now();
     onStage("Fetching");
     const { files, hasLinks } = await this.repositories.use(place, signal, (repository) =>
-      readPackage(repository, input),
+      readWholeFolder(repository, input),
     );
     onStage("Running the built-in checks");
     const described: Described = await this.#threads.run(
@@ -82,7 +81,8 @@ export class Checker {
     const { live, cost } = isLive
       ? await runLive({ id: place.id, digest, files }, store, options, signal)
       : { live: NOT_RUN, cost: { calls: 0, tokens: 0 } };
-    if ((await store.dropped())(place)) {
+    if ((await store.policyFor(place)).drops(place)) {
+      store.skills.delete(place.id);
       await removeAll(join(servicePaths(store.dir).live, place.id));
       throw removed();
     }
@@ -113,7 +113,6 @@ export class Checker {
     };
     const reused = !failed && cost.calls === 0 && parts.every((part) => part.reused);
     return () => {
-      for (const { key, reading } of parts) if (reading) store.skills.addReading(place.id, key, reading);
       this.#record(input, described, check);
       return {
         status: check.status,
@@ -135,29 +134,39 @@ export class Checker {
     { signal, onStage }: Progress,
   ): Promise<Part[]> {
     const folderName = folderNameOf(place);
-    const stored = (name: string, version: string, setup: string): Part => {
-      const key = `${digest} ${folderName} ${name} ${setup}`;
-      const reading = this.store.skills.reading<ScanResult>(key);
-      return { name, version, key, reading, reused: reading !== undefined };
-    };
-    const parts: Part[] = [
-      {
-        ...stored(CONTROL_ENGINE, hiddenChars.version, hiddenChars.version),
-        reading: bare(readReport(hiddenChars, report)),
-      },
-    ];
-    for (const { name, engine, setup, run } of this.engines.runners) {
-      const part = stored(name, setup.engineVersion, keyOf(setup));
-      parts.push(part);
-      if (part.reused) continue;
-      onStage(`Scanning with ${name}`);
-      const attempt = await run(
-        files,
-        { folderName, seconds: this.options.limits.evaluationSeconds, cold: false },
-        signal,
+    const cache = new ResultCache(
+      this.store.skills.results<Pick<Part, "reading" | "error">>(),
+      ({ reading }) => reading !== undefined,
+    );
+    const parts: Part[] = [];
+    const add = async (
+      name: string,
+      version: string,
+      setup: string,
+      scan: () => Promise<Pick<Part, "reading" | "error">>,
+    ): Promise<void> => {
+      const { value, isReused } = await cache.obtain(
+        place.id,
+        scanInputs({ digest, folderName }, `${name} ${setup}`),
+        scan,
       );
-      if ("report" in attempt) part.reading = bare(readReport(engine, attempt.report));
-      if (!part.reading) part.error = "error" in attempt ? attempt.error : "unreadable-report";
+      parts.push({ name, version, ...value, reused: isReused });
+    };
+    await add(CONTROL_ENGINE, hiddenChars.version, hiddenChars.version, async () => ({
+      reading: bare(readReport(hiddenChars, report)),
+    }));
+    for (const { name, engine, setup, run } of this.engines.runners) {
+      await add(name, setup.engineVersion, keyOf(setup), async () => {
+        onStage(`Scanning with ${name}`);
+        const attempt = await run(
+          files,
+          { folderName, seconds: this.options.limits.evaluationSeconds, cold: false },
+          signal,
+        );
+        if ("error" in attempt) return { error: attempt.error };
+        const reading = bare(readReport(engine, attempt.report));
+        return reading ? { reading } : { error: "unreadable-report" };
+      });
     }
     return parts;
   }
@@ -185,27 +194,23 @@ export class Checker {
   }
 }
 
-/** As an installer would copy it: all that lies in its folder, nested skills included. What a link leads to is not read. */
-async function readPackage(
+/** Reads a skill as an installer would copy it: all that lies in its folder, nested skills included. Links are not followed. */
+async function readWholeFolder(
   repository: LocalRepository,
   { place: { path }, commit }: CheckInput,
 ): Promise<{ files: PackageFile[]; hasLinks: boolean }> {
-  const tree = new Tree(await repository.files(commit));
-  const listed = tree.filesOfEntry({ path, nestedSkills: [] });
-  const hasLinks = !tree.allBelow(path).every(isRegular);
-  const refuseIf = (problem: keyof typeof OUTCOMES | null): void => {
-    if (problem) throw unsupported(problem.replaceAll("-", "_"), `It cannot be checked, since ${OUTCOMES[problem]}.`);
-  };
-  refuseIf(packageProblem(path, listed, DEFAULT_LIMITS));
-  const sizes = await repository.load(listed.map(({ blob }) => blob));
-  const sizeOf = (files: typeof listed): number => sum(files.map(({ blob }) => sizes.get(blob) ?? 0));
-  refuseIf(packageProblem(path, listed, DEFAULT_LIMITS, sizeOf(listed)));
-  refuseIf(
-    sizeOf(listed.filter((file) => file.path === posix.basename(path))) > DEFAULT_LIMITS.skillBytes
-      ? "too-large"
-      : null,
-  );
-  return { files: await repository.withFiles(listed, (files) => Promise.all(files.map(loaded))), hasLinks };
+  const source = gitPackage(repository, new Tree(await repository.files(commit)), path, []);
+  const read = await readPackage(source, DEFAULT_LIMITS, async (found) => {
+    const skillFile = found.files.find((file) => file.path === posix.basename(path));
+    if ((skillFile?.size ?? 0) > DEFAULT_LIMITS.skillBytes) throw cannotBeChecked("too-large");
+    return { files: await loadFiles(found), hasLinks: found.others.length > 0 };
+  });
+  if ("rejection" in read) throw cannotBeChecked(read.rejection);
+  return read.value;
+}
+
+function cannotBeChecked(problem: Rejection): HttpError {
+  return unsupported(problem.replaceAll("-", "_"), `It cannot be checked, since ${OUTCOMES[problem]}.`);
 }
 
 /** Each type of security finding once, and without its file. */

@@ -1,3 +1,4 @@
+import { openQueue } from "../../execution/queue/open.js";
 import type { RemoteQueue } from "../../execution/queue/remote.js";
 import { Sandbox } from "../../execution/sandbox/sandbox.js";
 import { CONTROL_ENGINE, ENGINES, enginesFrom, installedEngines, type NamedEngine } from "../../scan/engines/index.js";
@@ -19,8 +20,7 @@ export class Engines {
   static async open(options: ServeOptions): Promise<Engines> {
     const { env = process.env, queue: url } = options;
     const named = options.engines ? enginesFrom(options.engines) : null;
-    if (url !== undefined)
-      return new Engines(named, await (await import("../../execution/queue/remote.js")).RemoteQueue.open(url, options));
+    if (url !== undefined) return new Engines(named, await openQueue(url, options));
     const engines = new Engines(named, null);
     const sandbox = await Sandbox.create(env, options.isolation);
     try {

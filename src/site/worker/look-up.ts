@@ -26,8 +26,8 @@ export async function lookUp(
 ): Promise<LookupResult> {
   const facts = await repositories.admit(place.repository, signal);
   const identity = identityOf(facts);
-  const isDropped = await store.dropped();
-  if (isDropped(identity)) throw removed();
+  const policy = await store.policyFor(identity);
+  if (policy.drops(identity)) throw removed();
   return repositories.use(identity, signal, async (repository) => {
     const commit = await repository.head();
     const all = commit ? new Tree(await repository.files(commit)).skills() : [];
@@ -35,7 +35,7 @@ export async function lookUp(
     const found = all
       .filter((file) => isRegular(file) && isSafePath(file.path) && `${file.path}/`.startsWith(folder))
       .map((file) => ({ ...file, id: skillId(identity, file.path) }));
-    const allowed = found.filter(({ id, path }) => !isDropped({ ...identity, id, path }));
+    const allowed = found.filter(({ id, path }) => !policy.drops({ ...identity, id, path }));
     if (found.length > 0 && allowed.length === 0) throw removed();
     if (!commit || found.length === 0)
       throw unsupported("no_skill", `There is no SKILL.md ${folder ? "in that folder" : "in the repository"}.`);

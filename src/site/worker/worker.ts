@@ -32,11 +32,13 @@ const LOOKUPS_AT_ONCE = 2;
 export async function runWorker(deps: WorkerDeps): Promise<void> {
   const { store, repositories, engines, jobs, log, signal } = deps;
   const repeat = async (pause: number, chore: () => Promise<unknown>): Promise<void> => {
-    for (let complaint = ""; !signal.aborted; await sleep(pause, undefined, { signal }).catch(() => {})) {
+    let lastComplaint = "";
+    while (!signal.aborted) {
       await chore().catch((error: unknown) => {
-        if (!signal.aborted && messageOf(error) !== complaint) log(`Error: ${messageOf(error)}`);
-        complaint = messageOf(error);
+        if (!signal.aborted && messageOf(error) !== lastComplaint) log(`Error: ${messageOf(error)}`);
+        lastComplaint = messageOf(error);
       });
+      await sleep(pause, undefined, { signal }).catch(() => {});
     }
   };
   const lane = (kind: Input["kind"]): Promise<void> =>

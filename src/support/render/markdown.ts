@@ -1,16 +1,16 @@
 import type { BlockContent, PhrasingContent, RootContent } from "mdast";
-import { remark } from "remark";
-import remarkGfm from "remark-gfm";
+import { gfmToMarkdown } from "mdast-util-gfm";
+import { toMarkdown as serialise } from "mdast-util-to-markdown";
 import { printable } from "../text.js";
 
 // Documents are built as trees and never as strings, so that a stranger's text cannot become markup.
 
 export type Inline = string | number | PhrasingContent;
 
-const writer = remark().use(remarkGfm, { tablePipeAlign: false }).data("settings", { bullet: "-" });
+const STYLE = { bullet: "-" as const, extensions: [gfmToMarkdown({ tablePipeAlign: false })] };
 
 export function toMarkdown(blocks: RootContent[]): string {
-  return writer.stringify({ type: "root", children: blocks });
+  return serialise({ type: "root", children: blocks }, STYLE);
 }
 
 export function heading(depth: 1 | 2 | 3, ...content: Inline[]): BlockContent {

@@ -3,44 +3,17 @@ import Database from "better-sqlite3";
 import { codeOf, SkillcorpusError } from "../errors.js";
 import { Sql } from "./sql.js";
 
-/** The state's format version is the number of these that have run. Add to the list; never edit an item. */
-const MIGRATIONS = [
-  `CREATE TABLE runs (id INTEGER PRIMARY KEY, key TEXT NOT NULL, finished INTEGER NOT NULL DEFAULT 0);
-   CREATE TABLE searches (
-     id INTEGER PRIMARY KEY, run INTEGER NOT NULL, host TEXT NOT NULL, phrase TEXT NOT NULL, max_hits INTEGER,
-     finished INTEGER NOT NULL DEFAULT 0, UNIQUE (run, phrase));
-   CREATE TABLE pages (id INTEGER PRIMARY KEY, search INTEGER NOT NULL, summary TEXT NOT NULL);
-   CREATE TABLE sightings (
-     id INTEGER PRIMARY KEY, host TEXT NOT NULL, repository TEXT NOT NULL, repository_id INTEGER, node_id TEXT,
-     owner_id INTEGER, path TEXT NOT NULL, blob TEXT NOT NULL, commit_id TEXT NOT NULL,
-     UNIQUE (blob, host, repository, path));
-   CREATE TABLE hits (
-     id INTEGER PRIMARY KEY AUTOINCREMENT, search INTEGER NOT NULL, sighting INTEGER NOT NULL, UNIQUE (sighting, search));
-   CREATE TABLE facts (run INTEGER, repository_id INTEGER, facts TEXT NOT NULL, PRIMARY KEY (run, repository_id));
-   CREATE TABLE pins (run INTEGER, repository TEXT, commit_id TEXT NOT NULL, PRIMARY KEY (run, repository));
-   CREATE TABLE blobs (blob TEXT PRIMARY KEY, bytes BLOB NOT NULL);
-   CREATE TABLE measurements (
-     blob TEXT, rules TEXT, problem TEXT, measurement TEXT NOT NULL, fingerprint BLOB, PRIMARY KEY (blob, rules));
-   CREATE INDEX timeouts ON measurements (problem) WHERE problem = 'parse-timeout';
-   CREATE TABLE purged (blob TEXT PRIMARY KEY, request TEXT NOT NULL, fingerprint BLOB);`,
-  // A table names repositories without their numbers.
-  "CREATE TABLE named_facts (run INTEGER, repository TEXT, facts TEXT NOT NULL, PRIMARY KEY (run, repository))",
-];
 /** A larger file is not read through at every start; damage in it shows when it is reached. */
 const CHECKED_UP_TO_BYTES = 256 * 1024 * 1024;
 
 export interface Format {
+  /** The format's version is the number of these that have run. Add to the list; never edit an item. */
   migrations: string[];
   /** What to do about a damaged file. */
   cure: string;
 }
 
-const STATE: Format = {
-  migrations: MIGRATIONS,
-  cure: "Restore it from a backup, or delete it to crawl afresh; published versions are not affected.",
-};
-
-export function openDatabase(path: string, format = STATE): Sql {
+export function openDatabase(path: string, format: Format): Sql {
   if (!existsSync(path)) create(path, format);
   if (statSync(path).size === 0) throw damaged(path, format);
   const sql = new Sql(new Database(path, { fileMustExist: true }));
@@ -64,7 +37,7 @@ export function openDatabase(path: string, format = STATE): Sql {
   }
 }
 
-export function explainDamage(error: unknown, path: string, format = STATE): unknown {
+export function explainDamage(error: unknown, path: string, format: Format): unknown {
   return /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? "") ? damaged(path, format) : error;
 }
 
@@ -93,11 +66,11 @@ function damaged(path: string, { cure }: Format): SkillcorpusError {
   return new SkillcorpusError(`${path} is damaged. ${cure}`);
 }
 
-/** Fails if this build of SQLite cannot hold the state. */
-export function sqliteVersion(): string {
+/** Gives SQLite's version, and fails if this build of it cannot hold the format. */
+export function sqliteVersion(format: Format): string {
   const sql = new Sql(new Database(":memory:"));
   try {
-    migrate(sql, 0, STATE);
+    migrate(sql, 0, format);
     return String(sql.value("SELECT sqlite_version()"));
   } finally {
     sql.close();

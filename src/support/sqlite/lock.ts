@@ -5,6 +5,12 @@ import { codeOf, SkillcorpusError } from "../errors.js";
 
 /** Takes a lock and returns its release. It is the system's file lock, so it ends with its process, however that dies. */
 export function lock(path: string, busyMessage: string): () => void {
+  const unlock = tryLock(path);
+  if (!unlock) throw new SkillcorpusError(busyMessage);
+  return unlock;
+}
+
+function tryLock(path: string): (() => void) | null {
   // A lock file stays empty. Anything else in its place is damage, and nobody can be holding that.
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats && (!stats.isFile() || stats.size > 0)) rmSync(path, { recursive: true, force: true });
@@ -13,10 +19,13 @@ export function lock(path: string, busyMessage: string): () => void {
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {
     database.close();
-    throw codeOf(error) === "SQLITE_BUSY" ? new SkillcorpusError(busyMessage) : error;
+    if (codeOf(error) === "SQLITE_BUSY") return null;
+    throw error;
   }
   return () => database.close();
 }
+
+const POLL_MS = 100;
 
 /** Runs a task under a lock that others hold only briefly, and waits for it. */
 export async function withLock<Result>(
@@ -24,14 +33,10 @@ export async function withLock<Result>(
   signal: AbortSignal | undefined,
   task: () => Promise<Result>,
 ): Promise<Result> {
-  for (; ; await sleep(100, undefined, { signal })) {
-    let unlock: () => void;
-    try {
-      unlock = lock(path, "");
-    } catch (error) {
-      if (error instanceof SkillcorpusError) continue;
-      throw error;
-    }
-    return task().finally(unlock);
+  let unlock = tryLock(path);
+  while (!unlock) {
+    await sleep(POLL_MS, undefined, { signal });
+    unlock = tryLock(path);
   }
+  return task().finally(unlock);
 }

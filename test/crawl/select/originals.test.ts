@@ -291,7 +291,7 @@ describe("reading", () => {
     ],
     ["GBK", encoded(skill("zh", { body: prose("zh", 30) }), "gbk"), { language: "zh", eligible: true }],
     ["Shift_JIS full of katakana", encoded(japanese, "shift_jis"), { language: "ja", warnings: ["legacy-encoding"] }],
-    ["ISO-2022-JP", escaped, { language: "ja", warnings: ["legacy-encoding"] }],
+    ["ISO-2022-JP", escaped, { language: null, rejection: "garbled" }],
     ["Russian misread as Windows-1251", misread(russian, "windows-1251"), { rejection: "garbled" }],
     ["German misread as Windows-1252", misread(skill("de"), "windows-1252"), { rejection: "garbled" }],
     ["letters saved as question marks", russian.replace(/[а-яё]/gi, "?"), { rejection: "garbled" }],

@@ -85,7 +85,7 @@ describe("a table", () => {
 
   test("combined with a search, two sightings of one file are one candidate", async () => {
     const version = await from(sqliteTable(rows, repos), { search: true });
-    expect(version.manifest.settings).toMatchObject({ source: "github", sources: ["github", "table"] });
+    expect(version.manifest.settings).toMatchObject({ sources: ["github", "table"] });
     expect(candidatesOf(version).filter(({ repository }) => !repository.startsWith("far/"))).toEqual(
       candidatesOf(searched),
     );

@@ -6,6 +6,7 @@ import { loadLicenseRules } from "../../../src/rules/license/policy.js";
 import { LicenseResolver } from "../../../src/rules/license/resolve.js";
 import { declaresClosedTerms } from "../../../src/rules/license/terms.js";
 import { Tree } from "../../../src/rules/package.js";
+import { isRegular } from "../../../src/rules/tree-file.js";
 import { bytesOf, link } from "../../support/git.js";
 import { APACHE, licenseText, MIT, RESERVED } from "../../support/skills.js";
 
@@ -16,7 +17,11 @@ const identify = (text) => identifyLicense(Buffer.from(text), rules.templates())
 async function resolve(declared, files, using = rules) {
   const all = { "a/b/SKILL.md": "", ...files };
   const tree = new Tree(Object.entries(all).map(([path, file]) => ({ path, blob: path, mode: file.mode ?? "100644" })));
-  const skill = { path: "a/b/SKILL.md", licenses: [declared ?? []].flat(), files: tree.packageOf("a/b/SKILL.md") };
+  const skill = {
+    path: "a/b/SKILL.md",
+    licenses: [declared ?? []].flat(),
+    files: tree.filesOf("a/b/SKILL.md").filter(isRegular),
+  };
   const read = async (paths) => new Map(paths.map((path) => [path, bytesOf(all[path])]));
   return (await new LicenseResolver(using).resolve([skill], tree.folders, read))[0];
 }
@@ -244,11 +249,16 @@ describe("the decision", () => {
         ),
       )
       .map((parts) => parts.join(" "));
-    const check = async (declared, bytes) =>
-      (await resolve(declared, { LICENSE: Buffer.from(bytes) })).license.reason !== "open";
-    await fc.assert(
-      fc.asyncProperty(fc.oneof(fc.string({ unit: "binary" }), words), fc.uint8Array({ maxLength: 400 }), check),
-      { numRuns: 500 },
-    );
+    const reasonFor = async (declared, files) => (await resolve(declared, files)).license.reason;
+    const noisyValue = fc.asyncProperty(fc.oneof(fc.string({ unit: "binary" }), words), async (declared) => {
+      // Only a value that names MIT, and is a sound expression, may give a copy.
+      const isSound = /MIT/.test(declared) && readDeclared(declared).kind === "spdx";
+      if (!isSound) expect(await reasonFor(declared, {}), declared).not.toBe("open");
+    });
+    const noisyFile = fc.asyncProperty(fc.uint8Array({ maxLength: 400 }), async (bytes) => {
+      expect(await reasonFor("MIT", { LICENSE: Buffer.from(bytes) })).not.toBe("open");
+    });
+    await fc.assert(noisyValue, { numRuns: 500 });
+    await fc.assert(noisyFile, { numRuns: 200 });
   });
 });

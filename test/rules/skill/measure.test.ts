@@ -20,18 +20,16 @@ const languageOf = (body, using = rules) => read(skill("en", { body }), using).l
 describe("a file as people save it gives the same result as the clean one", () => {
   const clean = skill("de", { name: "größe", extra: "license: MIT\n" });
   const utf16 = Buffer.from(clean, "utf16le");
-  const cut = clean.indexOf("\n\n") + 4;
+
   test.each([
     ["a byte order mark", `\ufeff${clean}`, ["byte-order-mark"]],
-    ["UTF-16", Buffer.concat([Buffer.from([0xff, 0xfe]), utf16]), ["utf-16"]],
-    ["big-endian UTF-16", Buffer.concat([Buffer.from([0xfe, 0xff]), Buffer.from(utf16).swap16()]), ["utf-16"]],
-    ["UTF-16 with no mark", utf16, ["utf-16"]],
-    ["Latin-1", Buffer.from(clean, "latin1"), ["invalid-utf-8"]],
+    ["UTF-16", Buffer.concat([Buffer.from([0xff, 0xfe]), utf16]), ["utf-16", "byte-order-mark"]],
     [
-      "a stray byte",
-      Buffer.concat([Buffer.from(clean.slice(0, cut)), Buffer.from([0xff]), Buffer.from(clean.slice(cut))]),
-      ["invalid-utf-8"],
+      "big-endian UTF-16",
+      Buffer.concat([Buffer.from([0xfe, 0xff]), Buffer.from(utf16).swap16()]),
+      ["utf-16", "byte-order-mark"],
     ],
+    ["Latin-1", Buffer.from(clean, "latin1"), ["legacy-encoding"]],
     ["CRLF", clean.replaceAll("\n", "\r\n"), ["crlf"]],
     ["CR alone", clean.replaceAll("\n", "\r"), ["crlf"]],
     ["decomposed accents", clean.normalize("NFD"), ["decomposed-accents"]],
@@ -54,6 +52,17 @@ describe("a file as people save it gives the same result as the clean one", () =
     });
     expect(read(content)).toEqual({ ...read(clean), bytes: Buffer.from(content).length, warnings });
   });
+});
+
+test.each([
+  ["a stray byte", Buffer.concat([Buffer.from(skill("ru")), Buffer.from([0xff])]), "unreadable"],
+  [
+    "an encoding that is taken for Latin-1",
+    skill("en", { body: "Ðàáîòà ñ ôàéëàìè è ïàïêàìè. ".repeat(20) }),
+    "garbled",
+  ],
+])("%s is rejected, and gets no language", (_, content, problem) => {
+  expect(read(content)).toMatchObject({ problem, language: null });
 });
 
 describe("frontmatter", () => {

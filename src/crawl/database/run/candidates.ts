@@ -1,16 +1,11 @@
+import type { TextFacts } from "../../../rules/decide.js";
 import type { Rejection } from "../../../rules/outcome.js";
 import type { Sighting } from "../../../rules/sighting.js";
-import type { Measurement } from "../../../rules/skill/measure.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
-
-/** What selection needs of a measurement. */
-export type TextFacts = Pick<
-  Measurement,
-  "bytes" | "problem" | "language" | "licenses" | "shares" | "forbidsCopying" | "source"
->;
+import type { CandidateStage } from "./stage.js";
 
 /** A file that was found, and all that this run has learnt of it so far. */
-export interface CandidateRow<Notes> {
+export interface CandidateRow {
   row: number;
   repository: number;
   path: string;
@@ -19,21 +14,20 @@ export interface CandidateRow<Notes> {
   since: string | null;
   /** What downloading or pinning found wrong. */
   fetchRejection: Rejection | null;
-  notes: Partial<Notes>;
+  stage: CandidateStage;
   /** Its blob's number in grouping, once it has one. */
   text: number | null;
   /** Null for a file that was never read. */
   facts: TextFacts | null;
 }
 
-type Stored = Omit<CandidateRow<never>, "queries" | "notes" | "facts"> &
-  Record<"queries" | "notes" | "facts", string | null>;
+type Stored = Omit<CandidateRow, "queries" | "stage" | "facts"> & Record<"queries" | "stage" | "facts", string | null>;
 
-const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, notes, number AS text, facts
+const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, stage, number AS text, facts
   FROM candidates LEFT JOIN texts USING (blob)`;
 const PAGE = 2000;
 
-export class Candidates<Notes extends object> {
+export class Candidates {
   constructor(private readonly sql: Sql) {}
 
   /** Two sightings of one file are one candidate. A search's word on its blob is newer than a table's. */
@@ -53,30 +47,30 @@ export class Candidates<Notes extends object> {
     );
   }
 
-  save({ row, blob, queries, fetchRejection, notes }: CandidateRow<Notes>): void {
+  save({ row, blob, queries, fetchRejection, stage }: CandidateRow): void {
     this.sql.run(
-      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, notes = ? WHERE row = ?",
+      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, stage = ? WHERE row = ?",
       blob,
       queries.join("\n") || null,
       fetchRejection,
-      JSON.stringify(notes),
+      JSON.stringify(stage),
       row,
     );
   }
 
-  at(row: number): CandidateRow<Notes> {
+  at(row: number): CandidateRow {
     const stored = this.sql.row<Stored>(`${SELECT} WHERE row = ?`, row);
     if (!stored) throw new RangeError(`There is no candidate ${row}`);
     return this.#parse(stored);
   }
 
-  find(repository: number, path: string): CandidateRow<Notes> | undefined {
+  find(repository: number, path: string): CandidateRow | undefined {
     const stored = this.sql.row<Stored>(`${SELECT} WHERE repository = ? AND path = ?`, repository, path);
     return stored && this.#parse(stored);
   }
 
   /** In the order of their paths, a page at a time. */
-  *of(repository: number): Generator<CandidateRow<Notes>> {
+  *of(repository: number): Generator<CandidateRow> {
     for (let after = ""; ; ) {
       const page = this.sql.rows<Stored>(
         `${SELECT} WHERE repository = ? AND path > ? ORDER BY path LIMIT ${PAGE}`,
@@ -89,7 +83,7 @@ export class Candidates<Notes extends object> {
     }
   }
 
-  holding(blob: string, most: number): CandidateRow<Notes>[] {
+  holding(blob: string, most: number): CandidateRow[] {
     return this.sql
       .rows<Stored>(`${SELECT} WHERE blob = ? ORDER BY row LIMIT ?`, blob, most)
       .map((each) => this.#parse(each));
@@ -126,8 +120,8 @@ export class Candidates<Notes extends object> {
     this.sql.run("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", blob, number, facts && JSON.stringify(facts));
   }
 
-  #parse(stored: Stored): CandidateRow<Notes> {
-    const { row, repository, path, blob, queries, since, fetchRejection, notes, text, facts } = stored;
+  #parse(stored: Stored): CandidateRow {
+    const { row, repository, path, blob, queries, since, fetchRejection, stage, text, facts } = stored;
     return {
       row,
       repository,
@@ -137,7 +131,7 @@ export class Candidates<Notes extends object> {
       fetchRejection,
       text,
       queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
-      notes: notes ? JSON.parse(notes) : {},
+      stage: stage ? JSON.parse(stage) : { name: "found" },
       facts: facts ? JSON.parse(facts) : null,
     };
   }

@@ -1,66 +1,59 @@
-import type { Rejection } from "../../../rules/outcome.js";
+import type { Decision } from "../../../rules/decide.js";
 import type { LanguagePool, Selectable } from "../../../rules/select/round-robin.js";
 import { compareText } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
-/** What the rules make of a candidate, as it is known so far. */
-export interface DecisionRow extends Selectable {
+/** A decision, with what selection ranks and groups by. */
+export interface DecisionRow extends Selectable, Decision {
   candidate: number;
-  language: string | null;
   text: number;
   bytes: number | null;
-  rejection: Rejection | null;
-  /** Why no version may name it. */
-  hidden: "removed" | "gone" | "private" | null;
-  mayCopy: boolean;
-  merit: number;
+  rankScore: number;
   kept: boolean;
   pinned: boolean;
-  /** Its frontmatter withholds what an open licence grants, and so no member of its group is copied. */
-  closes: boolean;
-  /** Sorts first for the likeliest original of a group, by what is known without a pin. */
-  standing: string;
+  /** Its own text withholds what an open licence grants, and so no member of its group is copied. */
+  forbidsGroupCopy: boolean;
+  /** The likeliest original of a group sorts first, by what is known without a pin. */
+  sortKey: string;
 }
 
 export interface RankedCandidate extends Selectable {
   candidate: number;
 }
 
-export interface StoredDecision extends RankedCandidate, Pick<DecisionRow, "language" | "rejection" | "hidden"> {
+export interface StoredDecision extends RankedCandidate, Decision {
   /** Another member of its group is the one to stand for it. */
   outranked: 0 | 1;
 }
 
-const BID = 'candidate, id, owner, repository, grp AS "group"';
+const RANKED_COLUMNS = 'candidate, id, owner, repository, grp AS "group"';
 const ELIGIBLE = "rejection IS NULL AND hidden IS NULL";
-const RANK = "may_copy DESC, merit DESC, id";
+/** "copy" sorts before "pointer". */
+const RANK = "storage, rank_score DESC, id";
 
+interface GroupCounts {
+  size: number;
+  forbidding: number;
+  failed: number;
+}
+
+/** Only `DecisionWriter` may call `save` and `restrict`. */
 export class Decisions {
   constructor(private readonly sql: Sql) {}
 
+  /** A candidate that stays in its group stays outranked, if it was. */
   save(each: DecisionRow): void {
     this.sql.run(
-      "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-      each.candidate,
-      each.repository,
-      each.id,
-      each.owner,
-      each.language,
-      each.text,
-      each.group,
-      each.bytes,
-      each.rejection,
-      each.hidden,
-      Number(each.mayCopy),
-      each.merit,
-      Number(each.kept),
-      Number(each.pinned),
-      Number(each.closes),
-      each.standing,
+      `INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+         coalesce((SELECT outranked FROM decisions WHERE candidate = ? AND grp = ?), 0))`,
+      ...[each.candidate, each.repository, each.id, each.owner, each.language, each.text, each.group, each.bytes],
+      ...[each.rejection, each.hidden, each.storage, each.reason, each.rankScore],
+      ...[each.kept, each.pinned, each.forbidsGroupCopy].map(Number),
+      ...[each.sortKey, each.candidate, each.group],
     );
   }
 
-  /** Call it once every candidate has a verdict. */
+  /** Call it once every candidate has a decision. */
   index(): void {
     this.sql.exec(`CREATE INDEX IF NOT EXISTS by_rank ON decisions (language, kept, ${RANK}) WHERE ${ELIGIBLE} AND NOT outranked;
       CREATE INDEX IF NOT EXISTS by_group ON decisions (grp)`);
@@ -68,13 +61,13 @@ export class Decisions {
 
   of(candidate: number): StoredDecision | undefined {
     return this.sql.row(
-      `SELECT ${BID}, language, rejection, hidden, outranked FROM decisions WHERE candidate = ?`,
+      `SELECT ${RANKED_COLUMNS}, language, rejection, hidden, storage, reason, outranked FROM decisions WHERE candidate = ?`,
       candidate,
     );
   }
 
   /** The language that can give the fewest entries comes first, since sets compete for repositories and groups. */
-  supplies(
+  pools(
     languages: string[],
     rules: { perRepository: number; onePerGroup: boolean },
   ): (() => LanguagePool<RankedCandidate>)[] {
@@ -87,7 +80,7 @@ export class Decisions {
     const distinct = this.#totals(`SELECT language, count(DISTINCT ${rules.onePerGroup ? "grp" : "candidate"}) AS total
       FROM decisions NOT INDEXED WHERE ${ELIGIBLE} GROUP BY language`);
     const most = (language: string): number => Math.min(withinCaps.get(language) ?? 0, distinct.get(language) ?? 0);
-    const ranked = `SELECT ${BID} ${among} AND NOT outranked AND kept = ? ORDER BY ${RANK}`;
+    const ranked = `SELECT ${RANKED_COLUMNS} ${among} AND NOT outranked AND kept = ? ORDER BY ${RANK}`;
     return languages
       .toSorted((a, b) => most(a) - most(b) || compareText(a, b))
       .map((language) => () => ({
@@ -97,13 +90,13 @@ export class Decisions {
   }
 
   members(group: number): RankedCandidate[] {
-    return this.sql.rows(`SELECT ${BID} FROM decisions WHERE grp = ?`, group);
+    return this.sql.rows(`SELECT ${RANKED_COLUMNS} FROM decisions WHERE grp = ?`, group);
   }
 
   /** The eligible members that are pinned or are not, likeliest original first. */
   contenders(group: number, pinned: boolean, most: number): RankedCandidate[] {
     return this.sql.rows(
-      `SELECT ${BID} FROM decisions INDEXED BY by_group WHERE grp = ? AND ${ELIGIBLE} AND pinned = ? ORDER BY standing, ${RANK} LIMIT ?`,
+      `SELECT ${RANKED_COLUMNS} FROM decisions INDEXED BY by_group WHERE grp = ? AND ${ELIGIBLE} AND pinned = ? ORDER BY sort_key, ${RANK} LIMIT ?`,
       group,
       Number(pinned),
       most,
@@ -114,22 +107,22 @@ export class Decisions {
   rivals(repository: number): string[][] {
     const lists = this.sql.values<string>(
       `SELECT (SELECT json_group_array(DISTINCT owner) FROM (SELECT owner FROM decisions AS other INDEXED BY by_group
-           WHERE other.grp = own.grp AND other.owner != own.owner AND other.standing <= own.standing LIMIT 50))
+           WHERE other.grp = own.grp AND other.owner != own.owner AND other.sort_key <= own.sort_key LIMIT 50))
        FROM candidates JOIN decisions AS own ON own.candidate = candidates.row WHERE candidates.repository = ? LIMIT 200`,
       repository,
     );
     return lists.map((list) => JSON.parse(list));
   }
 
-  /** `failed` counts members whose package could not be an entry. */
-  survey(group: number): { size: number; closes: number; failed: number } {
-    const row = this.sql.row<{ size: number; closes: number; failed: number }>(
-      `SELECT count(*) AS size, coalesce(max(closes), 0) AS closes, count(*) FILTER (WHERE pinned AND rejection IS NOT NULL
+  /** `failed` counts members whose package could not be an entry, and `forbidding` those that forbid a copy of any. */
+  survey(group: number): GroupCounts {
+    const counts = this.sql.row<GroupCounts>(
+      `SELECT count(*) AS size, total(forbids_group_copy) AS forbidding, count(*) FILTER (WHERE pinned AND rejection IS NOT NULL
          AND EXISTS (SELECT 1 FROM candidates WHERE row = candidate AND fetchRejection IS NOT NULL)) AS failed
        FROM decisions WHERE grp = ? AND hidden IS NULL`,
       group,
     );
-    return row ?? { size: 0, closes: 0, failed: 0 };
+    return counts ?? { size: 0, forbidding: 0, failed: 0 };
   }
 
   /** Leaves only these members to offer themselves for the group. */
@@ -139,10 +132,6 @@ export class Decisions {
       JSON.stringify(candidates),
       group,
     );
-  }
-
-  forbidCopies(group: number): void {
-    this.sql.run("UPDATE decisions SET may_copy = 0 WHERE grp = ? AND may_copy", group);
   }
 
   #totals(query: string, ...parameters: unknown[]): Map<string, number> {

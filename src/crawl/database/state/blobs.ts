@@ -1,13 +1,7 @@
+import type { CoveredText } from "../../../rules/removal/policy.js";
 import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../../../rules/skill/fingerprint.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
-
-/** All that is kept of text that was removed on request. */
-export interface Purged {
-  blob: string;
-  request: string;
-  fingerprint: Fingerprint | null;
-}
 
 /** A measurement as it is stored. Workers make these, so that the main thread only has to write them. */
 export interface MeasuredBlob {
@@ -61,7 +55,7 @@ export class Blobs {
     });
   }
 
-  /** Of every blob that was ever measured, purged ones included. A blob may come more than once. */
+  /** The fingerprint of every blob that was ever measured, purged ones included. A blob may come more than once. */
   *fingerprints(): Generator<[blob: string, Fingerprint | null]> {
     const rows = this.sql.each<{ blob: string; fingerprint: Buffer | null }>(
       "SELECT blob, fingerprint FROM measurements UNION ALL SELECT blob, fingerprint FROM purged",
@@ -69,15 +63,13 @@ export class Blobs {
     for (const { blob, fingerprint } of rows) yield [blob, fingerprint && fingerprintFromBytes(fingerprint)];
   }
 
-  purged(blob: string): Purged | undefined {
-    const row = this.sql.row<{ request: string; fingerprint: Buffer | null }>(
-      "SELECT request, fingerprint FROM purged WHERE blob = ?",
-      blob,
-    );
-    return row && { blob, request: row.request, fingerprint: row.fingerprint && fingerprintFromBytes(row.fingerprint) };
+  /** All that is kept of the texts that were removed on request. */
+  purged(): CoveredText[] {
+    const rows = this.sql.rows<{ blob: string; request: string; fingerprint: Buffer | null }>("SELECT * FROM purged");
+    return rows.map((row) => ({ ...row, fingerprint: row.fingerprint && fingerprintFromBytes(row.fingerprint) }));
   }
 
-  markPurged({ blob, request, fingerprint }: Purged): void {
+  markPurged({ blob, request, fingerprint }: CoveredText): void {
     this.sql.run(
       "INSERT OR REPLACE INTO purged VALUES (?, ?, ?)",
       blob,

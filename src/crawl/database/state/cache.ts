@@ -5,6 +5,7 @@ import { explainDamage, openDatabase } from "../../../support/sqlite/database.js
 import { lock } from "../../../support/sqlite/lock.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 import { Blobs } from "./blobs.js";
+import { STATE_FORMAT } from "./format.js";
 import { Run } from "./run.js";
 import { Searches } from "./searches.js";
 import { Sightings } from "./sightings.js";
@@ -49,13 +50,13 @@ export async function withCache<Result>(dir: string, task: (cache: Cache) => Pro
   );
   let sql: Sql | undefined;
   try {
-    sql = openDatabase(path);
+    sql = openDatabase(path, STATE_FORMAT);
     const cache = new Cache(folder, sql);
     await removeAll(cache.scratch);
     // What cannot be deleted now is deleted by the next run, and must not spoil this one's result.
     return await task(cache).finally(() => removeAll(cache.scratch).catch(() => {}));
   } catch (error) {
-    throw explainDamage(error, path);
+    throw explainDamage(error, path, STATE_FORMAT);
   } finally {
     sql?.close();
     unlock();

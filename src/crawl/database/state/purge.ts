@@ -5,9 +5,9 @@ import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { LocalRepository } from "../../../clients/git/repository.js";
 import { type GitOptions, isGitFailure } from "../../../clients/git/run.js";
-import type { Removals } from "../../../format/removals/removals.js";
-import { repositoryKey, skillId } from "../../../rules/identity.js";
-import type { Fingerprint } from "../../../rules/skill/fingerprint.js";
+import { repositoryKey } from "../../../rules/identity.js";
+import type { CoveredText, RemovalPolicy } from "../../../rules/removal/policy.js";
+import { skillRef } from "../../../rules/target.js";
 import { removeAll, sliceOf } from "../../../support/files.js";
 import { inParallel } from "../../../support/tasks.js";
 import type { Cache } from "./cache.js";
@@ -15,49 +15,67 @@ import type { StoredSighting } from "./sightings.js";
 
 const GIT_AT_ONCE = 4;
 
-/**
- * Deletes dropped text from the cache. A skill that was never an entry may also be hosted by someone who asked for
- * nothing: `spareShared` keeps such text, or each build would download it and purge it again.
- */
+export interface CachePurge {
+  git: GitOptions;
+  /**
+   * A skill that was never an entry may also be hosted by someone who asked for nothing. A build spares such text,
+   * or each one would download it and purge it again.
+   */
+  sparesShared: boolean;
+  /** Dropped skills that only a version knows of, as a table's are. */
+  otherBlobs?: Iterable<string>;
+}
+
+/** Deletes dropped text from the cache. */
 export async function purgeCache(
   cache: Cache,
-  removals: Removals,
-  git: GitOptions,
-  spareShared: boolean,
-  /** Dropped skills that only a version knows of, as a table's are. */
-  otherBlobs: Iterable<string> = [],
+  policy: RemovalPolicy,
+  { git, sparesShared, otherBlobs = [] }: CachePurge,
 ): Promise<{ files: number; repositories: number }> {
-  if (!removals.dropsAnything) return { files: 0, repositories: 0 };
+  if (!policy.dropsAnything) return { files: 0, repositories: 0 };
+  const isDropped = (sighting: StoredSighting): boolean => policy.drops(skillRef(sighting, sighting.path));
   const doomed = new Set(otherBlobs);
-  const theirs = new Set<string>();
-  const isDropped = (sighting: StoredSighting): boolean =>
-    removals.covering({ ...sighting, id: skillId(sighting, sighting.path) })?.as === "drop";
+  const theirClones = new Set<string>();
   for (const sighting of cache.sightings.all()) {
     if (!isDropped(sighting)) continue;
-    if (!spareShared || cache.sightings.of(sighting.blob).every(isDropped)) doomed.add(sighting.blob);
-    if (!spareShared) theirs.add(cache.gitDir(repositoryKey(sighting)));
+    if (!sparesShared || cache.sightings.of(sighting.blob).every(isDropped)) doomed.add(sighting.blob);
+    if (!sparesShared) theirClones.add(cache.gitDir(repositoryKey(sighting)));
   }
-
-  removals.noteDuplicatesAmong(() => cache.blobs.fingerprints());
-  const dropped = new Map([...removals.texts()].filter(([, { as }]) => as === "drop"));
-  const prints = new Map<string, Fingerprint | null>();
-  if (dropped.size > 0)
-    for (const [blob, print] of cache.blobs.fingerprints()) if (dropped.has(blob)) prints.set(blob, print);
-  for (const [blob, { key }] of dropped) {
-    doomed.add(blob);
-    cache.blobs.markPurged({ blob, request: key, fingerprint: prints.get(blob) ?? null });
+  for (const text of droppedTexts(cache, policy)) {
+    doomed.add(text.blob);
+    cache.blobs.markPurged(text);
   }
+  const files = cache.blobs.erase(doomed);
+  return { files, repositories: await purgeClones(cache, [...doomed], theirClones, git) };
+}
 
-  const receipt = { files: cache.blobs.erase(doomed), repositories: 0 };
-  const gitDirs = existsSync(cache.gitFolder)
-    ? (await readdir(cache.gitFolder)).map((name) => join(cache.gitFolder, name))
-    : [];
-  await inParallel(gitDirs, GIT_AT_ONCE, async (gitDir) => {
-    if (!theirs.has(gitDir) && !(await mayHold(gitDir, [...doomed], git))) return;
+/** A purged text keeps its fingerprint, so that its duplicates can still be told. */
+function droppedTexts(cache: Cache, before: RemovalPolicy): CoveredText[] {
+  const policy = before.withDuplicatesAmong(() => cache.blobs.fingerprints());
+  const dropped = new Map([...policy.texts].filter(([blob]) => policy.dropsText(blob)));
+  for (const [blob, fingerprint] of dropped.size > 0 ? cache.blobs.fingerprints() : []) {
+    const text = dropped.get(blob);
+    if (text && fingerprint) dropped.set(blob, { ...text, fingerprint });
+  }
+  return [...dropped.values()];
+}
+
+/** Deletes the cached repositories that are listed in `certain` or may hold one of the blobs. Returns how many. */
+export async function purgeClones(
+  cache: Cache,
+  blobs: string[],
+  certain: Set<string>,
+  git: GitOptions,
+): Promise<number> {
+  const names = existsSync(cache.gitFolder) ? await readdir(cache.gitFolder) : [];
+  let deleted = 0;
+  await inParallel(names, GIT_AT_ONCE, async (name) => {
+    const gitDir = join(cache.gitFolder, name);
+    if (!certain.has(gitDir) && !(await mayHold(gitDir, blobs, git))) return;
     await removeAll(gitDir);
-    receipt.repositories++;
+    deleted++;
   });
-  return receipt;
+  return deleted;
 }
 
 /** What a killed fetch left behind cannot be searched, so it counts as holding the text. */

@@ -1,4 +1,4 @@
-import type { RepositoryIdentity } from "../../../rules/identity.js";
+import { identityOf, type RepositoryIdentity } from "../../../rules/identity.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
 /** A place where a blob was seen, by search or by git. A removal finds its text in the cache through these. */
@@ -27,11 +27,15 @@ export class Sightings {
     return Number(id);
   }
 
-  addAll(sightings: StoredSighting[]): void {
-    this.sql.transaction(() => sightings.map((each) => this.add(each)));
+  /** Records files that git has listed at a commit. */
+  addAt(repository: RepositoryIdentity, commit: string, files: { path: string; blob: string }[]): void {
+    if (files.length === 0) return;
+    this.sql.transaction(() => {
+      for (const { path, blob } of files) this.add({ ...identityOf(repository), path, blob, commit, nodeId: null });
+    });
   }
 
-  /** Newest first. */
+  /** The newest sighting comes first. */
   all(): Iterable<StoredSighting> {
     return this.sql.each(`SELECT ${SIGHTING_COLUMNS} FROM sightings ORDER BY id DESC`);
   }
@@ -40,7 +44,7 @@ export class Sightings {
     return this.sql.rows(`SELECT ${SIGHTING_COLUMNS} FROM sightings WHERE blob = ?`, blob);
   }
 
-  /** For a repository that turns out to be private: its name is not kept either. */
+  /** A repository that turns out to be private must not leave even its name. */
   forget(host: string, repositoryId: number): void {
     const where = "FROM sightings WHERE host = ? AND repository_id = ?";
     this.sql.transaction(() => {

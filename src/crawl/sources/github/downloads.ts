@@ -1,27 +1,23 @@
 import { BLOB_BATCH, fetchBlob, fetchBlobTexts } from "../../../clients/github/blobs.js";
-import type { Removals } from "../../../format/removals/removals.js";
-import { skillId } from "../../../rules/identity.js";
+import type { CurrentPolicy } from "../../../rules/removal/policy.js";
+import { skillRef } from "../../../rules/target.js";
 import { RetryableError } from "../../../support/errors.js";
-import { Tasks } from "../../../support/tasks.js";
 import type { StoredHit } from "../../database/state/searches.js";
 import type { Missing } from "../../missing.js";
 import type { Host } from "../host.js";
 import type { Texts } from "../source.js";
 
-/** Being downloaded or measured. More than are downloaded at once, so that neither stage waits for the other. */
-const FILES_IN_HAND = 48;
-
 /** Gets and measures each blob once, however many repositories hold it: raw if possible, else through the API. */
 export class Downloads {
-  /** Blobs on which retries ran out. */
+  /** Retries ran out on these blobs. */
   readonly unavailable = new Set<string>();
   readonly #inHand = new Set<string>();
-  readonly #tasks = new Tasks(FILES_IN_HAND);
+
   readonly #refused: string[] = [];
   #downloaded = 0;
 
   constructor(
-    private readonly deps: { host: Host; texts: Texts; removals: Removals; missing: Missing },
+    private readonly deps: { host: Host; texts: Texts; removals: CurrentPolicy; missing: Missing },
     private readonly holdersOf: (blob: string) => StoredHit[],
   ) {}
 
@@ -32,27 +28,20 @@ export class Downloads {
   async add(hit: StoredHit): Promise<void> {
     if (this.#inHand.has(hit.blob) || !this.#mayRead(hit)) return;
     this.#inHand.add(hit.blob);
-    await this.#tasks.add(() => this.#obtain(hit));
+    await this.#obtain(hit);
     if (this.#refused.length >= BLOB_BATCH) await this.#askApi();
   }
 
   async finish(): Promise<void> {
-    await this.#tasks.finish();
     while (this.#refused.length > 0) await this.#askApi();
-  }
-
-  /** Lets what is running end, after a failure elsewhere. */
-  async drain(): Promise<void> {
-    await this.#tasks.finish().catch(() => {});
   }
 
   #mayRead(hit: StoredHit): boolean {
     const { removals, host } = this.deps;
     const now = host.current(hit);
     if (now.state === "gone" || now.state === "private") return false;
-    if (!removals.dropsAnything) return true;
-    const place = { id: skillId(hit, hit.path), path: hit.path };
-    return [hit, now].every((identity) => removals.covering({ ...identity, ...place })?.as !== "drop");
+    const { policy } = removals;
+    return !policy.dropsAnything || ![hit, now].some((identity) => policy.drops(skillRef(identity, hit.path)));
   }
 
   async #obtain(hit: StoredHit): Promise<void> {
@@ -84,9 +73,8 @@ export class Downloads {
       if (!first) continue;
       const bytes = texts?.get(first.blob) ?? (await missing.attempt(first, () => this.#fromAny(hits)));
       if (bytes === undefined) this.unavailable.add(first.blob);
-      else if (bytes !== "gone") await this.#tasks.add(() => this.#keep(first.blob, bytes));
+      else if (bytes !== "gone") await this.#keep(first.blob, bytes);
     }
-    await this.#tasks.finish();
     for (const blob of blobs) if (!this.unavailable.has(blob)) this.#inHand.delete(blob);
   }
 

@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
-import { setImmediate } from "node:timers/promises";
 import { FACTS_BATCH } from "../../../clients/github/facts.js";
-import type { Removals } from "../../../format/removals/removals.js";
+import type { Removals } from "../../../format/removals/store.js";
 import type { SeenRepository, Sighting } from "../../../rules/sighting.js";
 import { sum } from "../../../support/collections.js";
 import type { RunOptions } from "../../../support/progress.js";
+import { inParallel, yieldToEventLoop } from "../../../support/tasks.js";
 import type { Searches, StoredHit } from "../../database/state/searches.js";
 import type { Missing } from "../../missing.js";
 import type { Host } from "../host.js";
@@ -14,8 +14,10 @@ import { Phrases, type SearchSettings } from "./phrases.js";
 
 const HITS_A_STEP = 1000;
 const REPORT_MS = 200;
+/** More files are in hand than are downloaded at once, so that downloading and measuring never wait for each other. */
+const FILES_IN_HAND = 48;
 
-interface Needs extends RunOptions {
+interface SearchDeps extends RunOptions {
   host: Host;
   store: Searches;
   runId: number;
@@ -36,7 +38,7 @@ export class GithubSource implements Source {
 
   constructor(
     settings: SearchSettings,
-    private readonly deps: Needs,
+    private readonly deps: SearchDeps,
   ) {
     this.#phrases = new Phrases(settings, { ...deps, api: deps.host.api });
     this.#downloads = new Downloads(deps, (blob) => deps.store.holdersOf(this.#phrases.searches, blob));
@@ -82,38 +84,44 @@ export class GithubSource implements Source {
         this.#news.emit("page");
       });
     await Promise.all([searching, this.#follow().catch(abort)]);
-    await this.#downloads.drain();
+
     clearInterval(reporting);
     signal?.throwIfAborted();
     this.#report();
   }
 
   async #follow(): Promise<void> {
-    const { removals, host, signal } = this.deps;
-    let last: StoredHit[] = [];
-    for (;;) {
-      // Hits that need no download never wait, and would keep replies and Ctrl-C from being seen.
-      await setImmediate();
-      signal?.throwIfAborted();
-      const hits = this.#hitsAfter(last);
-      if (hits.length === 0) {
-        if (!this.#isSearching) break;
-        await once(this.#news, "page");
-        continue;
-      }
-      last = hits;
-      for (const hit of hits) host.want(hit);
-      // A removal may name a repository as it is now and not as the index has it, so then the facts come first.
-      await host.send(removals.dropsAnything ? 1 : FACTS_BATCH);
-      if (removals.dropsAnything)
-        for (const hit of hits) for (const identity of [hit, host.current(hit)]) removals.learn(identity);
-      for (const hit of hits) {
-        await this.#downloads.add(hit);
-        this.#followed++;
-      }
-    }
+    const { host, abort } = this.deps;
+    await inParallel(this.#arrivingHits(), FILES_IN_HAND, async (hit) => {
+      await this.#downloads.add(hit).catch(abort);
+      this.#followed++;
+    });
     await host.send();
     await this.#downloads.finish();
+  }
+
+  /** Yields each hit once it is in the state, and ends with the search. */
+  async *#arrivingHits(): AsyncGenerator<StoredHit> {
+    let last: StoredHit[] = [];
+    for (;;) {
+      await yieldToEventLoop(this.deps.signal);
+      const hits = this.#hitsAfter(last);
+      if (hits.length > 0) {
+        last = hits;
+        await this.#askFacts(hits);
+        yield* hits;
+      } else if (this.#isSearching) await once(this.#news, "page");
+      else return;
+    }
+  }
+
+  async #askFacts(hits: StoredHit[]): Promise<void> {
+    const { removals, host } = this.deps;
+    for (const hit of hits) host.want(hit);
+    if (!removals.policy.dropsAnything) return host.send(FACTS_BATCH);
+    // A request may name a repository as it is now and not as the index has it, so the facts must precede any download.
+    await host.send();
+    removals.learn(hits.flatMap((hit) => [hit, host.current(hit)]));
   }
 
   #hitsAfter(last: StoredHit[] = []): StoredHit[] {
@@ -123,7 +131,8 @@ export class GithubSource implements Source {
   #report(): void {
     const plans = this.#phrases.searches.map(({ plan }) => plan);
     const covered = plans.map((plan) => plan.coverage());
-    const [hits, requests] = [sum(covered.map(({ received }) => received)), sum(covered.map((each) => each.requests))];
+    const hits = sum(covered.map(({ received }) => received));
+    const requests = sum(covered.map((each) => each.requests));
     const { downloaded } = this.#downloads;
     const left = sum(plans.map((plan) => plan.requestsLeft()));
     this.deps.onProgress?.(

@@ -1,6 +1,6 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isFolder } from "../../../support/files.js";
+import { firstBytes, isFolder } from "../../../support/files.js";
 
 export type TableRow = Record<string, unknown>;
 
@@ -20,10 +20,9 @@ export function tableFormOf(path: string): "sqlite" | "parquet" | null {
   if (!existsSync(path)) return null;
   if (isFolder(path)) return parquetParts(path, "artifacts").length > 0 ? "parquet" : null;
   if (!statSync(path).isFile()) return null;
-  const [start, file] = [Buffer.alloc(16), openSync(path, "r")];
-  readSync(file, start);
-  closeSync(file);
-  return start.toString() === "SQLite format 3\0" ? "sqlite" : start.toString().startsWith("PAR1") ? "parquet" : null;
+  const start = firstBytes(path, 16).toString();
+  if (start === "SQLite format 3\0") return "sqlite";
+  return start.startsWith("PAR1") ? "parquet" : null;
 }
 
 /** `path` is the data set's folder, its `data` or `artifacts` folder, or one part of the artifacts. */
@@ -41,7 +40,10 @@ export function parquetParts(path: string, table: TableName): string[] {
 }
 
 export async function openTable(path: string): Promise<TableFile> {
-  if (tableFormOf(path) === "sqlite") return new (await import("./sqlite.js")).SqliteTable(path);
+  if (tableFormOf(path) === "sqlite") {
+    const { SqliteTable } = await import("./sqlite.js");
+    return new SqliteTable(path);
+  }
   const { ParquetTable } = await import("./parquet.js");
   return new ParquetTable((table) => parquetParts(path, table));
 }

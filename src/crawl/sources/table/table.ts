@@ -1,15 +1,17 @@
+import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { type Endpoints, remoteOn } from "../../../clients/github/endpoints.js";
 import { repositoryName } from "../../../clients/github/search.js";
-import type { Removals } from "../../../format/removals/removals.js";
 import { isSkillFile } from "../../../rules/identity.js";
+import type { CurrentPolicy } from "../../../rules/removal/policy.js";
 import { type SeenRepository, type Sighting, seenRepository } from "../../../rules/sighting.js";
 import { messageOf, UsageError } from "../../../support/errors.js";
 import { blobId } from "../../../support/hash.js";
 import type { RunOptions } from "../../../support/progress.js";
+import { mapInParallel } from "../../../support/tasks.js";
 import { plural } from "../../../support/text.js";
 import type { Host } from "../host.js";
-import type { Source, Texts } from "../source.js";
+import type { Source, Text, Texts } from "../source.js";
 import { openTable, type TableFile, type TableName, type TableRow } from "./table-file.js";
 
 const REQUIRED = ["repo_full_name", "path", "file_sha"];
@@ -28,10 +30,13 @@ const repo = z.object({
   created_at: optional,
 });
 
-interface Needs extends RunOptions {
+/** Enough steps are in hand to keep every core measuring. */
+const STEPS_AT_ONCE = 2 * availableParallelism();
+
+interface TableDeps extends RunOptions {
   endpoints: Endpoints;
   texts: Texts;
-  removals: Removals;
+  removals: CurrentPolicy;
   /** Null for a census, which asks GitHub nothing. */
   host: Host | null;
 }
@@ -40,7 +45,7 @@ interface Needs extends RunOptions {
 export class TableSource implements Source {
   constructor(
     private readonly path: string,
-    private readonly deps: Needs,
+    private readonly deps: TableDeps,
   ) {}
 
   async *sightings(): AsyncGenerator<Sighting[]> {
@@ -53,28 +58,17 @@ export class TableSource implements Source {
         throw new UsageError(`${this.path} is no GitSkills table: it has no column artifacts.${absent}. Check --from.`);
       const hints = await this.#hints(table);
       const total = await this.#guard(() => table.count("artifacts"));
-      let [done, skipped] = [0, 0];
-      let repository: SeenRepository | undefined;
-      for await (const rows of this.#rows(table, "artifacts", Object.keys(artifact.shape))) {
+      let done = 0;
+      let skipped = 0;
+      const steps = this.#rows(table, "artifacts", Object.keys(artifact.shape));
+      for await (const { rows, sightings } of mapInParallel(steps, STEPS_AT_ONCE, (step) => this.#read(step, hints))) {
         signal?.throwIfAborted();
-        const sightings: Sighting[] = [];
-        for (const { data: row } of rows.map((each) => artifact.safeParse(each))) {
-          if (!row) continue;
-          if (repository?.repository !== row.repo_full_name) repository = this.#unchecked(row.repo_full_name, hints);
-          const { path, file_sha: blob, first_commit_at: since, content } = row;
-          sightings.push({ repository, path, blob, since });
-          const bytes =
-            content &&
-            this.deps.removals.covering({ ...repository, path })?.as !== "drop" &&
-            asCommitted(content, blob);
-          if (bytes) await texts.addInBulk(blob, bytes);
-        }
-        done += rows.length;
-        skipped += rows.length - sightings.length;
+        done += rows;
+        skipped += rows - sightings.length;
         onProgress?.({ type: "progress", stage: "read", done, total });
         yield sightings;
       }
-      await texts.finishBulk();
+      texts.finishBulk();
       const message = `${this.path}: skipped ${plural(skipped, "row")} not named SKILL.md, or without a repository or blob id.`;
       if (skipped > 0) onProgress?.({ type: "warning", message });
     } finally {
@@ -86,13 +80,31 @@ export class TableSource implements Source {
     return this.deps.host?.resolve(repository) ?? null;
   }
 
-  /** Anonymously, since nothing yet shows that the repository is still public. */
+  /** The download is anonymous, since nothing yet shows that the repository is still public. */
   async download({ repository, state }: SeenRepository, path: string, blob: string): Promise<boolean> {
     const { host, texts } = this.deps;
     const bytes = state === "unchecked" && (await host?.raw.download({ repository, path, blob, commit: "HEAD" }));
     if (!bytes || "oversize" in bytes) return false;
     await texts.add(blob, bytes);
     return true;
+  }
+
+  /** Turns some rows into sightings, and has their texts measured. */
+  async #read(rows: TableRow[], hints: Map<string, string>): Promise<{ rows: number; sightings: Sighting[] }> {
+    const sightings: Sighting[] = [];
+    const texts: Text[] = [];
+    let repository: SeenRepository | undefined;
+    for (const { data: row } of rows.map((each) => artifact.safeParse(each))) {
+      if (!row) continue;
+      if (repository?.repository !== row.repo_full_name) repository = this.#unchecked(row.repo_full_name, hints);
+      const { path, file_sha: blob, first_commit_at: since, content } = row;
+      sightings.push({ repository, path, blob, since });
+      if (!content || this.deps.removals.policy.drops({ ...repository, path })) continue;
+      const bytes = asCommitted(content, blob);
+      if (bytes) texts.push({ blob, bytes });
+    }
+    await this.deps.texts.addInBulk(texts);
+    return { rows: rows.length, sightings };
   }
 
   /** What the table says of each repository, packed into one short text, as there are hundreds of thousands. */

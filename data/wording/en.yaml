@@ -1,0 +1,271 @@
+# Phrases in English. docs/architecture.md says how to add one.
+
+ban:
+  not-to-be-passed-on:
+    before: '\b(?:(?:may|must|shall|can|should) ?(?:not|never)|not (?:for|to be|allowed|permitted|licensed)|no)\b[^.;]{0,40}\b'
+    key: "redistribut|republish|resell|resale|resold|be (?:copied|sold|shared|distributed|reproduced)|commercial(?:ly| use| purpos)"
+    matches:
+      [This skill may not be redistributed, It must never be copied, No part may be reproduced, Not for commercial use]
+    not: [It may be redistributed freely, Do not guess. It can be copied]
+  do-not-copy:
+    key: "(?:do|may|must) not (?:copy|(?:re)?distribute|reproduce|share|(?:re)?sell)"
+    before: '\b'
+    after: ',| or | and | this (?:skill|work|repo)\w*(?! (?:to|into) )\b| without|\.?$'
+    matches: [Do not copy or sell, You may not share this skill, Do not distribute.]
+    not: [Do not copy the header row, Do not copy this skill into your home folder]
+  use-is-prohibited:
+    before: '\b'
+    key: "commercial (?:use|purposes?)|redistribution|distribution|copying|reproduction|resale"
+    after: '\b[^.;]{0,60}\b(?:prohibited|forbidden|banned|not (?:allowed|permitted)|requires? (?:a|an|prior|written|explicit|separate|permission))'
+    matches: [Commercial use is prohibited, Redistribution requires written permission]
+    not: [Commercial use is welcome]
+  personal-use-only:
+    before: '\b(?:personal|private|internal)(?:,? \w+){0,3} '
+    key: "(?:use|purposes?|study) only"
+    after: '\b'
+    matches: [For personal use only, "Internal, unpaid use only"]
+    not: [For personal use and for work]
+  # "For educational purposes only" is a common disclaimer of liability, and withholds nothing.
+  research-use-only:
+    before: '\b(?:educational|research|academic) '
+    key: "use only"
+    after: '\b'
+    matches: [Research use only]
+    not: [For educational purposes only]
+  only-for-personal-use:
+    before: '\b'
+    key: "only for (?:personal|private|internal)"
+    after: '\b'
+    matches: [It is only for internal teams]
+    not: [It is only for large files]
+  is-proprietary:
+    before: '\b(?:is|are|remains?) (?:strictly )?'
+    key: "proprietary|confidential|closed[- ]source|source[- ]available|not open[- ]source"
+    after: '\b'
+    matches: [This work is proprietary, These prompts are not open source]
+    not: [It reads proprietary formats]
+  proprietary-alone:
+    before: '^\W*'
+    key: "proprietary"
+    after: '(?: and confidential| licen[cs]e)?\W*$'
+    matches: [Proprietary and confidential.]
+    not: [Proprietary formats are skipped]
+
+nonCommercial:
+  non-commercial:
+    key: "non-?commercial|polyform|commons clause"
+    matches: [for noncommercial ends, MIT with the Commons Clause]
+    not: [for commercial ends]
+  creative-commons:
+    before: '\b'
+    key: "cc[- ]by[- ]n[cd]|by-n[cd]"
+    after: '\b'
+    matches: [CC BY-NC 4.0, licenses/by-nd/4.0]
+    not: [CC BY-SA 4.0]
+
+rightsReserved:
+  all-rights-reserved:
+    key: "all rights reserved"
+    matches: [© 2026. All Rights Reserved.]
+    not: [Some rights reserved]
+
+thisWork:
+  this-skill:
+    key: '\b(?:this|these|our) (?:\w+ )?(?:skills?|repo(?:sitory)?|project|work|plugin|collection|software|materials?|prompts?)\b'
+    matches: [This skill, our whole collection]
+    not: [the skill of the user, this dependency]
+  everything-here:
+    key: '\beverything (?:here|in this|under)\b|\ball (?:skills|contents?) (?:here|in this)\b'
+    matches: [Everything in this folder, All content here]
+    not: [Everything you find]
+
+itsJob:
+  use-this-skill:
+    key: '\b(?:use|run|invoke|load) th(?:is|ese) skill'
+    matches: [Use this skill to find what may not be redistributed]
+    not: [Nobody may sell this skill]
+  skill-checks:
+    before: '\bskills? (?:\w+ )?'
+    key: "helps?|checks?|flags?|finds?|detects?|reviews?|scans?|audits?|explains?|covers?|reports?|lists?|warns?|uses?|wraps?|calls?|tells?|identif|ensures?|verif|shows?|answers?"
+    matches: [This skill flags non-commercial packages]
+    not: [This skill is non-commercial]
+
+conditional:
+  if:
+    key: '^\W*(?:if|when|whether|check|flag|ask|warn|verify|e\.g|for example|example)(?![a-zäöü])|\?\s*$'
+    matches: [If it is proprietary then stop, "Is this work proprietary?"]
+    not: [Checklists here are proprietary]
+
+somethingElse:
+  parts-of-others:
+    key: '\b(?:logos?|trademarks?|brand\w*|fonts?|icons?|images?|artwork|photos?|screenshots?|third[- ]party|dependenc\w+|data ?sets?|weights|models?|upstream)\b'
+    matches: [The logo may not be redistributed]
+    not: [The skill may not be redistributed]
+
+permits:
+  both-uses:
+    key: '\bcommercial (?:and|or) non-?commercial|non-?commercial (?:and|or) commercial'
+    matches: [for commercial and non-commercial use]
+    not: [for non-commercial use]
+  no-limits:
+    key: '\bno (?:\w+ )?(?:restrictions?|limits?)\b|\bnot (?:only|just|limited|required)\b'
+    matches: [There are no restrictions on commercial use]
+    not: [No commercial use]
+
+commercialOffer:
+  commercial-licence:
+    key: "commercial licen|requires? a"
+    matches: [Closed products need a commercial licence]
+    not: [Commercial use is forbidden]
+
+refersBack:
+  these:
+    key: '^\W*(?:these|they|those)\b'
+    matches: [These are source-available]
+    not: [All of these]
+
+termsTitle:
+  licence:
+    key: "licen[cs](?:e|ing)|copyright|legal|terms|usage terms|terms of use|disclaimer|notice|rights|attribution|credits"
+    matches: [License, Terms of Use]
+    not: [Usage]
+
+titleJoiner:
+  and:
+    key: "and|&|/"
+    matches: [and, "&"]
+    not: [of]
+
+restrictionsTitle:
+  usage-restrictions:
+    key: "^(?:usage restrictions|restrictions (?:on|of) use)$"
+    matches: [Usage Restrictions]
+    not: [Size restrictions]
+
+clauseTitle:
+  restrictions:
+    key: "restrictions?|limitations?|conditions|commercial|prohibited|not (?:allowed|permitted)|compliance"
+    matches: [Restrictions, What is not allowed]
+    not: [Thanks]
+
+noticeForm:
+  copyright-line:
+    key: '^\W*(?:©|\(c\)|copyright\b|licen[cs]ed? ?(?::|under))'
+    matches: [© 2026 Example, "License: non-commercial"]
+    not: [Read the copyright line]
+  bare-limit:
+    key: '^\W*(?:for (?:personal|internal|educational)\b|(?:personal|internal) use only|proprietary and confidential)'
+    matches: [For internal use only]
+    not: [Mark it for internal use only]
+
+closedValue:
+  proprietary:
+    key: 'proprietar|confidential|unlicensed|\beula\b|closed[- ]source|source[- ]available|^(?:commercial|private|internal|restricted)\b'
+    matches: [Proprietary, UNLICENSED, Internal]
+    not: [Unlicense, MIT]
+  limited-use:
+    key: 'non-?commercial|\bnc\b|commons clause|\b(?:internal|personal|private|research|educational|evaluation)(?: use)? only|prohibit|forbid'
+    matches: [Evaluation only, CC NC]
+    not: [Free for research and industry]
+  no-copying:
+    key: '\b(?:not|no)\b.{0,30}(?:cop[yi]|distribut|commercial|permitted|allowed|shar[ei])'
+    matches: [Do not share]
+    not: [Share alike]
+
+restricting:
+  conditions:
+    key: '\b(?:not|no|non|never|only|unless|except\w*|without|must|cannot|shall|require[sd]?|subject to|provided that)\b'
+    matches: [except the docs, Users must register]
+    not: [Based on a notebook]
+  bans:
+    key: '\b(?:prohibit|forbid|restrict|exclu[ds]|proprietar|confidential|commerci|noncommerc|resell|resale|permission|consent)'
+    matches: [by permission]
+    not: [by Example Ltd]
+  money-and-privacy:
+    key: '\b(?:sell\w*|sale|paid|fees?|royalt\w+|internal|private|personal use|closed|eula|unlicensed|banned|commons clause)\b'
+    matches: [for a fee]
+    not: [for a feed]
+
+copyright:
+  copyright-line:
+    key: '^(?:portions? |parts |original |modifications )?(?:copyright(?! (?:notice|holder|owner|licen|law|and))|\(c\)|©)|copyright (?:\(c\)|©|\d{4})'
+    matches: [Portions Copyright Example, Docs copyright 2026]
+    not: [Copyright law applies]
+
+credit:
+  label:
+    key: '^(?:authors?|maintainers?|contributors?|contact|e-?mail|website|homepage|source|upstream|project|credits?|originally)\b'
+    matches: ["Author: Example"]
+    not: [Ask the author]
+  based-on:
+    key: '\b(?:based on|derived from|adapted from|adaptation of|translat\w+ (?:of|from)|forked from|fork of|inspired by|ported from)\b'
+    matches: [Based on Example]
+    not: [Based in Example]
+  made-by:
+    key: '\b(?:created|written|developed|maintained|authored) by\b|\bthanks to\b'
+    matches: [Written by Example]
+    not: [Used by Example]
+
+namesAUse:
+  use:
+    key: '\b(?:us(?:e|age)|purposes?|educational|academic|personal|trial|evaluation|demo|modified|amended|except)\b|\bfor (?:research|study|students|non)'
+    matches: [Academic Edition]
+    not: [Example Toolkit]
+
+choice:
+  either:
+    key: '\b(?:either|dual[- ]licen[cs]ed|at your (?:option|choice|discretion)|your choice|choose)\b'
+    matches: [MIT or Apache-2.0 at your option]
+    not: [MIT and Apache-2.0]
+
+signpost:
+  see:
+    key: '\b(?:see|refer|to|in|at|the|of|for|has|have|contains?|is|are|file|complete|full|terms|text|details?|more|information)\b'
+    matches: [Complete terms in]
+    not: [Proprietary]
+  bundled:
+    key: '\b(?:and conditions|licen[cs]e|bundled|included|accompanying|please|this|root|repo|repository|project|top-level|folder)\b'
+    matches: [accompanying]
+    not: [restricted]
+
+repositoryRoot:
+  root:
+    key: '\b(?:root|repo|repository|project|top-level)\b'
+    matches: [See LICENSE in the repository]
+    not: [See LICENSE.txt]
+
+placeholder:
+  replace-this:
+    key: '\breplace (?:this|me|with)\b|\(fill (?:me |this )?in\)|\bfill (?:me|this) in\b|^\W*(?:todo|tbd)\b\s*(?:[:\]-]|$)|^\s*[<[{].*[>\]}]\s*$'
+    matches: [Replace with a description, "TODO: describe", <description>]
+    not: [Todo lists for teams]
+  describe-it:
+    key: '^(?:an? )?(?:(?:brief|short|clear|one[- ]\w+),? )*description of what (?:this|the|your) skill|^(?:describe )?what (?:this|the|your) skill does'
+    matches: [A brief description of what this skill does]
+    not: [Writes a description of what the code does]
+
+retired:
+  has-moved:
+    key: '\b(?:this|the) (?:skill|file|command)\b[^.\n]{0,40}\b(?:moved|renamed|retired|deprecated|superseded|replaced|merged|no longer)'
+    matches: [This skill has moved]
+    not: [This skill moves files]
+  deprecated:
+    key: '^\W*(?:deprecated|moved|retired|renamed|superseded|obsolete)\b(?:\W*$|[.:—–-]| - | —| to | by | in favou?r)'
+    matches: ["Deprecated: use tidy"]
+    not: [Deprecated calls are listed]
+
+elsewhere:
+  instead:
+    key: '\binstead\b|\b(?:moved|renamed|merged|replaced|superseded) (?:to|into|by)\b|\bnow (?:lives|at|in|called)\b|`/?[\w:./-]+`|https?:|\]\('
+    matches: [Use tidy instead, "See `/tidy`"]
+    not: [It is gone]
+
+defers:
+  wrapper:
+    key: '\b(?:wrapper|shim|alias|pointer|stub|forward(?:s|er)|delegates|canonical|source of truth)\b'
+    matches: [A thin wrapper]
+    not: [Wrap the parcel]
+  read-and-follow:
+    key: '\b(?:read|load|open|see)\b[^\n]{0,200}\bfollow\b|\bfollow (?:the |all )?(?:\w+ )?instructions (?:in|at|from)\b'
+    matches: [Read core/SKILL.md and follow it]
+    not: [Read core/SKILL.md for background]

@@ -1,0 +1,164 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { TreeFile } from "../../rules/tree-file.js";
+import { unique } from "../../support/collections.js";
+import { removeAll } from "../../support/files.js";
+import type { GitAccess, Remote, RemoteCall } from "./access.js";
+import { asLines, LocalRepository } from "./repository.js";
+import { type GitCall, GitDamageError, GitLimitError, GitRefusedError, git, isGitFailure } from "./run.js";
+
+export interface RemoteOptions extends Remote {
+  /** Brings small files along with a commit, which saves a request where most of them are wanted. */
+  eager?: boolean | undefined;
+  attempts?: number | undefined;
+}
+
+/** A public repository, of which `gitDir` holds only the trees and blobs that were asked for. */
+export class RemoteRepository extends LocalRepository {
+  /** The commits and blobs that were asked for are fetched again if `gitDir` turns out to be damaged. */
+  readonly #commits = new Set<string>();
+  readonly #blobs = new Set<string>();
+  #healing: Promise<void> | undefined;
+
+  constructor(
+    private readonly remote: RemoteOptions,
+    gitDir: string,
+    private readonly access: GitAccess,
+  ) {
+    super(gitDir, access.options);
+  }
+
+  /** A repository that was never fetched is fetched now, which tells its HEAD with two requests fewer than asking first. */
+  override async head(): Promise<string | null> {
+    if (existsSync(this.gitDir)) return this.listHead();
+    try {
+      return await this.#healed(() => this.#fetchRef("HEAD"));
+    } catch (error) {
+      if (error instanceof GitRefusedError && error.missing === "commit") return null;
+      throw error;
+    }
+  }
+
+  /** Asks for HEAD, and fetches nothing. */
+  async listHead(): Promise<string | null> {
+    const refs = await this.#ask((url, credential) =>
+      git(["ls-remote", "--", url, "HEAD"], { remote: true, credential }, this.options),
+    );
+    return /^([0-9a-f]+)\tHEAD$/m.exec(refs.toString())?.[1] ?? null;
+  }
+
+  /** Asks the server, unless this very `gitDir` has fetched the commit before. */
+  override async has(commit: string): Promise<boolean> {
+    try {
+      if ((await this.listHead()) !== commit) await this.#fetchCommit(commit);
+      return true;
+    } catch (error) {
+      if (error instanceof GitRefusedError) return false;
+      throw error;
+    }
+  }
+
+  override async files(commit: string): Promise<TreeFile[]> {
+    this.#commits.add(commit);
+    await this.#healed(() => this.#fetchCommit(commit));
+    return super.files(commit);
+  }
+
+  override async load(blobs: string[]): Promise<ReadonlyMap<string, number>> {
+    // The folder holds only what was asked for, so listing all of it once is cheaper than asking about each blob.
+    if (!this.isListed && blobs.some((blob) => !this.sizes.has(blob))) await this.listObjects();
+    const absent = unique(blobs).filter((blob) => !this.sizes.has(blob));
+    if (absent.length > 0) await this.#healed(() => this.#fetchBlobs(absent));
+    for (const blob of blobs) this.#blobs.add(blob);
+    return super.load(blobs);
+  }
+
+  protected override run(args: string[], call: GitCall = {}): Promise<Buffer> {
+    // Git fails on what it has itself put here only if that has been damaged since.
+    return call.remote ? super.run(args, call) : this.#healed(() => super.run(args, call), true);
+  }
+
+  /** Starts the folder afresh, once, and runs the task again. */
+  async #healed<Result>(task: () => Promise<Result>, isLocal = false): Promise<Result> {
+    try {
+      return await task();
+    } catch (error) {
+      if (!(error instanceof GitDamageError || (isLocal && isGitFailure(error) && !(error instanceof GitLimitError))))
+        throw error;
+      this.#healing ??= this.#startAfresh();
+      await this.#healing;
+      return task();
+    }
+  }
+
+  async #startAfresh(): Promise<void> {
+    await removeAll(this.gitDir);
+
+    await this.#makeFolder();
+    for (const commit of this.#commits) await this.#fetchCommit(commit);
+    if (this.#blobs.size > 0) await this.#fetchBlobs([...this.#blobs]);
+    this.isListed = false;
+  }
+
+  async #makeFolder(): Promise<void> {
+    await Promise.all(["objects", "refs"].map((folder) => mkdir(join(this.gitDir, folder), { recursive: true })));
+    await writeFile(join(this.gitDir, "HEAD"), "ref: refs/heads/main\n");
+  }
+
+  #fetchBlobs(blobs: string[]): Promise<void> {
+    return this.#fetch(["--stdin"], "blob:none", asLines(blobs));
+  }
+
+  async #fetchCommit(commit: string): Promise<void> {
+    if (!existsSync(this.#markerOf(commit))) await this.#fetchRef(commit);
+  }
+
+  /** Fetches the commit that a ref or an id names, and returns its id. */
+  async #fetchRef(ref: string): Promise<string> {
+    await this.#makeFolder();
+    await this.#fetch(["--depth=1", ref], this.remote.eager ? "blob:limit=1m" : "blob:none");
+    const [commit = ""] = (await readFile(join(this.gitDir, "FETCH_HEAD"), "utf8")).split("\t");
+    // The marker is written last, so that a fetch that was killed half-way is made again.
+    await writeFile(this.#markerOf(commit), "");
+    return commit;
+  }
+
+  #markerOf(commit: string): string {
+    return join(this.gitDir, `fetched-${commit}`);
+  }
+
+  async #fetch(what: string[], filter: string, input = ""): Promise<void> {
+    // The remote is named only for this call, so that no other can fetch a missing object unasked.
+    const config = [
+      "core.bare=true",
+      "remote.origin.promisor=true",
+      `remote.origin.partialCloneFilter=${filter}`,
+      "fetch.negotiationAlgorithm=noop",
+    ];
+    const args = [
+      "fetch",
+      "--quiet",
+      "--no-tags",
+      "--no-auto-maintenance",
+      "--recurse-submodules=no",
+      `--filter=${filter}`,
+    ];
+    await this.#ask(async (url, credential) => {
+      await rm(join(this.gitDir, "shallow.lock"), { force: true });
+      const call = { config: [...config, `remote.origin.url=${url}`], input, remote: true, credential };
+      return this.run([...args, "origin", ...what], call);
+    });
+    this.isListed = false;
+  }
+
+  async #ask(call: RemoteCall): Promise<Buffer> {
+    try {
+      return await this.access.call(this.remote, call, this.remote.attempts);
+    } catch (error) {
+      // It may have turned private, and then nothing that the token read of it may stay.
+      if (error instanceof GitRefusedError && error.missing === "repository") await removeAll(this.gitDir);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type { RemovedTextMatch } from "../../format/removals/removed-text.js";
+import type { RemovalMode } from "../../rules/removal/list.js";
+import type { RunOptions } from "../../support/progress.js";
+import type { Lookup } from "./identify.js";
+
+export interface RemoveOptions extends RunOptions {
+  dir?: string | undefined;
+  as?: RemovalMode | undefined;
+  /** Also take it out of the versions that exist. */
+  redact?: boolean | undefined;
+  /** Folders of scan results to purge, besides those that `scan` has noted in the corpus. */
+  results?: string[] | undefined;
+}
+
+/** Someone else's entry whose package holds much of a removed text. */
+export interface Resemblance extends Pick<RemovedTextMatch, "path" | "share"> {
+  id: string;
+  repository: string;
+}
+
+export interface Receipt {
+  target: string;
+  /** An earlier request for the same target stands, if it is the stricter. */
+  as: RemovalMode;
+  /** Skills in the versions and the cache that the request covers, duplicates that others host included. */
+  matched: number;
+  /** Nothing shows that the target exists or ever did, so it may be misspelt. It is recorded all the same. */
+  isUnknown: boolean;
+  /** Whether the host gave the target's number. */
+  lookup: Lookup["status"];
+  /** Distinct SKILL.md texts deleted from the cache, and cached git repositories deleted for holding such text. */
+  purged: { files: number; repositories: number };
+  /** Skills taken off the board, if the folder is a service's. */
+  delisted?: number | undefined;
+  /** How many entries were deleted from each folder of scan results. */
+  results: { folder: string; entries: number }[];
+  /** The versions that held any of them. Unless `revision` is set, they still do. */
+  versions: { name: string; entries: string[]; copies: number; candidates: number; revision: number | null }[];
+  /** These hold so much that the request covers them too. */
+  holders: Resemblance[];
+  /** These hold less, and are left for the curator to judge. */
+  nearMisses: Resemblance[];
+}

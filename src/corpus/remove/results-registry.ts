@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { codeOf, SkillcorpusError } from "../../support/errors.js";
+import { isFolder, readText, toJson, writeAtomically } from "../../support/files.js";
+import { formatVersion, tryParseJson } from "../../support/validate.js";
+
+// Scans and evaluations quote skills, and may be written anywhere. A corpus notes where, so that a removal can reach them.
+
+const registry = z.object({ version: formatVersion(1), folders: z.array(z.string()) });
+
+/** Notes in a corpus's cache that one of its versions has results in this folder. */
+export async function registerResults(version: string, results: string): Promise<void> {
+  const corpus = dirname(resolve(version));
+  if (!isFolder(join(corpus, ".cache"))) return;
+  const folders = await registeredResults(corpus);
+  if (folders.includes(resolve(results))) return;
+  try {
+    await writeAtomically(registryPath(corpus), toJson({ version: 1, folders: [...folders, resolve(results)] }));
+  } catch (error) {
+    // Someone else's corpus can be scanned all the same.
+    if (!/^(?:EACCES|EPERM|EROFS)$/.test(codeOf(error) ?? "")) throw error;
+  }
+}
+
+export async function registeredResults(corpus: string): Promise<string[]> {
+  const path = registryPath(corpus);
+  if (!existsSync(path)) return [];
+  const listed = registry.safeParse(tryParseJson(await readText(path))).data;
+  if (listed) return listed.folders.filter(isFolder);
+  throw new SkillcorpusError(
+    `${path}, which lists the folders of scans and evaluations, is damaged. Delete it, and name those folders with --results when you remove`,
+  );
+}
+
+function registryPath(corpus: string): string {
+  return join(corpus, ".cache", "results.json");
+}

@@ -1,0 +1,97 @@
+import { join, resolve } from "node:path";
+import type { GitOptions } from "../../clients/git/run.js";
+import type { Cache } from "../../crawl/database/state/cache.js";
+import { purgeCache } from "../../crawl/database/state/purge.js";
+import { CENSUS_FILES } from "../../format/census.js";
+import type { RepositoryIdentity } from "../../rules/identity.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { removeWithDrafts } from "../../support/files.js";
+import type { RemovalImpact } from "./impact.js";
+import type { Receipt } from "./receipt.js";
+import { redactVersion } from "./redact.js";
+import { registeredResults } from "./results-registry.js";
+
+/** A place that holds skills' texts or their owners' names. src/stores.ts lists all of them. */
+export interface Store {
+  /** It completes the sentence "The request could not reach …". */
+  name: string;
+  /** The repositories that it names, from which a request learns their ids and other names. */
+  repositories?: (dir: string) => Promise<RepositoryIdentity[]>;
+  /** Takes out what the policy covers. After a failure or a kill, calling it again finishes the work. */
+  purge: (policy: RemovalPolicy, scope: PurgeScope) => Promise<Purged>;
+}
+
+export interface PurgeScope {
+  dir: string;
+  cache: Cache;
+  git: GitOptions;
+  /** The key of the request that is being made. */
+  request: string;
+  /** What that request covers in each version, oldest first. */
+  impacts: RemovalImpact[];
+  /** The ids of the entries that it drops, and of those that were redacted before. */
+  droppedIds: ReadonlySet<string>;
+  /** Folders of results that the user named. */
+  results: string[];
+  /** Whether what is already published is changed too. */
+  redact: boolean;
+}
+
+/** A store's part of the receipt. */
+export type Purged = Partial<Pick<Receipt, "purged" | "delisted" | "results" | "versions">>;
+
+export const CACHE_STORE: Store = {
+  name: "the cache",
+  async purge(policy, { cache, git, impacts }) {
+    const otherBlobs = impacts.flatMap(({ candidates, unnamed }) =>
+      [...unnamed].flatMap((id) => candidates.get(id) ?? []),
+    );
+    return { purged: await purgeCache(cache, policy, { git, sparesShared: false, otherBlobs }) };
+  },
+};
+
+export const CENSUS_STORE: Store = {
+  name: "the census",
+  async purge(policy, { dir, request, redact }) {
+    if (redact && policy.only(request).dropsAnything) await removeWithDrafts(join(dir, CENSUS_FILES.table));
+    return {};
+  },
+};
+
+export const VERSIONS_STORE: Store = {
+  name: "the versions",
+  async purge(policy, { request, impacts, redact }) {
+    const versions: Receipt["versions"] = [];
+    for (const impact of impacts.filter(({ needsRedaction }) => needsRedaction)) {
+      const { version, entries, candidates } = impact;
+      versions.push({
+        name: version.manifest.name,
+        entries: entries.map(({ id }) => id),
+        copies: entries.filter(({ storage }) => storage === "copy").length,
+        candidates: candidates.size,
+        revision: redact ? await redactVersion(impact, policy.only(request)) : null,
+      });
+    }
+    return { versions };
+  },
+};
+
+/** A store for one kind of results, in every folder that the corpus has noted or the user names. */
+export function resultsStore(
+  name: string,
+  purgeFolder: (folder: string, ids: ReadonlySet<string>) => Promise<number>,
+): Store {
+  return {
+    name,
+    async purge(_, { dir, results: named, droppedIds }) {
+      const results: Receipt["results"] = [];
+      const purge = async (folder: string): Promise<void> => {
+        results.push({ folder, entries: await purgeFolder(folder, droppedIds) });
+      };
+      for (const folder of named) await purge(folder);
+      const given = named.map((folder) => resolve(folder));
+      for (const folder of await registeredResults(dir)) if (!given.includes(folder)) await purge(folder);
+      return { results };
+    },
+  };
+}

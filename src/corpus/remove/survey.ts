@@ -1,0 +1,61 @@
+import type { Cache } from "../../crawl/database/state/cache.js";
+import { coveredTexts, findRemovedTextInEntry, type RemovedTextMatch } from "../../format/removals/removed-text.js";
+import type { Entry } from "../../format/schema.js";
+import type { Version } from "../../format/version.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { measureImpact, type RemovalImpact } from "./impact.js";
+import type { Receipt, Resemblance } from "./receipt.js";
+
+export interface RequestSurvey extends Pick<Receipt, "holders" | "nearMisses"> {
+  /** It also covers the texts that were found to hold or repeat the request's. */
+  policy: RemovalPolicy;
+  impacts: RemovalImpact[];
+}
+
+/** Finds all that one request covers in a corpus, and changes nothing. */
+export async function surveyRequest(
+  key: string,
+  before: RemovalPolicy,
+  versions: Version[],
+  cache: Cache,
+): Promise<RequestSurvey> {
+  const found = new Map<Version, Found[]>();
+  for (const version of versions) found.set(version, await matchesInVersion(version, before.only(key), cache));
+  const all = [...found.values()].flat();
+  const policy = before.withTexts(coveredTexts(all)).withDuplicatesAmong(() => cache.blobs.fingerprints());
+
+  const impacts: RemovalImpact[] = [];
+  for (const [version, matches] of found) {
+    const holders = new Map(matches.filter(({ isCertain }) => isCertain).map(({ entry, as }) => [entry.id, as]));
+    impacts.push(await measureImpact(version, policy.only(key), holders));
+  }
+  return {
+    policy,
+    impacts,
+    holders: resemblances(all.filter(({ isCertain }) => isCertain)),
+    nearMisses: resemblances(all.filter(({ isCertain }) => !isCertain)),
+  };
+}
+
+type Found = RemovedTextMatch & { entry: Entry };
+
+/** Looks for the request's texts in every entry that it does not name. */
+async function matchesInVersion(version: Version, policy: RemovalPolicy, cache: Cache): Promise<Found[]> {
+  const found: Found[] = [];
+  for (const entry of version.manifest.entries.filter((each) => !policy.modeFor(each))) {
+    const matches = await findRemovedTextInEntry(version, entry, policy, (blob) => cache.blobs.content(blob));
+    found.push(...matches.map((match) => ({ ...match, entry })));
+  }
+  return found;
+}
+
+/** A file is listed once, however many versions hold it. */
+function resemblances(found: Found[]): Resemblance[] {
+  const byFile = new Map(found.map((each) => [`${each.entry.id}/${each.path}`, each]));
+  return [...byFile.values()].map(({ entry: { id, repository }, path, share }) => ({
+    id,
+    repository,
+    path,
+    share: Number(share.toFixed(2)),
+  }));
+}

@@ -1,0 +1,59 @@
+import { textFactsOfEntry } from "../../../format/entry-facts.js";
+import type { RemovedTextMatch } from "../../../format/removals/removed-text.js";
+import type { Entry } from "../../../format/schema.js";
+import type { TextFacts } from "../../../rules/decide.js";
+import type { License, Resolved } from "../../../rules/license/resolve.js";
+import type { Measurement } from "../../../rules/skill/measure.js";
+import type { TreeFile } from "../../../rules/tree-file.js";
+import type { CandidateRow } from "./candidates.js";
+
+export interface MeasuredPackage
+  extends Pick<Entry, "digest" | "codeFiles" | "packageBytes" | "symlinks" | "submodules"> {
+  /** The paths are from the skill's folder. */
+  files: TreeFile[];
+  scriptFiles: number;
+  nestedSkills: string[];
+  outsideReferences: string[];
+  lfsFiles: string[];
+  /** One of its files has an SPDX tag that forbids copying. */
+  isTaggedClosed: boolean;
+  /** Where it certainly holds text that was removed on request. */
+  removedText: RemovedTextMatch[];
+}
+
+interface AtPin {
+  license: Resolved;
+  /** The files of its package that are part of the skill, and not papers about it. */
+  contentFiles: number;
+}
+
+/** How far a candidate has come, with all that is known of it there. */
+export type CandidateStage =
+  | { name: "found" }
+  | ({ name: "pinned" } & AtPin)
+  /** Selection has reached it, and its package has been read. */
+  | ({ name: "packaged"; package: MeasuredPackage } & AtPin)
+  /** It is an entry of the base version, and its pin still holds. */
+  | { name: "kept"; entry: Entry; removedText: RemovedTextMatch[] };
+
+export function removedTextAt(stage: CandidateStage): RemovedTextMatch[] {
+  if (stage.name === "kept") return stage.removedText;
+  return stage.name === "packaged" ? stage.package.removedText : [];
+}
+
+/** Null until the candidate is pinned. */
+export function licenseAt(stage: CandidateStage): License | Entry["license"] | null {
+  if (stage.name === "found") return null;
+  return stage.name === "kept" ? stage.entry.license : stage.license.license;
+}
+
+export function textFactsOf(measurement: Measurement): TextFacts {
+  const { bytes, problem, language, licenses, shares, forbidsCopying, source } = measurement;
+  return { bytes, problem, language, licenses, shares, forbidsCopying, source };
+}
+
+/** A kept entry is not measured again, but a ban that today's rules find in its text counts. */
+export function textOf({ stage, facts }: Pick<CandidateRow, "stage" | "facts">): TextFacts | null {
+  if (stage.name !== "kept") return facts;
+  return { ...textFactsOfEntry(stage.entry), forbidsCopying: facts?.forbidsCopying ?? false };
+}

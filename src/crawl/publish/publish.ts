@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
+import { withoutDroppedSource } from "../../format/removals/scrub.js";
+import { readVersion, toMinhash, type Version } from "../../format/version.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { withTranslations } from "../../rules/select/contained.js";
+import type { Measurement } from "../../rules/skill/measure.js";
+import { SkillcorpusError } from "../../support/errors.js";
+import { moveIntoPlace } from "../../support/files.js";
+import type { RunOptions } from "../../support/progress.js";
+import type { BuildContext } from "../context.js";
+import type { Selected } from "../select/select.js";
+import type { Settings } from "../settings.js";
+import { auditCorrections } from "./audit.js";
+import { writeCopies } from "./copies.js";
+import { chooseEntries } from "./entry.js";
+import { manifestOf } from "./manifest.js";
+import { candidateLines } from "./outcomes.js";
+import { whyEmpty } from "./why-empty.js";
+
+type PublishDeps = Pick<
+  BuildContext,
+  "db" | "coverage" | "deadPins" | "open" | "run" | "missing" | "grouping" | "classifier" | "measurer"
+> &
+  RunOptions & { policy: RemovalPolicy; scratch: string; createdAt: string };
+
+/** Writes the version out of sight and then moves it into place, so that it appears whole or not at all. */
+export async function publish(selected: Selected, settings: Settings, deps: PublishDeps): Promise<Version> {
+  const { db, classifier, measurer, policy, run, signal, onProgress } = deps;
+  const corrections = auditCorrections(db, classifier, { strict: settings.strict, onProgress });
+  const draft = join(deps.scratch, "version");
+  const measurement = (blob: string): Measurement | undefined => measurer.measurement(blob);
+  const chosen = chooseEntries(db, selected, settings.languages, { classifier, measurement });
+  const entries = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, policy)));
+  const funnel = await writeCandidates(draft, candidateLines(db, selected, settings), settings);
+  const deadPins = deps.deadPins.filter((entry) => !policy.drops(entry)).map(({ id }) => id);
+  const manifest = manifestOf(settings, {
+    ...deps.coverage,
+    createdAt: deps.createdAt,
+    deadPins: deadPins.sort(),
+    funnel: funnel.rows(entries),
+    removed: db.population.hidden("removed"),
+    unseen: db.population.hidden("gone"),
+    missing: deps.missing.items,
+    corrections,
+    entries,
+  });
+  if (entries.length === 0) {
+    // With nothing to go back for, the next try should search afresh.
+    if (manifest.missing.length === 0) run.finish();
+    throw new SkillcorpusError(whyEmpty(manifest));
+  }
+
+  await writeCopies(draft, chosen, { open: deps.open, base: settings.base, signal, onProgress });
+  const fingerprints = entries.map(({ id, blob }) => ({ id, minhash: toMinhash(deps.grouping.fingerprintOf(blob)) }));
+  await writeVersionFiles(draft, { manifest, fingerprints, removals: policy.toList() });
+  signal?.throwIfAborted();
+  const folder = join(settings.dir, settings.name);
+  await moveIntoPlace(draft, folder);
+  run.finish();
+  return readVersion(folder);
+}

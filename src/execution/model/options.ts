@@ -1,0 +1,42 @@
+import { UsageError } from "../../support/errors.js";
+
+export const PROTOCOLS = ["openai", "anthropic"] as const;
+export const KEY_VARIABLE = "SKILLCORPUS_MODEL_KEY";
+
+/** Nothing here has a default that could reach a server. */
+export interface ModelOptions {
+  model?: string | undefined;
+  baseUrl?: string | undefined;
+  protocol?: (typeof PROTOCOLS)[number] | undefined;
+  /** The variable that holds the key, if it is not SKILLCORPUS_MODEL_KEY. */
+  keyEnv?: string | undefined;
+  /** A model on the same server, or `none`. The default is `model`. */
+  judge?: string | undefined;
+}
+
+/** A model server that the user named, with its key. */
+export interface ModelServer {
+  model: string;
+  /** It has no slash at its end. */
+  baseUrl: string;
+  protocol: (typeof PROTOCOLS)[number];
+  key: string | undefined;
+}
+
+export function validateModelOptions(options: ModelOptions, env: NodeJS.ProcessEnv): ModelServer {
+  const { model, baseUrl, protocol = "openai", keyEnv } = options;
+  if (!model || !baseUrl)
+    throw new UsageError(
+      "Name the model with --model and its server with --base-url. To check a skill with no model, use --structure.",
+    );
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : null;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search)
+    throw new UsageError(
+      `--base-url takes the model server's address, such as http://127.0.0.1:8080/v1. A key goes in ${KEY_VARIABLE}.`,
+    );
+  const key = env[keyEnv ?? KEY_VARIABLE]?.trim() || undefined;
+  if (keyEnv && !key) throw new UsageError("The variable that --key-env names is not set.");
+  if (key && !/^[!-~]+$/.test(key))
+    throw new UsageError("The model's key has a space or an odd character in it. Copy it again.");
+  return { model, baseUrl: baseUrl.replace(/\/+$/, ""), protocol, key };
+}

@@ -1,0 +1,37 @@
+import { type CandidateFacts, type Decision, NO_OVERRIDES, type TextFacts } from "../rules/decide.js";
+import type { LicenseReason } from "../rules/license/terms.js";
+import type { RemovalMode } from "../rules/removal/list.js";
+import type { Entry } from "./schema.js";
+
+/** What a published entry says of its own text. An entry is never measured again at the same pin. */
+export function textFactsOfEntry({ bytes, language, license, shares }: Entry): TextFacts {
+  const licenses = license.declared ? license.declared.split("; ") : [];
+  return { bytes, problem: null, language, licenses, shares, forbidsCopying: false, source: null };
+}
+
+/** An entry of a later release may have a reason that this one does not know. It is a pointer either way. */
+export function termsOfEntry({ license }: Entry): NonNullable<CandidateFacts["terms"]> {
+  return { reason: license.reason as LicenseReason, spdx: license.spdx };
+}
+
+/** A published entry as a candidate, so that it can be decided again under a new removal request. */
+export function factsOfEntry(entry: Entry, removal: RemovalMode | undefined): CandidateFacts {
+  return {
+    path: entry.path,
+    repository: { state: "public", fork: false, licenseHint: null },
+    text: textFactsOfEntry(entry),
+    fetchRejection: null,
+    terms: termsOfEntry(entry),
+    isTaggedClosed: false,
+    isPublished: true,
+    removal,
+    removalInPackage: undefined,
+    overrides: NO_OVERRIDES,
+  };
+}
+
+/** A published entry as it is stored under a new decision. */
+export function withStorage(entry: Entry, { storage, reason }: Pick<Decision, "storage" | "reason">): Entry {
+  const shipped = storage === "copy" ? entry.license.shipped : [];
+  return { ...entry, storage, license: { ...entry.license, reason, shipped } };
+}

@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { RemovalList } from "../../rules/removal/list.js";
+import { RemovalPolicy } from "../../rules/removal/policy.js";
+import { UsageError } from "../../support/errors.js";
+import { isFolder, readJson } from "../../support/files.js";
+import { formatVersion } from "../../support/validate.js";
+import { FILES, type Version } from "../version.js";
+import { hasRequests } from "./requests.js";
+import { Removals } from "./store.js";
+
+const hashes = z.array(z.string().regex(/^[0-9a-f]{64}$/));
+const removalsFile = z.looseObject({ version: formatVersion(1), drop: hashes, pointer: hashes });
+
+/** `path` is a version's folder, its manifest.json or its removals.json. */
+export async function readRemovalList(path: string): Promise<RemovalList> {
+  const folder = basename(path) === FILES.manifest ? dirname(path) : path;
+  const file = isFolder(folder) ? join(folder, FILES.removals) : path;
+  if (!existsSync(file)) throw new UsageError(`${file} does not exist. Give a version's folder or its removals.json.`);
+  return new RemovalList(await readJson(file, removalsFile));
+}
+
+/** The list is empty for a manifest that stands alone. */
+export async function shippedRemovals(folder: string): Promise<RemovalList> {
+  return existsSync(join(folder, FILES.removals)) ? readRemovalList(folder) : new RemovalList();
+}
+
+export async function shippedPolicy(folder: string): Promise<RemovalPolicy> {
+  return new RemovalPolicy().including(await shippedRemovals(folder));
+}
+
+/** The requests of the corpus that a version lies in, if it does, and those of a newer version. */
+export async function policyFor({ folder }: Version, newer?: string): Promise<RemovalPolicy> {
+  const corpus = dirname(resolve(folder));
+  const policy = hasRequests(corpus) ? (await Removals.load(corpus)).policy : new RemovalPolicy();
+  return newer ? policy.including(await readRemovalList(newer)) : policy;
+}

@@ -1,0 +1,150 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
+import { strictestMode } from "../../rules/removal/list.js";
+import { type CoveredText, type CurrentPolicy, RemovalPolicy } from "../../rules/removal/policy.js";
+import { type RemovalRequest, requestKey, withHostIds } from "../../rules/removal/request.js";
+import type { Fingerprint } from "../../rules/skill/fingerprint.js";
+import { GITHUB } from "../../rules/target.js";
+import { groupBy } from "../../support/collections.js";
+import { readJsonIfPresent, toJson, writeAtomically } from "../../support/files.js";
+import { formatVersion } from "../../support/validate.js";
+import { type Entry, fingerprintSchema, objectId } from "../schema.js";
+import { listVersions, parseMinhash, readCandidates, readFingerprints, toMinhash, type Version } from "../version.js";
+import { hostIdFields, readRequests, type WrittenRequest } from "./requests.js";
+
+const LOCK_FILE = "removals.lock.json";
+
+const learnt = z.object({
+  ...hostIdFields,
+  numbers: z.array(z.object(hostIdFields)).default([]),
+  /** These are hashes, since a name is no more needed here than in a version. */
+  aliases: z.array(z.string()).default([]),
+  entries: z.record(objectId, fingerprintSchema.shape.minhash),
+});
+const lockFile = z.object({ version: formatVersion(1), requests: z.record(z.string(), learnt) });
+type Learnt = z.output<typeof learnt>;
+
+/** A corpus's requests on disk, and its policy as it is now. What is learnt is kept beside them, so it outlives the cache. */
+export class Removals implements CurrentPolicy {
+  private constructor(
+    private readonly dir: string,
+    public policy: RemovalPolicy,
+    /** Set when there were requests and now there are none, which may be an accident. */
+    readonly warning: string | null,
+  ) {}
+
+  /** `added` are requests that are not in removals.yaml yet. `known` is everything else that names a repository. */
+  static async load(
+    dir: string,
+    known: () => Iterable<RepositoryIdentity> = () => [],
+    added: WrittenRequest[] = [],
+  ): Promise<Removals> {
+    const lock = (await readJsonIfPresent(join(dir, LOCK_FILE), lockFile))?.requests ?? {};
+    const written = groupBy([...readRequests(dir), ...added], ({ target }) => requestKey(target));
+    const requests = [...written.values()].map((same) => requestFrom(same, lock));
+    const isEmptied = requests.length === 0 && Object.keys(lock).length > 0;
+    const warning = `removals.yaml holds no requests any more. Restore it, or delete ${LOCK_FILE} if all were withdrawn.`;
+    const removals = new Removals(dir, new RemovalPolicy(requests), isEmptied ? warning : null);
+    if (requests.length > 0) await removals.#study(known);
+    return removals;
+  }
+
+  /** Returns whether the requests now cover more. */
+  learn(identities: Iterable<RepositoryIdentity>): boolean {
+    const before = this.policy;
+    for (const identity of identities) this.policy = this.policy.learning(identity);
+    return this.policy !== before;
+  }
+
+  addTexts(texts: Iterable<CoveredText>): void {
+    this.policy = this.policy.withTexts(texts);
+  }
+
+  async save(): Promise<void> {
+    if (this.policy.requests.length === 0) return;
+    const requests = this.policy.requests.map(({ key, hostIds, aliasHashes, entries }) => {
+      const minhashes = [...entries].map(([blob, fingerprint]) => [blob, toMinhash(fingerprint)]);
+      return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), entries: Object.fromEntries(minhashes) }];
+    });
+    await writeAtomically(join(this.dir, LOCK_FILE), toJson({ version: 1, requests: Object.fromEntries(requests) }));
+  }
+
+  /** Ids come first, since an older version may know a removed owner by an older name. */
+  async #study(known: () => Iterable<RepositoryIdentity>): Promise<void> {
+    const versions = await listVersions(this.dir);
+    const repositories = await repositoriesIn(versions, known());
+    this.learn(repositories);
+    // The second pass finds the other names of an id that the first has learnt.
+    this.learn(repositories);
+
+    const published: PublishedText[] = [];
+    for (const version of versions) {
+      const fingerprints = await readFingerprints(version);
+      for (const entry of version.manifest.entries)
+        published.push({ entry, fingerprint: fingerprints.get(entry.id) ?? null });
+    }
+    this.policy = withPublished(this.policy, published);
+  }
+}
+
+interface PublishedText {
+  entry: Entry;
+  fingerprint: Fingerprint | null;
+}
+
+/** Makes each request cover the texts of the entries that it names, and their duplicates. */
+function withPublished(policy: RemovalPolicy, published: PublishedText[]): RemovalPolicy {
+  const named = published.flatMap((text) => policy.requestsNaming(text.entry).map(({ key }) => ({ ...text, key })));
+  const byRequest = groupBy(named, ({ key }) => key);
+  const withEntries = policy.mapRequests((request) => {
+    const entries = new Map(request.entries);
+    for (const { entry, fingerprint } of byRequest.get(request.key) ?? [])
+      entries.set(entry.blob, fingerprint ?? entries.get(entry.blob) ?? null);
+    return { ...request, entries };
+  });
+  const texts = withEntries.requests.flatMap(({ key, entries }) =>
+    [...entries].map(([blob, fingerprint]) => ({ blob, fingerprint, request: key })),
+  );
+  return withEntries
+    .withTexts(texts)
+    .withDuplicatesAmong(() => published.map(({ entry, fingerprint }) => [entry.blob, fingerprint]));
+}
+
+/** One request from all that were written for one target. */
+function requestFrom(written: [WrittenRequest, ...WrittenRequest[]], lock: Record<string, Learnt>): RemovalRequest {
+  const [{ target, as }] = written;
+  const key = requestKey(target);
+  // A lock file of the first release made no difference between a name and its address on GitHub.
+  const isOnGithub = target.kind !== "id" && target.host === GITHUB;
+  const known = lock[key] ?? (isOnGithub ? lock[requestKey({ ...target, host: undefined })] : undefined);
+  const request: RemovalRequest = {
+    key,
+    target,
+    as: strictestMode(written.map((each) => each.as)) ?? as,
+    hostIds: [],
+    aliases: new Set(),
+    aliasHashes: new Set(known?.aliases),
+    entries: new Map(Object.entries(known?.entries ?? {}).map(([blob, minhash]) => [blob, parseMinhash(minhash)])),
+  };
+  return [known ?? {}, ...(known?.numbers ?? []), ...written].reduce<RemovalRequest>(withHostIds, request);
+}
+
+async function repositoriesIn(
+  versions: Version[],
+  others: Iterable<RepositoryIdentity>,
+): Promise<RepositoryIdentity[]> {
+  const repositories = new Map<string, RepositoryIdentity>();
+  const note = (identity: RepositoryIdentity): void => {
+    repositories.set(`${identity.host} ${identity.repository} ${identity.repositoryId}`, identityOf(identity));
+  };
+  for (const version of versions) {
+    version.manifest.entries.forEach(note);
+    for await (const candidate of readCandidates(version)) {
+      note(candidate);
+      if (candidate.formerly) note({ ...candidate, repository: candidate.formerly });
+    }
+  }
+  for (const identity of others) note(identity);
+  return [...repositories.values()];
+}

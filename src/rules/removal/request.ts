@@ -1,0 +1,57 @@
+import { sha256 } from "../../support/hash.js";
+import { ownerOf } from "../identity.js";
+import type { Fingerprint } from "../skill/fingerprint.js";
+import { type HostIds, keyOfAlias, keysOfTarget, type Target } from "../target.js";
+import { isDrop, type RemovalMode } from "./list.js";
+
+/** A removal request, with all that has been learnt about its target. */
+export interface RemovalRequest {
+  /** It names the request in other files without repeating its target. */
+  readonly key: string;
+  readonly target: Target;
+  readonly as: RemovalMode;
+  /** Every id that its name has been seen with. */
+  readonly hostIds: readonly HostIds[];
+  /** Names of repositories that were seen with one of those ids. */
+  readonly aliases: ReadonlySet<string>;
+  /** The hashes of every alias that was ever seen, which is how the lock file keeps them. */
+  readonly aliasHashes: ReadonlySet<string>;
+  /** The SKILL.md of each entry that it covers in any version, by blob. Duplicates of these are treated alike. */
+  readonly entries: ReadonlyMap<string, Fingerprint | null>;
+}
+
+export function requestKey(target: Target): string {
+  return sha256(keysOfTarget(target).slice(0, 1).join()).slice(0, 16);
+}
+
+export function strictest(requests: (RemovalRequest | undefined)[]): RemovalRequest | undefined {
+  return requests.find((request) => isDrop(request?.as)) ?? requests.find(Boolean);
+}
+
+/** The keys of all that a request covers by place. */
+export function keysOfRequest({ hostIds, aliases, target: own }: RemovalRequest, target = own): string[] {
+  const others = target.kind === "id" ? [] : [...aliases].map((alias) => keyOfAlias(target, alias));
+  return [...keysOfTarget(target, hostIds), ...others];
+}
+
+/** This and `withAlias` return the very same request if they add nothing to it. */
+export function withHostIds(request: RemovalRequest, { host, ownerId, repositoryId }: HostIds): RemovalRequest {
+  const isKnown = request.hostIds.some(
+    (each) => each.host === host && each.ownerId === ownerId && each.repositoryId === repositoryId,
+  );
+  return !host || isKnown ? request : { ...request, hostIds: [...request.hostIds, { host, ownerId, repositoryId }] };
+}
+
+export function withAlias(request: RemovalRequest, repository: string): RemovalRequest {
+  const alias = aliasFor(request, repository);
+  if (request.aliases.has(alias)) return request;
+  return {
+    ...request,
+    aliases: new Set([...request.aliases, alias]),
+    aliasHashes: new Set([...request.aliasHashes, sha256(alias)]),
+  };
+}
+
+export function aliasFor({ target }: RemovalRequest, repository: string): string {
+  return (target.kind === "owner" ? `${ownerOf(repository)}/` : repository).toLowerCase();
+}

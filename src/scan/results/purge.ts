@@ -1,0 +1,57 @@
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import {
+  isFolder,
+  readJson,
+  readJsonIfPresent,
+  readText,
+  removeAll,
+  removeWithDrafts,
+  toJson,
+  writeAtomically,
+} from "../../support/files.js";
+import type { ResultsFolder } from "./folder.js";
+
+// These schemas keep every field that they do not know, since the files are written back.
+const subjectsFile = z.looseObject({ subjects: z.array(z.looseObject({ id: z.string() })) });
+const runFile = z.looseObject({ results: z.record(z.string(), z.unknown()) });
+
+/** Deletes all that scans left of these entries in a results folder. Returns how many of them it held. */
+export async function purgeScans(folder: ResultsFolder, ids: ReadonlySet<string>): Promise<number> {
+  if (!isFolder(folder.raw) || ids.size === 0) return 0;
+  for (const id of ids) {
+    await removeAll(join(folder.packages, id));
+    await removeWithDrafts(folder.markPath(id));
+  }
+  for (const engine of folder.engines()) await purgeEngine(folder, engine, ids);
+  // `report` writes these again.
+  await removeIfNaming(folder.raw, /^per-skill.*\.(?:md|csv)/, ids);
+  await removeIfNaming(folder.root, /^scorecard.*\.(?:md|json|html)/, ids);
+  await removeIfNaming(folder.raw, /^_subjects\.json\./, ids);
+
+  const file = await readJsonIfPresent(folder.subjectsPath, subjectsFile);
+  const subjects = file?.subjects.filter(({ id }) => !ids.has(id)) ?? [];
+  const held = (file?.subjects.length ?? 0) - subjects.length;
+  if (held > 0) await writeAtomically(folder.subjectsPath, toJson({ ...file, subjects }));
+  return held;
+}
+
+async function purgeEngine(folder: ResultsFolder, engine: string, ids: ReadonlySet<string>): Promise<void> {
+  for (const id of ids) {
+    await removeWithDrafts(folder.reportPath(engine, id));
+    await removeWithDrafts(folder.recordPath(engine, id));
+  }
+  await removeIfNaming(dirname(folder.runPath(engine)), /^_run\.json\./, ids);
+  const run = await readJson(folder.runPath(engine), runFile);
+  const kept = Object.entries(run.results).filter(([id]) => !ids.has(id));
+  if (kept.length < Object.keys(run.results).length)
+    await writeAtomically(folder.runPath(engine), toJson({ ...run, results: Object.fromEntries(kept) }));
+}
+
+async function removeIfNaming(folder: string, names: RegExp, ids: ReadonlySet<string>): Promise<void> {
+  for (const name of readdirSync(folder).filter((each) => names.test(each))) {
+    const text = await readText(join(folder, name));
+    if ([...ids].some((id) => text.includes(id))) await removeAll(join(folder, name));
+  }
+}

@@ -1,0 +1,8 @@
+declare module "jstat" {
+  interface Distribution {
+    cdf(value: number, degrees: number): number;
+    inv(probability: number, degrees: number): number;
+  }
+  const jStat: { chisquare: Distribution; studentt: Distribution };
+  export default jStat;
+}
