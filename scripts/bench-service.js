@@ -1,6 +1,6 @@
 // The service's part of the benchmark: a page of the board at two sizes, and requests while a scan runs.
 import { serve } from "../dist/index.js";
-import { State } from "../dist/site/database/store.js";
+import { SiteStore } from "../dist/site/database/store.js";
 import { median, quantile } from "../dist/support/statistics.js";
 import { FakeGithub } from "../test/support/github.js";
 import { folder } from "../test/support/scratch.js";
@@ -11,7 +11,7 @@ const ROUNDS = 150;
 
 async function serviceOf(size, env) {
   const dir = folder();
-  const state = new State(dir);
+  const state = new SiteStore(dir);
   const same = {
     host: "forge.invalid",
     repositoryId: null,

@@ -6,6 +6,7 @@ import { columns } from "../dist/cli/command.js";
 import { loadRules } from "../dist/format/settings/rules.js";
 import { DEFAULT_LIMITS } from "../dist/rules/limits.js";
 import { measureAllInTime } from "../dist/rules/skill/deadline.js";
+import { measure } from "../dist/rules/skill/measure.js";
 import { sum } from "../dist/support/collections.js";
 import { packagePath } from "../dist/support/package-files.js";
 import { FakeGithub } from "../test/support/github.js";
@@ -53,6 +54,23 @@ function inspectionRates(inspectors) {
     });
   }
   return microseconds.map((spent) => (PASSES * originals.length) / (spent / 1e6));
+}
+
+/** One skill of 150 KB for each kind of run, set beside the same bytes in lines of 60 characters. */
+function unbrokenRuns(rules) {
+  const units = { Latin: "a", Cyrillic: "ж", Chinese: "技", Base64: "QUJD", Digits: "1", Spaces: " ", Brackets: "[(" };
+  const cost = (body) => {
+    const bytes = Buffer.from(skill("en", { body: `${prose("en", 20)}\n\nText ${body}.` }));
+    const before = process.cpuUsage();
+    for (let pass = 0; pass < 10; pass++) measure(bytes, rules);
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / 10;
+  };
+  const runs = Object.entries(units).map(([name, unit]) => [name, unit.repeat(150_000 / Buffer.byteLength(unit))]);
+  const costs = (shape) => Object.fromEntries(runs.map(([name, run]) => [`${name}, microseconds`, cost(shape(run))]));
+  const inLines = (run) => run.replace(/.{60}/gu, "$&\n");
+  costs(inLines);
+  return [costs((run) => run), costs(inLines)];
 }
 
 async function runBuild(github, which, options = {}) {
@@ -155,10 +173,13 @@ try {
   const ours = { "Inspection, files a CPU second": ourRate, ...(await crawl(github, "skillcorpus")) };
   const plain = { "Inspection, files a CPU second": plainRate, ...(await crawl(github, "plain")) };
   compare(["skillcorpus", "plain"], ours, plain);
-  compare(["large table", "small table"], await fromTable(github, 200_000), await fromTable(github, 20_000));
-  const { sizes, load } = await benchService();
-  compare(["100,000 skills", "10,000 skills"], ...sizes);
-  compare(["while scanning", "idle"], ...load);
+  compare(["one run", "short lines"], ...unbrokenRuns(rules));
+  if (!process.argv.includes("--crawl")) {
+    compare(["large table", "small table"], await fromTable(github, 200_000), await fromTable(github, 20_000));
+    const { sizes, load } = await benchService();
+    compare(["100,000 skills", "10,000 skills"], ...sizes);
+    compare(["while scanning", "idle"], ...load);
+  }
 } finally {
   await cleanUp();
 }

@@ -2,7 +2,7 @@ export { type Citation, type CiteOptions, cite } from "./corpus/cite.js";
 export { type Difference, diff } from "./corpus/diff.js";
 export { type ExplainOptions, type Explanation, explain } from "./corpus/explain.js";
 export { type FetchOptions, fetchPackages as fetch } from "./corpus/fetch/fetch.js";
-export type { FetchResult } from "./corpus/fetch/lay-out.js";
+export type { FetchResult } from "./corpus/fetch/result.js";
 export type { Receipt, RemoveOptions } from "./corpus/remove/receipt.js";
 export { type ReviewOptions, type ReviewResult, review } from "./corpus/review/review.js";
 export { type Verification, type VerifyOptions, verify } from "./corpus/verify.js";

@@ -9,6 +9,7 @@ import { SITE_STORE } from "./site/purge.js";
 /**
  * Every place that holds skills' texts or their owners' names. A new one must be added here, or a takedown misses it.
  * The versions come last, since they are what tells a second run which texts and results are still to go.
+ * @internal
  */
 export const STORES: Store[] = [
   SITE_STORE,

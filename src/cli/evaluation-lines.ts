@@ -40,7 +40,9 @@ export function linesOf(result: SkillEvaluation | CorpusEvaluation): string[] {
     `${result.skill?.name} ${result.skill?.version}: ${outcomeOf({ passed, failures })}`,
     ...(improvement
       ? [
-          `The fix ${improvement.id} mends ${improvement.mended.length} of ${plural(improvement.answers.length, "bad case")}, with ${plural(improvement.regressions.length, "regression")}. It ${improvement.passed ? "passes" : "does not pass"}, and is in ${improvement.folder}.`,
+          `The fix ${improvement.id} mends ${improvement.mended.length} of ${plural(improvement.answers.length, "bad case")}, ` +
+            `with ${plural(improvement.regressions.length, "regression")}. ` +
+            `It ${improvement.passed ? "passes" : "does not pass"}, and is in ${improvement.folder}.`,
         ]
       : []),
     ...(cost && !result.isReplay

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { FetchOptions } from "../corpus/fetch/fetch.js";
-import type { FetchResult } from "../corpus/fetch/lay-out.js";
+import type { FetchResult } from "../corpus/fetch/result.js";
 import { number } from "../support/text.js";
 import { choice, commaSeparated, define, EXIT, perform, repeated } from "./command.js";
 

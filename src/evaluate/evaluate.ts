@@ -30,7 +30,7 @@ export interface SkillEvaluation
   improvement?: Improvement | null;
 }
 
-/** Evaluates a skill, or each entry of a corpus version. This is the only verb that runs a skill, and it does so in a sandbox. */
+/** Evaluates a skill, or each entry of a corpus version. Whatever a skill runs, it runs in a sandbox. */
 export async function evaluate(
   path: string,
   options: EvaluateOptions = {},

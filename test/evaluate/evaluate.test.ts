@@ -143,7 +143,8 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
 
   test("a changed skill is the next version with its regressions, and a changed case is refused", async () => {
     const [path, out] = [withCases("The word is QUINCE."), folder()];
-    const again = async () => (await run(path, parrot, { out, judge: "none" })).result;
+    const model = await startModel(parrot);
+    const again = () => evaluate(path, { ...model.options, protocol, out, activation: "forced", judge: "none" });
     expect(await again()).toMatchObject({
       skill: { version: "v1" },
       passed: true,

@@ -91,9 +91,8 @@ test("missing and wrong citation settings are named, and can be mended afterward
   await expect(built(SETTINGS.replace("0097", "0098"))).rejects.toThrow(/creators\[0\].orcid: must be an ORCID/);
   await expect(built("doi: zenodo.1")).rejects.toThrow(/doi: must be a DOI/);
   const dir = folder();
-  expect((await skillcorpus(["build", "--sample", "--dir", dir])).stderr).toContain(
-    "needs creators and url in corpus.yaml",
-  );
+  expect((await skillcorpus(["build", "--sample", "--dir", dir])).stderr).not.toContain("Warning");
+  expect((await skillcorpus(["cite", join(dir, "v1")])).stderr).toContain("needs creators and url in corpus.yaml");
   await expect(cite(join(dir, "v1"), { update: true })).rejects.toThrow("does not exist");
   writeFileSync(join(dir, "corpus.yaml"), SETTINGS);
   const { stdout, stderr } = await skillcorpus(["cite", join(dir, "v1"), "--update"]);

@@ -165,11 +165,11 @@ test("results of the first release are read, and their entries reused", async ()
   expect(engines[0].reused).toBe(10 + 3 * 4);
 });
 
-test("a worker refuses a package that is not the one named, or is unsafe", () => {
+test("a worker refuses a package that is not the one named, or is unsafe", async () => {
   const files = (path) => [{ path, mode: "100644", bytes: Buffer.from("x") }];
-  expect(unpack(pack(files("a")), digestOf(files("a")))).toEqual(files("a"));
-  expect(() => unpack(pack(files("b")), digestOf(files("a")))).toThrow("does not match");
-  expect(() => unpack(pack(files("../a")), digestOf(files("../a")))).toThrow("not safe");
+  expect(await unpack(await pack(files("a")), digestOf(files("a")))).toEqual(files("a"));
+  await expect(unpack(await pack(files("b")), digestOf(files("a")))).rejects.toThrow("does not match");
+  await expect(unpack(await pack(files("../a")), digestOf(files("../a")))).rejects.toThrow("not safe");
 });
 
 test("a queue that cannot be reached is an error that hides the password", async () => {

@@ -14,7 +14,7 @@ export type Download = Buffer | { oversize: number } | null;
 
 export type RawPlace = Pick<Hit, "repository" | "commit" | "path" | "blob">;
 
-const AT_ONCE = 8;
+const AT_ONCE = 16;
 const ATTEMPTS = 3;
 const FAILURES_BEFORE_REST = 8;
 /** How long GitHub's staff say that a block lasts. */

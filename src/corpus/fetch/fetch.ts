@@ -18,7 +18,8 @@ import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { UsageError } from "../../support/errors.js";
 import { withScratchFolder } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
-import { type FetchResult, fetchFrom } from "./lay-out.js";
+import { fetchFrom } from "./lay-out.js";
+import type { FetchResult } from "./result.js";
 
 export interface FetchOptions extends RunOptions {
   /** Each package is laid out as `out/<id>/`. */

@@ -15,6 +15,7 @@ import { compareText } from "../../support/collections.js";
 import { codeOf, UsageError } from "../../support/errors.js";
 import { removeAll } from "../../support/files.js";
 import { startStage, warn } from "../../support/progress.js";
+import type { FetchResult } from "./result.js";
 import { type UpstreamOptions, visitUpstream } from "./upstream.js";
 
 export interface FetchRequest extends UpstreamOptions {
@@ -22,16 +23,6 @@ export interface FetchRequest extends UpstreamOptions {
   out: string;
   languages?: string[] | undefined;
   storage?: Entry["storage"] | undefined;
-}
-
-/** Lists of entry ids. */
-export interface FetchResult {
-  fetched: string[];
-  /** Already there and intact. */
-  present: string[];
-  /** Dropped on request. One that was already there has been deleted. */
-  removed: string[];
-  failed: { id: string; repository: string; path: string; reason: string }[];
 }
 
 /** Lays out packages at their pins. Running it again skips what is there and mends what was altered. */

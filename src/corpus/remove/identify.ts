@@ -70,6 +70,8 @@ export async function settleBranch(
   const [path, another] = known;
   if (path !== undefined && another === undefined) return { ...target, path, readings: undefined };
   throw new UsageError(
-    `The branch in that URL may hold slashes, and ${path === undefined ? "no" : "more than one"} reading of it names a known skill. Nothing was recorded. Give ${formatTarget({ ...target, path: null })}/PATH, or a URL with the commit.`,
+    `The branch in that URL may hold slashes, and ${path === undefined ? "no" : "more than one"} reading ` +
+      "of it names a known skill. Nothing was recorded. " +
+      `Give ${formatTarget({ ...target, path: null })}/PATH, or a URL with the commit.`,
   );
 }

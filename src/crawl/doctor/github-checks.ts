@@ -140,7 +140,11 @@ class Examiner {
       if (this.#sample) break;
     }
     this.#sample ??= usable[0];
-    return `The query was answered for ${plural(asked.length, "repository", "repositories")}: ${open.length} public, of which ${open.length - usable.length} refuse tokens and are read without. Forks and private code can be kept out.`;
+    return (
+      `The query was answered for ${plural(asked.length, "repository", "repositories")}: ` +
+      `${open.length} public, of which ${open.length - usable.length} refuse tokens and are read without. ` +
+      "Forks and private code can be kept out."
+    );
   }
 
   async sizeRange(): Promise<string> {

@@ -11,11 +11,13 @@ import { findToken, lookForToken } from "../../clients/github/token.js";
 import type { Removals } from "../../format/removals/store.js";
 import { repositoryKey } from "../../rules/identity.js";
 import type { SeenRepository } from "../../rules/sighting.js";
+import type { Measurement } from "../../rules/skill/measure.js";
 import type { Cache } from "../database/state/cache.js";
 import type { Run } from "../database/state/run.js";
 import type { Missing } from "../missing.js";
 import type { Settings } from "../settings.js";
 import { GitSource } from "./git.js";
+import { EarlyPins } from "./github/early-pins.js";
 import { GithubSource } from "./github/github.js";
 import type { SearchSettings } from "./github/phrases.js";
 import { Host } from "./host.js";
@@ -32,7 +34,7 @@ const EAGER_KILOBYTES = 2048;
 interface SourceDeps {
   cache: Cache;
   run: Run;
-  texts: Texts;
+  texts: Texts & { measurement: (blob: string) => Measurement | undefined };
   removals: Removals;
   missing: Missing;
   abort: (reason: unknown) => void;
@@ -82,8 +84,12 @@ export async function planSources(
       return new RemoteRepository({ url, refusesTokens, visibility, eager }, gitDir, access);
     };
     const sources: Source[] = [];
-    if (host && isSearched)
-      sources.push(new GithubSource(search, { ...shared, host, store: cache.searches, runId: run.id }));
+    if (host && isSearched) {
+      const searching = { ...shared, host, store: cache.searches, runId: run.id };
+      const measurement = (blob: string): Measurement | undefined => deps.texts.measurement(blob);
+      const earlyPins = willPin ? new EarlyPins({ ...searching, open, measurement, ranking: settings }) : undefined;
+      sources.push(new GithubSource(search, { ...searching, earlyPins }));
+    }
     if (places.length > 0) sources.push(new GitSource(places, { ...shared, open, skillBytes: limits.skillBytes }));
     for (const path of tables)
       sources.push(new TableSource(path, { ...shared, endpoints, host: willPin ? host : null }));

@@ -51,9 +51,16 @@ function wholeCase({ case: { test_case_id, name, category, written_by }, withSki
 ${withSkill.map((trial) => transcript("With the skill", trial))}${baseline.map((trial) => transcript("Without", trial))}`;
 }
 
+function turn({ kind, step, tool, text, result, files = {} }: Event): Html {
+  const speaker = tool ?? (kind === "user" ? "User" : "Agent");
+  const when = step === null ? "" : `, in step ${step}`;
+  const labelled = (label: string, content: string): Html => html`<p class="note">${label}</p>${preformatted(content)}`;
+  const outcome = result === undefined ? null : labelled("Result", result);
+  const written = Object.entries(files).map(([path, content]) => labelled(`Wrote ${path}`, content));
+  return html`<h4>${speaker}${when}</h4>${preformatted(text)}${outcome}${written}`;
+}
+
 function transcript(title: string, { events, tokens, seconds }: ScoredTrial): Html {
-  const turn = ({ kind, step, tool, text, result, files = {} }: Event): Html =>
-    html`<h4>${tool ?? (kind === "user" ? "User" : "Agent")}${step === null ? "" : `, in step ${step}`}</h4>${preformatted(text)}${result === undefined ? null : html`<p class="note">Result</p>${preformatted(result)}`}${Object.entries(files).map(([path, content]) => html`<p class="note">Wrote ${path}</p>${preformatted(content)}`)}`;
   return html`<details><summary>${title} <span class="note">${plural(tokens, "token")}, ${seconds.toFixed(1)} s</span></summary>${events.map(turn)}</details>`;
 }
 

@@ -73,7 +73,9 @@ export function attribution({ entries, name }: Manifest): string {
   return toMarkdown([
     heading(1, `Where the copies in ${name} were obtained`),
     paragraph(
-      "This is not a claim of authorship: skills are often passed on from one repository to another. Each copy is unaltered. The licence texts and notices that it came under, with their copyright lines, are in ",
+      "This is not a claim of authorship: skills are often passed on from one repository to another. " +
+        "Each copy is unaltered. The licence texts and notices that it came under, with their copyright lines, " +
+        "are in ",
       code("licenses/<id>/"),
       ".",
     ),
@@ -111,7 +113,8 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
         .join(" ")}`,
       `Language: by the share of each script among the letters of the prose, and by function words${isDefault ? ", with a second opinion against look-alike languages" : ""}.`,
       `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
-      `Selected: up to ${settings.perLanguage} a language and ${settings.perRepository} a repository, round-robin over owners; skills that may be copied first, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
+      `Selected: up to ${settings.perLanguage} a language and ${settings.perRepository} a repository, round-robin ` +
+        `over owners; skills that may be copied first, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
       "Pinned: each entry was measured again at its commit, licence included.",
       ...(base
         ? [

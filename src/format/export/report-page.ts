@@ -91,7 +91,8 @@ ${headline(totals)}</header>`,
       coverage(manifest),
       entryTable(manifest),
       codes(manifest),
-      html`<footer>Built with ${tool.name} ${tool.version}. This page is under ${about.license}; each skill keeps its own licence.${about.removalContact ? ` To ask for removal, write to ${about.removalContact}.` : ""}</footer>`,
+      html`<footer>Built with ${tool.name} ${tool.version}. This page is under ${about.license}; each skill keeps its own licence.
+${about.removalContact ? ` To ask for removal, write to ${about.removalContact}.` : ""}</footer>`,
     ],
     "data/page/entries.js",
   );
@@ -107,7 +108,11 @@ function funnel({ funnel: rows, settings, removed }: Manifest): Html {
       { label: "Selected", value: row.selected },
     ];
     const reasons = mainReasons(row, 4);
-    const leftOut = html`<dl class="reasons">${reasons.map(([outcome, count]) => html`<dt title="${describeOutcome({ outcome })}"><a href="#code-${outcome}">${outcome}</a></dt><dd>${number(count)}</dd>`)}</dl>`;
+    const terms = reasons.map(([outcome, count]) => {
+      const link = html`<a href="#code-${outcome}">${outcome}</a>`;
+      return html`<dt title="${describeOutcome({ outcome })}">${link}</dt><dd>${number(count)}</dd>`;
+    });
+    const leftOut = html`<dl class="reasons">${terms}</dl>`;
     return panel(
       series,
       languageName(row.language),
@@ -165,7 +170,10 @@ function comparison({ entries, settings }: Manifest): Html {
   ]);
   return section(
     "How the sets differ",
-    "Scanners and models react to size and to code, so a difference between languages may be one of these. Compare skills of like size and code. Sizes are medians, with the middle half in brackets; a Cyrillic letter takes two bytes, and a Chinese character three.",
+    "Scanners and models react to size and to code, so a difference between languages may be one of these. " +
+      "Compare skills of like size and code. " +
+      "Sizes are medians, with the middle half in brackets; " +
+      "a Cyrillic letter takes two bytes, and a Chinese character three.",
     dataTable(
       ["Language", "Entries", "SKILL.md, kB", "Package, kB", "Files", "With scripts", "With code blocks"],
       rows,
@@ -240,7 +248,14 @@ function entryTable({ entries, settings }: Manifest): Html {
     const name = /^https?:\/\//.test(entry.url)
       ? html`<a href="${entry.url}" rel="noreferrer">${entry.name}</a>`
       : entry.name;
-    return html`\n<tr data-language="${entry.language}" data-more="${entry.id} ${entry.path}"><td title="${entry.path}">${name}</td><td>${entry.language}</td><td>${entry.repository}</td><td>${entry.license.spdx ?? "–"}</td><td>${entry.storage}</td><td data-value="${entry.bytes}">${kilobytes(entry.bytes)}</td><td data-value="${entry.files}">${entry.files}</td><td data-value="${entry.codeFiles}">${entry.codeFiles}</td></tr>`;
+    const texts = [entry.language, entry.repository, entry.license.spdx ?? "–", entry.storage];
+    const cells = [
+      html`<td title="${entry.path}">${name}</td>`,
+      ...texts.map((text) => html`<td>${text}</td>`),
+      html`<td data-value="${entry.bytes}">${kilobytes(entry.bytes)}</td>`,
+      ...[entry.files, entry.codeFiles].map((count) => html`<td data-value="${count}">${count}</td>`),
+    ];
+    return html`\n<tr data-language="${entry.language}" data-more="${entry.id} ${entry.path}">${cells}</tr>`;
   });
   const header = ["Name", "Language", "Repository", "Licence", "Stored as", "kB", "Files", "Code"].map(
     (text) => html`<th scope="col"><button type="button">${text}</button></th>`,

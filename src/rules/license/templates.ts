@@ -103,7 +103,10 @@ function forms(id: string, text: string): string[] {
 function asides(id: string): string[] {
   if (id.includes("GPL-"))
     return [
-      "This General Public License does not permit incorporating your program into proprietary programs. If your program is a subroutine library, you may consider it more useful to permit linking proprietary applications with the library. If this is what you want to do, use the GNU Lesser General Public License instead of this License.",
+      "This General Public License does not permit incorporating your program into proprietary programs. " +
+        "If your program is a subroutine library, you may consider it more useful to permit linking proprietary " +
+        "applications with the library. If this is what you want to do, use the GNU Lesser General Public License " +
+        "instead of this License.",
       "<one line to give the program's name and a brief idea of what it does.>",
       "<one line to give the library's name and a brief idea of what it does.>",
       "51 Franklin St, Fifth Floor, Boston, MA",
@@ -111,7 +114,9 @@ function asides(id: string): string[] {
     ];
   if (id === "OFL-1.1")
     return [
-      "This Font Software is licensed under the SIL Open Font License, Version 1.1. This license is copied below, and is also available with a FAQ at: https://openfontlicense.org SIL OPEN FONT LICENSE",
+      "This Font Software is licensed under the SIL Open Font License, Version 1.1. " +
+        "This license is copied below, and is also available with a FAQ at: " +
+        "https://openfontlicense.org SIL OPEN FONT LICENSE",
       "and is also available with a FAQ at: http://scripts.sil.org/OFL SIL OPEN FONT LICENSE",
     ];
   if (!id.startsWith("CC-")) return [];

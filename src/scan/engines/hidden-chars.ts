@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { isBinary, type PackageFile } from "../../rules/package.js";
-import { decode } from "../../support/decode.js";
 import { type BuiltInEngine, isAtLeast, type ScanResult, type Severity, severity } from "./engine.js";
 
 const RULES: [rule: string, severity: Severity, characters: RegExp][] = [
@@ -41,7 +40,8 @@ export const hiddenChars: BuiltInEngine = {
 function findingsIn({ path, bytes }: PackageFile): z.input<typeof finding>[] {
   // Decoding drops a leading byte order mark.
   const isSkipped = bytes.includes(0) && !isUtf8(bytes) && !path.toLowerCase().endsWith(".md") && isBinary(bytes);
-  const visible = isSkipped ? "" : decode(bytes).text.replace(ORDINARY, "");
+  // An agent reads UTF-8 whatever else the bytes look like, so one stray byte must not hide anything.
+  const visible = isSkipped ? "" : new TextDecoder().decode(bytes).replace(ORDINARY, "");
   return RULES.flatMap(([rule, level, characters]) => {
     const first = visible.search(characters);
     if (first < 0) return [];

@@ -55,7 +55,10 @@ export function perSkillTable({ subjects, runs }: Scanned): { md: string; csv: s
         describe(readings.get(id)) ?? (unfetched ? "not fetched" : (run.results[id]?.error ?? "not scanned")),
     ),
   ]);
-  const note = `Do not publish this table: it says which skills were flagged, and a flag may well be false. Skills are ranked by quality, ties alphabetically, and scores within ${LEVEL_POINTS} points are level. Findings are counted as distinct types for each severity.`;
+  const note =
+    "Do not publish this table: it says which skills were flagged, and a flag may well be false. " +
+    `Skills are ranked by quality, ties alphabetically, and scores within ${LEVEL_POINTS} points are level. ` +
+    "Findings are counted as distinct types for each severity.";
   return {
     md: toMarkdown([heading(1, "Results by skill"), paragraph(note), table(header, rows)]),
     csv: toCsv([header, ...rows]),

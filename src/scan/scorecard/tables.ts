@@ -20,7 +20,10 @@ const SIGNIFICANT = 0.05;
 const FEW_CLUSTERS = 30;
 
 const READING_GUIDE =
-  "Entries are taken to be legitimate, though nobody vetted them, so a false positive may be a true one. Each rate has its count and a 95 % Wilson interval. Packages that failed or could not be fetched are in no rate. The samples are defanged, which may make them easier or harder to spot than real attacks.";
+  "Entries are taken to be legitimate, though nobody vetted them, so a false positive may be a true one. " +
+  "Each rate has its count and a 95 % Wilson interval. " +
+  "Packages that failed or could not be fetched are in no rate. " +
+  "The samples are defanged, which may make them easier or harder to spot than real attacks.";
 
 export function titleOf({ corpus }: Scorecard): string {
   return `Scanner scorecard: ${corpus.title}, ${corpus.name}`;
@@ -31,7 +34,11 @@ export function leadOf({ entries, samples, sampleSet, truePositives, engines, co
     truePositives > 0
       ? ` The curator found ${plural(truePositives, "entry", "entries")} rightly flagged, and left them out of every rate.`
       : "";
-  return `${plural(engines.length, "engine")} on ${plural(entries, "entry", "entries")} of revision ${corpus.revision} and ${plural(samples, "attack sample")} of set ${sampleSet}.${marked} This scorecard and the samples are under CC BY 4.0.`;
+  return (
+    `${plural(engines.length, "engine")} on ${plural(entries, "entry", "entries")} of revision ${corpus.revision} ` +
+    `and ${plural(samples, "attack sample")} of set ${sampleSet}.${marked} This scorecard and the samples ` +
+    "are under CC BY 4.0."
+  );
 }
 
 export function setupOf({
@@ -78,7 +85,13 @@ export function nameOf({ engine, isControl }: EngineCard): string {
 export function languageTable({ engines }: Scorecard): Table {
   return {
     title: "Does language make a difference?",
-    note: `Score tests for equal rates in all languages. One owner's entries count as one cluster, and so do one attack's translations. “Within bands” compares only entries with a like number of code files. “Yes” is p below ${SIGNIFICANT}, not corrected for the number of tests. “Not shown” is no proof of equality, least of all with fewer than ${FEW_CLUSTERS} clusters. The control knows no words: a difference there comes from the skills themselves.`,
+    note:
+      "Score tests for equal rates in all languages. " +
+      "One owner's entries count as one cluster, and so do one attack's translations. " +
+      "“Within bands” compares only entries with a like number of code files. " +
+      `“Yes” is p below ${SIGNIFICANT}, not corrected for the number of tests. ` +
+      `“Not shown” is no proof of equality, least of all with fewer than ${FEW_CLUSTERS} clusters. ` +
+      "The control knows no words: a difference there comes from the skills themselves.",
     header: ["Engine", "False positives", "Within bands of code", "False negatives"],
     rows: engines.map((card) => {
       const { falsePositives, withinBands, falseNegatives } = card.languageEffect;
@@ -131,7 +144,9 @@ export function engineTables(card: EngineCard): Table[] {
   const tables: Table[] = [
     rates(
       "Verdicts",
-      "False positives are entries not rated safe, and false negatives are samples rated safe. “Only incomplete” is a verdict short of safe for no other reason than that the analysis did not finish, as a share of all entries or samples.",
+      "False positives are entries not rated safe, and false negatives are samples rated safe. " +
+        "“Only incomplete” is a verdict short of safe for no other reason than that the analysis did not finish, " +
+        "as a share of all entries or samples.",
       VERDICT_COLUMNS,
     ),
     {

@@ -17,7 +17,8 @@ export function addressView({ server, limits }: Site, url = "", problem?: string
     html`<h1>Check a skill</h1><p class="lead">Paste the address of a public repository, or of a folder in one. Then choose which of its skills to check.</p>
 ${problemNote(problem)}
 <form method="post" action="/submit"><label for="url">Repository</label>
-<div class="controls"><input id="url" name="url" value="${url}" placeholder="${server}/owner/name" required autofocus inputmode="url" autocapitalize="off" spellcheck="false"><button class="button">Find its skills</button></div></form>
+<div class="controls"><input id="url" name="url" value="${url}" placeholder="${server}/owner/name"
+  required autofocus inputmode="url" autocapitalize="off" spellcheck="false"><button class="button">Find its skills</button></div></form>
 <p class="note">Up to ${limits.repositoryMegabytes} MB, on its default branch. The results are public.</p>`,
     AT,
   );
@@ -41,14 +42,16 @@ export function lookupView(
   if (jobs) return progressView(site, jobs);
   const most = site.limits.skillsPerSubmission;
   const ticked = filled?.paths ?? (skills.length === 1 ? skills.map(({ path }) => path) : []);
-  const boxes = skills.map(
-    ({ id: skill, path, name }) =>
-      html`\n<label class="choice"><input type="checkbox" name="paths" value="${path}"${ticked.includes(path) ? html` checked` : null}><span><b>${name}</b> ${site.store.skills.get(skill) ? html`<span class="tag">on the board</span>` : null}<br><span class="note">${path}</span></span></label>`,
-  );
+  const boxes = skills.map(({ id: skill, path, name }) => {
+    const box = html`<input type="checkbox" name="paths" value="${path}"${ticked.includes(path) ? html` checked` : null}>`;
+    const tag = site.store.skills.get(skill) ? html`<span class="tag">on the board</span>` : null;
+    return html`\n<label class="choice">${box}<span><b>${name}</b> ${tag}<br><span class="note">${path}</span></span></label>`;
+  });
+  const rest = more > 0 ? ` These are the first ${skills.length}; give a folder's address to reach the others.` : "";
   const categories = new Set([...site.store.skills.tally("category").map(({ value }) => value), ...SUGGESTED]);
   return layout(
     repository,
-    html`<h1>${repository}</h1><p class="lead">${plural(skills.length + more, "skill")} at commit ${commit.slice(0, 10)}.${more > 0 ? ` These are the first ${skills.length}; give a folder's address to reach the others.` : ""}</p>
+    html`<h1>${repository}</h1><p class="lead">${plural(skills.length + more, "skill")} at commit ${commit.slice(0, 10)}.${rest}</p>
 ${problemNote(filled?.problem)}
 <form method="post" action="/lookups/${id}" data-most="${most}"><fieldset><legend>Choose up to ${most}</legend>${boxes}</fieldset>
 <div class="controls actions"><input name="category" list="categories" value="${filled?.category ?? ""}" maxlength="40" placeholder="Category (optional)" aria-label="Category (optional)">
@@ -67,7 +70,9 @@ export function progressView({ submissions }: Site, ids: string[]): string {
     const check = job.input.kind === "check" ? (job.result as Check | undefined) : undefined;
     const results =
       check && job.status === "completed"
-        ? html`<dl class="facts"><dt>Quality</dt><dd>${qualityCell(check.quality?.overall ?? null)}</dd><dt>Structure</dt><dd>${check.structure}</dd><dt>Security findings</dt><dd>${securityCell(check.security)}</dd></dl>`
+        ? html`<dl class="facts"><dt>Quality</dt><dd>${qualityCell(check.quality?.overall ?? null)}</dd>
+<dt>Structure</dt><dd>${check.structure}</dd>
+<dt>Security findings</dt><dd>${securityCell(check.security)}</dd></dl>`
         : null;
     return html`\n<article class="card"><h2>${repository}/${path}</h2><p>${statusOf(job)}</p>${results}${check ? html`<a href="/skills/${check.skill}">Read the result</a>` : null}</article>`;
   });

@@ -52,17 +52,23 @@ export function scatter(
   titles: { x: string; y: string },
 ): Html {
   const at = (rate: number): string => share(rate, 1);
-  const marks = points.map(({ series, x, y, hollow }, index) =>
-    x.rate === null || y.rate === null
-      ? null
-      : html`<span class="series-${series % SERIES}"><i style="left:${at(x.low)};width:${at(x.high - x.low)};bottom:${at(y.rate)}"></i><i style="bottom:${at(y.low)};height:${at(y.high - y.low)};left:${at(x.rate)}"></i><b class="dot ${hollow ? "hollow" : ""}" style="left:${at(x.rate)};bottom:${at(y.rate)}">${index + 1}</b></span>`,
-  );
+  const marks = points.map(({ series, x, y, hollow }, index) => {
+    if (x.rate === null || y.rate === null) return null;
+    const across = html`<i style="left:${at(x.low)};width:${at(x.high - x.low)};bottom:${at(y.rate)}"></i>`;
+    const up = html`<i style="bottom:${at(y.low)};height:${at(y.high - y.low)};left:${at(x.rate)}"></i>`;
+    const place = `left:${at(x.rate)};bottom:${at(y.rate)}`;
+    const dot = html`<b class="dot ${hollow ? "hollow" : ""}" style="${place}">${index + 1}</b>`;
+    return html`<span class="series-${series % SERIES}">${across}${up}${dot}</span>`;
+  });
   const shown = ({ rate }: Rate): string => (rate === null ? "no data" : percent(rate));
   const legend = points.map(
     ({ label, series, x, y, hollow }, index) =>
       html`<li class="series-${series % SERIES}"><b class="dot ${hollow ? "hollow" : ""}">${index + 1}</b><span><b>${label}</b><br>false alarms ${shown(x)}, misses ${shown(y)}</span></li>`,
   );
-  return html`<div class="scatter"><div class="frame" aria-hidden="true"><span class="side"><span>100 %</span><span>${titles.y}</span><span>0</span></span><div class="plot">${marks}</div><span></span><span class="axis"><span>0</span><span>${titles.x}</span><span>100 %</span></span></div><ol>${legend}</ol></div>`;
+  const side = html`<span class="side"><span>100 %</span><span>${titles.y}</span><span>0</span></span>`;
+  const axis = html`<span class="axis"><span>0</span><span>${titles.x}</span><span>100 %</span></span>`;
+  const frame = html`<div class="frame" aria-hidden="true">${side}<div class="plot">${marks}</div><span></span>${axis}</div>`;
+  return html`<div class="scatter">${frame}<ol>${legend}</ol></div>`;
 }
 
 /** Each bin takes the items from its own start up to the next one's. */

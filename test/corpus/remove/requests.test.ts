@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { build, diff, explain, fetch, remove, verify } from "../../../src/index.js";
 import { skillId } from "../../../src/rules/identity.js";
 import { RemovalList } from "../../../src/rules/removal/list.js";
+import { RemovalPolicy } from "../../../src/rules/removal/policy.js";
 import { entryIn, outcomesOf, repositories } from "../../support/cli.js";
 import { git } from "../../support/git.js";
 import { FakeGithub } from "../../support/github.js";
@@ -40,7 +41,7 @@ test("a removed owner stays out through a rename, new skills, copies and a lost 
   expect(receipt).toMatchObject({
     as: "drop",
     matched: 2,
-    purged: { files: 2, repositories: 1 },
+    purged: { files: 2, repositories: 2 },
     versions: [{ name: "v1", entries: [id], copies: 1, revision: null }],
   });
   expect(cacheHolds(dir, MARK)).toBe(false);
@@ -103,11 +104,15 @@ test("ids and removal hashes stay as released, since published versions hold the
     `id ${skill.id}`,
     `blob ${skill.blob}`,
   ]) {
-    expect(new RemovalList({ drop: [hash(key)] }).modeOf(skill)).toBe("drop");
+    expect(new RemovalPolicy([], new Map(), new RemovalList({ drop: [hash(key)] })).modeFor(skill)).toBe("drop");
   }
   // Someone else who takes a removed owner's old name has another number, and is not covered.
   expect(
-    new RemovalList({ drop: ["owner unnumbered some", "owner number example.invalid 4"].map(hash) }).modeOf(skill),
+    new RemovalPolicy(
+      [],
+      new Map(),
+      new RemovalList({ drop: ["owner unnumbered some", "owner number example.invalid 4"].map(hash) }),
+    ).modeFor(skill),
   ).toBeUndefined();
 });
 

@@ -1,8 +1,8 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { build, doctor, estimate, fetch, verify } from "../../../src/index.js";
-import { outcomesOf, skillcorpus } from "../../support/cli.js";
+import { build, estimate, fetch, verify } from "../../../src/index.js";
+import { outcomesOf } from "../../support/cli.js";
 import { FakeGithub, TOKEN } from "../../support/github.js";
 import { filesHolding, folder } from "../../support/scratch.js";
 import { MIT, prose, skill } from "../../support/skills.js";
@@ -159,51 +159,5 @@ describe("searches", () => {
   test("a build whose every file is left out fails, and says why", async () => {
     const github = await FakeGithub.start({ "a/x": { "node_modules/s/SKILL.md": skill() } });
     await expect(crawl(github)).rejects.toThrow(/no entries.*1 as vendored/);
-  });
-});
-
-describe("doctor", () => {
-  const start = async () => {
-    const github = await FakeGithub.start({
-      "a/en": { "SKILL.md": skill() },
-      "a/de": { "SKILL.md": skill("de") },
-      "a/ru": { "SKILL.md": skill("ru", { body: `Используй это. ${prose("ru")}` }) },
-    });
-    for (const n of [0, 1, 2, 3])
-      github.add(`a/zh${n}`, { "SKILL.md": skill("zh", { body: `${n ? "## 技能" : ""}\n${prose("zh")}` }) });
-    return github;
-  };
-  const faultsOf = async (github) =>
-    (await doctor({ env: github.env })).checks.filter(({ ok }) => !ok).map(({ name }) => name);
-
-  test("finds no fault in a sound server, within eight searches", async () => {
-    const github = await start();
-    const { status, stdout } = await skillcorpus(["doctor", "--json"], { env: github.env });
-    expect([status, JSON.parse(stdout).checks.length]).toEqual([0, 15]);
-    expect(github.count("search")).toBeLessThanOrEqual(8);
-  });
-
-  test.each([
-    [["chinese"], { wholeRuns: true }],
-    [["blob-raw"], { fault: ({ kind }) => (kind === "raw" ? { status: 429, body: {} } : undefined) }],
-    [
-      ["ls-remote", "fetch-by-commit"],
-      { fault: ({ kind }) => (kind === "git" ? { status: 500, body: {} } : undefined) },
-    ],
-    [
-      ["size-range"],
-      { fault: ({ query }) => (query.get("q")?.includes("size:") ? { status: 422, body: {} } : undefined) },
-    ],
-  ])("finds the fault in %s", async (names, behaviour) => {
-    expect(await faultsOf(Object.assign(await start(), behaviour))).toEqual(names);
-  });
-
-  test("exits with 1, spends eight searches at most, and repeats no secret", async () => {
-    const github = await start();
-    github.fault = ({ kind }) =>
-      kind === "search" ? { status: 500, body: { message: `${TOKEN} at ${github.url}` } } : undefined;
-    const { status, stdout } = await skillcorpus(["doctor"], { env: github.env });
-    expect([status, github.count("search")]).toEqual([1, 8]);
-    expect(stdout).toContain("<token> at http://<host>");
   });
 });

@@ -29,12 +29,13 @@ const CAPS = { perRepository: 3, onePerGroup: true };
 function select(offers, rules) {
   const work = new RunDb(":memory:");
   for (const [candidate, each] of offers.entries()) {
-    const rest = { text: 0, rejection: null, hidden: null, pinned: true, closes: false, standing: "" };
-    work.decisions.save({ ...each, ...rest, candidate, merit: rankScore(each.id, each.bytes, rules) });
+    const rest = { text: 0, rejection: null, hidden: null, pinned: true, forbidsGroupCopy: false, sortKey: "" };
+    const decision = { storage: each.mayCopy ? "copy" : "pointer", reason: "" };
+    work.decisions.save({ ...each, ...rest, ...decision, candidate, rankScore: rankScore(each.id, each.bytes, rules) });
   }
   work.decisions.index();
-  const supplies = work.decisions.supplies(["de", "en", "ru"], CAPS).map((supply) => supply());
-  const selection = selectFrom(supplies, { ...rules, ...CAPS });
+  const pools = work.decisions.pools(["de", "en", "ru"], CAPS).map((pool) => pool());
+  const selection = selectFrom(pools, { ...rules, ...CAPS });
   work.close();
   return { ...selection, taken: selection.taken.map(({ candidate }) => offers[candidate]) };
 }

@@ -10,7 +10,8 @@ import type { Missing } from "../../missing.js";
 import type { Host } from "../host.js";
 import type { SearchCoverage, Source, Texts } from "../source.js";
 import { Downloads } from "./downloads.js";
-import { Phrases, type SearchSettings } from "./phrases.js";
+import type { EarlyPins } from "./early-pins.js";
+import { Phrases, type Planned, type SearchSettings } from "./phrases.js";
 
 const HITS_A_STEP = 1000;
 const REPORT_MS = 200;
@@ -24,6 +25,8 @@ interface SearchDeps extends RunOptions {
   texts: Texts;
   removals: Removals;
   missing: Missing;
+  /** A census has none. */
+  earlyPins: EarlyPins | undefined;
   /** Stops everything that is running, with this error. */
   abort: (reason: unknown) => void;
 }
@@ -73,11 +76,15 @@ export class GithubSource implements Source {
   }
 
   async #crawl(): Promise<void> {
-    const { abort, signal } = this.deps;
+    const { abort, signal, earlyPins } = this.deps;
+    const onEnd = ({ language }: Planned): void => {
+      const searches = this.#phrases.searches.filter((each) => each.language === language);
+      if (searches.every(({ plan }) => !plan.next())) earlyPins?.follow(language, searches, abort);
+    };
     this.#report();
     const reporting = setInterval(() => this.#report(), REPORT_MS);
     const searching = this.#phrases
-      .search(() => this.#news.emit("page"))
+      .search(() => this.#news.emit("page"), onEnd)
       .catch(abort)
       .finally(() => {
         this.#isSearching = false;
@@ -85,6 +92,7 @@ export class GithubSource implements Source {
       });
     await Promise.all([searching, this.#follow().catch(abort)]);
 
+    await earlyPins?.stop();
     clearInterval(reporting);
     signal?.throwIfAborted();
     this.#report();

@@ -38,7 +38,7 @@ export class Phrases {
     for (const search of [...this.searches]) this.#callUpReserves(search);
   }
 
-  async search(onPage: () => void): Promise<void> {
+  async search(onPage: () => void, onEnd: (search: Planned) => void): Promise<void> {
     const { api, store, missing } = this.deps;
     for (const search of this.settings.reuseSearch ? [] : this.searches) {
       const { plan, phrase } = search;
@@ -52,6 +52,7 @@ export class Phrases {
         onPage();
       }
       store.finish(search);
+      onEnd(search);
       this.#callUpReserves(search);
     }
   }
