@@ -49,7 +49,7 @@ test("the rules start no program, open no database and reach no server", () => {
     .filter(({ path }) => layerOf(path) === LAYERS.indexOf("rules"))
     .flatMap(({ text }) =>
       importsIn(text).filter((name) =>
-        /child_process|fs\/promises|undici|sqlite|\/(?:process|http|files)\.js/.test(name),
+        /child_process|fs\/promises|undici|sqlite|support\/(?:process|http|files)\.js/.test(name),
       ),
     );
   expect(impure).toEqual([]);

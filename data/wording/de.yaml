@@ -97,6 +97,10 @@ namesAUse:
   use: { key: "nutzung|zwecke", matches: [Lehrzwecke], not: [Werkzeuge] }
 
 choice:
+  choose:
+    key: 'doppelt lizenziert|dual[- ]?lizen|doppellizenz|wählen sie|nach (?:ihrer|deiner|eigener) wahl|\bentweder\b'
+    matches: ["Wählen Sie MIT ODER Apache"]
+    not: ["MIT und Apache"]
   either: { key: '\bwahlweise\b', matches: [wahlweise MIT], not: [MIT und Apache] }
 
 signpost:
@@ -125,3 +129,36 @@ defers:
     key: '\b(?:lies|lade)\b[^\n]{0,200}folge|kanonisch'
     matches: [Lies die Datei und folge ihr]
     not: [Lies die Datei]
+
+scopeWord:
+  common:
+    before: "^"
+    key: "die|der|das|den|dem|obige|oben|gilt|gelten|für|steht|stehen|unter|sind|ist|lizenz|lizenziert|programmcode|quellcode|inhalte|texte|dokumentation|hinweis|deckt|ab"
+    after: "$"
+    matches: ["Inhalte"]
+    not: ["Lehrzwecke"]
+
+takenFrom:
+  verb:
+    key: 'übernommen (?:von|aus)|übersetz\w+ (?:von|aus)|adaptiert (?:von|nach|aus)|ursprünglich von|originalautor'
+    matches: ["Übernommen aus beispiel/skills"]
+    not: ["Angeregt von Beispiel"]
+
+sourceLabel:
+  label:
+    before: '^\W*'
+    key: "quelle|basiert auf|basierend auf"
+    matches: ["Quelle: beispiel/skills"]
+    not: ["Prüfe die Quelle"]
+
+creditsTitle:
+  title:
+    key: "quellen|herkunft|drittanbieter"
+    matches: ["Quellen"]
+    not: ["Installation"]
+
+gathers:
+  from-others:
+    key: 'aus (?:verschiedenen|öffentlichen) (?:quellen|repositor\w+) (?:gesammelt|zusammengetragen)'
+    matches: ["Aus verschiedenen Quellen gesammelt"]
+    not: ["Von uns geschrieben"]

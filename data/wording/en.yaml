@@ -1,6 +1,22 @@
 # Phrases in English. docs/architecture.md says how to add one.
 
 ban:
+  no-one-may-copy:
+    before: '\b(?:(?:nobody|no one) (?:may|is (?:allowed|permitted) to)|not (?:allowed|permitted|authori[sz]ed) to|(?:forbidden|prohibited) to) (?:re-?)?'
+    key: "copy|distribute|reproduce|share|publish|sell"
+    after: '\b'
+    matches: ["You are not allowed to copy this skill", "Nobody may share it"]
+    not: ["You are allowed to copy it"]
+  may-not-be-passed-on:
+    before: '\b(?:may|must|shall|can) ?(?:not|never) be (?:\w+,? ){0,3}?'
+    key: "passed on|duplicated|published|disclosed|forwarded|sublicensed|given to|transferred"
+    matches: ["This skill may not be passed on"]
+    not: ["It may be passed on"]
+  is-not-to-be:
+    before: '\b(?:not|never) (?:to be|for) (?:\w+ ){0,2}?(?:re-?)?'
+    key: "distribut|reproduc|copied|copying|shared|sharing|published|passed on|duplicated"
+    matches: ["This skill is not to be distributed", "Not for public distribution"]
+    not: ["It is not a distributed system"]
   not-to-be-passed-on:
     before: '\b(?:(?:may|must|shall|can|should) ?(?:not|never)|not (?:for|to be|allowed|permitted|licensed)|no)\b[^.;]{0,40}\b'
     key: "redistribut|republish|resell|resale|resold|be (?:copied|sold|shared|distributed|reproduced)|commercial(?:ly| use| purpos)"
@@ -269,3 +285,81 @@ defers:
     key: '\b(?:read|load|open|see)\b[^\n]{0,200}\bfollow\b|\bfollow (?:the |all )?(?:\w+ )?instructions (?:in|at|from)\b'
     matches: [Read core/SKILL.md and follow it]
     not: [Read core/SKILL.md for background]
+
+scopeWord:
+  common:
+    before: "^"
+    key: "while|above|covers?|covered|program|source|content|contents|agent|repository|repo|documentation|docs|prose|prompts?|scripts?|stated|note|dual|licensing|maintainers|please|more|attribution|boundaries|including|markdown|folder|directory|written|material|materials|assets|examples?|everything|else|apply|here|information|whereas|both|such|instructions|provided|made|international"
+    after: "$"
+    matches: ["documentation"]
+    not: ["evaluation"]
+
+unlessStated:
+  otherwise:
+    key: '(?:unless|except (?:where|as)) (?:otherwise (?:\w+ed)|(?:\w+ed) otherwise)'
+    matches: ["unless otherwise specified"]
+    not: ["unless you pay"]
+
+takenFrom:
+  verb:
+    before: '\b'
+    key: '(?:adapted|copied|forked|imported|vendored|ported|translated|mirrored|synced|taken|derived|sourced|modified|extracted)(?: \w+){0,3}? from|(?:fork|port|translation|adaptation|mirror|copy) of|originally (?:\w+ )?(?:by|from|at|in)|original (?:skill|author|source|repo\w*|version|by)|upstream(?: \w+)?\W{0,3}:'
+    matches: ["Adapted from example/skills", "Original author: Example"]
+    not: ["Inspired by Example"]
+
+sourceLabel:
+  label:
+    before: '^\W*'
+    key: "source|based on|credits?|from|via"
+    after: '\b'
+    matches: ["**Source:** example/skills"]
+    not: ["See the source"]
+
+creditsTitle:
+  title:
+    before: '\b'
+    key: "credits?|sources|attributions?|third[- ]?party|upstream|vendored|external skills|imported|provenance"
+    after: '\b'
+    matches: ["Credits & Sources"]
+    not: ["Resources"]
+
+gathers:
+  belong-to-authors:
+    before: '\b(?:all|most|each|every)\b[^.]{0,40}\b'
+    key: "belongs? to|retains?|remains? with|owned by|copyright of"
+    after: '[^.]{0,30}\b(?:original|respective|upstream) (?:authors?|owners?|creators?|licen)'
+    matches: ["All skills belong to their original authors"]
+    not: ["All skills belong to the team"]
+  from-others:
+    before: '\bskills\b[^.]{0,50}\b'
+    key: "collected|gathered|aggregated|mirrored|sourced|curated|synced|scraped|crawled"
+    after: '(?: \w+)? from (?:across |around )?(?:the |various |multiple |many |other |\d+\+? )*(?:community|github|web|internet|open[- ]source|public|sources|repos|clawhub|skills\.sh|authors)'
+    matches: ["Skills collected from various sources"]
+    not: ["Skills collected from our daily work"]
+  aggregates:
+    before: '\b(?:this|the) (?:repo\w*|collection|project|library|catalog\w*) (?:\w+ ){0,2}?'
+    key: "aggregates|mirrors|gathers|collects|is (?:an? )?(?:mirror|archive|aggregation) of"
+    after: '\b[^.]{0,80}\b(?:skills|community|from)\b'
+    matches: ["This repository aggregates skills from the community"]
+    not: ["This skill aggregates logs from servers"]
+
+noAuthor:
+  nobody:
+    before: '^\W*(?:the |an? )?'
+    key: 'claude|codex|gpt|chatgpt|gemini|copilot|cursor|hermes|openclaw|manus|ai\b|agent\b|assistant|auto|generated|system|user|me$|self|team$|internal|local|custom|project|unknown|anonymous|none|n/a|your|author|todo|community|contributors|skill[- ]?creator'
+    matches: ["Claude Code", "Your Name"]
+    not: ["Example Labs"]
+
+knownPublisher:
+  company:
+    before: '^\W*'
+    key: "anthropics?|openai|vercel|microsoft|google|supabase|hashicorp|cloudflare|nvidia|stripe|remotion|openspec"
+    after: '\b'
+    matches: ["vercel"]
+    not: ["Example Labs"]
+
+secretPlaceholder:
+  words:
+    key: 'example|sample|dummy|fake|placeholder|your|change[-_]?me|replace|redacted|insert|test[-_]|[-_]test|mock|demo|passw|secret|here|xxxx|0000|\*\*\*|\.\.\.|1234|abcd|qwerty|deadbeef|a1b2c3|[<{$%]'
+    matches: ["sk-your-key-here", "AKIAIOSFODNN7EXAMPLE"]
+    not: ["q7Lm2Zr9"]

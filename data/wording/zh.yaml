@@ -90,6 +90,10 @@ namesAUse:
   use: { key: "用途|使用|[学學][习習]|研究", matches: [学习版], not: [工具箱] }
 
 choice:
+  choose:
+    key: "[选選][择擇]|二[选選]一|[双雙]重?授[权權]"
+    matches: ["您可以选择其中之一"]
+    not: ["同时适用"]
   either: { key: "任[选選]|[双雙]重?[许許]可", matches: [任选其一], not: [同时适用] }
 
 signpost:
@@ -121,3 +125,36 @@ defers:
     key: '[读讀][取]?[^\n]{0,120}(?:遵循|[执執]行|按照)|包[装裝]器|[转轉][发發]'
     matches: [读取该文件并遵循]
     not: [读取该文件]
+
+scopeWord:
+  common:
+    before: "^(?:"
+    key: "上述|以上|本|项目|仓库|的|中|程序|源|代码|技能|文档|内容|文件|适用于?|采用|使用|遵循|依据|许可证?|协议|授权|发布|部分|和|与|则|注"
+    after: ")+$"
+    matches: ["技能文档采用"]
+    not: ["仅供学习"]
+
+takenFrom:
+  verb:
+    key: "(?:改[编編]|翻[译譯]|[转轉][载載]|搬[运運]|移植|修改|fork ?)自|原作者|原始?(?:仓库|项目|地址|技能)"
+    matches: ["改编自 example/skills"]
+    not: ["受到启发"]
+
+sourceLabel:
+  label:
+    before: '^[^一-鿿\w]*'
+    key: "[来來]源|[来來]自|基[于於]"
+    matches: ["来源：example/skills"]
+    not: ["检查来源"]
+
+creditsTitle:
+  title:
+    key: "[来來]源|第三方|上游"
+    matches: ["技能来源"]
+    not: ["安装"]
+
+gathers:
+  from-others:
+    key: "(?:收集|整理|搬[运運]|[汇匯][总總]|采集)自(?:网|網|互[联聯]|各|社[区區]|开源| ?github)|版[权權][归歸]原作者"
+    matches: ["技能收集自网络"]
+    not: ["收集用户需求"]

@@ -3,10 +3,12 @@ import type { Command } from "commander";
 import type { Estimate } from "../crawl/estimate.js";
 import type { BuildOptions } from "../crawl/settings.js";
 import { FUNNEL_HEADER, funnelCells } from "../format/funnel.js";
-import { type Manifest, sourcesOf } from "../format/schema.js";
+import { type Entry, type Manifest, sourcesOf } from "../format/schema.js";
 import { POLICIES } from "../rules/license/policies.js";
+import type { Provenance } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { PROFILES } from "../rules/skill/profiles.js";
+import { Tally } from "../support/collections.js";
 import { duration, number, plural } from "../support/text.js";
 import { addLimit, choice, columns, commaSeparated, define, perform, repeated, wholeNumber } from "./command.js";
 
@@ -14,6 +16,8 @@ type Flags = BuildOptions & { json?: boolean; dryRun?: boolean; limit?: Record<s
 type Summary = Pick<Manifest, "name" | "settings" | "funnel" | "coverage" | "removed" | "missing"> & {
   folder: string;
   entries: number;
+  /** Repositories that the evidence names and that this build did not read, the most named first. */
+  upstreams: string[];
 };
 
 export function addBuild(program: Command): void {
@@ -38,6 +42,8 @@ export function addBuild(program: Command): void {
       "read a repository, a folder of them, a URL, owner/name, a list or a GitSkills table; may repeat",
       repeated,
     )
+    .option("--reference <source>", "read a source only as evidence of who wrote what; may repeat", repeated)
+    .option("--assume-public", "take every local clone to be of a public repository")
     .option("--search", "search GitHub as well as reading --from")
     .option("--prefer <owner>", "let this owner's skills stand for their duplicates; may repeat", repeated)
     .option("--sample", "read the built-in sample repositories")
@@ -72,14 +78,32 @@ export function addBuild(program: Command): void {
           const message = !sourcesOf(manifest).includes("sample") && citationWarning(manifest.about);
           if (message) run.onProgress?.({ type: "warning", message });
           const { name, settings, funnel, coverage, removed, missing, entries } = manifest;
-          return { folder, name, entries: entries.length, settings, funnel, coverage, removed, missing };
+          const upstreams = unreadUpstreams(entries, flags.reference);
+          return { folder, name, entries: entries.length, upstreams, settings, funnel, coverage, removed, missing };
         },
         summaryLines,
       );
     });
 }
 
-function summaryLines({ folder, entries, settings, funnel, coverage, removed, missing }: Summary): string[] {
+const UPSTREAMS_SHOWN = 5;
+
+function unreadUpstreams(entries: Entry[], references: string[] = []): string[] {
+  const shown = entries.flatMap(({ provenance }) => provenance ?? []);
+  const isRead = ({ evidence }: Provenance): boolean =>
+    evidence.some(({ sign }) => sign === "reference" || sign === "earlier-duplicate");
+  const read = [
+    ...entries.map(({ repository }) => repository),
+    ...shown.filter(isRead).map(({ upstream }) => upstream),
+  ];
+  const named = shown.flatMap(({ upstream = "" }) => (/^[\w-]+\/[\w.-]+$/.test(upstream) ? upstream : []));
+  const unread = named.filter((name) => !read.includes(name) && !references.includes(name));
+  return Tally.of(unread, String)
+    .ranked()
+    .map(([name]) => name);
+}
+
+function summaryLines({ folder, entries, upstreams, settings, funnel, coverage, removed, missing }: Summary): string[] {
   const partial = coverage.filter(({ complete }) => !complete).length;
   const isShort = funnel.some(({ shortfall }) => shortfall > 0);
   const notes = [
@@ -89,6 +113,8 @@ function summaryLines({ folder, entries, settings, funnel, coverage, removed, mi
         : `Too few eligible skills to fill every set of ${number(settings.perLanguage)}.`),
     partial > 0 &&
       `${partial} of ${coverage.length} searches were not listed in full; see coverage in the manifest, and --max-hits.`,
+    upstreams.length > 0 &&
+      `Some entries came from elsewhere. To find more such, add --reference ${upstreams.slice(0, UPSTREAMS_SHOWN).join(" --reference ")}`,
     removed > 0 && `Dropped on request: ${plural(removed, "skill")}.`,
     missing.length > 0 && `Published without ${plural(missing.length, "item")}; see missing in the manifest.`,
     `Built ${folder} with ${plural(entries, "entry", "entries")}. Open ${join(folder, "report.html")} to see it.`,

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Inspection, InspectOptions } from "../crawl/inspect/inspect.js";
 import { POLICIES } from "../rules/license/policies.js";
+import { describeProvenance } from "../rules/provenance/provenance.js";
 import { PROFILES } from "../rules/skill/profiles.js";
 import { number, percent } from "../support/text.js";
 import { choice, columns, commaSeparated, define, perform } from "./command.js";
@@ -45,6 +46,7 @@ function linesOf(skill: Inspection): string[] {
         ? `${skill.language}, by ${evidence.basis} (letters: ${shares(skill.shares) || "none"}; prose: ${shares(evidence.mix) || "not split"})`
         : "not read",
     ],
+    ["whose", describeProvenance(skill.provenance)],
     ["licence", `${license.spdx ?? "none recognised"}${sources.length > 0 ? ` (${sources.join("; ")})` : ""}`],
     ["stored as", `${skill.storage}: ${skill.storageReason}`],
     ...skill.licenseRemarks.map((remark) => ["", remark]),

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { Receipt, RemoveOptions, Resemblance } from "../corpus/remove/receipt.js";
+import type { CoveredEntry, Receipt, RemoveOptions, Resemblance } from "../corpus/remove/receipt.js";
+import { describeProvenance } from "../rules/provenance/provenance.js";
 import { REMOVAL_MODES } from "../rules/removal/list.js";
 import { percent, plural } from "../support/text.js";
 import { choice, define, EXIT, perform, repeated } from "./command.js";
@@ -13,12 +14,33 @@ export function addRemove(program: Command): void {
     .option("--dir <folder>", "the corpus's folder, or a service's (default: corpus)")
     .addOption(choice("--as <mode>", "leave it out, or keep it without a copy (default: drop)", REMOVAL_MODES))
     .option("--redact", "also take it out of existing versions, for a takedown")
+    .option("--dry-run", "show what would go, and whose it is, and change nothing")
     .option("--results <folder>", "scan results to purge, besides those that scan has noted; may repeat", repeated)
     .action(async (target: string, flags: RemoveOptions & { json?: boolean }) => {
       const { remove } = await import("../stores.js");
-      const { isUnknown } = await perform(flags, (run) => remove(target, { ...flags, ...run }), linesOf);
+      const { isUnknown } = await perform(
+        flags,
+        (run) => remove(target, { ...flags, ...run }),
+        flags.dryRun ? dryRunLines : linesOf,
+      );
       if (isUnknown) process.exitCode = EXIT.failed;
     });
+}
+
+function dryRunLines({ target, as, matched, entries, versions }: Receipt): string[] {
+  const reach = ({ isRequesters, reachesCopies }: CoveredEntry): string => {
+    if (!isRequesters) return "Another owner's copy of the requester's work.";
+    return reachesCopies ? "Other people's copies of it go too." : "Other people's copies of it stay.";
+  };
+  return [
+    `Removing ${target} as ${as} would cover ${plural(matched, "known skill")}.`,
+    ...entries.flatMap((entry) => [
+      `  ${entry.repository}/${entry.path}`,
+      `    ${describeProvenance(entry.provenance)}. ${reach(entry)}`,
+    ]),
+    ...versions.map((each) => `${each.name} holds ${plural(each.entries.length, "such entry", "such entries")}.`),
+    "This was a dry run, and nothing was changed.",
+  ];
 }
 
 function linesOf({ target, as, matched, delisted, purged, results, versions, holders, nearMisses }: Receipt): string[] {

@@ -33,6 +33,7 @@ export interface ExplainedSkill
   storage?: Entry["storage"];
   storageReason?: string;
   license?: Entry["license"];
+  provenance?: Entry["provenance"];
   /** Set if a request made after this version covers the skill. */
   removal?: RemovalMode | undefined;
 }
@@ -68,6 +69,7 @@ async function explainSkills(version: Version, target: Target, pending: RemovalP
       ...{ id, repository, path, language, outcome, duplicateOf },
       reason: describeOutcome(candidate),
       ...(entry && { storage: entry.storage, storageReason: describeLicense(entry), license: entry.license }),
+      provenance: entry?.provenance,
       removal: pending.modeFor(candidate),
       original: original && {
         ...original,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { LocalRepository } from "../clients/git/repository.js";
-import { GitLimitError, GitRefusedError, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
+import { GitLimitError, GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { requireIntact } from "../format/checksums.js";
 import { coveredTexts, findRemovedTextInEntry } from "../format/removals/removed-text.js";
 import type { Removals } from "../format/removals/store.js";
@@ -9,6 +9,7 @@ import type { Entry } from "../format/schema.js";
 import { FILES, licensePath, type Version } from "../format/version.js";
 import { identityOf, repositoryKey } from "../rules/identity.js";
 import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
+import { RULES_VERSION } from "../rules/skill/measure.js";
 import { groupBy } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
 import { type RunOptions, startStage } from "../support/progress.js";
@@ -16,6 +17,7 @@ import { mapInParallel } from "../support/tasks.js";
 import type { RunDb } from "./database/run/run-db.js";
 import { admit, resolveWith } from "./discover.js";
 import type { Missing } from "./missing.js";
+import type { RepositoryPinner } from "./pin/repository.js";
 import type { Open } from "./sources/plan.js";
 import type { Source } from "./sources/source.js";
 
@@ -26,6 +28,7 @@ interface BaseDeps extends RunOptions {
   cachedText: (blob: string) => Uint8Array | undefined;
   /** An outdated entry is not kept, and competes again like any other candidate. */
   isOutdated: (entry: Entry) => boolean;
+  pinner: Pick<RepositoryPinner, "catchUp">;
   removals: Removals;
   missing: Missing;
 }
@@ -43,7 +46,9 @@ export async function keepBase(db: RunDb, base: Version, deps: BaseDeps): Promis
   const step = startStage("base", pins.length, deps);
   const dead: Entry[] = [];
   const checks = mapInParallel(pins.entries(), REPOSITORIES_AT_ONCE, ([index, own]) =>
-    checkPin(own, index, deps).finally(step),
+    checkPin(own, index, deps)
+      .then((checked) => (base.manifest.rulesVersion < RULES_VERSION ? caughtUp(checked, deps) : checked))
+      .finally(step),
   );
   for await (const { entries: own, repository, holds } of checks) {
     const { row } = admit(db, repository);
@@ -57,11 +62,25 @@ export async function keepBase(db: RunDb, base: Version, deps: BaseDeps): Promis
       const removedText = matches.filter(({ isCertain }) => isCertain);
       deps.removals.addTexts(coveredTexts(removedText));
       const stage = { name: "kept", entry, removedText } as const;
-      db.candidates.save({ ...candidate, blob, queries, fetchRejection: null, stage });
+      db.candidates.save({ ...candidate, blob, queries, fetchRejection: null, isReference: false, stage });
     }
   }
   deps.missing.check();
   return dead;
+}
+
+async function caughtUp(checked: CheckedPin, { pinner, missing, removals }: BaseDeps): Promise<CheckedPin> {
+  const { repository, holds, entries } = checked;
+  const due = entries.filter((entry) => !removals.policy.drops(entry));
+  if (!holds || !due[0]) return checked;
+  try {
+    const examined = await pinner.catchUp(repository, due[0].commit, due);
+    return { ...checked, entries: [...examined, ...entries.filter((entry) => !due.includes(entry))] };
+  } catch (error) {
+    if (!isGitFailure(error)) throw error;
+    missing.add(repository, error.message);
+    return checked;
+  }
 }
 
 /** Only a pin that is known to be dead is given up. */

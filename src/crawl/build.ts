@@ -1,13 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { finishRevisions } from "../format/revision.js";
-import { loadRules, type Rules } from "../format/settings/rules.js";
+import { loadRules } from "../format/settings/rules.js";
 import { DEFAULT_DIR, type Version } from "../format/version.js";
-import { LicenseResolver } from "../rules/license/resolve.js";
 import { SkillcorpusError } from "../support/errors.js";
 import { type BuildContext, withBuildContext } from "./context.js";
 import type { RankedCandidate } from "./database/run/decisions.js";
-import { RepositoryPinner } from "./pin/repository.js";
 import { pinWaves } from "./pin/wave.js";
 import { buildTime } from "./publish/manifest.js";
 import { publish } from "./publish/publish.js";
@@ -24,7 +22,7 @@ export async function build(options: BuildOptions = {}): Promise<Version> {
   buildTime(env);
   const plan = { settings, rules, willPin: true, onLocked: () => requireFreeName(settings) };
   return withBuildContext(plan, options, async (context) => {
-    const selected = await selectAndPin(context, settings, rules);
+    const selected = await selectAndPin(context, settings);
     const { removals, cache } = context;
     return publish(selected, settings, {
       ...context,
@@ -35,21 +33,9 @@ export async function build(options: BuildOptions = {}): Promise<Version> {
   });
 }
 
-function selectAndPin(context: BuildContext, settings: Settings, { license }: Rules): Promise<Selected> {
-  const { db, open, cache, missing, classifier, writer, signal, onProgress } = context;
+function selectAndPin(context: BuildContext, settings: Settings): Promise<Selected> {
+  const { db, open, cache, missing, classifier, pinner, writer, signal, onProgress } = context;
   const { limits } = settings;
-  const pinner = new RepositoryPinner({
-    open,
-    run: context.run,
-    sightings: cache.sightings,
-    missing,
-    texts: context.measurer,
-    classifier,
-    licenses: new LicenseResolver(license),
-    license,
-    limits,
-    removals: context.removals,
-  });
   const pinWave = pinWaves(db, { pinner, sources: context.sources, writer, missing, signal, onProgress });
   const readText = async ({ candidate, repository }: RankedCandidate): Promise<Uint8Array | undefined> => {
     const { blob, stage } = db.candidates.at(candidate);

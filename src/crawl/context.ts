@@ -1,10 +1,11 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type GitOptions, requireGit } from "../clients/git/run.js";
 import { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
 import type { Rules } from "../format/settings/rules.js";
 import { readFingerprints, type Version } from "../format/version.js";
+import { LicenseResolver } from "../rules/license/resolve.js";
 import type { Fingerprint } from "../rules/skill/fingerprint.js";
 import { messageOf } from "../support/errors.js";
 import { withScratchFolder } from "../support/files.js";
@@ -13,15 +14,17 @@ import { sharedSignal } from "../support/retry.js";
 import { keepBase, requireSoundBase } from "./base.js";
 import { RunDb } from "./database/run/run-db.js";
 import { type Cache, withCache } from "./database/state/cache.js";
-import { purgeCache } from "./database/state/purge.js";
+import { purgeCache, purgeClones } from "./database/state/purge.js";
 import type { Run } from "./database/state/run.js";
 import { Classifier } from "./decide/classifier.js";
 import { DecisionWriter } from "./decide/decision-writer.js";
+import { disownBorrowed } from "./decide/disown.js";
 import { discover } from "./discover.js";
 import { Grouping } from "./group/group.js";
 import { measureTheRest } from "./measure/measure.js";
 import { Measurer } from "./measure/measurer.js";
 import { Missing } from "./missing.js";
+import { RepositoryPinner } from "./pin/repository.js";
 import type { Settings } from "./settings.js";
 import { type Open, type PlannedSources, planSources } from "./sources/plan.js";
 import type { SearchCoverage, Source } from "./sources/source.js";
@@ -44,6 +47,9 @@ interface Parts extends RunOptions {
   grouping: Grouping;
   classifier: Classifier;
   writer: DecisionWriter;
+  pinner: RepositoryPinner;
+  /** The blobs in which a secret was found. */
+  secrets: Set<string>;
 }
 
 export interface Plan {
@@ -70,11 +76,15 @@ export async function withBuildContext<Result>(
     try {
       return await withCache(plan.settings.dir, async (cache) => {
         plan.onLocked?.();
-        const parts = await assemble(plan, planned, cache, { ...git, abort: (reason) => stop.abort(reason) });
-        try {
-          return await task(await gather(plan, parts));
-        } finally {
-          await tidy(parts, git);
+        for (;;) {
+          const parts = await assemble(plan, planned, cache, { ...git, abort: (reason) => stop.abort(reason) });
+          try {
+            const context = await gather(plan, parts);
+            // A text that a request turns out not to cover has yet to be read, so the stages start again.
+            if (!disownBorrowed(context)) return await task(context);
+          } finally {
+            await tidy(parts, git);
+          }
         }
       });
     } catch (error) {
@@ -106,6 +116,7 @@ async function assemble(
     { cache, run, texts: measurer, removals, missing, abort },
   );
   mkdirSync(cache.scratch, { recursive: true });
+  rmSync(join(cache.scratch, "run.sqlite"), { force: true });
   const db = new RunDb(join(cache.scratch, "run.sqlite"));
   const grouping = new Grouping(db, join(cache.scratch, "fingerprints"), {
     ...watch,
@@ -114,7 +125,20 @@ async function assemble(
     olderFingerprint: (blob) => baseFingerprints.get(blob) ?? removals.policy.texts.get(blob)?.fingerprint ?? null,
   });
   const writer = new DecisionWriter(db, { ...watch, grouping, classifier, removals, ranking: settings });
-  return { ...watch, db, sources, open, cache, run, removals, missing, measurer, grouping, classifier, writer };
+  const secrets = new Set<string>();
+  const shared = { open, run, removals, missing, classifier };
+  const pinner = new RepositoryPinner({
+    ...shared,
+    sightings: cache.sightings,
+    texts: measurer,
+    licenses: new LicenseResolver(rules.license),
+    license: rules.license,
+    limits: settings.limits,
+    onSecrets(blobs) {
+      for (const blob of blobs) secrets.add(blob);
+    },
+  });
+  return { ...watch, ...shared, db, sources, cache, measurer, grouping, writer, pinner, secrets };
 }
 
 /** Discover, measure, group and decide. */
@@ -131,8 +155,9 @@ async function gather({ settings, willPin }: Plan, parts: Parts): Promise<BuildC
 }
 
 function keepBaseEntries(base: Version, parts: Parts): Promise<Entry[]> {
-  const { db, sources, open, cache, removals, missing, classifier, signal, onProgress } = parts;
+  const { db, sources, open, cache, removals, missing, classifier, pinner, signal, onProgress } = parts;
   return keepBase(db, base, {
+    pinner,
     sources,
     open,
     scratch: cache.scratch,
@@ -146,13 +171,17 @@ function keepBaseEntries(base: Version, parts: Parts): Promise<Entry[]> {
 }
 
 /** A failure here must neither hide the run's own error nor fail a version that is already published. */
-async function tidy({ grouping, db, measurer, removals, cache }: Parts, git: GitOptions): Promise<void> {
+async function tidy({ grouping, db, measurer, removals, cache, secrets }: Parts, git: GitOptions): Promise<void> {
   grouping.close();
   db.close();
   try {
     await measurer.close();
     await removals.save();
     await purgeCache(cache, removals.policy, { git: { ...git, signal: undefined }, sparesShared: true });
+    if (secrets.size > 0) {
+      cache.blobs.eraseContents(secrets);
+      await purgeClones(cache, [...secrets], new Set(), { ...git, signal: undefined });
+    }
   } catch (error) {
     const cure = "The next build or remove tries again.";
     warn(git, `The cache could not be tidied (${messageOf(error)}), so removed text may still be in it. ${cure}`);

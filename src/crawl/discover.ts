@@ -10,23 +10,22 @@ export async function discover(db: RunDb, sources: Source[]): Promise<void> {
     for await (const sightings of source.sightings()) {
       for (const sighting of sightings) {
         if (last?.seen !== sighting.repository)
-          last = { seen: sighting.repository, row: admit(db, sighting.repository).row };
+          last = { seen: sighting.repository, row: admit(db, sighting.repository, sighting.isReference).row };
         db.candidates.add(last.row, sighting);
       }
     }
   }
 }
 
-/** The row of a repository, with whatever a later source adds to an earlier one's word. */
-export function admit({ repositories }: RunDb, seen: SeenRepository): Repository {
+/** The row of a repository, with whatever a later source adds to an earlier one's word. A reference adds only a date. */
+export function admit({ repositories }: RunDb, seen: SeenRepository, isReference = false): Repository {
   const known = repositories.find(seen);
   if (!known) return repositories.add(seen);
   const needsNumber = known.repositoryId === null && known.state === "public" && seen.state === "unchecked";
-  if (!needsNumber && !seen.commit) return known;
-  const joined: Repository = needsNumber
-    ? { ...known, state: "unchecked" }
-    : { ...known, commit: seen.commit, gitDir: seen.gitDir };
-  repositories.save(joined);
+  let joined = known.createdAt || !seen.createdAt ? known : { ...known, createdAt: seen.createdAt };
+  if (!isReference && needsNumber) joined = { ...joined, state: "unchecked" };
+  else if (!isReference && seen.commit) joined = { ...joined, commit: seen.commit, gitDir: seen.gitDir };
+  if (joined !== known) repositories.save(joined);
   return joined;
 }
 

@@ -48,6 +48,10 @@ export interface BuildOptions extends RunOptions {
   limits?: Partial<Limits> | undefined;
   /** Read these repositories, lists or tables instead of searching GitHub. */
   from?: string[] | undefined;
+  /** Sources like those of `from`, which are read as evidence of authorship and give no entries. */
+  reference?: string[] | undefined;
+  /** Take every clone on this machine to be of a public repository. */
+  assumePublic?: boolean | undefined;
   /** Search GitHub as well as reading `from`. */
   search?: boolean | undefined;
   /** Owners or repositories whose skills stand for their groups. */
@@ -71,6 +75,8 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "source"
   name: string;
   limits: Limits;
   from: string[];
+  references: Pick<Settings, "tables" | "from">;
+  assumePublic: boolean;
   base: Version | null;
   allowMissing: boolean;
   reuseSearch: boolean;
@@ -111,6 +117,8 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     licensePolicy: pick("licensePolicy"),
     limits: limitsFrom(file.limits, given.limits),
     from,
+    references: sortSources(given.reference ?? besideCorpus(dir, file.reference), false),
+    assumePublic: given.assumePublic ?? file.assumePublic ?? false,
     base,
     allowMissing: options.allowMissing ?? false,
     reuseSearch: options.reuseSearch ?? false,
@@ -147,8 +155,7 @@ function chooseSources(
   const given = options.from ?? [];
   if (options.sample && (given.length > 0 || options.search))
     throw new UsageError("--sample and --from are two sources. Give one of them.");
-  const listed = (file.from ?? []).map((source) => (existsSync(resolve(dir, source)) ? resolve(dir, source) : source));
-  const written = given.length > 0 ? given : listed;
+  const written = given.length > 0 ? given : besideCorpus(dir, file.from);
   const isOnSample = written.length === 0 && base !== null && sourcesOf(base.manifest).includes("sample");
   const search = options.search ?? (given.length === 0 && file.search === true);
   const chosen: Sources =
@@ -157,6 +164,11 @@ function chooseSources(
   if (options.reuseSearch && chosen.sources[0] !== "github")
     throw new UsageError("--reuse-search is for a search of GitHub. Leave it out with --from or --sample.");
   return chosen;
+}
+
+/** A path in corpus.yaml starts from the corpus's folder. */
+function besideCorpus(dir: string, sources: string[] = []): string[] {
+  return sources.map((source) => (existsSync(resolve(dir, source)) ? resolve(dir, source) : source));
 }
 
 /** The kinds come in the order in which they are read. */

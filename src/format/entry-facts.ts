@@ -1,5 +1,7 @@
+import { posix } from "node:path";
 import { type CandidateFacts, type Decision, NO_OVERRIDES, type TextFacts } from "../rules/decide.js";
-import type { LicenseReason } from "../rules/license/terms.js";
+import { type LicenseReason, reasonWithoutGrant } from "../rules/license/terms.js";
+import { OWN } from "../rules/provenance/provenance.js";
 import type { RemovalMode } from "../rules/removal/list.js";
 import type { Entry } from "./schema.js";
 
@@ -9,8 +11,14 @@ export function textFactsOfEntry({ bytes, language, license, shares }: Entry): T
   return { bytes, problem: null, language, licenses, shares, forbidsCopying: false, source: null };
 }
 
-/** An entry of a later release may have a reason that this one does not know. It is a pointer either way. */
-export function termsOfEntry({ license }: Entry): NonNullable<CandidateFacts["terms"]> {
+/**
+ * An entry of a later release may have a reason that this one does not know. It is a pointer either way.
+ * A copy that has turned out to be another's stays one only if no file outside its folder granted it.
+ */
+export function termsOfEntry({ license, path }: Entry, provenance = OWN): NonNullable<CandidateFacts["terms"]> {
+  const isHostsGrant = license.files.some((file) => !file.path.startsWith(`${posix.dirname(path)}/`));
+  if (license.reason === "open" && provenance.kind !== "own" && isHostsGrant)
+    return { reason: reasonWithoutGrant(provenance), spdx: null };
   return { reason: license.reason as LicenseReason, spdx: license.spdx };
 }
 
@@ -23,6 +31,8 @@ export function factsOfEntry(entry: Entry, removal: RemovalMode | undefined): Ca
     fetchRejection: null,
     terms: termsOfEntry(entry),
     isTaggedClosed: false,
+    holdsSecret: entry.license.reason === "holds-secret",
+    isReference: false,
     isPublished: true,
     removal,
     removalInPackage: undefined,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { STORAGES } from "../rules/decide.js";
 import { ID_PATTERN } from "../rules/identity.js";
 import { POLICIES } from "../rules/license/policies.js";
+import { PROVENANCE_KINDS } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { FINGERPRINT_LENGTH } from "../rules/skill/fingerprint.js";
 import { PROFILES } from "../rules/skill/profiles.js";
@@ -26,6 +27,15 @@ const repositoryFields = {
   repositoryId: count.nullable().describe("The host's number for the repository; null where the source has none"),
   ownerId: count.nullable().describe("The host's number for the owner; null where the source has none"),
 };
+
+export const datesSchema = z.object({ committed: z.string().optional(), created: z.string().optional() });
+
+const provenanceSchema = z.object({
+  kind: z.enum(PROVENANCE_KINDS),
+  evidence: z.array(z.object({ sign: z.string(), path: z.string().optional() })),
+  upstream: z.string().optional().describe("The owner/name that it came from, or the name of a registry or collection"),
+  author: z.string().optional(),
+});
 
 export const entrySchema = z.object({
   id: idSchema.describe("Stable across versions and renames, and safe as a folder name"),
@@ -73,6 +83,8 @@ export const entrySchema = z.object({
     .optional()
     .describe("What SKILL.md names outside its folder, from the repository's root"),
   lfsFiles: z.array(z.string()).optional().describe("Files that are only Git LFS pointers"),
+  provenance: provenanceSchema.optional().describe("Whose work it is. Versions of earlier releases lack the field"),
+  dates: datesSchema.optional().describe("When it was first committed there, and when its repository was made"),
   installedFrom: z.string().optional().describe("The other owner's repository that it says it came from"),
   originalBecause: z.string().optional().describe("Why it stands for its duplicates, if it has any"),
   possibleTranslations: z.array(idSchema).optional().describe("Entries of the same name in other languages"),

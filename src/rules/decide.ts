@@ -1,6 +1,7 @@
 import { allowedChoice } from "./license/spdx.js";
 import type { LicenseReason, LicenseRules } from "./license/terms.js";
 import type { Rejection } from "./outcome.js";
+import type { Holder } from "./provenance/duplicates.js";
 import { isDrop, type RemovalMode } from "./removal/list.js";
 import { type EligibilityRules, rejectionOf } from "./select/eligibility.js";
 import type { SeenRepository } from "./sighting.js";
@@ -35,6 +36,9 @@ export interface CandidateFacts {
   terms: { reason: LicenseReason; spdx: string | null } | null;
   /** One of its package's files has an SPDX tag that forbids copying. */
   isTaggedClosed: boolean;
+  holdsSecret: boolean;
+  /** A source of evidence listed it, and it can be no entry. */
+  isReference: boolean;
   /** It is an entry of a published version, and keeps its pin. */
   isPublished: boolean;
   /** What was asked for the skill or its text. */
@@ -50,6 +54,8 @@ export interface GroupFacts {
   removal: RemovalMode | undefined;
   /** The terms of a member forbid copying, and bind the others. */
   isRestrictive: boolean;
+  /** Those of its members that may have written the text. They are known once selection has reached the group. */
+  holders: Holder[];
 }
 
 export interface DecisionPolicy extends EligibilityRules {
@@ -61,13 +67,13 @@ export interface Decision {
   /** The first rule that it breaks, or null if it is eligible. */
   rejection: Rejection | null;
   /** Why no version may name it. */
-  hidden: "private" | "removed" | "gone" | null;
+  hidden: "private" | "removed" | "gone" | "reference" | null;
   /** Until the candidate is pinned, this and `reason` are a guess for ranking. */
   storage: Storage;
   reason: LicenseReason;
 }
 
-export const ALONE: GroupFacts = { removal: undefined, isRestrictive: false };
+export const ALONE: GroupFacts = { removal: undefined, isRestrictive: false, holders: [] };
 export const NO_OVERRIDES: Overrides = { isExcluded: false, language: undefined, storage: undefined };
 
 export function decide(candidate: CandidateFacts, group: GroupFacts, policy: DecisionPolicy): Decision {
@@ -86,8 +92,9 @@ export function isEligible({ rejection, hidden }: Decision): boolean {
   return rejection === null && hidden === null;
 }
 
-function hiddenReason({ repository, removal }: CandidateFacts, group: GroupFacts): Decision["hidden"] {
+function hiddenReason({ repository, removal, isReference }: CandidateFacts, group: GroupFacts): Decision["hidden"] {
   if (repository.state === "private") return "private";
+  if (isReference) return "reference";
   if (isDrop(removal) || isDrop(group.removal)) return "removed";
   if (repository.state === "gone") return "gone";
   return null;
@@ -103,9 +110,10 @@ function firstRejection(candidate: CandidateFacts, language: string | null, rule
   return rejectionOf({ path, fork: repository.fork, language, measurement: text }, rules);
 }
 
-/** The curator can overrule what the licence rules found, and nobody can overrule a removal request. */
+/** The curator can overrule what the licence rules found, and nobody can overrule a secret or a removal request. */
 function storageReason(candidate: CandidateFacts, group: GroupFacts, rules: LicenseRules): LicenseReason {
   const { storage: chosen } = candidate.overrides;
+  if (candidate.holdsSecret) return "holds-secret";
   if (chosen === "pointer") return "curator";
   const own = chosen ? "open" : ownReason(candidate, rules);
   if (own !== "open") return own;

@@ -12,6 +12,8 @@ export interface SeenRepository extends RepositoryIdentity {
   former: RepositoryIdentity | null;
   /** Its name in the table that listed it, once it has been checked. */
   tableName?: string | undefined;
+  /** What its host calls a repository that was listed by name. A request for any of these covers it. */
+  aliases?: RepositoryIdentity[] | undefined;
   fork: boolean;
   /** The host's guess, used only to rank skills that are not pinned yet. */
   licenseHint: string | null;
@@ -33,6 +35,7 @@ export interface Sighting {
   /** When it was first committed there. */
   since?: string | undefined;
   fetchRejection?: Rejection | undefined;
+  isReference?: boolean | undefined;
 }
 
 export function seenRepository(
@@ -56,5 +59,6 @@ export function seenRepository(
 
 /** Every identity under which a request may name it. */
 export function identitiesOf(repository: SeenRepository): RepositoryIdentity[] {
-  return repository.former ? [repository, repository.former] : [repository];
+  const { former, aliases = [] } = repository;
+  return [repository, ...(former ? [former] : []), ...aliases];
 }

@@ -1,17 +1,31 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
+import { build } from "../../src/crawl/build.js";
 import { verify } from "../../src/index.js";
+import { entryIn } from "../support/cli.js";
+import { executable } from "../support/git.js";
+import { FakeGithub } from "../support/github.js";
 import { folder } from "../support/scratch.js";
-
-let version;
-let copy;
+import { MIT, skill } from "../support/skills.js";
 
 function copyOfVersion() {
   const root = folder();
   cpSync(version.folder, root, { recursive: true });
   return root;
 }
+
+let version;
+let copy;
+
+beforeAll(async () => {
+  const github = await FakeGithub.start({
+    "open/x": { LICENSE: MIT, "a/SKILL.md": skill(), "a/run.sh": executable("true\n") },
+    "closed/x": { "a/SKILL.md": skill("de"), "b/SKILL.md": skill() },
+  });
+  version = await build({ dir: folder(), env: github.env, perLanguage: 4 });
+  copy = entryIn(version, "open/x");
+});
 
 describe("verify", () => {
   const flipByte = (path, at) => {

@@ -7,7 +7,7 @@ test.each([
   ["emoji sequences", "👩\u200d💻 👩🏽\u200d🔬 ❤\ufe0f\u200d🔥 👨\u200d👩\u200d👧 1\ufe0f\u20e3", []],
   ["the flag of Wales", "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}", []],
   ["Persian spelling", "می\u200cخواهم", []],
-  ["a picture", Buffer.from([0x89, 0x50, 0, 0, 0xe2, 0x80, 0x8b]), []],
+  ["a picture", Buffer.from([0x89, 0x50, 0, 0, 0, 0xe2, 0x80, 0x8b]), []],
   ["a later byte order mark", "a\ufeffb", ["zero-width"]],
   ["a joiner between letters", "a\u200db", ["zero-width"]],
   ["a zero-width space beside a stray byte", Buffer.from([0x61, 0xff, 0xe2, 0x80, 0x8b]), ["zero-width"]],

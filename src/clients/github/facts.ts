@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { ownerOf } from "../../rules/identity.js";
 import { RefusedError, RetryableError } from "../../support/errors.js";
+import { askOnce, type HttpOptions } from "../../support/http.js";
 import { encodePath } from "../../support/text.js";
+import { tryParseJson } from "../../support/validate.js";
 import { bodyOf, describe, type GithubApi } from "./api.js";
+import { endpointsFrom } from "./endpoints.js";
 import type { RawFiles } from "./raw.js";
 import { complaintIn, isPolicyRefusal, type Reply } from "./replies.js";
 import { type Hit, repositoryName } from "./search.js";
@@ -121,8 +124,21 @@ function askAnonymously(api: GithubApi, repository: number | string): Promise<Fa
 }
 
 function factsIn(reply: Reply): Facts {
-  if (isGone(reply)) return { state: "gone" };
-  const found = bodyOf(reply, restRepository);
+  return isGone(reply) ? { state: "gone" } : factsOfRecord(bodyOf(reply, restRepository));
+}
+
+/** Asks once and never waits, for work that can go on without an answer. Null if there is none. */
+export async function lookUpFacts(name: string, token: string | null, options: HttpOptions): Promise<Facts | null> {
+  const url = `${endpointsFrom(options.env).api}${routeTo(name)}`;
+  const answer = await askOnce(url, token ? { authorization: `token ${token}` } : {}, options);
+  if (!answer) return null;
+  if ([404, 410, 451].includes(answer.status)) return { state: "gone" };
+  const found = answer.status === 200 ? restRepository.safeParse(tryParseJson(answer.text)).data : undefined;
+  if (found) return factsOfRecord(found);
+  return token ? lookUpFacts(name, null, options) : null;
+}
+
+function factsOfRecord(found: z.infer<typeof restRepository>): Facts {
   if (found.private) return { state: "private" };
   return {
     state: "public",

@@ -35,10 +35,10 @@ export async function measureImpact(
   const demoted = entries.filter((entry) => !gone.includes(entry) && entry.storage === "copy");
   const candidates = new Map(entries.map(({ id, blob }) => [id, blob]));
   const droppedEntries = new Set(gone.filter((entry) => policy.drops(entry)).map(({ id }) => id));
+  const droppedTexts = new Set(gone.filter(({ blob }) => policy.dropsText(blob)).map(({ id }) => id));
   const unnamed = new Set(droppedEntries);
   for await (const candidate of readCandidates(version)) {
-    const repeatsDropped =
-      droppedEntries.has(candidate.duplicateOf ?? "") && candidate.originalBecause !== "contains-it";
+    const repeatsDropped = droppedTexts.has(candidate.duplicateOf ?? "") && candidate.originalBecause !== "contains-it";
     const mode = policy.modeFor(candidate);
     if (mode || repeatsDropped) candidates.set(candidate.id, candidate.blob);
     if (isDrop(mode) || repeatsDropped) unnamed.add(candidate.id);

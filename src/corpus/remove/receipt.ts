@@ -1,4 +1,6 @@
 import type { RemovedTextMatch } from "../../format/removals/removed-text.js";
+import type { Entry } from "../../format/schema.js";
+import type { Provenance } from "../../rules/provenance/provenance.js";
 import type { RemovalMode } from "../../rules/removal/list.js";
 import type { RunOptions } from "../../support/progress.js";
 import type { Lookup } from "./identify.js";
@@ -8,6 +10,8 @@ export interface RemoveOptions extends RunOptions {
   as?: RemovalMode | undefined;
   /** Also take it out of the versions that exist. */
   redact?: boolean | undefined;
+  /** Say what would go, and change nothing. */
+  dryRun?: boolean | undefined;
   /** Folders of scan results to purge, besides those that `scan` has noted in the corpus. */
   results?: string[] | undefined;
 }
@@ -18,7 +22,19 @@ export interface Resemblance extends Pick<RemovedTextMatch, "path" | "share"> {
   repository: string;
 }
 
+/** An entry that a request covers. */
+export interface CoveredEntry extends Pick<Entry, "id" | "repository" | "path"> {
+  provenance: Provenance;
+  /** It lies at the requester's place, and is not someone else's copy. */
+  isRequesters: boolean;
+  /** The request also reaches other people's copies of its text. */
+  reachesCopies: boolean;
+}
+
 export interface Receipt {
+  /** Nothing was recorded or purged. */
+  isDryRun: boolean;
+  entries: CoveredEntry[];
   target: string;
   /** An earlier request for the same target stands, if it is the stricter. */
   as: RemovalMode;

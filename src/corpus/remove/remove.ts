@@ -8,18 +8,19 @@ import { finishRevisions } from "../../format/revision.js";
 import { DEFAULT_DIR, listVersions } from "../../format/version.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
+import { provenanceOf } from "../../rules/provenance/provenance.js";
 import { DEFAULT_MODE, REMOVAL_MODES, type RemovalMode } from "../../rules/removal/list.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { type RemovalRequest, requestKey } from "../../rules/removal/request.js";
 import { formatTarget, requireTarget, skillRef, type Target } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js";
-import { isFolder } from "../../support/files.js";
+import { isFolder, withScratchFolder } from "../../support/files.js";
 import { warn } from "../../support/progress.js";
 import { lookUpIds, settleBranch } from "./identify.js";
 import type { RemovalImpact } from "./impact.js";
-import type { Receipt, RemoveOptions } from "./receipt.js";
-import type { Purged, PurgeScope, Store } from "./store.js";
+import type { CoveredEntry, Receipt, RemoveOptions } from "./receipt.js";
+import { heldBy, type Purged, type PurgeScope, type Store } from "./store.js";
 import { surveyRequest } from "./survey.js";
 
 /** Records a removal request, and has each of the stores take out what it covers. */
@@ -30,8 +31,9 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
   const git = { ...DEFAULT_LIMITS, env, signal };
   await requireGit(git);
 
-  return withCache(dir, async (cache) => {
-    await finishRevisions(dir);
+  const { dryRun = false } = options;
+  return (dryRun ? withCacheIfAny : withCache)(dir, async (cache) => {
+    if (!dryRun) await finishRevisions(dir);
     const versions = (await listVersions(dir)).reverse();
     const target = await settleBranch(asked, versions, () => cache.sightings.all());
     const lookup = await lookUpIds(target, versions, env, signal);
@@ -42,33 +44,26 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
     }
     const removals = await Removals.load(dir, known, [{ target, as, ...lookup.ids }]);
     const request = removals.policy.requests.find(({ key }) => key === requestKey(target)) as RemovalRequest;
-    await recordRequest(dir, {
-      target,
-      as: request.as,
-      date: new Date().toISOString().slice(0, 10),
-      ...request.hostIds[0],
-    });
-    await removals.save();
+    if (!dryRun) {
+      const date = new Date().toISOString().slice(0, 10);
+      await recordRequest(dir, { target, as: request.as, date, ...request.hostIds[0] });
+      await removals.save();
+    }
 
     const { policy, impacts, ...resemblances } = await surveyRequest(request.key, removals.policy, versions, cache);
     const droppedIds = new Set(
       impacts.flatMap(({ gone, version }) => [...gone, ...version.manifest.tombstones].map(({ id }) => id)),
     );
     const covered = countCovered(policy.only(request.key), impacts, cache);
-    const purged = await purgeAll(stores, policy, {
-      dir,
-      cache,
-      git,
-      request: request.key,
-      impacts,
-      droppedIds,
-      results,
-      redact,
-    });
+    const scope = { dir, cache, git, request: request.key, impacts, droppedIds, results, redact };
+    const purged = dryRun ? untouched(impacts) : await purgeAll(stores, policy, scope);
     const matched = covered + (purged.delisted ?? 0);
     const isKnown = matched + purged.versions.length + request.hostIds.length + request.entries.size > 0;
-    for (const message of warningsFor(target, as, request, { matched, lookup: lookup.status })) warn(options, message);
+    const warnings = dryRun ? [] : warningsFor(target, as, request, { matched, lookup: lookup.status });
+    for (const message of warnings) warn(options, message);
     return {
+      isDryRun: dryRun,
+      entries: coveredEntries(policy.only(request.key), impacts),
       target: formatTarget(target),
       as: request.as,
       matched,
@@ -90,6 +85,27 @@ function requireSoundOptions({ dir, as, results = [] }: RemoveOptions & { as: Re
 }
 
 type AllPurged = Pick<Receipt, keyof Purged>;
+
+/** A dry run must not make a cache where there is none. */
+function withCacheIfAny<Result>(dir: string, task: (cache: Cache) => Promise<Result>): Promise<Result> {
+  return existsSync(join(dir, ".cache")) ? withCache(dir, task) : withScratchFolder((empty) => withCache(empty, task));
+}
+
+function untouched(impacts: RemovalImpact[]): AllPurged {
+  const versions = impacts.filter(({ needsRedaction }) => needsRedaction).map(heldBy);
+  return { purged: { files: 0, repositories: 0 }, results: [], versions };
+}
+
+/** Each entry is listed once, as its newest version has it. */
+function coveredEntries(policy: RemovalPolicy, impacts: RemovalImpact[]): CoveredEntry[] {
+  const byId = new Map(impacts.flatMap(({ entries }) => entries).map((entry) => [entry.id, entry]));
+  return [...byId.values()].map((entry) => {
+    const { id, repository, path, blob } = entry;
+    const naming = policy.requestsNaming(entry);
+    const reachesCopies = naming.some(({ entries }) => entries.has(blob));
+    return { id, repository, path, provenance: provenanceOf(entry), isRequesters: naming.length > 0, reachesCopies };
+  });
+}
 
 /** A store that fails does not keep the others from being purged, and the removal then fails by naming it. */
 async function purgeAll(stores: Store[], policy: RemovalPolicy, scope: PurgeScope): Promise<AllPurged> {

@@ -63,18 +63,22 @@ export const VERSIONS_STORE: Store = {
   async purge(policy, { request, impacts, redact }) {
     const versions: Receipt["versions"] = [];
     for (const impact of impacts.filter(({ needsRedaction }) => needsRedaction)) {
-      const { version, entries, candidates } = impact;
-      versions.push({
-        name: version.manifest.name,
-        entries: entries.map(({ id }) => id),
-        copies: entries.filter(({ storage }) => storage === "copy").length,
-        candidates: candidates.size,
-        revision: redact ? await redactVersion(impact, policy.only(request)) : null,
-      });
+      const revision = redact ? await redactVersion(impact, policy.only(request)) : null;
+      versions.push({ ...heldBy(impact), revision });
     }
     return { versions };
   },
 };
+
+export function heldBy({ version, entries, candidates }: RemovalImpact): Receipt["versions"][number] {
+  return {
+    name: version.manifest.name,
+    entries: entries.map(({ id }) => id),
+    copies: entries.filter(({ storage }) => storage === "copy").length,
+    candidates: candidates.size,
+    revision: null,
+  };
+}
 
 /** A store for one kind of results, in every folder that the corpus has noted or the user names. */
 export function resultsStore(

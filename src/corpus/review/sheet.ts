@@ -4,6 +4,7 @@ import { describeLicense } from "../../format/reasons.js";
 import type { Candidate, Entry } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
 import { repositoryKey } from "../../rules/identity.js";
+import { describeProvenance } from "../../rules/provenance/provenance.js";
 import type { LanguageRule } from "../../rules/skill/language.js";
 import { compareText } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
@@ -78,6 +79,7 @@ function evidenceOf(item: Entry | Candidate): string {
   return [
     letters,
     `Prose: ${listed(languageEvidence.mix) || item.language}, by ${languageEvidence.basis}; function words ${percent(languageEvidence.functionWords)}.`,
+    ...(item.provenance ? [`Provenance: ${describeProvenance(item.provenance)}.`] : []),
     `Licence: ${describeLicense(item)}.`,
     ...(license.declared ? [`Declared: ${license.declared}.`] : []),
     ...license.files.map(({ path, finding }) => `${path}: ${finding}.`),

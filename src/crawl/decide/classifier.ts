@@ -6,17 +6,29 @@ import {
   type Decision,
   type DecisionPolicy,
   decide,
+  type GroupFacts,
   isEligible,
 } from "../../rules/decide.js";
-import { isOfAnotherOwner } from "../../rules/license/evidence-files.js";
+import { ownerKey } from "../../rules/identity.js";
+import { licenseUnder } from "../../rules/license/resolve.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
+import { datesOf } from "../../rules/provenance/dates.js";
+import { cluesAmong, type Holder } from "../../rules/provenance/duplicates.js";
+import { borrowed, installedFrom, type Provenance } from "../../rules/provenance/provenance.js";
 import { isDrop, type RemovalMode, strictestMode } from "../../rules/removal/list.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
-import { type Claim, sinceOf } from "../../rules/select/originals.js";
+import type { Claim } from "../../rules/select/originals.js";
 import { identitiesOf, type SeenRepository } from "../../rules/sighting.js";
 import { keysOfTarget, type SkillRef, skillRef, TargetIndex } from "../../rules/target.js";
 import type { CandidateRow } from "../database/run/candidates.js";
-import { type CandidateStage, licenseAt, removedTextAt, textOf } from "../database/run/stage.js";
+import {
+  type CandidateStage,
+  holdsSecretAt,
+  licenseAt,
+  provenanceAt,
+  removedTextAt,
+  textOf,
+} from "../database/run/stage.js";
 import type { Settings } from "../settings.js";
 import { type CorrectionSubject, Corrections } from "./corrections.js";
 
@@ -27,7 +39,18 @@ interface ClassifierDeps {
 }
 
 /** What is known of a candidate apart from its row numbers, so that `inspect` can make one too. */
-export type KnownCandidate = Pick<CandidateRow, "path" | "blob" | "since" | "fetchRejection" | "stage" | "facts">;
+export type KnownCandidate = Pick<
+  CandidateRow,
+  "path" | "blob" | "since" | "fetchRejection" | "isReference" | "stage" | "facts"
+>;
+
+export const UNEXAMINED: Omit<KnownCandidate, "path" | "blob"> = {
+  since: null,
+  fetchRejection: null,
+  isReference: false,
+  facts: null,
+  stage: { name: "found" },
+};
 
 /** Gathers the facts, corrections and removal requests that bear on a candidate, and hands them to `decide`. */
 export class Classifier {
@@ -43,20 +66,36 @@ export class Classifier {
   }
 
   decide(candidate: KnownCandidate, repository: SeenRepository, group = ALONE): Decision {
-    const { path, fetchRejection, stage } = candidate;
+    const { path, fetchRejection, isReference, stage } = candidate;
+    const provenance = this.provenanceOf(candidate, repository, group);
     const facts: CandidateFacts = {
       path,
       repository,
       text: textOf(candidate),
       fetchRejection,
-      terms: termsAt(stage),
+      terms: termsAt(stage, provenance),
+      holdsSecret: holdsSecretAt(stage),
+      isReference,
       isTaggedClosed: stage.name === "packaged" && stage.package.isTaggedClosed,
       isPublished: stage.name === "kept",
-      removal: this.#removalFor(candidate, repository),
+      removal: this.#removalFor(candidate, repository, installedFrom(provenance)),
       removalInPackage: strictestMode(removedTextAt(stage).map(({ as }) => as)),
       overrides: this.corrections.overrides(this.subjectOf(candidate, repository)),
     };
     return decide(facts, group, this.#policy);
+  }
+
+  /** Whose work it is, by its own repository and by its duplicates. */
+  provenanceOf(candidate: KnownCandidate, repository: SeenRepository, { holders }: GroupFacts): Provenance {
+    const shown = provenanceAt(candidate, repository.repository);
+    const clues = holders.length > 0 ? cluesAmong(this.holderOf(candidate, repository), holders) : [];
+    return clues.length > 0 ? borrowed(clues, shown) : shown;
+  }
+
+  holderOf(candidate: KnownCandidate, repository: SeenRepository): Holder {
+    const { preference, dates, path } = this.claimOf(candidate, repository);
+    const isPreferred = preference < this.deps.settings.prefer.length;
+    return { repository: repository.repository, path, dates, isReference: candidate.isReference, isPreferred };
   }
 
   isEligible(candidate: KnownCandidate, repository: SeenRepository): boolean {
@@ -78,13 +117,13 @@ export class Classifier {
 
   /** The evidence on whether it is an original that needs no look at other rows. */
   claimOf(candidate: KnownCandidate, repository: SeenRepository): Omit<Claim, "isInCollection" | "contentFiles"> {
-    const { path, since, facts, stage } = candidate;
+    const { path, since, stage } = candidate;
     const ranks = this.#placesOf(path, repository).flatMap((place) => this.#preferred.covering(place));
-    const isInstalled =
-      ("license" in stage && stage.license.installedFrom !== null) ||
-      Boolean(facts?.source && isOfAnotherOwner(facts.source, repository.repository));
+    const isBorrowed = provenanceAt(candidate, repository.repository).kind === "borrowed";
+    const known = stage.name === "kept" ? stage.entry.dates : undefined;
+    const dates = datesOf(path, since ?? known?.committed ?? null, repository.createdAt ?? known?.created ?? null);
     const preference = Math.min(this.deps.settings.prefer.length, ...ranks);
-    return { preference, isInstalled, since: sinceOf(path, since, repository.createdAt), path };
+    return { preference, isBorrowed, owner: ownerKey(repository), dates, path };
   }
 
   subjectOf({ path, blob, stage }: KnownCandidate, repository: SeenRepository): CorrectionSubject {
@@ -101,9 +140,12 @@ export class Classifier {
   #removalFor(
     { path, blob }: Pick<KnownCandidate, "path" | "blob">,
     repository: SeenRepository,
+    upstream?: string,
   ): RemovalMode | undefined {
     const { policy } = this.deps.removals;
-    return strictestMode(this.#placesOf(path, repository).map((place) => policy.modeFor({ ...place, blob })));
+    return strictestMode(
+      this.#placesOf(path, repository).map((place) => policy.modeFor({ ...place, blob, installedFrom: upstream })),
+    );
   }
 
   /** Most builds have no rule that could name a skill, and are spared the cost of making its ids. */
@@ -114,7 +156,8 @@ export class Classifier {
   }
 }
 
-function termsAt(stage: CandidateStage): CandidateFacts["terms"] {
+function termsAt(stage: CandidateStage, provenance: Provenance): CandidateFacts["terms"] {
   if (stage.name === "found") return null;
-  return stage.name === "kept" ? termsOfEntry(stage.entry) : stage.license.license;
+  if (stage.name === "kept") return termsOfEntry(stage.entry, provenance);
+  return licenseUnder(provenance, stage.licenses).license;
 }

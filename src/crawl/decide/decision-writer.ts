@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { coveredTexts } from "../../format/removals/removed-text.js";
 import type { Removals } from "../../format/removals/store.js";
+import { ALONE, type GroupFacts } from "../../rules/decide.js";
 import { ownerKey, skillId } from "../../rules/identity.js";
 import { originalSortKey } from "../../rules/select/originals.js";
 import { rankScore } from "../../rules/select/round-robin.js";
@@ -34,7 +36,7 @@ const REPOSITORIES_A_STEP = 200;
 
 /** The one place where decisions are written, and where what the stages return is applied to the rows. */
 export class DecisionWriter {
-  readonly #restrictiveGroups = new Set<number>();
+  readonly #reached = new Map<number, Omit<GroupFacts, "removal">>();
 
   constructor(
     private readonly db: RunDb,
@@ -97,13 +99,18 @@ export class DecisionWriter {
     return touched;
   }
 
-  /** From now on, the terms of one of its members keep every member of the group from being copied. */
-  markRestrictive(group: number): void {
-    if (this.#restrictiveGroups.has(group)) return;
-    this.#restrictiveGroups.add(group);
+  /** Has the members of a group decided anew, if what selection found in it is news. */
+  learnOf(group: number, found: Omit<GroupFacts, "removal">): void {
+    const { isRestrictive, holders } = this.factsOf(group);
+    if (isDeepStrictEqual(found, { isRestrictive, holders })) return;
+    this.#reached.set(group, found);
     const { repositories, candidates, decisions } = this.db;
     for (const member of decisions.members(group))
       this.#write(candidates.at(member.candidate), repositories.at(member.repository));
+  }
+
+  factsOf(group: number): GroupFacts {
+    return { ...ALONE, ...this.#reached.get(group), removal: this.deps.grouping.requestFor(group)?.as };
   }
 
   /** Leaves only these members to offer themselves for their group. */
@@ -120,7 +127,7 @@ export class DecisionWriter {
     const { row, path, text, stage } = candidate;
     if (text === null) throw new Error(`${candidate.blob} was never grouped`);
     const group = grouping.of(text);
-    const groupFacts = { removal: grouping.requestFor(group)?.as, isRestrictive: this.#restrictiveGroups.has(group) };
+    const groupFacts = this.factsOf(group);
     const id = skillId(repository, path);
     // A draw must not change when a table's repository gets its id, or each pin would shuffle the ranks.
     const { tableName } = repository;
@@ -140,6 +147,7 @@ export class DecisionWriter {
       hidden,
       storage,
       reason,
+      isOwn: classifier.provenanceOf(candidate, repository, groupFacts).kind === "own",
       rankScore: rankScore(drawnAs, bytes ?? 0, ranking),
       kept: stage.name === "kept",
       pinned: stage.name !== "found",

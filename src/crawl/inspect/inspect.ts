@@ -3,16 +3,17 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { describeLicense } from "../../format/reasons.js";
 import { Removals } from "../../format/removals/store.js";
 import { loadRules } from "../../format/settings/rules.js";
-import type { Decision, Storage } from "../../rules/decide.js";
+import { ALONE, type Decision, type Storage } from "../../rules/decide.js";
 import { isSkillFile } from "../../rules/identity.js";
-import { type License, LicenseResolver, type Resolved } from "../../rules/license/resolve.js";
+import { type License, LicenseResolver, licenseUnder, type Resolved } from "../../rules/license/resolve.js";
 import { OUTCOMES, type Rejection } from "../../rules/outcome.js";
+import type { Provenance } from "../../rules/provenance/provenance.js";
 import { DuplicateIndex } from "../../rules/select/groups.js";
 import { measureInTime } from "../../rules/skill/deadline.js";
 import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder } from "../../support/files.js";
-import { Classifier, type KnownCandidate } from "../decide/classifier.js";
+import { Classifier, type KnownCandidate, UNEXAMINED } from "../decide/classifier.js";
 import { Examiner } from "../pin/examiner.js";
 import { type BuildOptions, resolveSettings } from "../settings.js";
 import type { SingleTexts } from "../sources/source.js";
@@ -29,6 +30,7 @@ export interface Inspection
   rejection: Rejection | null;
   reason: string | null;
   languageEvidence: Measurement["evidence"];
+  provenance: Provenance;
   license: License;
   /** The words that speak against a copy, and those in which a licence differs from its standard text. */
   licenseRemarks: string[];
@@ -53,7 +55,8 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   const texts = new MemoryTexts(rules.measure);
   const classifier = new Classifier({ settings, license: rules.license, removals });
   const licenses = new LicenseResolver(rules.license);
-  const deps = { texts, classifier, licenses, license: rules.license, limits, removals, onSeen() {}, onAbsent() {} };
+  const unheard = { onSeen() {}, onAbsent() {}, onSecrets() {} };
+  const deps = { texts, classifier, licenses, license: rules.license, limits, removals, ...unheard };
   const examiner = await Examiner.open({ repository, store: local, tree: local.tree }, deps);
   const pinned = await examiner.resolveLicenses(await examiner.measure(candidates, []));
   const packaged = await examiner.measurePackages(pinned.filter((each) => classifier.isEligible(each, repository)));
@@ -65,11 +68,14 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   return examined.map((candidate) => {
     const measurement = texts.measurement(candidate.blob) ?? unread(0, "unreadable");
     const group = {
+      ...ALONE,
       removal: removals.policy.requestForText(candidate.blob, measurement.fingerprint)?.as,
       isRestrictive: restrictive.matching(measurement.fingerprint).length > 0,
     };
     const shownPath = isFolder(path) ? join(path, relative(folder, join(local.root, candidate.path))) : path;
-    return inspectionOf(shownPath, measurement, resolvedOf(candidate), classifier.decide(candidate, repository, group));
+    const decision = classifier.decide(candidate, repository, group);
+    const provenance = classifier.provenanceOf(candidate, repository, group);
+    return { ...inspectionOf(shownPath, measurement, resolvedOf(candidate), decision), provenance };
   });
 }
 
@@ -80,16 +86,21 @@ function candidatesAt(path: string, { root, tree }: LocalTree): KnownCandidate[]
     : tree.files.filter((file) => file.path === inTree);
   if (files.length === 0)
     throw new UsageError(`There is no SKILL.md in ${path}. Give a skill's folder, or a folder above some.`);
-  const unexamined = { since: null, fetchRejection: null, facts: null, stage: { name: "found" } } as const;
-  return files.map((file) => ({ path: file.path, blob: file.blob, ...unexamined }));
+
+  return files.map((file) => ({ path: file.path, blob: file.blob, ...UNEXAMINED }));
 }
 
 function resolvedOf({ stage, path }: KnownCandidate): Resolved {
-  if (!("license" in stage)) throw new Error(`${path} has no licence yet`);
-  return stage.license;
+  if (!("licenses" in stage)) throw new Error(`${path} has no licence yet`);
+  return licenseUnder(stage.provenance, stage.licenses);
 }
 
-function inspectionOf(path: string, measurement: Measurement, resolved: Resolved, decision: Decision): Inspection {
+function inspectionOf(
+  path: string,
+  measurement: Measurement,
+  resolved: Resolved,
+  decision: Decision,
+): Omit<Inspection, "provenance"> {
   const { name, bytes, shares, evidence, hasCodeBlocks, warnings } = measurement;
   const rejection = decision.hidden ? "removed" : decision.rejection;
   const license = { ...resolved.license, reason: decision.reason };

@@ -21,12 +21,13 @@ export async function measureTheRest(db: RunDb, sources: Source[], deps: Measure
   if (downloaders.length === 0) return;
   let unread = 0;
   const download = async (blob: string): Promise<void> => {
-    for (const { repository: row, path } of db.candidates.holding(blob, HOLDERS_TRIED)) {
+    const holders = db.candidates.holding(blob, HOLDERS_TRIED);
+    for (const { repository: row, path } of holders) {
       const repository = db.repositories.at(row);
       if (deps.removals.policy.drops(skillRef(repository, path))) continue;
       for (const source of downloaders) if (await source.download?.(repository, path, blob)) return;
     }
-    unread++;
+    if (holders.length > 0) unread++;
   };
   for (const blobs of db.candidates.blobPages()) {
     deps.signal?.throwIfAborted();

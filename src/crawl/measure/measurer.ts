@@ -4,6 +4,7 @@ import type { Removals } from "../../format/removals/store.js";
 import type { Rules } from "../../format/settings/rules.js";
 import { isDrop } from "../../rules/removal/list.js";
 import type { CoveredText } from "../../rules/removal/policy.js";
+import { holdsToken } from "../../rules/secrets/tokens.js";
 import { fingerprintFromBytes } from "../../rules/skill/fingerprint.js";
 import { type Measurement, unread } from "../../rules/skill/measure.js";
 import { sum } from "../../support/collections.js";
@@ -48,7 +49,9 @@ export class Measurer implements Texts {
   }
 
   async add(blob: string, bytes: Uint8Array): Promise<void> {
-    this.#save((await this.#measure([{ blob, bytes }])).map((measured) => ({ ...measured, bytes })));
+    // A text with a key in it is measured and not kept.
+    const kept = holdsToken(Buffer.from(bytes).toString("latin1")) ? null : bytes;
+    this.#save((await this.#measure([{ blob, bytes }])).map((measured) => ({ ...measured, bytes: kept })));
   }
 
   addOversize(blob: string, size: number): void {

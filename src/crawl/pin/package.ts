@@ -9,7 +9,14 @@ import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import type { SeenRepository } from "../../rules/sighting.js";
 import { LFS_POINTER } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
-import { type BlobStore, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE } from "../../rules/tree-file.js";
+import {
+  type BlobStore,
+  blobsOf,
+  type StreamedFile,
+  SUBMODULE_MODE,
+  SYMLINK_MODE,
+  type TreeFile,
+} from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import type { MeasuredPackage } from "../database/run/stage.js";
@@ -61,10 +68,19 @@ export async function measurePackage(
       packageBytes: bytes,
       symlinks: pathsWith(SYMLINK_MODE),
       submodules: pathsWith(SUBMODULE_MODE),
+      secrets: await secretsAmong(files, source.regular),
       removedText: matches.filter(({ isCertain }) => isCertain),
     };
   });
   return "rejection" in read ? read.rejection : read.value;
+}
+
+/** The blobs of the files that hold a secret. */
+async function secretsAmong(files: StreamedFile[], listed: TreeFile[]): Promise<string[]> {
+  const { holdsSecret } = await import("../../rules/secrets/secrets.js");
+  const paths = new Set<string>();
+  for (const { path, chunks } of files) if (await holdsSecret(chunks())) paths.add(path);
+  return blobsOf(listed.filter(({ path }) => paths.has(path)));
 }
 
 function rejectionBeforeReading(source: ReturnType<typeof gitPackage>, rules: PackageRules): Rejection | null {

@@ -5,6 +5,7 @@ import { readStoredCopy, writeArchive } from "../../format/packages/archive.js";
 import type { Entry } from "../../format/schema.js";
 import { archivePath, licensePath, type Version } from "../../format/version.js";
 import { filledText } from "../../rules/license/templates.js";
+import { creditFor, provenanceOf } from "../../rules/provenance/provenance.js";
 import { type BlobStore, blobsOf } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { SkillcorpusError } from "../../support/errors.js";
@@ -36,7 +37,7 @@ export async function writeCopies(draft: string, chosen: Chosen[], deps: CopyDep
 }
 
 function writeCopy(git: BlobStore, entry: Entry, copy: NonNullable<Chosen["copy"]>, draft: string): Promise<void> {
-  const holder = `the authors of ${entry.installedFrom ?? `${entry.repository}/${entry.path}`}`;
+  const holder = creditFor(provenanceOf(entry), `${entry.repository}/${entry.path}`);
   return git.withFiles([...copy.files, ...copy.texts], async (files) => {
     await writeArchive(join(draft, archivePath(entry.id)), files.slice(0, copy.files.length));
     const texts = [

@@ -3,6 +3,8 @@ import { webUrl } from "../../clients/git/address.js";
 import { withStorage } from "../../format/entry-facts.js";
 import type { Entry } from "../../format/schema.js";
 import { identityOf } from "../../rules/identity.js";
+import { licenseUnder, type Resolved } from "../../rules/license/resolve.js";
+import { installedFrom } from "../../rules/provenance/provenance.js";
 import type { OriginalReason } from "../../rules/select/originals.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
@@ -10,9 +12,10 @@ import { compareText, Tally } from "../../support/collections.js";
 import type { StoredDecision } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { RunDb } from "../database/run/run-db.js";
-import type { CandidateStage } from "../database/run/stage.js";
+import type { MeasuredPackage } from "../database/run/stage.js";
 import type { Classifier } from "../decide/classifier.js";
 import { describeCorrection } from "../decide/corrections.js";
+import type { DecisionWriter } from "../decide/decision-writer.js";
 import type { Selected } from "../select/select.js";
 import type { NamedCandidate } from "./outcomes.js";
 
@@ -26,10 +29,10 @@ export interface Chosen {
 
 interface EntryDeps {
   classifier: Classifier;
+  writer: Pick<DecisionWriter, "factsOf">;
   measurement: (blob: string) => Measurement | undefined;
 }
 
-type Packaged = Extract<CandidateStage, { name: "packaged" }>;
 type Duplicates = Pick<Entry, "copies" | "originalBecause">;
 
 /** The selected skills, by language and then in reading order. */
@@ -59,12 +62,17 @@ export function chooseEntries(
   );
 }
 
-function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, measurement }: EntryDeps): Chosen {
+function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, measurement, writer }: EntryDeps): Chosen {
   const { candidate, repository, decision } = named;
   const { stage } = candidate;
   const correction = classifier.corrections.license(classifier.subjectOf(candidate, repository));
+  const provenance = classifier.provenanceOf(candidate, repository, writer.factsOf(decision.group));
+  const { dates } = classifier.claimOf(candidate, repository);
   const corrected = (entry: Entry): Entry => ({
     ...withLanguage(entry, decision.language),
+    provenance,
+    dates,
+    installedFrom: installedFrom(provenance),
     license: { ...entry.license, ...(correction && describeCorrection(correction, entry.license.spdx)) },
   });
   if (stage.name === "kept")
@@ -73,9 +81,13 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, mea
   const measured = measurement(candidate.blob);
   if (stage.name !== "packaged" || !measured)
     throw new Error(`${decision.id} was selected before its package was read`);
-  const standardTexts = correction ? classifier.corrections.standardTexts(correction) : stage.license.standardTexts;
-  const copy = { files: stage.package.files, texts: stage.license.texts, standardTexts };
-  const entry = newEntry(named, stage, measured, { ...duplicates, shipped: shippedNames(copy) });
+  const license = licenseUnder(provenance, stage.licenses);
+  const standardTexts = correction ? classifier.corrections.standardTexts(correction) : license.standardTexts;
+  const copy = { files: stage.package.files, texts: license.texts, standardTexts };
+  const entry = newEntry(named, { license, contents: stage.package }, measured, {
+    ...duplicates,
+    shipped: shippedNames(copy),
+  });
   return { entry: corrected(entry), repository, copy };
 }
 
@@ -92,7 +104,7 @@ function renamed(entry: Entry, repository: Repository): Entry {
 
 function newEntry(
   { candidate, repository, decision }: NamedCandidate,
-  { license, package: contents }: Packaged,
+  { license, contents }: { license: Resolved; contents: MeasuredPackage },
   measurement: Measurement,
   { copies, originalBecause, shipped }: Duplicates & { shipped: string[] },
 ): Entry {
@@ -128,7 +140,7 @@ function newEntry(
     nestedSkills: contents.nestedSkills,
     outsideReferences: contents.outsideReferences,
     lfsFiles: contents.lfsFiles,
-    installedFrom: license.installedFrom ?? undefined,
+
     originalBecause,
     copies,
     warnings: [

@@ -20,7 +20,7 @@ import { whyEmpty } from "./why-empty.js";
 
 type PublishDeps = Pick<
   BuildContext,
-  "db" | "coverage" | "deadPins" | "open" | "run" | "missing" | "grouping" | "classifier" | "measurer"
+  "db" | "coverage" | "deadPins" | "open" | "run" | "missing" | "grouping" | "classifier" | "measurer" | "writer"
 > &
   RunOptions & { policy: RemovalPolicy; scratch: string; createdAt: string };
 
@@ -30,7 +30,7 @@ export async function publish(selected: Selected, settings: Settings, deps: Publ
   const corrections = auditCorrections(db, classifier, { strict: settings.strict, onProgress });
   const draft = join(deps.scratch, "version");
   const measurement = (blob: string): Measurement | undefined => measurer.measurement(blob);
-  const chosen = chooseEntries(db, selected, settings.languages, { classifier, measurement });
+  const chosen = chooseEntries(db, selected, settings.languages, { classifier, measurement, writer: deps.writer });
   const entries = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, policy)));
   const funnel = await writeCandidates(draft, candidateLines(db, selected, settings), settings);
   const deadPins = deps.deadPins.filter((entry) => !policy.drops(entry)).map(({ id }) => id);

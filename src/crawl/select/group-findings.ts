@@ -1,8 +1,11 @@
+import { licenseUnder } from "../../rules/license/resolve.js";
+import { precedes } from "../../rules/provenance/dates.js";
+import type { Holder } from "../../rules/provenance/duplicates.js";
 import { type Claim, isCollection, likeliestOriginals, type OriginalReason } from "../../rules/select/originals.js";
 import { memoised } from "../../support/collections.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
-import type { CandidateStage } from "../database/run/stage.js";
+import { type CandidateStage, provenanceAt } from "../database/run/stage.js";
 import type { Classifier } from "../decide/classifier.js";
 
 /** Where a group stands, once selection has reached it. */
@@ -66,13 +69,28 @@ export class Originals {
     return { state: { name: "decided", leaders }, reason, isRestrictive: isRestrictive || isBound, tried };
   }
 
+  /** The members that may have written the group's text. If all have one owner, they show nothing about each other. */
+  holdersOf(group: number): Holder[] {
+    const { decisions, candidates, repositories } = this.db;
+    const members = decisions.possibleAuthors(group, MAX_COMPARED);
+    if (new Set(members.map(({ owner }) => owner)).size < 2) return [];
+    return members.flatMap((member) => {
+      const [candidate, repository] = [candidates.at(member.candidate), repositories.at(member.repository)];
+      const isOwn = provenanceAt(candidate, repository.repository).kind === "own";
+      const holder = this.classifier.holderOf(candidate, repository);
+      return isOwn && (holder.isReference || holder.dates.created || holder.dates.committed) ? holder : [];
+    });
+  }
+
   weigh(member: RankedCandidate): Contender {
     const candidate = this.db.candidates.at(member.candidate);
+    const repository = this.db.repositories.at(member.repository);
+    const isCollected = provenanceAt(candidate, repository.repository).kind === "collected";
     return {
       ...member,
-      ...this.classifier.claimOf(candidate, this.db.repositories.at(member.repository)),
+      ...this.classifier.claimOf(candidate, repository),
       ...weightAt(candidate.stage),
-      isInCollection: () => this.#isCollection(member.repository),
+      isInCollection: () => isCollected || this.#isCollection(member.repository),
     };
   }
 }
@@ -85,7 +103,8 @@ function weightAt(stage: CandidateStage): Pick<Contender, "contentFiles" | "isRe
       isRestrictive: stage.entry.license.reason === "restrictive",
       isKept: true,
     };
-  return { contentFiles: stage.contentFiles, isRestrictive: stage.license.isRestrictive, isKept: false };
+  const { isRestrictive } = licenseUnder(stage.provenance, stage.licenses);
+  return { contentFiles: stage.contentFiles, isRestrictive, isKept: false };
 }
 
 /**
@@ -93,6 +112,6 @@ function weightAt(stage: CandidateStage): Pick<Contender, "contentFiles" | "isRe
  * have come after the original, since then the terms are those of its host and not of the skill.
  */
 export function bindsGroup(member: Contender, leaders: Contender[]): boolean {
-  const isLater = leaders.some(({ since }) => since !== null && member.since !== null && since < member.since);
+  const isLater = leaders.some(({ dates }) => precedes(dates, member.dates));
   return member.isRestrictive && !isLater;
 }

@@ -93,7 +93,7 @@ class ReachedGroups {
 
   #set(group: number, findings: GroupFindings): void {
     this.findings.set(group, findings);
-    if (findings.isRestrictive) this.writer.markRestrictive(group);
+    this.writer.learnOf(group, { isRestrictive: findings.isRestrictive, holders: this.originals.holdersOf(group) });
     if (this.onePerGroup) this.writer.restrictTo(group, offeredMembers(findings.state));
   }
 }

@@ -5,7 +5,7 @@ import { GitLimitError, isGitFailure, REPOSITORIES_AT_ONCE } from "../../clients
 import { repositoryKey } from "../../rules/identity.js";
 import { Tree } from "../../rules/package.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
-import { type SeenRepository, type Sighting, seenRepository } from "../../rules/sighting.js";
+import { identitiesOf, type SeenRepository, type Sighting, seenRepository } from "../../rules/sighting.js";
 import { skillRef } from "../../rules/target.js";
 import { blobsOf, type TreeFile } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
@@ -16,9 +16,11 @@ import type { Missing } from "../missing.js";
 import type { ListedPlace, Part } from "./places.js";
 import { lackingAmong, readTexts } from "./read-texts.js";
 import type { Source, Texts } from "./source.js";
+import type { Vetting } from "./vetting.js";
 
 interface GitSourceDeps extends RunOptions {
   open: (repository: SeenRepository) => LocalRepository;
+  vetting: Vetting;
   texts: Texts;
   sightings: Sightings;
   removals: CurrentPolicy;
@@ -26,30 +28,49 @@ interface GitSourceDeps extends RunOptions {
   skillBytes: number;
 }
 
+interface Listing {
+  repository: SeenRepository;
+  /** It is empty if the whole repository is meant. */
+  parts: Part[];
+  isAuthenticated: boolean;
+}
+
 /** Repositories that the curator names, or the sample's. Each is read at HEAD, which pins it too. */
 export class GitSource implements Source {
-  readonly #listed = new Map<string, { repository: SeenRepository; parts: Part[] }>();
+  readonly #listed = new Map<string, Listing>();
 
   constructor(
     places: ListedPlace[],
     private readonly deps: GitSourceDeps,
   ) {
-    const seen = places.map(({ part, ...place }) => ({ repository: seenRepository(place), part }));
+    const seen = places.map(({ part, isAuthenticated = false, ...place }) => ({
+      repository: seenRepository(place),
+      part,
+      isAuthenticated,
+    }));
     for (const [key, same] of groupBy(seen, ({ repository }) => repositoryKey(repository))) {
-      const [{ repository }] = same;
+      const [{ repository, isAuthenticated }] = same;
       const address = ({ remote }: SeenRepository): string => remote.replace(/\.git$/, "").toLowerCase();
       if (same.some((other) => address(other.repository) !== address(repository)))
         this.#warn(`Two sources are named ${repository.repository}; only ${repository.remote} is read.`);
       const isWhole = same.some(({ part }) => !part);
-      this.#listed.set(key, { repository, parts: isWhole ? [] : same.flatMap(({ part }) => part ?? []) });
+      this.#listed.set(key, {
+        repository,
+        isAuthenticated,
+        parts: isWhole ? [] : same.flatMap(({ part }) => part ?? []),
+      });
     }
   }
 
   async *sightings(): AsyncGenerator<Sighting[]> {
     const step = startStage("read", this.#listed.size, this.deps);
-    yield* mapInParallel(this.#listed.values(), REPOSITORIES_AT_ONCE, ({ repository, parts }) =>
-      this.#read(repository, parts).finally(step),
-    );
+    yield* mapInParallel(this.#listed.values(), REPOSITORIES_AT_ONCE, async (listing) => {
+      const vetted = await this.deps.vetting.vet(listing.repository, listing.isAuthenticated);
+      listing.repository = vetted ?? { ...listing.repository, state: "private" };
+      const found = vetted ? await this.#read(vetted, listing.parts) : [];
+      step();
+      return found;
+    });
     this.deps.missing.check();
   }
 
@@ -81,7 +102,12 @@ export class GitSource implements Source {
         since: times?.get(posix.basename(posix.dirname(path))),
       }));
       this.deps.sightings.addAt(listed, commit, skills);
-      const readable = skills.filter(({ path }) => !removals.policy.drops(skillRef(listed, path)));
+      // A later request may give the new name of a repository that is listed under its old one.
+      const [now, asListed] = listed.aliases ?? [];
+      if (now && asListed) for (const alias of [now, asListed]) this.deps.sightings.addAt(alias, commit, skills);
+      const isDropped = (path: string): boolean =>
+        identitiesOf(listed).some((each) => removals.policy.drops(skillRef(each, path)));
+      const readable = skills.filter(({ path }) => !isDropped(path));
       await readTexts(git, await lackingAmong(blobsOf(readable), texts), texts, skillBytes);
       return found;
     } catch (error) {

@@ -17,6 +17,8 @@ export type Part = { paths: string[] } | { name: string };
 
 export interface ListedPlace extends Place {
   part?: Part | undefined;
+  /** It is a clone that was made with a key or a password, as one of a private repository must be. */
+  isAuthenticated?: boolean | undefined;
 }
 
 /** A folder on this machine, or an address. */
@@ -36,7 +38,8 @@ export async function resolvePlaces(written: string[], server: string, options: 
   const places: ListedPlace[] = [];
   for (const text of written) {
     const found = finder.expand({ where: "", text }, process.cwd(), []);
-    if (typeof found === "string") throw new UsageError(`--from "${withoutSecrets(text)}" ${found}. Give ${FORMS}.`);
+    if (typeof found === "string")
+      throw new UsageError(`The source "${withoutSecrets(text)}" ${found}. Give ${FORMS}.`);
     for (const { at, part } of found)
       places.push({ ...(typeof at === "string" ? await describeLocal(at, options) : { ...at, gitDir: null }), part });
   }
@@ -170,14 +173,14 @@ function findRepositories(folder: string, depth: number): string[] {
     .flatMap((path) => findRepositories(path, depth - 1));
 }
 
-async function describeLocal(folder: string, options: GitOptions): Promise<Place> {
+async function describeLocal(folder: string, options: GitOptions): Promise<ListedPlace> {
   const gitDir = gitDirOf(folder) ?? folder;
   const origin = await new LocalRepository(gitDir, options).originUrl().catch((error: unknown) => {
     options.signal?.throwIfAborted();
     throw new UsageError(`git cannot read ${folder} (${messageOf(error)}). Repair it or leave it out.`);
   });
   const address = origin ? parseRemote(origin) : null;
-  if (address) return { ...address, gitDir };
+  if (address) return { ...address, gitDir, isAuthenticated: !/^(?:https?|git):\/\/[^/@]+\//.test(origin ?? "") };
   const named = pathOfFileUrl(origin ?? "") ?? resolve(folder, origin ?? "");
   return { host: "local", repository: nameFromPath(named), remote: pathToFileURL(realpathSync(folder)).href, gitDir };
 }

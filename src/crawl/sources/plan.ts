@@ -22,8 +22,9 @@ import { GithubSource } from "./github/github.js";
 import type { SearchSettings } from "./github/phrases.js";
 import { Host } from "./host.js";
 import { resolvePlaces } from "./places.js";
-import type { Source, Texts } from "./source.js";
+import { asReference, type Source, type Texts } from "./source.js";
 import { TableSource } from "./table/table.js";
+import { Vetting } from "./vetting.js";
 
 /** Reads a repository through the cache, or through `gitDir`, unless it is on this machine. */
 export type Open = (repository: SeenRepository, gitDir?: string) => LocalRepository;
@@ -59,6 +60,7 @@ export async function planSources(
   const places = kinds.includes("sample")
     ? await createSampleRepositories(scratch, git)
     : await resolvePlaces(from, endpoints.server, git);
+  const referenced = await resolvePlaces(settings.references.from, endpoints.server, git);
   const isSearched = kinds.includes("github");
   const needsApi = isSearched || (tables.length > 0 && willPin);
   const token = needsApi ? await (isSearched ? findToken : lookForToken)(endpoints.host, git.env) : null;
@@ -90,9 +92,14 @@ export async function planSources(
       const earlyPins = willPin ? new EarlyPins({ ...searching, open, measurement, ranking: settings }) : undefined;
       sources.push(new GithubSource(search, { ...searching, earlyPins }));
     }
-    if (places.length > 0) sources.push(new GitSource(places, { ...shared, open, skillBytes: limits.skillBytes }));
-    for (const path of tables)
-      sources.push(new TableSource(path, { ...shared, endpoints, host: willPin ? host : null }));
+    const vetting = new Vetting(git, { ...shared, assumePublic: settings.assumePublic });
+    const reading = { ...shared, open, vetting, skillBytes: limits.skillBytes };
+    if (places.length > 0) sources.push(new GitSource(places, reading));
+    const readTable = (path: string, asked: Host | null): Source =>
+      new TableSource(path, { ...shared, endpoints, host: asked });
+    sources.push(...tables.map((path) => readTable(path, willPin ? host : null)));
+    if (referenced.length > 0) sources.push(asReference(new GitSource(referenced, reading)));
+    sources.push(...settings.references.tables.map((path) => asReference(readTable(path, null))));
     return { sources, open };
   };
   return { identity: isSearched ? endpoints.host : kinds.join(), connect, close: async () => api?.close() };

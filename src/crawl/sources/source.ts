@@ -13,6 +13,16 @@ export interface Source {
   coverage?: () => SearchCoverage;
 }
 
+/** The same source, as evidence alone. */
+export function asReference(source: Source): Source {
+  return {
+    async *sightings() {
+      for await (const some of source.sightings()) yield some.map((sighting) => ({ ...sighting, isReference: true }));
+    },
+    resolve: async () => null,
+  };
+}
+
 export interface SearchCoverage {
   coverage: Coverage[];
   /** The budget of the searches used, which may be an earlier build's. */

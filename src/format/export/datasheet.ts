@@ -1,5 +1,6 @@
 import type { RootContent } from "mdast";
 import { STORAGES } from "../../rules/decide.js";
+import { creditFor, PROVENANCE_KINDS, provenanceOf } from "../../rules/provenance/provenance.js";
 import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
 import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
 import { formatRate, wilson } from "../../support/statistics.js";
@@ -39,6 +40,7 @@ export function datasheet(manifest: Manifest): string {
       "Skills are strangers' instructions and code, and nobody has vetted them. Do not run them, and keep them where no agent loads them.",
     ),
     ...composition(manifest),
+    ...whoseWork(manifest),
     ...method(manifest),
     ...review(manifest),
     ...coverage(manifest),
@@ -66,6 +68,8 @@ export function attribution({ entries, name }: Manifest): string {
     .map((entry) => [
       code(entry.id),
       entry.name,
+      creditFor(provenanceOf(entry), entry.repository),
+      entry.provenance?.kind ?? "not looked at",
       link(`${entry.repository}/${entry.path}`, entry.url),
       code(entry.commit.slice(0, 12)),
       entry.license.spdx ?? "",
@@ -73,13 +77,13 @@ export function attribution({ entries, name }: Manifest): string {
   return toMarkdown([
     heading(1, `Where the copies in ${name} were obtained`),
     paragraph(
-      "This is not a claim of authorship: skills are often passed on from one repository to another. " +
+      "The author is as far as the files show: skills are often passed on without a trace. " +
         "Each copy is unaltered. The licence texts and notices that it came under, with their copyright lines, " +
         "are in ",
       code("licenses/<id>/"),
       ".",
     ),
-    table(["Id", "Name", "Obtained from", "Commit", "Licence"], rows),
+    table(["Id", "Name", "Author", "Provenance", "Obtained from", "Commit", "Licence"], rows),
   ]);
 }
 
@@ -91,6 +95,24 @@ function composition({ funnel, removed, tombstones }: Manifest): RootContent[] {
     paragraph(
       `Dropped on request and not named: ${plural(removed, "skill")}. Redacted after publication: ${plural(tombstones.length, "entry", "entries")}.`,
     ),
+  ];
+}
+
+function whoseWork({ entries }: Manifest): RootContent[] {
+  if (!entries.some(({ provenance }) => provenance)) return [];
+  const meanings = {
+    own: "Nothing shows that it is not the work of its repository's owner",
+    borrowed: "Evidence names another source, or another owner had the text first",
+    collected: "Its repository mostly gathers other people's skills",
+  };
+  const rows = PROVENANCE_KINDS.map((kind) => {
+    const own = entries.filter((entry) => provenanceOf(entry).kind === kind);
+    return [kind, meanings[kind], own.length, own.filter(({ storage }) => storage === "copy").length];
+  });
+  return [
+    heading(2, "Whose work it is"),
+    table(["Provenance", "Meaning", "Entries", "Copies"], rows),
+    paragraph("A borrowed or collected skill is copied only under terms in its own folder or frontmatter."),
   ];
 }
 
@@ -114,7 +136,7 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
       `Language: by the share of each script among the letters of the prose, and by function words${isDefault ? ", with a second opinion against look-alike languages" : ""}.`,
       `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
       `Selected: up to ${settings.perLanguage} a language and ${settings.perRepository} a repository, round-robin ` +
-        `over owners; skills that may be copied first, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
+        `over owners; skills that may be copied first, then owners' own work, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
       "Pinned: each entry was measured again at its commit, licence included.",
       ...(base
         ? [

@@ -1,5 +1,6 @@
 import { ownerKey, repositoryKey } from "../../rules/identity.js";
 import { licenseName } from "../../rules/license/spdx.js";
+import { describeProvenance } from "../../rules/provenance/provenance.js";
 import { sum, Tally, unique } from "../../support/collections.js";
 import { bars, binned, histogram, panel, panels } from "../../support/render/charts.js";
 import { dataTable, type Html, headline, html, page, section } from "../../support/render/html.js";
@@ -248,16 +249,20 @@ function entryTable({ entries, settings }: Manifest): Html {
     const name = /^https?:\/\//.test(entry.url)
       ? html`<a href="${entry.url}" rel="noreferrer">${entry.name}</a>`
       : entry.name;
-    const texts = [entry.language, entry.repository, entry.license.spdx ?? "–", entry.storage];
+    const { provenance } = entry;
+    const texts = [entry.language, entry.repository, entry.license.spdx ?? "–"];
+    const why = entry.storage === "pointer" ? html`<br><span class="note">${describeLicense(entry)}</span>` : null;
     const cells = [
       html`<td title="${entry.path}">${name}</td>`,
       ...texts.map((text) => html`<td>${text}</td>`),
+      html`<td>${entry.storage}${why}</td>`,
+      html`<td title="${provenance ? describeProvenance(provenance) : ""}">${provenance?.kind ?? "–"}</td>`,
       html`<td data-value="${entry.bytes}">${kilobytes(entry.bytes)}</td>`,
       ...[entry.files, entry.codeFiles].map((count) => html`<td data-value="${count}">${count}</td>`),
     ];
     return html`\n<tr data-language="${entry.language}" data-more="${entry.id} ${entry.path}">${cells}</tr>`;
   });
-  const header = ["Name", "Language", "Repository", "Licence", "Stored as", "kB", "Files", "Code"].map(
+  const header = ["Name", "Language", "Repository", "Licence", "Stored as", "Whose", "kB", "Files", "Code"].map(
     (text) => html`<th scope="col"><button type="button">${text}</button></th>`,
   );
   return section(

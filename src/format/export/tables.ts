@@ -34,6 +34,9 @@ export const COLUMNS: Column<Entry>[] = [
   column("packageBytes", "INT64", "Size of the package", (entry) => entry.packageBytes),
   column("wholeRepository", "BOOLEAN", "SKILL.md is at the repository's root", (entry) => entry.wholeRepository),
   column("copies", "INT64", "Exact and near copies among the other candidates", (entry) => entry.copies),
+  column("provenance", "STRING", "own, borrowed or collected", (entry) => entry.provenance?.kind ?? null),
+  column("upstream", "STRING", "Where a borrowed skill came from", (entry) => entry.provenance?.upstream ?? null),
+  column("author", "STRING", "Who wrote it, if that is known", (entry) => entry.provenance?.author ?? null),
 ];
 
 export function entriesToCsv(entries: Entry[]): string {

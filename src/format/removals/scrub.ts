@@ -17,9 +17,13 @@ function placeIn(sentence: string): SkillRef | undefined {
   return repository ? { host: "", repository, repositoryId: null, ownerId: null, path } : undefined;
 }
 
+/** An entry that only credits a requester stays, and no longer names them. */
 export function withoutDroppedSource(entry: Entry, policy: RemovalPolicy): Entry {
-  const { installedFrom, host } = entry;
-  const isNamed =
-    !installedFrom || !policy.drops({ host, repository: installedFrom, repositoryId: null, ownerId: null });
-  return isNamed ? entry : { ...entry, installedFrom: undefined };
+  const { provenance, host } = entry;
+  const isDropped = (repository: string | undefined): boolean =>
+    repository !== undefined && policy.drops({ host, repository, repositoryId: null, ownerId: null });
+  const names = [entry.installedFrom, provenance?.upstream, provenance?.author && `${provenance.author}/`];
+  if (!names.some(isDropped)) return entry;
+  const unnamed = provenance && { kind: provenance.kind, evidence: provenance.evidence };
+  return { ...entry, installedFrom: undefined, provenance: unnamed };
 }

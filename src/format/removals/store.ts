@@ -3,14 +3,14 @@ import { z } from "zod";
 import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
 import { strictestMode } from "../../rules/removal/list.js";
 import { type CoveredText, type CurrentPolicy, RemovalPolicy } from "../../rules/removal/policy.js";
-import { type RemovalRequest, requestKey, withHostIds } from "../../rules/removal/request.js";
-import type { Fingerprint } from "../../rules/skill/fingerprint.js";
+import { type RemovalRequest, requestKey, withDisowned, withHostIds } from "../../rules/removal/request.js";
 import { GITHUB } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { readJsonIfPresent, toJson, writeAtomically } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
-import { type Entry, fingerprintSchema, objectId } from "../schema.js";
+import { datesSchema, fingerprintSchema, objectId } from "../schema.js";
 import { listVersions, parseMinhash, readCandidates, readFingerprints, toMinhash, type Version } from "../version.js";
+import { outrankedIn, type PublishedText, withPublished } from "./authorship.js";
 import { hostIdFields, readRequests, type WrittenRequest } from "./requests.js";
 
 const LOCK_FILE = "removals.lock.json";
@@ -21,6 +21,8 @@ const learnt = z.object({
   /** These are hashes, since a name is no more needed here than in a version. */
   aliases: z.array(z.string()).default([]),
   entries: z.record(objectId, fingerprintSchema.shape.minhash),
+  dates: z.record(objectId, datesSchema).default({}),
+  disowned: z.array(objectId).default([]),
 });
 const lockFile = z.object({ version: formatVersion(1), requests: z.record(z.string(), learnt) });
 type Learnt = z.output<typeof learnt>;
@@ -61,11 +63,23 @@ export class Removals implements CurrentPolicy {
     this.policy = this.policy.withTexts(texts);
   }
 
+  /** What the request was found to cover through that text is forgotten with it, and the next `load` finds the rest again. */
+  disown(key: string, blob: string): void {
+    const { requests, texts } = this.policy;
+    const narrowed = requests.map((request) => (request.key === key ? withDisowned(request, [blob]) : request));
+    this.policy = new RemovalPolicy(narrowed, new Map([...texts].filter(([, { request }]) => request !== key)));
+  }
+
   async save(): Promise<void> {
     if (this.policy.requests.length === 0) return;
-    const requests = this.policy.requests.map(({ key, hostIds, aliasHashes, entries }) => {
+    const requests = this.policy.requests.map(({ key, hostIds, aliasHashes, entries, dates, disowned }) => {
       const minhashes = [...entries].map(([blob, fingerprint]) => [blob, toMinhash(fingerprint)]);
-      return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), entries: Object.fromEntries(minhashes) }];
+      const texts = {
+        entries: Object.fromEntries(minhashes),
+        dates: Object.fromEntries(dates),
+        disowned: [...disowned],
+      };
+      return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), ...texts }];
     });
     await writeAtomically(join(this.dir, LOCK_FILE), toJson({ version: 1, requests: Object.fromEntries(requests) }));
   }
@@ -84,31 +98,8 @@ export class Removals implements CurrentPolicy {
       for (const entry of version.manifest.entries)
         published.push({ entry, fingerprint: fingerprints.get(entry.id) ?? null });
     }
-    this.policy = withPublished(this.policy, published);
+    this.policy = withPublished(this.policy, published, await outrankedIn(versions, this.policy));
   }
-}
-
-interface PublishedText {
-  entry: Entry;
-  fingerprint: Fingerprint | null;
-}
-
-/** Makes each request cover the texts of the entries that it names, and their duplicates. */
-function withPublished(policy: RemovalPolicy, published: PublishedText[]): RemovalPolicy {
-  const named = published.flatMap((text) => policy.requestsNaming(text.entry).map(({ key }) => ({ ...text, key })));
-  const byRequest = groupBy(named, ({ key }) => key);
-  const withEntries = policy.mapRequests((request) => {
-    const entries = new Map(request.entries);
-    for (const { entry, fingerprint } of byRequest.get(request.key) ?? [])
-      entries.set(entry.blob, fingerprint ?? entries.get(entry.blob) ?? null);
-    return { ...request, entries };
-  });
-  const texts = withEntries.requests.flatMap(({ key, entries }) =>
-    [...entries].map(([blob, fingerprint]) => ({ blob, fingerprint, request: key })),
-  );
-  return withEntries
-    .withTexts(texts)
-    .withDuplicatesAmong(() => published.map(({ entry, fingerprint }) => [entry.blob, fingerprint]));
 }
 
 /** One request from all that were written for one target. */
@@ -125,6 +116,8 @@ function requestFrom(written: [WrittenRequest, ...WrittenRequest[]], lock: Recor
     hostIds: [],
     aliases: new Set(),
     aliasHashes: new Set(known?.aliases),
+    dates: new Map(Object.entries(known?.dates ?? {})),
+    disowned: new Set(known?.disowned),
     entries: new Map(Object.entries(known?.entries ?? {}).map(([blob, minhash]) => [blob, parseMinhash(minhash)])),
   };
   return [known ?? {}, ...(known?.numbers ?? []), ...written].reduce<RemovalRequest>(withHostIds, request);

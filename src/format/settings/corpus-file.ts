@@ -37,6 +37,8 @@ export const tuning = z
     licensePolicy: z.enum(POLICIES),
     limits: limitsSchema.partial(),
     from: oneOrMore(z.string()),
+    reference: oneOrMore(z.string()),
+    assumePublic: z.boolean(),
   })
   .partial();
 

@@ -30,13 +30,21 @@ const PLAIN_WORDS = new Set(
 );
 /** This limit also bounds the time that the patterns above can take. */
 const MAX_PASSAGE_CHARACTERS = 2000;
-const MAX_CREDIT_WORDS = 4;
+const MAX_CREDIT_WORDS = 6;
 const MAX_UNSPACED_NAME = 20;
 
 /** A word that narrows or conditions a grant, in the languages that we know. */
 export function restricts(text: string): boolean {
   // "Work Sans" is a typeface, and not French.
   return RESTRICTING().test(text.replace(/(?<=\p{Lu}\p{L}* )Sans\b/gu, ""));
+}
+
+export function isPlainWord(word: string): boolean {
+  return PLAIN_WORDS.has(word.toLowerCase());
+}
+
+export function namesAUse(text: string): boolean {
+  return NAMES_A_USE().test(text);
 }
 
 /** Wording that plainly withholds the right to copy. */
@@ -66,7 +74,7 @@ function isAttributionSentence(sentence: string, licenceWords: ReadonlySet<strin
   });
   // A credit names people and projects. A run of other words is a sentence, in whatever language.
   const common = unknown.filter((word) => !/^\p{Lu}/u.test(word)).length;
-  if (CREDIT().test(bare)) return common <= MAX_CREDIT_WORDS;
+  if (CREDIT().test(bare)) return common <= (namesAUse(bare) ? MAX_CREDIT_WORDS - 2 : MAX_CREDIT_WORDS);
   if (COPYRIGHT().test(bare)) return common <= (common === unknown.length ? 2 : 1);
   return common === 0 && unknown.length <= 1;
 }

@@ -20,7 +20,7 @@ export interface EvidenceFiles {
   readmes: TreeFile[];
   notices: TreeFile[];
   manifests: TreeFile[];
-  locks: TreeFile[];
+
   reuse: TreeFile[];
 }
 
@@ -117,7 +117,7 @@ export function findEvidenceFiles(chain: string[], folders: Folders): EvidenceFi
       ".codex-plugin/plugin.json",
       ".cursor-plugin/plugin.json",
     ),
-    locks: at("skills-lock.json", ".skill-lock.json", ".agents/.skill-lock.json"),
+
     reuse: at("REUSE.toml", ".reuse/dep5"),
   };
 }

@@ -1,12 +1,14 @@
 import { sum, Tally, unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
-import { forbidsCopying, isAttribution, isLetterhead, restricts } from "./attribution.js";
+import { forbidsCopying, isAttribution, isLetterhead, namesAUse, restricts } from "./attribution.js";
+import { licensesInNote } from "./scope-note.js";
 import { idFor } from "./spdx.js";
 import { PHRASE_WORDS, phrasesOf, type Template, wordsOf } from "./templates.js";
 
 /** `altered` is a standard text with terms added, removed or changed. `name-only` lacks the terms themselves. */
 export type Identified =
-  | { kind: "standard" | "name-only"; ids: string[] }
+  /** `named` are those of the ids that a note names, and whose text the file lacks. */
+  | { kind: "standard" | "name-only"; ids: string[]; named?: string[] }
   | { kind: "altered"; ids: string[]; added: string[]; lost: string[] }
   | { kind: "forbids" | "unrecognised" };
 
@@ -26,6 +28,10 @@ const MAX_HOLDER_WORDS = 6;
 /** Losing one of these changes what is granted or asked. */
 const OPERATIVE =
   /^(?:not|no|nor|neither|without|free|use|copy|copies|modify|merge|publish|(?:re)?distribut\w+|sublicense|sell|reproduce|derivative|perpetual|worldwide|irrevocable|royalty|charge|commercial|any|granted|grants|permitted|may)$/;
+/** In a long licence these words stand mostly outside the grant, where a retyped copy often loses one. */
+const OPERATIVE_IF_SHORT = /^(?:free|use|charge|any|may)$/;
+const LONG_LICENSE_WORDS = 1000;
+const MAX_RETYPED_WORDS = 4;
 /** Words that stand where a copy puts its holder's name. */
 const HOLDER = /^(?:holders?|owners?|authors?|contributors|organization|isc)$/;
 /** Words whose coming or going between faithful copies changes nothing. */
@@ -50,17 +56,27 @@ export function identifyLicense(bytes: Uint8Array, templates: Template[]): Ident
     return terms.filter((_, at) => !kept[at]);
   });
   const missing = Tally.of(lost, (word) => word);
-  const foreign = foreignPassages(lines, standard, missing, nameWords);
+  const isLong = found.every(({ terms }) => terms.length >= LONG_LICENSE_WORDS);
+  const passages = foreignPassages(lines, standard, missing, { nameWords, isLong });
+  const foreign = passages.filter((passage) => !licensesInNote(passage));
   const ids = unique(found.map(({ id }) => id));
+  const named = unique(passages.flatMap((passage) => licensesInNote(passage) ?? [])).filter((id) => !ids.includes(id));
+  const isOperative = (word: string): boolean => OPERATIVE.test(word) && !(isLong && OPERATIVE_IF_SHORT.test(word));
   const dropped = [...missing].filter(([, count]) => count > 0).map(([word]) => word);
   const tooMany = sum(missing.values()) > MAX_EDITED_SHARE * sum(found.map(({ terms }) => terms.length));
-  if (foreign.length > 0 || tooMany || dropped.some((word) => OPERATIVE.test(word)))
+  if (foreign.length > 0 || tooMany || dropped.some(isOperative))
     return { kind: "altered", ids, added: foreign, lost: dropped };
-  return { kind: found.some(({ isNotice }) => isNotice) ? "name-only" : "standard", ids };
+  const kind = found.some(({ isNotice }) => isNotice) ? "name-only" : "standard";
+  return named.length > 0 ? { kind, ids: [...ids, ...named], named } : { kind, ids };
 }
 
 /** What a file adds to its standard texts, attribution aside. Words that only moved are taken out of `missing`. */
-function foreignPassages(lines: Line[], standard: boolean[], missing: Tally<string>, nameWords: Set<string>): string[] {
+function foreignPassages(
+  lines: Line[],
+  standard: boolean[],
+  missing: Tally<string>,
+  { nameWords, isLong }: { nameWords: Set<string>; isLong: boolean },
+): string[] {
   let holderSlots = sum([...missing].map(([word, count]) => (HOLDER.test(word) ? count : 0)));
   const titleEnd = standard.indexOf(true) + MAX_TITLE_WORDS;
   const foreign: string[] = [];
@@ -68,13 +84,19 @@ function foreignPassages(lines: Line[], standard: boolean[], missing: Tally<stri
     const isWhollyNew = added.length === length;
     if (isHarmless(passage, start < titleEnd && isWhollyNew, nameWords)) continue;
     const telling = withoutMoved(added, missing).filter((word) => !FILLER.test(word));
-    if (telling.length === 0) continue;
+    if (telling.length === 0 || isRetyped(telling, isLong && !isWhollyNew)) continue;
     const namesHolder = telling.length <= MAX_HOLDER_WORDS && !isWhollyNew && holderSlots > 0;
-    if (namesHolder) holderSlots--;
+    holderSlots -= Number(namesHolder);
     if (namesHolder && !restricts(telling.join(" "))) continue;
     foreign.push(isWhollyNew ? passage.trim() : added.join(" "));
   }
   return foreign;
+}
+
+/** A few other words within a line of a long licence, none of which narrows anything. */
+function isRetyped(words: string[], isWithinLongText: boolean): boolean {
+  const text = words.join(" ");
+  return isWithinLongText && words.length <= MAX_RETYPED_WORDS && !restricts(text) && !namesAUse(text);
 }
 
 function isHarmless(passage: string, isOnTop: boolean, nameWords: Set<string>): boolean {

@@ -16,7 +16,11 @@ const TRANSLATION_NAME = /[-_.](?:[a-z]{2}(?:[-_][a-z]{2,4})?|translation|chines
 const CHOICE = wording("choice");
 /** What Rust's projects, and those that follow them, say about contributions. */
 const CONTRIBUTIONS = /unless you explicitly state otherwise[\s\S]{0,400}?terms or\s+conditions/i;
-const FAMILIES = /\b(?:MIT|BSD|A?GPL|LGPL|Apache|MPL|proprietary|copyleft|permissive|creative commons)\b/gi;
+const SPDX_CHOICE = /SPDX-License-Identifier:.* OR /;
+/** A page in such a folder of a skill is for the agent to read. */
+const READING_FOLDER = /(?:^|\/)(?:references?|docs?|guides?|resources|knowledge)\/[^/]+$/i;
+const FAMILIES =
+  /\b(?:CC0|CC[- ]BY(?:[- ][A-Z]{2})?|MIT|BSD|A?GPL|LGPL|Apache|MPL|proprietary|copyleft|permissive|creative commons)\b/gi;
 const MAX_CHOICE_CHARACTERS = 2000;
 
 /** A translation beside the licence, or an offer of other terms beside a GPL. Neither counts if it adds a ban. */
@@ -31,7 +35,8 @@ export function isNonBinding({ path, text, identified }: ReadFile, beside: ReadF
 
 /** The choice that a short file offers between the licence files beside it, as an SPDX expression. */
 export function choiceIn({ text, identified }: ReadFile, beside: ReadFile[]): string | null {
-  if (identified.kind === "standard" || text.length > MAX_CHOICE_CHARACTERS || !CHOICE().test(text)) return null;
+  if (identified.kind === "standard" || text.length > MAX_CHOICE_CHARACTERS) return null;
+  if (!CHOICE().test(text) && !SPDX_CHOICE.test(text)) return null;
   const offered = beside.flatMap(({ path, identified: other }) => {
     const [id, ...more] = other.kind === "standard" ? other.ids : [];
     return id && more.length === 0 && (text.includes(posix.basename(path)) || text.includes(id.split("-")[0] ?? id))
@@ -47,5 +52,6 @@ export function choiceIn({ text, identified }: ReadFile, beside: ReadFile[]): st
 export function isPageAboutLicenses({ path, text, identified }: ReadFile): boolean {
   if ("ids" in identified || !/\.(?:md|rst|html?)$/i.test(path) || bansIn(text, "skill").length > 0) return false;
   const families = new Set(text.match(FAMILIES)?.map((name) => name.toLowerCase())).size;
-  return families >= 3 || (families >= 1 && /licen[cs]es\./.test(posix.basename(path)));
+  const isNamedForTopic = !/^(?:licen[cs]e|copying)\.\w+$/i.test(posix.basename(path)) && READING_FOLDER.test(path);
+  return families >= 3 || (families >= 1 && (isNamedForTopic || /licen[cs]es\./.test(posix.basename(path))));
 }

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { unique } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
+import { isInstalled, type Provenance } from "../provenance/provenance.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { type Declared, readDeclared } from "./declared.js";
-import { covers, isOfAnotherOwner, licenseInManifest, sourcesInLock } from "./evidence-files.js";
+import { covers, licenseInManifest } from "./evidence-files.js";
 import { EvidenceReader, type ReadBlobs } from "./evidence-reader.js";
 import {
   type EvidenceFiles,
@@ -17,7 +18,7 @@ import { type Identified, identifyLicense } from "./identify.js";
 import { choiceIn, isNonBinding, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
 import { annotatedLicense, annotationsIn } from "./reuse.js";
 import { bans, bansIn } from "./statements.js";
-import { type LicenseReason, type LicenseRules, weighTerms } from "./terms.js";
+import { type LicenseReason, type LicenseRules, reasonWithoutGrant, weighTerms } from "./terms.js";
 
 /** A skill's licence with its evidence, as a manifest records it. */
 export interface License {
@@ -34,21 +35,26 @@ export interface Resolved {
   /** What a copy must ship: the files that it came under, and the standard text of ids that were only named. */
   texts: TreeFile[];
   standardTexts: string[];
-  /** The other owner's repository that it was installed from. */
-  installedFrom: string | null;
+
   /** Its terms withhold something, as opposed to being absent or unclear. */
   isRestrictive: boolean;
   /** The words that decided against a copy. They are for `inspect`, and never enter a version. */
   remarks: string[];
 }
 
+/** A skill's licence if it is its host's work, and if it is someone else's. */
+export interface Licenses {
+  whole: Resolved;
+  /** Only what lies in the skill's own folder or frontmatter counts here. */
+  own: Resolved;
+}
+
 export interface SkillInTree {
   path: string;
-  /** `owner/name`, if it is known. */
-  repository?: string | undefined;
+
   licenses: string[];
   forbidsCopying?: boolean | undefined;
-  source?: string | null | undefined;
+
   /** The files of its package, with paths from the repository's root. */
   files: TreeFile[];
 }
@@ -70,16 +76,20 @@ export class LicenseResolver {
     return filesFor(skills, folders).map(({ blob }) => blob);
   }
 
-  async resolve(skills: SkillInTree[], folders: Folders, read: ReadBlobs): Promise<Resolved[]> {
+  async resolve(skills: SkillInTree[], folders: Folders, read: ReadBlobs): Promise<Licenses[]> {
     const documents = await EvidenceReader.read(filesFor(skills, folders), folders, read);
-    return skills.map((skill) => this.#resolveOne(skill, folders, documents));
+    return skills.map((skill) => {
+      const chain = foldersUpFrom(posix.dirname(skill.path));
+      // A licence at the repository's root is the host's, even where the skill lies there too.
+      const ownFolder = chain.slice(0, -1).slice(0, 1);
+      return {
+        whole: this.#resolveOne(skill, chain, folders, documents),
+        own: this.#resolveOne(skill, ownFolder, folders, documents),
+      };
+    });
   }
 
-  #resolveOne(skill: SkillInTree, folders: Folders, documents: EvidenceReader): Resolved {
-    const wholeChain = foldersUpFrom(posix.dirname(skill.path));
-    const installedFrom = installationOf(skill, findEvidenceFiles(wholeChain, folders), documents);
-    // What its host says of its own files is not said of a skill that came from someone else.
-    const chain = installedFrom ? wholeChain.slice(0, 1) : wholeChain;
+  #resolveOne(skill: SkillInTree, chain: string[], folders: Folders, documents: EvidenceReader): Resolved {
     const witnesses = findEvidenceFiles(chain, folders);
     const stated = skill.licenses.map(readDeclared);
     const found = findLicenseFiles(chain, skill.files, stated, folders);
@@ -105,7 +115,7 @@ export class LicenseResolver {
     return {
       license: {
         spdx: decision.spdx,
-        reason: installedFrom && decision.reason === "no-license" ? "installed" : decision.reason,
+        reason: decision.reason,
         declared: skill.licenses.length > 0 ? shorten(skill.licenses.join("; "), MAX_DECLARED_LENGTH) : null,
         files: [
           ...[...terms, ...inner].map(({ file, identified }) => ({
@@ -121,7 +131,6 @@ export class LicenseResolver {
         (file) => documents.target(file) ?? [],
       ),
       standardTexts: decision.standardTexts,
-      installedFrom,
       isRestrictive:
         decision.reason === "restrictive" ||
         terms.some(({ identified }) => identified.kind === "altered" && identified.added.some(bans)),
@@ -206,20 +215,17 @@ function filesFor(skills: SkillInTree[], folders: Folders): TreeFile[] {
     skills.flatMap(({ path, files, licenses }) => {
       const chain = foldersUpFrom(posix.dirname(path));
       const { terms, notices, inner } = findLicenseFiles(chain, files, licenses.map(readDeclared), folders);
-      const { readmes, notices: others, manifests, locks, reuse } = findEvidenceFiles(chain, folders);
-      return [...terms, ...notices, ...inner, ...readmes, ...others, ...manifests, ...locks, ...reuse];
+      const { readmes, notices: others, manifests, reuse } = findEvidenceFiles(chain, folders);
+      return [...terms, ...notices, ...inner, ...readmes, ...others, ...manifests, ...reuse];
     }),
   );
 }
 
-function installationOf(
-  { path, source, repository }: SkillInTree,
-  { locks }: EvidenceFiles,
-  documents: EvidenceReader,
-): string | null {
-  const name = posix.basename(posix.dirname(path)).toLowerCase();
-  const locked = locks.map((file) => documents.once(file, "lock", sourcesInLock).get(name));
-  return [...locked, source].find((each) => each && isOfAnotherOwner(each, repository ?? null)) ?? null;
+/** What a host says of its own files grants nothing for another's. Its bans hold, unless the skill was plainly installed. */
+export function licenseUnder(provenance: Provenance, { whole, own }: Licenses): Resolved {
+  if (provenance.kind === "own" || (whole.isRestrictive && !isInstalled(provenance))) return whole;
+  const isUngranted = own.license.reason === "no-license";
+  return isUngranted ? { ...own, license: { ...own.license, reason: reasonWithoutGrant(provenance) } } : own;
 }
 
 /** A list of third-party licences has prose between its texts, which changes none of them unless it adds a ban. */

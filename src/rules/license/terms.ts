@@ -1,4 +1,5 @@
 import { unique } from "../../support/collections.js";
+import type { Provenance } from "../provenance/provenance.js";
 import { type Declared, readDeclared } from "./declared.js";
 import type { Identified } from "./identify.js";
 import { allowedChoice, toExpression } from "./spdx.js";
@@ -27,12 +28,19 @@ export const LICENSE_REASONS = {
   unrecognised: "its terms are not a licence that the rules know",
   "missing-file": "its frontmatter points at a licence file that is not there",
   "outside-policy": "its licence is not among those under which this corpus copies",
-  installed: "it was installed from another owner, so this repository's licence does not cover it",
+  installed: "it came from another owner, so this repository's licence does not cover it",
+  collected: "its repository gathers other people's skills, so the repository's licence may not cover it",
+  "holds-secret": "its package holds what looks like a live key, token or private key",
   "closed-copy": "a duplicate of it elsewhere is under terms that forbid copying",
   curator: "the curator overruled the rules, and keeps no copy",
   "on-request": "a removal request asks for a pointer",
 } as const;
 export type LicenseReason = keyof typeof LICENSE_REASONS;
+
+/** Why a skill that is not its host's own is a pointer, when it has no terms of its own. */
+export function reasonWithoutGrant({ kind }: Provenance): LicenseReason {
+  return kind === "collected" ? "collected" : "installed";
+}
 
 export interface Evidence {
   declared: Declared[];
@@ -75,7 +83,9 @@ export function weighTerms({ declared, files, inner, missing, isForbidden }: Evi
   const chosen = allowedChoice(spdx, rules.allowed);
   const innerIds = inner.flatMap((file) => ("ids" in file ? file.ids : []));
   if (!chosen || innerIds.some((id) => !rules.allowed.has(id))) return pointer("outside-policy", spdx);
-  const inFiles = files.flatMap((file) => (file.kind === "standard" ? file.ids.map(textId) : []));
+  const inFiles = files.flatMap((file) =>
+    file.kind === "standard" ? file.ids.filter((id) => !file.named?.includes(id)).map(textId) : [],
+  );
   return { spdx, reason: "open", standardTexts: unique(chosen).filter((id) => !inFiles.includes(textId(id))) };
 }
 

@@ -8,8 +8,8 @@ import { Containment } from "./containment.js";
 import { blobKey, isDrop, RemovalList, type RemovalMode, strictestMode } from "./list.js";
 import { keysOfRequest, type RemovalRequest, strictest, withAlias, withHostIds } from "./request.js";
 
-/** A skill or a repository that is asked about. A `blob` or a former name is looked up too. */
-export type AskedSkill = SkillRef & { blob?: string | undefined; formerly?: string | undefined };
+/** A skill or a repository that is asked about. Its blob, its former name and where it was installed from count too. */
+export type AskedSkill = SkillRef & Partial<Record<"blob" | "formerly" | "installedFrom", string | undefined>>;
 
 /** A text that a request covers wherever it is hosted. */
 export interface CoveredText {
@@ -61,6 +61,8 @@ export class RemovalPolicy {
   modeFor(skill: AskedSkill): RemovalMode | undefined {
     if (this.isEmpty) return undefined;
     const places = skill.formerly ? [skill, { ...skill, repository: skill.formerly }] : [skill];
+    const { host, installedFrom: repository } = skill;
+    if (repository?.includes("/")) places.push({ host, repository, repositoryId: null, ownerId: null });
     const keys = places.flatMap(keysOfSkill);
     return strictestMode([this.modeForKeys(keys), skill.blob ? this.modeForText(skill.blob) : undefined]);
   }

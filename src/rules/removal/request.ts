@@ -1,5 +1,6 @@
 import { sha256 } from "../../support/hash.js";
 import { ownerOf } from "../identity.js";
+import type { Dates } from "../provenance/dates.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
 import { type HostIds, keyOfAlias, keysOfTarget, type Target } from "../target.js";
 import { isDrop, type RemovalMode } from "./list.js";
@@ -16,8 +17,20 @@ export interface RemovalRequest {
   readonly aliases: ReadonlySet<string>;
   /** The hashes of every alias that was ever seen, which is how the lock file keeps them. */
   readonly aliasHashes: ReadonlySet<string>;
-  /** The SKILL.md of each entry that it covers in any version, by blob. Duplicates of these are treated alike. */
+  /** The SKILL.md of each entry that it names and that is the requester's own work, by blob. Duplicates are treated alike. */
   readonly entries: ReadonlyMap<string, Fingerprint | null>;
+  /** When each of those first stood at the requester's place. */
+  readonly dates: ReadonlyMap<string, Dates>;
+  /** The blobs of entries that it names and that turned out to be someone else's work. */
+  readonly disowned: ReadonlySet<string>;
+}
+
+/** The request without its reach over other people's copies of these texts. */
+export function withDisowned(request: RemovalRequest, blobs: string[]): RemovalRequest {
+  const disowned = new Set([...request.disowned, ...blobs]);
+  const isOwn = ([blob]: [string, unknown]): boolean => !disowned.has(blob);
+  const entries = new Map([...request.entries].filter(isOwn));
+  return { ...request, disowned, entries, dates: new Map([...request.dates].filter(isOwn)) };
 }
 
 export function requestKey(target: Target): string {

@@ -1,8 +1,10 @@
 import { Tally } from "../../support/collections.js";
+import { AGENT_FOLDER, type Dates, precedes } from "../provenance/dates.js";
 /** Why one member of a group stands for it, in the order in which the evidence counts. */
 export const ORIGINAL_REASONS = {
   preferred: "the curator prefers its owner",
-  "not-installed": "the others say that they were installed from elsewhere",
+  "not-installed": "the others are known to come from elsewhere",
+  "not-archived": "its owner keeps the others in an archive",
   older: "its commit or repository is the oldest",
   "not-a-collection": "the others lie in repositories that are mostly other people's skills",
   "fuller-package": "its package is the fullest",
@@ -16,18 +18,17 @@ export type OriginalReason = keyof typeof ORIGINAL_REASONS;
 export interface Claim {
   /** Its index in the curator's `prefer`, or the length of that list. */
   preference: number;
-  isInstalled: boolean;
-  /** An ISO time, if one is known. */
-  since: string | null;
+  isBorrowed: boolean;
+  owner: string;
+  dates: Dates;
   /** It takes a query, so it is asked only if earlier evidence leaves a tie. */
   isInCollection: () => boolean;
   contentFiles: number;
   path: string;
 }
 
-/** The day on which the format was announced. */
-const FIRST_SKILLS = "2025-10-16";
-const AGENT_FOLDER = /(?:^|\/)\.[\w-]+\//;
+const ARCHIVE_FOLDER =
+  /(?:^|\/)[._]*(?:archived?|archives|deprecated|old|legacy|backups?|retired|attic|trash)(?:[-_][^/]*)?\/[^/]+\//i;
 const PAPERS = /(?:^|\/)(?:\.|(?:licen[cs]e|copying|notice|readme|changelog|attribution|_?meta(?:data)?)[^/]*$)/i;
 
 /** The members that no evidence puts behind another, and the last evidence that told any apart. */
@@ -39,13 +40,18 @@ export function likeliestOriginals<Member extends Claim>(
     return among.filter((member) => of(member) === best);
   };
   const oldest = (among: Member[]): Member[] => {
-    const [first] = among.flatMap(({ since }) => since ?? []).sort();
-    // No date is no evidence, so such a member stays in.
-    return among.filter(({ since }) => since === null || since === first);
+    const first = among.filter((member) => !among.some((other) => precedes(other.dates, member.dates)));
+    // Commits and repositories can put three members in a circle, and then the dates tell nothing.
+    return first.length > 0 ? first : among;
+  };
+  const live = (among: Member[]): Member[] => {
+    const withLive = new Set(among.filter(({ path }) => !ARCHIVE_FOLDER.test(path)).map(({ owner }) => owner));
+    return among.filter(({ owner, path }) => !ARCHIVE_FOLDER.test(path) || !withLive.has(owner));
   };
   const tests: [OriginalReason, (among: Member[]) => Member[]][] = [
     ["preferred", (among) => least(among, ({ preference }) => preference)],
-    ["not-installed", (among) => least(among, ({ isInstalled }) => Number(isInstalled))],
+    ["not-installed", (among) => least(among, ({ isBorrowed }) => Number(isBorrowed))],
+    ["not-archived", live],
     ["older", oldest],
     ["not-a-collection", (among) => least(among, (member) => Number(member.isInCollection()))],
     ["fuller-package", (among) => least(among, ({ contentFiles }) => -contentFiles)],
@@ -62,20 +68,10 @@ export function likeliestOriginals<Member extends Claim>(
 }
 
 /** A text that sorts first for the members most worth pinning. */
-export function originalSortKey({
-  preference,
-  isInstalled,
-  since,
-  path,
-}: Omit<Claim, "isInCollection" | "contentFiles">): string {
-  return `${String.fromCharCode(48 + preference)}${Number(isInstalled)}${since ?? "9"}${Number(AGENT_FOLDER.test(path))}`;
-}
-
-/** When a skill first stood where it is. That someone's project is older than skills says nothing of one installed in it. */
-export function sinceOf(path: string, firstCommit: string | null, repositoryCreated: string | null): string | null {
-  const isNoEvidence = repositoryCreated !== null && repositoryCreated < FIRST_SKILLS && AGENT_FOLDER.test(path);
-  const time = Date.parse(firstCommit ?? (isNoEvidence ? "" : (repositoryCreated ?? "")));
-  return Number.isNaN(time) ? null : new Date(time).toISOString();
+export function originalSortKey(claim: Omit<Claim, "isInCollection" | "contentFiles">): string {
+  const { preference, isBorrowed, dates, path } = claim;
+  const flags = [ARCHIVE_FOLDER, AGENT_FOLDER].map((folder) => Number(folder.test(path))).join("");
+  return `${String.fromCharCode(48 + preference)}${Number(isBorrowed)}${dates.created ?? "9"}${dates.committed ?? "9"}${flags}`;
 }
 
 /** A re-host often adds a README or a licence, which does not make its package the fuller one. */

@@ -1,4 +1,5 @@
 import { isMap, isNode, isScalar, type Pair, parseDocument } from "yaml";
+import { shorten } from "../../support/text.js";
 
 export type FrontmatterProblem =
   "no-frontmatter" | "frontmatter-too-large" | "invalid-frontmatter" | "no-name" | "no-description";
@@ -13,6 +14,8 @@ export interface Frontmatter {
   licenses: string[];
   /** The `owner/name` that it says it was taken from. */
   source: string | null;
+  author: string | null;
+  originalAuthor: string | null;
   /** Comments and free text in and above the frontmatter, where terms may stand too. */
   remarks: string;
   /** What stands between the markers. */
@@ -38,9 +41,14 @@ const TOP_LEVEL_KEY = /^["']?([\p{L}\p{N}_-]+)["']?[ \t]*:/u;
 const PLAIN_LINE = /^([A-Za-z][\w-]{0,63}): +([\p{L}\p{N}](?:[^:#\p{Cc}\u2028\u2029\ufeff]|:(?=[^\s:#]))*)$/u;
 const NULL = /^(?:~|null|Null|NULL)$/;
 const NUMBER_OR_BOOLEAN = /^(?:[-+]?\d+(?:\.\d*)?|true|false)$/i;
-const LICENSE_KEY = /^(?:metadata\.)?(?:licen[cs]e|spdx-license-identifier)$/i;
+const LICENSE_KEY = /^(?:metadata\.(?:[^.]+\.)?)?(?:licen[cs]e|spdx-license-identifier)$/i;
 const SOURCE_KEY =
-  /^(?:metadata\.)?(?:source|upstream|origin|(?:source|original|github)[-_]?(?:repo(?:sitory)?|url)|(?:adapted|imported|forked)[-_]from)$/i;
+  /^(?:metadata\.(?:[^.]+\.)?)?(?:source|upstream|origin|(?:source|original|upstream|github)[-_]?(?:repo(?:sitory)?|url)|(?:adapted|imported|forked)[-_]from)$/i;
+const AUTHOR_KEY = /^(?:metadata\.(?:[^.]+\.)?)?(?:skill[-_]?)?authors?(?:\.name)?$/i;
+const ORIGINAL_AUTHOR_KEY = /^(?:metadata\.(?:[^.]+\.)?)?(?:original|upstream|source)[-_]?author$/i;
+const MAX_AUTHOR_LENGTH = 120;
+/** An agent's own keys stand one level below `metadata`, and an author's name one below that. */
+const MAX_KEY_DEPTH = 3;
 const WANTED_KEY = /^(?:name|description)$/;
 const BANNER =
   /^(?:\s*(?:<!--[\s\S]{0,4000}?-->|\[\/\/\]: #.*|(?:#|\/\/).*(?:generated|copyright|spdx|do not edit).*)[^\S\n]*\n){1,20}/i;
@@ -48,13 +56,14 @@ const SPDX_TAG = /^\W*SPDX-License-Identifier:[ \t]*(.+?)(?:\s*-->)?\s*$/gim;
 const SOURCE_NAME =
   /^(?:(?:https?:\/\/)?(?:www\.)?(?:github|gitlab)\.com\/|github:|https?:\/\/[^/\s]+\/(?=\S+(?:\.git$|\/(?:tree|blob)\/))|(?=[\w-]+\/[\w.-]+(?:$|[\s@#])))([\w-]+\/[\w.-]*\w)/i;
 /** A collection that is named without its owner, as in "some-skills (Apache 2.0)". */
-const BARE_SOURCE = /^([\w.]+-[\w.-]*skills|[\w.-]+(?= \((?:MIT|Apache|BSD|CC|A?GPL)))\b/i;
+const BARE_SOURCE = /^(community$|clawhub$|[\w.]+-[\w.-]*skills|[\w.-]+(?= \((?:MIT|Apache|BSD|CC|A?GPL)))\b/i;
 /** Stands for a licence value that was lost in broken YAML. No rule recognises it, so the skill is a pointer. */
 export const LOST_LICENSE = "(lost in broken YAML)";
 
 /** Splits decoded text into frontmatter and body. With `lenient` off, a file that needs repair has a problem. */
 export function readFrontmatter(text: string, options: { maxBytes: number; lenient: boolean }): Frontmatter {
-  const nothing = { name: null, description: null, licenses: [], source: null, remarks: "", yaml: "", warnings: [] };
+  const nobody = { source: null, author: null, originalAuthor: null };
+  const nothing = { name: null, description: null, licenses: [], ...nobody, remarks: "", yaml: "", warnings: [] };
   const banner = (options.lenient && !text.startsWith("---") && BANNER.exec(text)?.[0]) || "";
   const opening = OPENING.exec(text.slice(banner.length))?.[0] ?? "";
   const rest = text.slice(banner.length + opening.length);
@@ -68,7 +77,7 @@ export function readFrontmatter(text: string, options: { maxBytes: number; lenie
   const strict = parseFields(yaml);
   const all = strict ?? salvageFields(yaml);
   const under = (key: RegExp): Field[] => all.filter((field) => key.test(field.key));
-  const topLevel = all.filter(({ key }) => !key.startsWith("metadata."));
+  const topLevel = all.filter(({ key }) => !key.includes("."));
   const repeats = new Set(topLevel.map(({ key }) => key)).size < topLevel.length;
   const noticed: [FrontmatterWarning, boolean][] = [
     ["leading-comment", banner !== ""],
@@ -90,6 +99,8 @@ export function readFrontmatter(text: string, options: { maxBytes: number; lenie
     description,
     licenses: licensesIn(under(LICENSE_KEY), strict ? "" : yaml, aroundFields, description ?? ""),
     source: sourceIn(under(SOURCE_KEY)),
+    author: authorIn(under(AUTHOR_KEY)),
+    originalAuthor: authorIn(under(ORIGINAL_AUTHOR_KEY)),
     remarks: [
       banner,
       ...comments.map((comment) => comment.replace(/^#+/, "")),
@@ -115,6 +126,12 @@ function descriptionIn(fields: Field[], lenient: boolean): string | null {
 function sourceIn(fields: Field[]): string | null {
   const named = fields.map(({ value }) => (SOURCE_NAME.exec(value) ?? BARE_SOURCE.exec(value))?.[1]);
   return named.find(Boolean)?.replace(/\.git$/, "") ?? null;
+}
+
+/** An author that is given as a map has its name in a later field. */
+function authorIn(fields: Field[]): string | null {
+  const written = fields.findLast(({ value }) => value)?.value.replace(/^[-[\s"']+|["'\]]+$/g, "");
+  return written ? shorten(oneLine(written), MAX_AUTHOR_LENGTH) : null;
 }
 
 /** A tag that stands further down, or in code, is an example and not this file's own. */
@@ -151,12 +168,13 @@ function parseFields(source: string): Field[] | null {
     if (value.type !== "PLAIN") return { key: name, value: scalar, isText: true };
     return { ...bareField(name, scalar), comment: /^[ \t]*(#.*)/.exec(source.slice(value.range?.[1]))?.[1] };
   };
-  return contents.items.flatMap((pair) => {
-    const field = fieldOf(pair);
-    return field.key === "metadata" && isMap(pair.value)
-      ? [field, ...pair.value.items.map((inner) => fieldOf(inner, "metadata."))]
-      : field;
-  });
+  const fieldsOf = (pair: Pair<unknown, unknown>, prefix: string, depth: number): Field[] => {
+    const field = fieldOf(pair, prefix);
+    const isOpened = /^(?:metadata|author)(?:\.|$)/.test(field.key) && depth < MAX_KEY_DEPTH;
+    const inner = isOpened && isMap(pair.value) ? pair.value.items : [];
+    return [field, ...inner.flatMap((each) => fieldsOf(each, `${field.key}.`, depth + 1))];
+  };
+  return contents.items.flatMap((pair) => fieldsOf(pair, "", 0));
 }
 
 function bareField(key: string, value: string): Field {

@@ -1,6 +1,7 @@
 import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
 import { bansIn } from "../license/statements.js";
+import { creditedIn } from "../provenance/credits.js";
 import { type Fingerprint, fingerprintOf } from "./fingerprint.js";
 import { type Frontmatter, type FrontmatterProblem, readFrontmatter } from "./frontmatter.js";
 import { type DetectedLanguage, detectLanguage, type LanguageRule, languageByThresholds } from "./language.js";
@@ -35,6 +36,10 @@ export interface Measurement extends Omit<DetectedLanguage, "language"> {
   forbidsCopying: boolean;
   /** The `owner/name` that it says it was taken from. */
   source: string | null;
+  author: string | null;
+  originalAuthor: string | null;
+  /** The repository that a line of its body credits it to. */
+  credit: string | null;
   /** Null for a file that was never read. */
   language: string | null;
   hasCodeBlocks: boolean;
@@ -69,6 +74,9 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
       (lenient ? nonSkillKind({ name: name ?? "", description: front.description ?? "", body: front.body }) : null),
     forbidsCopying: bansIn(`${front.remarks}\n\n${front.body}`, "skill").length > 0,
     source: front.source,
+    author: front.author,
+    originalAuthor: front.originalAuthor,
+    credit: creditedIn(front.body),
     name,
     licenses: front.licenses.map((value) => shorten(value, MAX_LICENSE_LENGTH)),
     ...(lenient ? detectLanguage : languageByThresholds)(passages, rules.languages, rules.lexicon),
@@ -93,6 +101,9 @@ export function unread(bytes: number, problem: ContentProblem): Measurement {
     licenses: [],
     forbidsCopying: false,
     source: null,
+    author: null,
+    originalAuthor: null,
+    credit: null,
     language: null,
     shares: {},
     evidence: { basis: "script", letters: 0, functionWords: 0, mix: {} },

@@ -14,6 +14,8 @@ export interface CandidateRow {
   since: string | null;
   /** What downloading or pinning found wrong. */
   fetchRejection: Rejection | null;
+  /** Only a reference listed it. */
+  isReference: boolean;
   stage: CandidateStage;
   /** Its blob's number in grouping, once it has one. */
   text: number | null;
@@ -23,17 +25,17 @@ export interface CandidateRow {
 
 type Stored = Omit<CandidateRow, "queries" | "stage" | "facts"> & Record<"queries" | "stage" | "facts", string | null>;
 
-const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, stage, number AS text, facts
+const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, isReference, stage, number AS text, facts
   FROM candidates LEFT JOIN texts USING (blob)`;
 const PAGE = 2000;
 
 export class Candidates {
   constructor(private readonly sql: Sql) {}
 
-  /** Two sightings of one file are one candidate. A search's word on its blob is newer than a table's. */
-  add(repository: number, { path, blob, query, since, fetchRejection }: Sighting): void {
+  /** Two sightings of one file are one candidate. A search's word on its blob is newer than a table's. References come last. */
+  add(repository: number, { path, blob, query, since, fetchRejection, isReference }: Sighting): void {
     this.sql.run(
-      `INSERT INTO candidates (repository, path, blob, queries, since, fetchRejection) VALUES (?, ?, ?, ?, ?, ?)
+      `INSERT INTO candidates (repository, path, blob, queries, since, fetchRejection, isReference) VALUES (?, ?, ?, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET since = coalesce(since, excluded.since),
          blob = iif(excluded.queries IS NULL, blob, excluded.blob),
          fetchRejection = iif(excluded.queries IS NULL, fetchRejection, excluded.fetchRejection),
@@ -44,15 +46,17 @@ export class Candidates {
       query ?? null,
       since ?? null,
       fetchRejection ?? null,
+      isReference ? 1 : 0,
     );
   }
 
-  save({ row, blob, queries, fetchRejection, stage }: CandidateRow): void {
+  save({ row, blob, queries, fetchRejection, isReference, stage }: CandidateRow): void {
     this.sql.run(
-      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, stage = ? WHERE row = ?",
+      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, isReference = ?, stage = ? WHERE row = ?",
       blob,
       queries.join("\n") || null,
       fetchRejection,
+      Number(isReference),
       JSON.stringify(stage),
       row,
     );
@@ -85,7 +89,7 @@ export class Candidates {
 
   holding(blob: string, most: number): CandidateRow[] {
     return this.sql
-      .rows<Stored>(`${SELECT} WHERE blob = ? ORDER BY row LIMIT ?`, blob, most)
+      .rows<Stored>(`${SELECT} WHERE blob = ? AND NOT isReference ORDER BY row LIMIT ?`, blob, most)
       .map((each) => this.#parse(each));
   }
 
@@ -129,6 +133,7 @@ export class Candidates {
       blob,
       since,
       fetchRejection,
+      isReference: Boolean(stored.isReference),
       text,
       queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
       stage: stage ? JSON.parse(stage) : { name: "found" },

@@ -8,6 +8,7 @@ export interface DecisionRow extends Selectable, Decision {
   candidate: number;
   text: number;
   bytes: number | null;
+  isOwn: boolean;
   rankScore: number;
   kept: boolean;
   pinned: boolean;
@@ -29,7 +30,7 @@ export interface StoredDecision extends RankedCandidate, Decision {
 const RANKED_COLUMNS = 'candidate, id, owner, repository, grp AS "group"';
 const ELIGIBLE = "rejection IS NULL AND hidden IS NULL";
 /** "copy" sorts before "pointer". */
-const RANK = "storage, rank_score DESC, id";
+const RANK = "storage, is_own DESC, rank_score DESC, id";
 
 interface GroupCounts {
   size: number;
@@ -44,10 +45,10 @@ export class Decisions {
   /** A candidate that stays in its group stays outranked, if it was. */
   save(each: DecisionRow): void {
     this.sql.run(
-      `INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+      `INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
          coalesce((SELECT outranked FROM decisions WHERE candidate = ? AND grp = ?), 0))`,
       ...[each.candidate, each.repository, each.id, each.owner, each.language, each.text, each.group, each.bytes],
-      ...[each.rejection, each.hidden, each.storage, each.reason, each.rankScore],
+      ...[each.rejection, each.hidden, each.storage, each.reason, Number(each.isOwn), each.rankScore],
       ...[each.kept, each.pinned, each.forbidsGroupCopy].map(Number),
       ...[each.sortKey, each.candidate, each.group],
     );
@@ -103,11 +104,22 @@ export class Decisions {
     );
   }
 
+  /** The members that may have written a group's text, likeliest first. References come before the rest. */
+  possibleAuthors(group: number, most: number): RankedCandidate[] {
+    return this.sql.rows(
+      `SELECT ${RANKED_COLUMNS} FROM decisions INDEXED BY by_group WHERE grp = ? AND coalesce(hidden, 'reference') = 'reference'
+       AND coalesce(rejection, '') NOT IN ('fork', 'vendored', 'test-fixture', 'file-gone', 'dead-pin')
+       ORDER BY hidden IS NULL, sort_key, id LIMIT ?`,
+      group,
+      most,
+    );
+  }
+
   /** For some of a repository's skills, the other owners whose member of the group stands at least as well. */
   rivals(repository: number): string[][] {
     const lists = this.sql.values<string>(
       `SELECT (SELECT json_group_array(DISTINCT owner) FROM (SELECT owner FROM decisions AS other INDEXED BY by_group
-           WHERE other.grp = own.grp AND other.owner != own.owner AND other.sort_key <= own.sort_key LIMIT 50))
+           WHERE other.grp = own.grp AND other.hidden IS NULL AND other.owner != own.owner AND other.sort_key <= own.sort_key LIMIT 50))
        FROM candidates JOIN decisions AS own ON own.candidate = candidates.row WHERE candidates.repository = ? LIMIT 200`,
       repository,
     );
@@ -117,9 +129,10 @@ export class Decisions {
   /** `failed` counts members whose package could not be an entry, and `forbidding` those that forbid a copy of any. */
   survey(group: number): GroupCounts {
     const counts = this.sql.row<GroupCounts>(
-      `SELECT count(*) AS size, total(forbids_group_copy) AS forbidding, count(*) FILTER (WHERE pinned AND rejection IS NOT NULL
+      `SELECT total(hidden IS NULL) AS size, total(forbids_group_copy) AS forbidding,
+       count(*) FILTER (WHERE hidden IS NULL AND pinned AND rejection IS NOT NULL
          AND EXISTS (SELECT 1 FROM candidates WHERE row = candidate AND fetchRejection IS NOT NULL)) AS failed
-       FROM decisions WHERE grp = ? AND hidden IS NULL`,
+       FROM decisions WHERE grp = ? AND coalesce(hidden, 'reference') = 'reference'`,
       group,
     );
     return counts ?? { size: 0, forbidding: 0, failed: 0 };

@@ -2,7 +2,9 @@ import { textFactsOfEntry } from "../../../format/entry-facts.js";
 import type { RemovedTextMatch } from "../../../format/removals/removed-text.js";
 import type { Entry } from "../../../format/schema.js";
 import type { TextFacts } from "../../../rules/decide.js";
-import type { License, Resolved } from "../../../rules/license/resolve.js";
+import { type License, type Licenses, licenseUnder } from "../../../rules/license/resolve.js";
+import { isOfAnotherOwner } from "../../../rules/provenance/names.js";
+import { borrowed, OWN, type Provenance, provenanceOf } from "../../../rules/provenance/provenance.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
 import type { TreeFile } from "../../../rules/tree-file.js";
 import type { CandidateRow } from "./candidates.js";
@@ -17,12 +19,16 @@ export interface MeasuredPackage
   lfsFiles: string[];
   /** One of its files has an SPDX tag that forbids copying. */
   isTaggedClosed: boolean;
+  /** The blobs of its files that hold a secret. */
+  secrets: string[];
   /** Where it certainly holds text that was removed on request. */
   removedText: RemovedTextMatch[];
 }
 
 interface AtPin {
-  license: Resolved;
+  licenses: Licenses;
+  /** What its own repository shows. Its duplicates may show more. */
+  provenance: Provenance;
   /** The files of its package that are part of the skill, and not papers about it. */
   contentFiles: number;
 }
@@ -41,10 +47,23 @@ export function removedTextAt(stage: CandidateStage): RemovedTextMatch[] {
   return stage.name === "packaged" ? stage.package.removedText : [];
 }
 
+/** Until a candidate is pinned, only its frontmatter can tell. */
+export function provenanceAt({ stage, facts }: Pick<CandidateRow, "stage" | "facts">, repository: string): Provenance {
+  if (stage.name === "kept") return provenanceOf(stage.entry);
+  if (stage.name !== "found") return stage.provenance;
+  const upstream = facts?.source;
+  return upstream && isOfAnotherOwner(upstream, repository) ? borrowed([{ sign: "source-key", upstream }]) : OWN;
+}
+
 /** Null until the candidate is pinned. */
 export function licenseAt(stage: CandidateStage): License | Entry["license"] | null {
   if (stage.name === "found") return null;
-  return stage.name === "kept" ? stage.entry.license : stage.license.license;
+  return stage.name === "kept" ? stage.entry.license : licenseUnder(stage.provenance, stage.licenses).license;
+}
+
+export function holdsSecretAt(stage: CandidateStage): boolean {
+  if (stage.name === "kept") return stage.entry.license.reason === "holds-secret";
+  return stage.name === "packaged" && stage.package.secrets.length > 0;
 }
 
 export function textFactsOf(measurement: Measurement): TextFacts {

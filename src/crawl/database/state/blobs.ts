@@ -78,6 +78,17 @@ export class Blobs {
     );
   }
 
+  /** Deletes the bytes of these blobs as `erase` does, and keeps their measurements. */
+  eraseContents(blobs: Iterable<string>): void {
+    for (const blob of blobs) this.sql.run("DELETE FROM blobs WHERE blob = ?", blob);
+    this.sql.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
+  /** Forgets which texts a request was found to cover, so that they are judged anew. */
+  unmarkPurged(request: string): void {
+    this.sql.run("DELETE FROM purged WHERE request = ?", request);
+  }
+
   /** Deletes text for real: `secure_delete` zeroes it in the file, and the write-ahead log is emptied. Returns how many files. */
   erase(blobs: Iterable<string>): number {
     let erased = 0;

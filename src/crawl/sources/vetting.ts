@@ -1,0 +1,112 @@
+import type { GitOptions } from "../../clients/git/run.js";
+import { SAMPLE_HOST } from "../../clients/git/sample.js";
+import { type Endpoints, endpointsFrom } from "../../clients/github/endpoints.js";
+import { type Facts, lookUpFacts, type PublicFacts } from "../../clients/github/facts.js";
+import { lookForToken } from "../../clients/github/token.js";
+import type { Removals } from "../../format/removals/store.js";
+import type { SeenRepository } from "../../rules/sighting.js";
+import { GITHUB } from "../../rules/target.js";
+import { lazy, Tally, unique } from "../../support/collections.js";
+import { askOnce, type HttpOptions } from "../../support/http.js";
+import { warn } from "../../support/progress.js";
+import type { Run } from "../database/state/run.js";
+import type { Missing } from "../missing.js";
+
+interface VettingDeps {
+  run: Pick<Run, "facts" | "saveFacts">;
+  removals: Removals;
+  missing: Missing;
+  assumePublic: boolean;
+}
+
+const ANSWER_SECONDS = 10;
+/** A host that has failed so often in a row is not asked again in this run, so that offline work does not wait. */
+const GIVE_UP_AFTER = 3;
+
+/** Asks hosts about the repositories that a curator names: whether each is public, a fork, or now called something else. */
+export class Vetting {
+  readonly #failures = new Tally<string>();
+  readonly #endpoints: Endpoints;
+  readonly #token = lazy(() => lookForToken(this.#endpoints.host, this.git.env));
+
+  constructor(
+    private readonly git: GitOptions,
+    private readonly deps: VettingDeps,
+  ) {
+    this.#endpoints = endpointsFrom(git.env);
+  }
+
+  /** The repository with what its host adds, or null if it must not be read. Its id still rests on its name. */
+  async vet(listed: SeenRepository, isAuthenticated: boolean): Promise<SeenRepository | null> {
+    if (!/^(?:https?|git):/.test(listed.remote) || listed.host === SAMPLE_HOST) return listed;
+    const facts = await this.#factsOf(listed);
+    if (facts?.state === "public") return this.#withFacts(listed, facts);
+    if (!listed.gitDir) return this.#unvetted(listed, facts);
+    if (this.deps.assumePublic) return listed;
+    const isPublic = facts ? false : await this.#greetsStrangers(listed);
+    if (isPublic ?? !isAuthenticated) return listed;
+    const why =
+      isPublic === false
+        ? "its host does not show it to the public"
+        : "it was cloned with a key, and its host cannot be asked";
+    warn(this.git, `The clone of ${listed.repository} is left out: ${why}. If it is public, add --assume-public.`);
+    return null;
+  }
+
+  /** Git shows by itself whether a URL is public, but it follows a rename in silence, which could pass by a removal. */
+  #unvetted(listed: SeenRepository, facts: Facts | null): SeenRepository | null {
+    const mustKnow =
+      !facts &&
+      this.#isOnGithub(listed) &&
+      this.deps.removals.policy.requests.some(({ hostIds }) => hostIds.length > 0);
+    if (!mustKnow) return listed;
+    this.deps.missing.add(listed, "GitHub's API did not say whose it is, and a removal request may cover it");
+    return null;
+  }
+
+  #withFacts(listed: SeenRepository, facts: PublicFacts): SeenRepository {
+    const { repositoryId = null, ownerId, fork, createdAt = null, license } = facts;
+    const names = unique([facts.repository, listed.repository]);
+    const aliases = names.map((repository) => ({ host: listed.host, repository, repositoryId, ownerId }));
+    this.deps.removals.learn(aliases);
+    return { ...listed, aliases, fork, createdAt, licenseHint: license };
+  }
+
+  async #factsOf(listed: SeenRepository): Promise<Facts | null> {
+    if (!this.#isOnGithub(listed)) return null;
+    const { run } = this.deps;
+    const name = listed.repository.toLowerCase();
+    const ask = async (): Promise<Facts | null> => lookUpFacts(listed.repository, await this.#token(), this.#options());
+    const known = run.facts(name);
+    const facts = known?.state === "public" ? known : await this.#unlessDown("api", ask);
+    if (facts?.state === "public") run.saveFacts(name, facts);
+    return facts;
+  }
+
+  /** Null if the host cannot be asked. */
+  async #greetsStrangers({ host, remote }: SeenRepository): Promise<boolean | null> {
+    // Where another server is configured in GitHub's place, GitHub itself is never asked.
+    if (!remote.startsWith("http") || (host === GITHUB && this.#endpoints.host !== GITHUB)) return null;
+    return this.#unlessDown(host, async () => {
+      const answer = await askOnce(`${remote}/info/refs?service=git-upload-pack`, {}, this.#options());
+      if (answer?.status === 200) return /^[0-9a-f]{4}(?:# service|version 2)/.test(answer.text);
+      return answer && [401, 404].includes(answer.status) ? false : null;
+    });
+  }
+
+  async #unlessDown<Answer>(host: string, ask: () => Promise<Answer | null>): Promise<Answer | null> {
+    if (this.#failures.count(host) >= GIVE_UP_AFTER) return null;
+    const answer = await ask();
+    if (answer === null) this.#failures.add(host);
+    else this.#failures.delete(host);
+    return answer;
+  }
+
+  #isOnGithub({ remote }: SeenRepository): boolean {
+    return remote.startsWith(`${this.#endpoints.server}/`);
+  }
+
+  #options(): HttpOptions {
+    return { ...this.git, requestSeconds: ANSWER_SECONDS };
+  }
+}

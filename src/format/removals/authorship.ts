@@ -1,0 +1,74 @@
+import { precedes } from "../../rules/provenance/dates.js";
+import { provenanceOf } from "../../rules/provenance/provenance.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { withDisowned } from "../../rules/removal/request.js";
+import { DuplicateIndex } from "../../rules/select/groups.js";
+import type { OriginalReason } from "../../rules/select/originals.js";
+import type { Fingerprint } from "../../rules/skill/fingerprint.js";
+import { groupBy } from "../../support/collections.js";
+import type { Entry } from "../schema.js";
+import { readCandidates, type Version } from "../version.js";
+
+// Which published texts a request reaches. It reaches other people's copies only of the requester's own work.
+
+export interface PublishedText {
+  entry: Entry;
+  fingerprint: Fingerprint | null;
+}
+
+const SHOWS_AUTHORSHIP: string[] = [
+  "preferred",
+  "not-installed",
+  "older",
+  "not-a-collection",
+] satisfies OriginalReason[];
+
+/** The ids of requesters' skills that some version has, on evidence, as duplicates of a skill that no request names. */
+export async function outrankedIn(versions: Version[], policy: RemovalPolicy): Promise<Set<string>> {
+  const outranked = new Set<string>();
+  for (const version of versions) {
+    const originals = new Map<string, string>();
+    const named = new Set<string>();
+    for await (const candidate of readCandidates(version)) {
+      const { id, original, originalBecause = "" } = candidate;
+      if (policy.requestsNaming(candidate).length === 0) continue;
+      named.add(id);
+      if (original && SHOWS_AUTHORSHIP.includes(originalBecause)) originals.set(id, original);
+    }
+    for (const [id, original] of originals) if (!named.has(original)) outranked.add(id);
+  }
+  return outranked;
+}
+
+/** Makes each request cover the texts of its requester's own entries, and their duplicates. */
+export function withPublished(
+  policy: RemovalPolicy,
+  published: PublishedText[],
+  outranked: Set<string>,
+): RemovalPolicy {
+  const named = published.flatMap((text) => policy.requestsNaming(text.entry).map(({ key }) => ({ ...text, key })));
+  const byRequest = groupBy(named, ({ key }) => key);
+  const others = new DuplicateIndex<Entry>();
+  for (const { entry, fingerprint } of published)
+    if (provenanceOf(entry).kind === "own" && policy.requestsNaming(entry).length === 0) others.add(fingerprint, entry);
+  const isBorrowed = ({ entry, fingerprint }: PublishedText): boolean =>
+    provenanceOf(entry).kind !== "own" ||
+    outranked.has(entry.id) ||
+    others.matching(fingerprint).some((other) => precedes(other.dates ?? {}, entry.dates ?? {}));
+  const withEntries = policy.mapRequests((request) => {
+    const own = byRequest.get(request.key) ?? [];
+    const [entries, dates] = [new Map(request.entries), new Map(request.dates)];
+    for (const { entry, fingerprint } of own) {
+      entries.set(entry.blob, fingerprint ?? entries.get(entry.blob) ?? null);
+      if (entry.dates) dates.set(entry.blob, entry.dates);
+    }
+    const borrowedBlobs = own.filter(isBorrowed).map(({ entry }) => entry.blob);
+    return withDisowned({ ...request, entries, dates }, borrowedBlobs);
+  });
+  const texts = withEntries.requests.flatMap(({ key, entries }) =>
+    [...entries].map(([blob, fingerprint]) => ({ blob, fingerprint, request: key })),
+  );
+  return withEntries
+    .withTexts(texts)
+    .withDuplicatesAmong(() => published.map(({ entry, fingerprint }) => [entry.blob, fingerprint]));
+}

@@ -1,0 +1,24 @@
+import { AGENT_FOLDER, type Dates, precedes } from "./dates.js";
+import { isOfAnotherOwner } from "./names.js";
+import type { Clue } from "./provenance.js";
+
+/** One holder of a text, as evidence of who wrote it. */
+export interface Holder {
+  repository: string;
+  path: string;
+  dates: Dates;
+  isReference: boolean;
+  /** The curator's `prefer` names it. */
+  isPreferred: boolean;
+}
+
+/** What the other holders of a skill's text show. `others` holds none that is itself known to be borrowed. */
+export function cluesAmong(own: Holder, others: Holder[]): Clue[] {
+  if (own.isPreferred) return [];
+  const foreign = others.filter(({ repository }) => isOfAnotherOwner(repository, own.repository));
+  const isAhead = ({ dates, path, isReference }: Holder): boolean =>
+    precedes(dates, own.dates) || (isReference && !AGENT_FOLDER.test(path) && !precedes(own.dates, dates));
+  const ahead = foreign.filter(isAhead);
+  const first = ahead.find((each) => !ahead.some((other) => precedes(other.dates, each.dates))) ?? ahead[0];
+  return first ? [{ sign: first.isReference ? "reference" : "earlier-duplicate", upstream: first.repository }] : [];
+}

@@ -1,0 +1,90 @@
+import { groupBy } from "../../support/collections.js";
+
+// Whose work a skill is. A repository's licence covers only its owner's.
+
+export const PROVENANCE_KINDS = ["own", "borrowed", "collected"] as const;
+
+/** What can be seen of a skill's origin. */
+export const SIGNS = {
+  "lock-file": "an installer's lock file lists it",
+  "origin-file": "an installer left a record in its folder",
+  "source-key": "its frontmatter names another source",
+  "author-key": "its frontmatter names another author",
+  "credit-line": "a credit says where it was taken from",
+  "copyright-line": "its own licence names another holder",
+  "vendored-folder": "it lies in a folder for other people's work",
+  reference: "a reference has its text",
+  "earlier-duplicate": "another owner had its text earlier",
+  "says-it-gathers": "its repository says that it gathers other people's skills",
+  "named-as-collection": "its repository is large and named as a collection",
+  "mostly-borrowed": "many skills of its repository are borrowed",
+  "names-owner": "its frontmatter names the repository's owner",
+} as const;
+
+export type Sign = keyof typeof SIGNS;
+
+export interface Provenance {
+  kind: (typeof PROVENANCE_KINDS)[number];
+  /** `path` is the file that shows the sign. A version of a later release may have signs that this one lacks. */
+  evidence: { sign: string; path?: string | undefined }[];
+  /** The `owner/name` that it came from, or else the name of a registry or a collection. */
+  upstream?: string | undefined;
+  author?: string | undefined;
+}
+
+/** One sign that a skill is borrowed, with what it tells. */
+export interface Clue extends Pick<Provenance, "upstream" | "author"> {
+  sign: Sign;
+  path?: string | undefined;
+}
+
+export const OWN: Provenance = { kind: "own", evidence: [] };
+
+const INSTALLER_SIGNS: string[] = ["lock-file", "origin-file", "source-key"] satisfies Sign[];
+
+/** The first clue that tells an upstream or an author gives it. */
+export function borrowed(clues: Clue[], earlier = OWN): Provenance {
+  const known = earlier.kind === "borrowed" ? earlier.evidence : [];
+  const all = [...known, ...clues.map(({ sign, path }) => ({ sign, path }))];
+  const told = earlier.kind === "borrowed" ? [earlier, ...clues] : clues;
+  return {
+    kind: "borrowed",
+    evidence: [...groupBy(all, ({ sign }) => sign).values()].map(([first]) => first),
+    upstream: told.find(({ upstream }) => upstream)?.upstream,
+    author: told.find(({ author }) => author)?.author,
+  };
+}
+
+/** Whether it was put there as it is, as opposed to adapted or only suspected to be another's. */
+export function isInstalled({ evidence }: Provenance): boolean {
+  return evidence.some(({ sign }) => INSTALLER_SIGNS.includes(sign));
+}
+
+/** The repository that an installed skill is a copy from. */
+export function installedFrom(provenance: Provenance): string | undefined {
+  return isInstalled(provenance) ? provenance.upstream : undefined;
+}
+
+/** An entry of a version from before provenance was recorded is as good as its `installedFrom`. */
+export function provenanceOf(entry: {
+  provenance?: Provenance | undefined;
+  installedFrom?: string | undefined;
+}): Provenance {
+  if (entry.provenance) return entry.provenance;
+  return entry.installedFrom ? borrowed([{ sign: "source-key", upstream: entry.installedFrom }]) : OWN;
+}
+
+export function describeProvenance({ kind, evidence, upstream, author }: Provenance): string {
+  const words: Record<string, string> = SIGNS;
+  const signs = evidence.map(({ sign, path }) => (words[sign] ?? sign) + (path ? ` (${path})` : ""));
+  const from = upstream ? ` from ${upstream}` : "";
+  const by = author ? `, by ${author}` : "";
+  return `${kind}${from}${by}: ${signs.join("; ") || "nothing says otherwise"}`;
+}
+
+/** Whom to credit. The host is never named for work that is not its own. */
+export function creditFor({ kind, author, upstream }: Provenance, repository: string): string {
+  if (author) return author;
+  if (kind === "own") return `the authors of ${repository}`;
+  return upstream ? `the authors of ${upstream}` : "an unknown author";
+}

@@ -1,0 +1,233 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import { lazy, unique } from "../../support/collections.js";
+import { tryParseJson } from "../../support/validate.js";
+import { ownerOf } from "../identity.js";
+import type { EvidenceReader } from "../license/evidence-reader.js";
+import { fileAt, foldersUpFrom } from "../license/files.js";
+import type { Measurement } from "../skill/measure.js";
+import type { Folders, TreeFile } from "../tree-file.js";
+import { wording } from "../wording.js";
+import { creditedIn, creditsIn, saysItGathers } from "./credits.js";
+import { LOCK_FILES, ORIGIN_FILES, sourceInOriginFile, sourcesInLock } from "./installers.js";
+import { holdersIn, isName, isOfAnotherOwner, isSameParty, repositoriesIn, slugOf, withoutEmail } from "./names.js";
+import { borrowed, type Clue, type Provenance } from "./provenance.js";
+
+/** A skill of the repository, with what its own text says of its origin. */
+export interface TracedSkill extends Pick<Measurement, "name" | "source" | "author" | "originalAuthor" | "credit"> {
+  path: string;
+}
+
+const README = /^readme(?:[-_.][\w-]{2,5})?(?:\.(?:md|markdown|txt|rst))?$/i;
+const NOTICE =
+  /^(?:notices?|credits|attributions?|sources?|upstream|provenance|(?:third|3rd)[-_]?party[\w-]*|[\w-]*source[-_]?map)(?:\.(?:md|txt|rst|tsv|csv))?$/i;
+const LICENSE = /^(?:licen[cs]e|copying)(?:\.(?:md|txt))?$/i;
+const MANIFESTS = ["package.json", ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"];
+const VENDORED_FOLDER =
+  /^(?:[._]?(?:external|imported|upstream|mirror(?:s|ed)?|vendor(?:s|ed)?|(?:third|3rd)[-_]?party|forks|downloaded|installed)(?:[-_](?:skills|plugins))?|community[-_]skills|\.system|marketplaces)$/i;
+const COLLECTION_NAME = /awesome|mirror|aggregat|archive/i;
+const NO_AUTHOR = wording("noAuthor");
+const KNOWN_PUBLISHER = wording("knownPublisher");
+
+const MAX_FILES_A_KIND = 8;
+/** A repository with fewer skills is no collection, whatever it says. */
+const MIN_COLLECTION = 5;
+const MIN_NAMED_COLLECTION = 20;
+
+const party = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]).catch("");
+const manifestParties = z.object({ author: party, owner: party });
+
+/** Tells whose work the skills of one repository are, from the files of one commit. */
+export class Tracer {
+  readonly #hostNames = lazy(() => this.#readHostNames());
+  readonly #collectionSigns = lazy(() => this.#readCollectionSigns());
+
+  /** `sample` is some or all of the repository's `total` skills, and shows what the repository is like. */
+  constructor(
+    private readonly repository: { name: string; folders: Folders; sample: TracedSkill[]; total: number },
+    private readonly documents: EvidenceReader,
+  ) {}
+
+  /** The files that `documents` must have read, for the skills at these paths. */
+  static filesFor(paths: string[], folders: Folders): TreeFile[] {
+    const own = paths.map((path) => posix.dirname(path));
+    const above = unique([".", ...own.flatMap(foldersUpFrom)]);
+    return unique([
+      ...above.flatMap((folder) => [...filesAt(folder, LOCK_FILES, folders), ...pagesIn(folder, folders)]),
+      ...own.flatMap((folder) => filesAt(folder, ORIGIN_FILES, folders)),
+      ...[".", ...own].flatMap((folder) => filesNamed(folder, LICENSE, folders)),
+      ...filesAt(".", MANIFESTS, folders),
+    ]);
+  }
+
+  trace(skill: TracedSkill): Provenance {
+    const clues = this.#cluesOf(skill);
+    if (clues.length > 0) return borrowed([...clues, ...this.#namedAuthor(skill, clues)]);
+    const author = authorOf(skill);
+    const shown = author ? withoutEmail(author) || undefined : undefined;
+    const namesOwner = (author && this.#isHost(author)) || (skill.source && !this.#isForeign(skill.source));
+    if (namesOwner) return { kind: "own", evidence: [{ sign: "names-owner" }], author: shown };
+    const evidence = this.#collectionSigns();
+    return { kind: evidence.length > 0 ? "collected" : "own", evidence, author: shown };
+  }
+
+  #cluesOf(skill: TracedSkill): Clue[] {
+    const installed = [...this.#inLocks(skill), ...this.#inOriginFiles(skill)];
+    const stated: Clue[] = [
+      { sign: "source-key", path: skill.path, upstream: skill.source ?? undefined },
+      { sign: "credit-line", path: skill.path, upstream: skill.credit ?? undefined },
+    ];
+    const sourced = [...installed, ...stated, ...this.#inPages(skill)];
+    return [
+      ...sourced.filter(({ upstream }) => upstream && this.#isForeign(upstream)),
+      ...this.#byAuthor(skill),
+      ...this.#byCopyright(skill),
+      ...byFolder(skill),
+    ];
+  }
+
+  /** A borrowed skill's frontmatter names its author, unless the host has written its own name there. */
+  #namedAuthor(skill: TracedSkill, [first]: Clue[]): Clue[] {
+    const author = authorOf(skill);
+    if (!first || !author || this.#isHost(author) || repositoriesIn(author).length > 0) return [];
+    return first.author ? [] : [{ ...first, author: withoutEmail(author) || undefined }];
+  }
+
+  #inLocks(skill: TracedSkill): Clue[] {
+    const { folders } = this.repository;
+    const locks = foldersUpFrom(posix.dirname(skill.path)).flatMap((folder) => filesAt(folder, LOCK_FILES, folders));
+    // A repository that is one skill may keep a lock file of the others that it uses.
+    const names = skill.path.includes("/") ? namesOf(skill) : [];
+    return locks.map((file) => {
+      const sources = this.documents.once(file, "lock", sourcesInLock);
+      return { sign: "lock-file", path: file.path, upstream: names.map((name) => sources.get(name)).find(Boolean) };
+    });
+  }
+
+  #inOriginFiles({ path }: TracedSkill): Clue[] {
+    return filesAt(posix.dirname(path), ORIGIN_FILES, this.repository.folders).map((file) => ({
+      sign: "origin-file",
+      path: file.path,
+      upstream: sourceInOriginFile(this.documents.text(file)) ?? undefined,
+    }));
+  }
+
+  /** A page in the skill's folder is about the skill. One further up must name it. */
+  #inPages(skill: TracedSkill): Clue[] {
+    const { folders } = this.repository;
+    const [own = ".", ...above] = foldersUpFrom(posix.dirname(skill.path));
+    const names = namesOf(skill);
+    const inOwn = pagesIn(own, folders).map((file) => ({ file, upstream: creditedIn(this.documents.text(file)) }));
+    const inOthers = above
+      .flatMap((folder) => pagesIn(folder, folders))
+      .map((file) => {
+        const isNotice = NOTICE.test(posix.basename(file.path));
+        const credits = this.documents.once(file, "credits", (text) => creditsIn(text, isNotice));
+        const credit = credits.find((each) => names.some((name) => each.names.has(name)));
+        return { file, upstream: credit?.upstreams.find((name) => this.#isForeign(name)) };
+      });
+    return [...inOwn, ...inOthers].map(({ file, upstream }) => ({
+      sign: "credit-line",
+      path: file.path,
+      upstream: upstream ?? undefined,
+    }));
+  }
+
+  /** Whoever is named on most of a repository's skills is taken to be its owner under another name. */
+  #byAuthor(skill: TracedSkill): Clue[] {
+    const author = authorOf(skill);
+    if (!author || this.#isHost(author)) return [];
+    const [upstream] = repositoriesIn(author);
+    const { sample } = this.repository;
+    const isMain = sample.filter((each) => each.author === author).length > sample.length / 2;
+    if (isMain && !upstream && !KNOWN_PUBLISHER().test(author)) return [];
+    const name = upstream ? undefined : withoutEmail(author) || undefined;
+    return [{ sign: "author-key", path: skill.path, upstream, author: name }];
+  }
+
+  #byCopyright({ path }: TracedSkill): Clue[] {
+    if (!path.includes("/")) return [];
+    return filesNamed(posix.dirname(path), LICENSE, this.repository.folders).flatMap((file) => {
+      const holders = holdersIn(this.documents.text(file));
+      const isHosts = holders.length === 0 || holders.some((holder) => this.#isHost(holder));
+      return isHosts ? [] : { sign: "copyright-line", path: file.path, author: holders[0] };
+    });
+  }
+
+  #readCollectionSigns(): Provenance["evidence"] {
+    const { name, folders, sample, total } = this.repository;
+    if (total < MIN_COLLECTION) return [];
+    const readme = filesNamed(".", README, folders).find((file) => saysItGathers(this.documents.text(file)));
+    const isNamedSo = total >= MIN_NAMED_COLLECTION && COLLECTION_NAME.test(posix.basename(name));
+    return [
+      ...(readme ? [{ sign: "says-it-gathers", path: readme.path }] : []),
+      ...(isNamedSo ? [{ sign: "named-as-collection" }] : []),
+      ...(isMostlyBorrowed(sample.map((skill) => this.#cluesOf(skill))) ? [{ sign: "mostly-borrowed" }] : []),
+    ];
+  }
+
+  #readHostNames(): string[] {
+    const { name, folders } = this.repository;
+    const holders = filesNamed(".", LICENSE, folders).flatMap((file) => holdersIn(this.documents.text(file)));
+    const parties = filesAt(".", MANIFESTS, folders).flatMap((file) =>
+      Object.values(manifestParties.safeParse(tryParseJson(this.documents.text(file))).data ?? {}),
+    );
+    return [ownerOf(name), ...holders, ...parties].filter(Boolean);
+  }
+
+  #isHost(name: string): boolean {
+    const isRepository = slugOf(name).includes(slugOf(this.#ownName())) && this.#ownName().length > 2;
+    return isRepository || this.#hostNames().some((host) => isSameParty(name, host));
+  }
+
+  /** The repository's name, less the words that any repository of skills may have. */
+  #ownName(): string {
+    return posix.basename(this.repository.name).replace(/[-_.]?(?:awesome|agents?|claude|skills?|plugins?)/gi, "");
+  }
+
+  #isForeign(source: string): boolean {
+    if (!isOfAnotherOwner(source, this.repository.name)) return false;
+    // An author's repository may have moved to an organisation that the licence names.
+    return !source.includes("/") || !this.#hostNames().some((host) => slugOf(host) === slugOf(ownerOf(source)));
+  }
+}
+
+/**
+ * An installer's records and a vendored folder show exactly which skills are borrowed, and so clear the rest.
+ * Credits that someone wrote by hand are seldom complete.
+ */
+function isMostlyBorrowed(cluesBySkill: Clue[][]): boolean {
+  const isTracked = (clues: Clue[]): boolean =>
+    clues.some(({ sign }) => ["lock-file", "origin-file", "vendored-folder"].includes(sign));
+  const untracked = cluesBySkill.filter((clues) => !isTracked(clues));
+  const credited = untracked.flatMap(([first]) => first ?? []);
+  const sources = new Set(credited.map(({ upstream, author }) => upstream ?? author)).size;
+  return credited.length >= MIN_COLLECTION && sources >= 3 && credited.length >= untracked.length / 3;
+}
+
+function authorOf({ author, originalAuthor }: TracedSkill): string | null {
+  return [originalAuthor, author].find((name) => name && isName(name) && !NO_AUTHOR().test(name)) ?? null;
+}
+
+function namesOf({ path, name }: TracedSkill): string[] {
+  return [posix.basename(posix.dirname(path)), name ?? ""].map(slugOf).filter(Boolean);
+}
+
+function byFolder({ path }: TracedSkill): Clue[] {
+  const above = path.split("/").slice(0, -2);
+  const at = above.findIndex((folder) => VENDORED_FOLDER.test(folder));
+  return at < 0 ? [] : [{ sign: "vendored-folder", path: above.slice(0, at + 1).join("/") }];
+}
+
+function pagesIn(folder: string, folders: Folders): TreeFile[] {
+  const inDocs = folder === "." ? filesNamed("docs", NOTICE, folders) : [];
+  return [...filesNamed(folder, README, folders), ...filesNamed(folder, NOTICE, folders), ...inDocs];
+}
+
+function filesNamed(folder: string, name: RegExp, folders: Folders): TreeFile[] {
+  return (folders.get(folder) ?? []).filter(({ path }) => name.test(posix.basename(path))).slice(0, MAX_FILES_A_KIND);
+}
+
+function filesAt(folder: string, paths: string[], folders: Folders): TreeFile[] {
+  return paths.flatMap((path) => fileAt(posix.join(folder, path), folders) ?? []);
+}
