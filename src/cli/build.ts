@@ -16,6 +16,10 @@ type Flags = BuildOptions & { json?: boolean; dryRun?: boolean; limit?: Record<s
 type Summary = Pick<Manifest, "name" | "settings" | "funnel" | "coverage" | "removed" | "missing"> & {
   folder: string;
   entries: number;
+  /** Nothing was built, and this is the base version. */
+  isUnchanged: boolean;
+  /** How well the sets match, if that was asked for. */
+  balance: string | undefined;
   /** Repositories that the evidence names and that this build did not read, the most named first. */
   upstreams: string[];
 };
@@ -28,6 +32,7 @@ export function addBuild(program: Command): void {
     "build --from ~/repos --from owner/name",
     "build --from gitskills.db --per-repository 5",
     "build --base v1 --name v2            keeps v1's entries and fills the gaps",
+    "build --base latest --refresh --if-changed",
   ])
     .option("--dir <folder>", "the corpus's folder (default: corpus, or sample-corpus)")
     .option("--name <name>", "the version's name (default: v1; with --base or --sample, the next free one)")
@@ -47,7 +52,10 @@ export function addBuild(program: Command): void {
     .option("--search", "search GitHub as well as reading --from")
     .option("--prefer <owner>", "let this owner's skills stand for their duplicates; may repeat", repeated)
     .option("--sample", "read the built-in sample repositories")
-    .option("--base <name>", "keep this version's entries at their pins")
+    .option("--match", "select sets that are alike in size and in code")
+    .option("--base <name|latest>", "keep this version's entries at their pins")
+    .option("--refresh", "with --base, move its entries to HEAD and follow those that moved")
+    .option("--if-changed", "with --refresh, write nothing if nothing has changed")
     .addOption(choice("--profile <name>", "skillverdict applies the published rules alone", PROFILES))
     .addOption(choice("--rank <by>", "what comes first after the licence (default: size)", RANKS))
     .option("--seed <n>", "for --rank random (default: 0)", wholeNumber(0))
@@ -55,31 +63,43 @@ export function addBuild(program: Command): void {
     .option("--limit <name=n>", "change a limit, as in packageFiles=5000; may repeat", addLimit)
     .option("--reuse-search", "select again from the last search")
     .option("--allow-missing", "publish without what could not be downloaded, and list it")
-    .option("--strict", "stop before publishing if corpus.yaml names what matches nothing (default on a terminal)")
-    .option("--no-strict", "only warn of that")
+
     .option("--dry-run", "estimate requests and time from one page a phrase")
     .action(async (flags: Flags) => {
-      const strict = flags.strict ?? Boolean(process.stdin.isTTY && process.stderr.isTTY);
-      const options = { ...flags, limits: flags.limit, strict };
+      const options = { ...flags, limits: flags.limit };
       if (flags.dryRun) {
         const { estimate } = await import("../crawl/estimate.js");
         await perform(flags, (run) => estimate({ ...options, ...run }), estimateLines);
         return;
       }
-      const [{ build }, { citationWarning }] = await Promise.all([
+      const [{ build }, { citationWarning }, { balanceOf }] = await Promise.all([
         import("../crawl/build.js"),
         import("../format/settings/about.js"),
+        import("../format/export/balance.js"),
       ]);
       await perform(
         flags,
         async (run): Promise<Summary> => {
-          const { folder, manifest } = await build({ ...options, ...run });
+          const { folder, manifest, isUnchanged = false } = await build({ ...options, ...run });
           // Nobody cites the sample, so a first run ends with no warning.
-          const message = !sourcesOf(manifest).includes("sample") && citationWarning(manifest.about);
+          const message = !isUnchanged && !sourcesOf(manifest).includes("sample") && citationWarning(manifest.about);
           if (message) run.onProgress?.({ type: "warning", message });
           const { name, settings, funnel, coverage, removed, missing, entries } = manifest;
           const upstreams = unreadUpstreams(entries, flags.reference);
-          return { folder, name, entries: entries.length, upstreams, settings, funnel, coverage, removed, missing };
+          const balance = settings.match ? balanceOf(manifest)?.verdict : undefined;
+          return {
+            folder,
+            name,
+            isUnchanged,
+            balance,
+            entries: entries.length,
+            upstreams,
+            settings,
+            funnel,
+            coverage,
+            removed,
+            missing,
+          };
         },
         summaryLines,
       );
@@ -103,7 +123,9 @@ function unreadUpstreams(entries: Entry[], references: string[] = []): string[] 
     .map(([name]) => name);
 }
 
-function summaryLines({ folder, entries, upstreams, settings, funnel, coverage, removed, missing }: Summary): string[] {
+function summaryLines(summary: Summary): string[] {
+  const { folder, entries, upstreams, settings, funnel, coverage, removed, missing, balance } = summary;
+  if (summary.isUnchanged) return [`Nothing has changed since ${folder}, so nothing was written.`];
   const partial = coverage.filter(({ complete }) => !complete).length;
   const isShort = funnel.some(({ shortfall }) => shortfall > 0);
   const notes = [
@@ -111,6 +133,7 @@ function summaryLines({ folder, entries, upstreams, settings, funnel, coverage, 
       (missing.length > 0
         ? `Not every set of ${number(settings.perLanguage)} is full, and what is missing may be why.`
         : `Too few eligible skills to fill every set of ${number(settings.perLanguage)}.`),
+    balance !== undefined && balance,
     partial > 0 &&
       `${partial} of ${coverage.length} searches were not listed in full; see coverage in the manifest, and --max-hits.`,
     upstreams.length > 0 &&

@@ -7,8 +7,11 @@ import { define, perform } from "./command.js";
 const TITLES: Record<Change["change"], string> = {
   added: "added",
   dropped: "dropped",
+  gone: "gone",
+  moved: "moved",
+  edited: "edited",
   "re-pinned": "re-pinned",
-  license: "changed in licence",
+  license: "relicensed",
   storage: "changed in storage",
   language: "changed in language",
   renamed: "renamed",
@@ -25,7 +28,8 @@ export function addDiff(program: Command): void {
 
 function linesOf({ from, to, unchanged, changes }: Difference): string[] {
   const groups = [...groupBy(changes, ({ change }) => TITLES[change])];
-  const short = (value: string | null): string => value?.replace(/^([0-9a-f]{12})[0-9a-f]{28,}$/, "$1") ?? "none";
+  const short = (value: string | null): string =>
+    value?.replace(/^(?:sha256:)?([0-9a-f]{12})[0-9a-f]{28,}$/, "$1") ?? "none";
   const line = (change: Change): string =>
     `  ${change.id} (${change.repository}): ${change.from === change.to ? "" : `${short(change.from)} → ${short(change.to)}; `}${change.reason}`;
   return [

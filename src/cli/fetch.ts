@@ -13,6 +13,7 @@ export function addFetch(program: Command): void {
     .option("--out <folder>", "where each package goes, as <folder>/<id>/")
     .option("--table <file>", "write the texts, pointers included, as .parquet, .jsonl or .csv; for your own use")
     .option("--from <source>", "ask these clones before the network; may repeat", repeated)
+    .option("--from-duplicates", "if a package is gone, look for the same files in its recorded duplicates")
     .option("--languages <codes>", "only these languages", commaSeparated)
     .addOption(choice("--storage <kind>", "only copies, or only pointers", ["copy", "pointer"]))
     .option("--removals <version>", "honour the removals of a newer version")
@@ -29,12 +30,18 @@ export function addFetch(program: Command): void {
     });
 }
 
-function linesOf({ fetched, present, removed, failed }: FetchResult, out: string): string[] {
+function linesOf({ fetched, present, removed, origins, failed }: FetchResult, out: string): string[] {
   const counts = { fetched, "already there": present, "removed on request": removed, failed };
   const summary = Object.entries(counts)
     .filter(([, ids]) => ids === fetched || ids.length > 0)
     .map(([label, ids]) => `${number(ids.length)} ${label}`);
   return [
+    ...origins
+      .filter(({ from }) => from === "head" || from === "duplicate")
+      .map(
+        ({ id, repository, path, commit }) =>
+          `The pin of ${id} is gone. The same files came from ${repository}/${path} at ${commit.slice(0, 12)}.`,
+      ),
     ...failed.map(({ id, repository, path, reason }) => `Could not fetch ${id} (${repository}/${path}): ${reason}.`),
     `${out}: ${summary.join(", ")}.`,
   ];

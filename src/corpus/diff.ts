@@ -4,7 +4,17 @@ import type { Candidate, Entry } from "../format/schema.js";
 import { readCandidates, readVersion, type Version } from "../format/version.js";
 
 export interface Change {
-  change: "added" | "dropped" | "re-pinned" | "license" | "storage" | "language" | "renamed";
+  change:
+    | "added"
+    | "dropped"
+    | "gone"
+    | "moved"
+    | "edited"
+    | "re-pinned"
+    | "license"
+    | "storage"
+    | "language"
+    | "renamed";
   id: string;
   repository: string;
   path: string;
@@ -34,12 +44,19 @@ export async function diff(olderPath: string, newerPath: string): Promise<Differ
   const policy = await shippedPolicy(newer.folder);
   const deadPins = new Set(newer.manifest.base?.deadPins);
 
-  const whyDropped = (entry: Entry): string => {
-    if (policy.drops(entry) || newer.manifest.tombstones.some(({ id }) => id === entry.id))
-      return "it was removed on request";
+  const { name, base, tombstones } = newer.manifest;
+  const leaving = (entry: Entry): Change => {
+    if (policy.drops(entry) || tombstones.some(({ id }) => id === entry.id))
+      return change("dropped", entry, "it was removed on request");
+    if (deadPins.has(entry.id) && base?.refreshed)
+      return change("gone", entry, "it is nowhere at its repository's HEAD");
+    if (deadPins.has(entry.id)) return change("dropped", entry, "its pinned commit can no longer be had");
     const candidate = isNow.get(entry);
-    if (deadPins.has(entry.id)) return "its pinned commit can no longer be had";
-    return candidate ? describeOutcome(candidate) : `it is not among the candidates of ${newer.manifest.name}`;
+    return change(
+      "dropped",
+      entry,
+      candidate ? describeOutcome(candidate) : `it is not among the candidates of ${name}`,
+    );
   };
   const whyAdded = (entry: Entry): string => {
     const candidate = wasBefore.get(entry);
@@ -49,20 +66,32 @@ export async function diff(olderPath: string, newerPath: string): Promise<Differ
     before ? [changesOf(before, after, deadPins.has(after.id))] : [],
   );
   return {
-    from: older.manifest.name,
-    to: newer.manifest.name,
+    from: titleOf(older, newer),
+    to: titleOf(newer, older),
     unchanged: altered.filter((changes) => changes.length === 0).length,
     changes: [
       ...added.map((entry) => change("added", entry, whyAdded(entry))),
-      ...dropped.map((entry) => change("dropped", entry, whyDropped(entry))),
+      ...dropped.map(leaving),
       ...altered.flat(),
     ],
   };
 }
 
+/** Two revisions of one version have the same name. */
+function titleOf({ manifest }: Version, other: Version): string {
+  const { name, revision } = manifest;
+  return name === other.manifest.name && revision !== other.manifest.revision ? `${name} revision ${revision}` : name;
+}
+
 function changesOf(before: Entry, after: Entry, pinDied: boolean): Change[] {
   const content = before.digest === after.digest ? "the package is the same" : "the package changed";
   const aspects: [Change["change"], (entry: Entry) => string | null, string][] = [
+    ["moved", ({ path }) => path, content],
+    [
+      "edited",
+      ({ digest }) => digest,
+      before.blob === after.blob ? "a file beside SKILL.md changed" : "SKILL.md changed",
+    ],
     [
       "re-pinned",
       ({ commit }) => commit,
@@ -93,7 +122,8 @@ function matcher(entries: Entry[]): (skill: Entry | Candidate) => Entry | undefi
   const byName = new Map(entries.map((entry) => [nameOf(entry), entry]));
   return (skill) => {
     const named = byName.get(nameOf(skill));
-    return byId.get(skill.id) ?? (named?.repositoryId === null || skill.repositoryId === null ? named : undefined);
+    const [same] = [skill.id, ...(skill.formerIds ?? [])].flatMap((id) => byId.get(id) ?? []);
+    return same ?? (named?.repositoryId === null || skill.repositoryId === null ? named : undefined);
   };
 }
 

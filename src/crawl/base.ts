@@ -3,11 +3,12 @@ import { join } from "node:path";
 import type { LocalRepository } from "../clients/git/repository.js";
 import { GitLimitError, GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { requireIntact } from "../format/checksums.js";
+import { lineageOf } from "../format/entry-facts.js";
 import { coveredTexts, findRemovedTextInEntry } from "../format/removals/removed-text.js";
 import type { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
 import { FILES, licensePath, type Version } from "../format/version.js";
-import { identityOf, repositoryKey } from "../rules/identity.js";
+import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
 import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
 import { groupBy } from "../support/collections.js";
@@ -61,8 +62,9 @@ export async function keepBase(db: RunDb, base: Version, deps: BaseDeps): Promis
       const matches = await findRemovedTextInEntry(base, entry, deps.removals.policy, deps.cachedText);
       const removedText = matches.filter(({ isCertain }) => isCertain);
       deps.removals.addTexts(coveredTexts(removedText));
+      const lineage = lineageOf(entry, skillId(repository, path), path);
       const stage = { name: "kept", entry, removedText } as const;
-      db.candidates.save({ ...candidate, blob, queries, fetchRejection: null, isReference: false, stage });
+      db.candidates.save({ ...candidate, blob, queries, fetchRejection: null, isReference: false, lineage, stage });
     }
   }
   deps.missing.check();

@@ -9,15 +9,19 @@ import type { RankedCandidate } from "./database/run/decisions.js";
 import { pinWaves } from "./pin/wave.js";
 import { buildTime } from "./publish/manifest.js";
 import { publish } from "./publish/publish.js";
+import { selectMatched } from "./select/matched.js";
 import { type Selected, selectInWaves } from "./select/select.js";
 import { type BuildOptions, nextFreeName, resolveSettings, type Settings } from "./settings.js";
+import { isUnchanged } from "./unchanged.js";
 
 /** Builds one version of a corpus. After a failure or an abort, the same call goes on from where it stopped. */
-export async function build(options: BuildOptions = {}): Promise<Version> {
+export async function build(options: BuildOptions = {}): Promise<Version & { isUnchanged?: true }> {
   const { env = process.env } = options;
   await finishRevisions(options.dir ?? DEFAULT_DIR);
   const settings = await resolveSettings(options);
   const rules = loadRules(settings);
+  if (options.ifChanged && settings.base && (await isUnchanged(settings.base, settings, options)))
+    return { ...settings.base, isUnchanged: true };
   requireFreeName(settings);
   buildTime(env);
   const plan = { settings, rules, willPin: true, onLocked: () => requireFreeName(settings) };
@@ -43,7 +47,7 @@ function selectAndPin(context: BuildContext, settings: Settings): Promise<Select
     if (cached || stage.name === "kept") return cached;
     return (await open(db.repositories.at(repository)).read([blob], limits.skillBytes)).get(blob);
   };
-  return selectInWaves(db, settings, { classifier, writer, pinWave, readText });
+  return (settings.match ? selectMatched : selectInWaves)(db, settings, { classifier, writer, pinWave, readText });
 }
 
 function requireFreeName({ dir, name }: Settings): void {

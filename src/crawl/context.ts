@@ -25,6 +25,7 @@ import { measureTheRest } from "./measure/measure.js";
 import { Measurer } from "./measure/measurer.js";
 import { Missing } from "./missing.js";
 import { RepositoryPinner } from "./pin/repository.js";
+import { refreshBase } from "./refresh.js";
 import type { Settings } from "./settings.js";
 import { type Open, type PlannedSources, planSources } from "./sources/plan.js";
 import type { SearchCoverage, Source } from "./sources/source.js";
@@ -145,7 +146,7 @@ async function assemble(
 async function gather({ settings, willPin }: Plan, parts: Parts): Promise<BuildContext> {
   const { db, sources, removals, signal, onProgress } = parts;
   await discover(db, sources);
-  const deadPins = settings.base ? await keepBaseEntries(settings.base, parts) : [];
+  const deadPins = await carryBase(settings, parts);
   db.candidates.indexBlobs();
   await measureTheRest(db, willPin ? sources : [], { texts: parts.measurer, removals, signal, onProgress });
   await parts.grouping.groupAll();
@@ -154,7 +155,10 @@ async function gather({ settings, willPin }: Plan, parts: Parts): Promise<BuildC
   return { ...parts, coverage, deadPins };
 }
 
-function keepBaseEntries(base: Version, parts: Parts): Promise<Entry[]> {
+/** Returns the entries of the base version that can no longer be had. */
+async function carryBase({ base, refresh, limits }: Settings, parts: Parts): Promise<Entry[]> {
+  if (!base) return [];
+  if (refresh) return refreshBase(base, { ...parts, skillBytes: limits.skillBytes });
   const { db, sources, open, cache, removals, missing, classifier, pinner, signal, onProgress } = parts;
   return keepBase(db, base, {
     pinner,

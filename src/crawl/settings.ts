@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { QUERY_CAP } from "../clients/github/search-plan.js";
 import { type Manifest, type Review, type SourceKind, sourcesOf, VERSION_NAME } from "../format/schema.js";
 import { aboutOf } from "../format/settings/about.js";
@@ -11,10 +11,11 @@ import {
   tuning,
 } from "../format/settings/corpus-file.js";
 import { DEFAULT_LANGUAGES } from "../format/settings/languages.js";
-import { DEFAULT_DIR, readVersion, type Version } from "../format/version.js";
+import { DEFAULT_DIR, listVersions, readVersion, type Version } from "../format/version.js";
 import { DEFAULT_LIMITS, type Limits } from "../rules/limits.js";
 import { requireTarget, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
+import { sha256 } from "../support/hash.js";
 import type { RunOptions } from "../support/progress.js";
 import { validate } from "../support/validate.js";
 import { tableFormOf } from "./sources/table/table-file.js";
@@ -29,6 +30,7 @@ const DEFAULTS = {
   profile: "default",
   rank: "size",
   seed: 0,
+  match: false,
   licensePolicy: "open",
 } satisfies Partial<Manifest["settings"]>;
 
@@ -57,14 +59,18 @@ export interface BuildOptions extends RunOptions {
   /** Owners or repositories whose skills stand for their groups. */
   prefer?: string[] | undefined;
   sample?: boolean | undefined;
-  /** A version whose entries are kept at their pins. */
+  /** Select sets that are alike in size and in code. */
+  match?: boolean | undefined;
+  /** A version whose entries are kept at their pins, or `latest`. */
   base?: string | undefined;
+  /** Move the base version's entries to their repositories' HEAD. */
+  refresh?: boolean | undefined;
+  /** With `refresh`, write nothing and give the base version back if nothing has changed. */
+  ifChanged?: boolean | undefined;
   /** Publish without what could not be had, and list it. */
   allowMissing?: boolean | undefined;
   /** Select again from the last search instead of searching. */
   reuseSearch?: boolean | undefined;
-  /** Stop before publishing if an exclusion or a correction matches nothing. */
-  strict?: boolean | undefined;
 }
 
 export interface Settings extends Omit<Manifest["settings"], "limits" | "source" | "sources"> {
@@ -87,7 +93,7 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "source"
   relabel: Relabel[];
   relicense: Relicense[];
   reviews: Review[];
-  strict: boolean;
+  refresh: boolean;
 }
 
 /** Options win over corpus.yaml, that over the base version's settings, and those over the defaults. */
@@ -96,6 +102,7 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   const file = readCorpusFile(dir);
   const given = validate(tuning, options, "Options");
   const base = await readBase(dir, options.base);
+  requireSoundRefresh(options);
   const { sources, tables, from } = chooseSources(dir, { ...options, ...given }, file, base);
   const isSample = sources[0] === "sample";
   const defaults = isSample ? { ...DEFAULTS, perLanguage: SAMPLE_PER_LANGUAGE } : DEFAULTS;
@@ -112,7 +119,9 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     perLanguage: pick("perLanguage"),
     maxHits: pick("maxHits"),
     profile: pick("profile"),
-    rank: pick("rank"),
+    // Matching chooses the sizes, so it starts from a draw.
+    rank: pick("match") ? "random" : pick("rank"),
+    match: pick("match"),
     seed: pick("seed"),
     licensePolicy: pick("licensePolicy"),
     limits: limitsFrom(file.limits, given.limits),
@@ -124,7 +133,7 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     reuseSearch: options.reuseSearch ?? false,
     about: aboutOf(file, isSample ? "The skillcorpus sample" : "A corpus of agent skills"),
     reviews: file.reviews.map(({ sheet, ...review }) => review),
-    strict: options.strict ?? false,
+    refresh: options.refresh ?? false,
     prefer: options.prefer?.map(requireTarget) ?? file.prefer,
     exclude: file.exclude,
     relabel: file.relabel,
@@ -132,9 +141,19 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   };
 }
 
+function requireSoundRefresh({ base, refresh, ifChanged }: BuildOptions): void {
+  if (refresh && !base) throw new UsageError("--refresh needs a version to refresh. Add --base latest.");
+  if (ifChanged && !refresh) throw new UsageError("--if-changed goes with --refresh. Add that.");
+}
+
 /** `base` is a version's name, or a path with a slash in it. */
 async function readBase(dir: string, base: string | undefined): Promise<Version | null> {
   if (base === undefined) return null;
+  if (base === "latest" && !existsSync(join(dir, base))) {
+    const [newest] = await listVersions(dir);
+    if (!newest) throw new UsageError(`There is no version in ${dir} yet. Build once without --base.`);
+    return newest;
+  }
   const isPath = existsSync(base) && /[/\\]/.test(base);
   return readVersion(isPath ? base : join(dir, base));
 }
@@ -191,6 +210,19 @@ function requireSameKind(base: Manifest, sources: SourceKind[]): void {
 function limitsFrom(...layers: (object | undefined)[]): Limits {
   const set = layers.flatMap((layer) => Object.entries(layer ?? {})).filter(([, value]) => value !== undefined);
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(set) };
+}
+
+/** The settings that a manifest records. */
+export function recordedSettings(settings: Settings, maxHits = settings.maxHits): Manifest["settings"] {
+  const { sources, languages, perLanguage, perRepository, profile, rank, seed, match, licensePolicy, limits } =
+    settings;
+  return { sources, languages, perLanguage, perRepository, maxHits, profile, rank, seed, match, licensePolicy, limits };
+}
+
+/** Stands for all that the curator asked and that a manifest does not list. */
+export function curationDigest({ prefer, exclude, relabel, relicense, reviews, references }: Settings): string {
+  const referenced = [...references.from, ...references.tables].map((source) => basename(source));
+  return sha256(JSON.stringify([prefer, exclude, relabel, relicense, reviews, referenced])).slice(0, 16);
 }
 
 export function nextFreeName(dir: string): string {

@@ -3,7 +3,8 @@ import { type CandidateFacts, type Decision, NO_OVERRIDES, type TextFacts } from
 import { type LicenseReason, reasonWithoutGrant } from "../rules/license/terms.js";
 import { OWN } from "../rules/provenance/provenance.js";
 import type { RemovalMode } from "../rules/removal/list.js";
-import type { Entry } from "./schema.js";
+import { unique } from "../support/collections.js";
+import type { Entry, Lineage } from "./schema.js";
 
 /** What a published entry says of its own text. An entry is never measured again at the same pin. */
 export function textFactsOfEntry({ bytes, language, license, shares }: Entry): TextFacts {
@@ -44,4 +45,13 @@ export function factsOfEntry(entry: Entry, removal: RemovalMode | undefined): Ca
 export function withStorage(entry: Entry, { storage, reason }: Pick<Decision, "storage" | "reason">): Entry {
   const shipped = storage === "copy" ? entry.license.shipped : [];
   return { ...entry, storage, license: { ...entry.license, reason, shipped } };
+}
+
+/** What an entry was called, once it has this id and path. A skill that has moved back is not its own former self. */
+export function lineageOf(entry: Entry, id: string, path: string): Lineage {
+  const before = (earlier: string[] | undefined, last: string, now: string): string[] | undefined => {
+    const all = unique([...(earlier ?? []), last]).filter((each) => each !== now);
+    return all.length > 0 ? all : undefined;
+  };
+  return { formerIds: before(entry.formerIds, entry.id, id), formerPaths: before(entry.formerPaths, entry.path, path) };
 }

@@ -28,6 +28,11 @@ const repositoryFields = {
   ownerId: count.nullable().describe("The host's number for the owner; null where the source has none"),
 };
 
+const lineageFields = {
+  formerIds: z.array(idSchema).optional().describe("The ids that it had before it moved, oldest first"),
+  formerPaths: z.array(z.string()).optional().describe("Where in its repository it lay before"),
+};
+
 export const datesSchema = z.object({ committed: z.string().optional(), created: z.string().optional() });
 
 const provenanceSchema = z.object({
@@ -39,6 +44,7 @@ const provenanceSchema = z.object({
 
 export const entrySchema = z.object({
   id: idSchema.describe("Stable across versions and renames, and safe as a folder name"),
+  ...lineageFields,
   name: z.string().describe("From the frontmatter"),
   language: z.string().describe("ISO 639-1"),
   ...repositoryFields,
@@ -97,6 +103,7 @@ export const entrySchema = z.object({
 export const candidateSchema = z.object({
   id: idSchema,
   ...repositoryFields,
+  ...lineageFields,
   formerly: z.string().optional(),
   path: z.string(),
   blob: objectId,
@@ -196,10 +203,25 @@ export const manifestSchema = z
       profile: z.enum(PROFILES),
       rank: z.enum(RANKS),
       seed: z.int(),
+      match: z.boolean().optional().describe("The sets were selected to be alike in size and in code"),
       licensePolicy: z.enum(POLICIES),
       limits: z.record(z.string(), z.number()),
     }),
-    base: z.object({ name: z.string(), revision: count, deadPins: z.array(idSchema) }).nullable(),
+    inputs: z
+      .object({ curation: z.string(), heads: z.string().optional() })
+      .optional()
+      .describe("Digests of what corpus.yaml asked and of the listed repositories' commits, for --if-changed"),
+    base: z
+      .object({
+        name: z.string(),
+        revision: count,
+        deadPins: z.array(idSchema),
+        refreshed: z
+          .boolean()
+          .optional()
+          .describe("Its entries were moved to HEAD, and `deadPins` are those that are gone"),
+      })
+      .nullable(),
     coverage: z.array(coverageSchema),
     funnel: z.array(funnelSchema),
     removed: count.describe("Skills dropped on request; they are named nowhere"),
@@ -229,6 +251,7 @@ export const manifestSchema = z
 
 export type Manifest = z.infer<typeof manifestSchema>;
 export type Entry = z.infer<typeof entrySchema>;
+export type Lineage = Pick<Entry, "formerIds" | "formerPaths">;
 export type Candidate = z.infer<typeof candidateSchema>;
 export type Coverage = z.infer<typeof coverageSchema>;
 export type FunnelRow = z.infer<typeof funnelSchema>;

@@ -24,6 +24,9 @@ export type NamedTarget = Exclude<Target, { kind: "id" }>;
 export interface SkillRef extends RepositoryIdentity {
   id?: string | undefined;
   path?: string | undefined;
+  /** What it was before it moved. A target that names one of these names the skill. */
+  formerIds?: string[] | undefined;
+  formerPaths?: string[] | undefined;
 }
 
 /** The host's numbers for a target, once they are known. */
@@ -141,7 +144,13 @@ function keyIn(target: NamedTarget, who: string): string {
   return target.kind === "owner" ? `owner ${who}` : `repository ${who} ${target.path?.normalize("NFC") ?? ""}`;
 }
 
-export function keysOfSkill({ id, host, repository, repositoryId, ownerId, path }: SkillRef): string[] {
+export function keysOfSkill(skill: SkillRef): string[] {
+  const { formerIds = [], formerPaths = [] } = skill;
+  const formerPlaces = formerPaths.flatMap((path) => keysOfPlace({ ...skill, path }));
+  return [...keysOfPlace(skill), ...formerIds.map((id) => `id ${id}`), ...formerPlaces];
+}
+
+function keysOfPlace({ id, host, repository, repositoryId, ownerId, path }: SkillRef): string[] {
   const names = (name: string, number: number | null): string[] => [
     ...[undefined, host, ...(STANDS_FOR_GITHUB.has(host) ? [GITHUB] : [])].map((each) => nameKey(each, name)),
     number === null ? `unnumbered ${name.toLowerCase()}` : `number ${host} ${number}`,

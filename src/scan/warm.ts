@@ -2,6 +2,7 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { z } from "zod";
+import { toJsonLine } from "../support/files.js";
 import type { ProcessResult } from "../support/process.js";
 import { untilAborted, withDeadline } from "../support/retry.js";
 import { tryParseJson } from "../support/validate.js";
@@ -45,7 +46,7 @@ export class WarmProcess {
     request: { args: string[]; cwd: string; seconds: number; maxOutputBytes: number },
     signal: AbortSignal | undefined,
   ): Promise<ProcessResult> {
-    this.#child.stdin.write(`${JSON.stringify(request)}\n`);
+    this.#child.stdin.write(toJsonLine(request));
     const result = reply.safeParse(
       tryParseJson((await this.#read(request.seconds + GRACE_SECONDS, signal)) ?? ""),
     ).data;

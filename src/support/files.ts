@@ -146,10 +146,16 @@ export function toJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
+/** JSON allows Unicode's other line ends in a string, but many readers of JSON lines split at them. */
+export function toJsonLine(row: unknown): string {
+  const escaped = (end: string): string => `\\u${end.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${JSON.stringify(row).replace(/[\u0085\u2028\u2029]/g, escaped)}\n`;
+}
+
 export async function* toJsonLines(rows: Iterable<unknown> | AsyncIterable<unknown>): AsyncGenerator<string> {
   let lines = "";
   for await (const row of rows) {
-    lines += `${JSON.stringify(row)}\n`;
+    lines += toJsonLine(row);
     if (lines.length < 256 * 1024) continue;
     yield lines;
     lines = "";

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { sum, Tally } from "./collections.js";
 import { percent } from "./text.js";
 
@@ -64,4 +65,22 @@ function ranks(values: number[]): number[] {
   for (const [index, value] of values.toSorted((a, b) => a - b).entries())
     spans.set(value, { first: spans.get(value)?.first ?? index + 1, last: index + 1 });
   return values.map((value) => ((spans.get(value)?.first ?? 0) + (spans.get(value)?.last ?? 0)) / 2);
+}
+
+/** Whole numbers from 0 up to `below`, which are the same for the same seed on every machine. */
+export function seededDraws(seed: number): (below: number) => number {
+  let block = Buffer.alloc(0);
+  let blocks = 0;
+  return (below) => {
+    if (block.length === 0)
+      block = createHash("shake128", { outputLength: 4096 }).update(`${seed} ${blocks++}`).digest();
+    const value = block.readUInt32BE();
+    block = block.subarray(4);
+    return value % below;
+  };
+}
+
+export function standardDeviation(values: number[]): number {
+  const centre = mean(values) ?? 0;
+  return Math.sqrt(sum(values.map((value) => (value - centre) ** 2)) / Math.max(1, values.length - 1));
 }

@@ -89,7 +89,7 @@ test("corrections reach the next version and its datasheet, and lapse with their
     dir,
     from: [root],
     name: "v4",
-    strict: true,
+
     onProgress: ({ message }) => message && warnings.push(message),
   });
   expect(labels(fourth)).toEqual(["a en pointer", "b de copy", "c de pointer", "d en copy"]);

@@ -308,7 +308,12 @@ describe("--from", () => {
       `\ufeff# sources\r\nwork\r\n\r\n  some  \r\n${github.url}/by/url.git # a comment\r\nby/name\r\nby/name\r\n`,
     );
     const dir = folder();
-    const version = await build({ dir, env: { ...github.env, GH_TOKEN: "" }, from: [join(root, "list.txt")] });
+    const version = await build({
+      dir,
+      env: { ...github.env, GH_TOKEN: "" },
+      from: [join(root, "list.txt")],
+      assumePublic: true,
+    });
     expect(version.manifest.entries.map(({ repository }) => repository)).toEqual([
       "by/name",
       "by/url",

@@ -68,6 +68,13 @@ async function removeAuthor({ options, versions }, author, failAt, redact) {
 const ACTIONS = {
   build: (history, { failAt }) => buildNext(history, failAt),
   base: (history, { failAt }) => buildNext(history, failAt, { base: `v${history.versions.length}` }),
+  refresh: (history, { failAt }) => buildNext(history, failAt, { base: "latest", refresh: true }),
+  move({ github }, { author, index }) {
+    const [path, text] = Object.entries(author.files).at(-1);
+    const moved = { [`moved${index}/SKILL.md`]: `${text}Moved.` };
+    github.push(`${author.names.at(-1)}/x`, { [path]: null, ...moved });
+    author.files = { LICENSE: MIT, ...moved };
+  },
   rename({ github }, { author, index }) {
     github.renameOwner(author.names.at(-1), `renamed-${index}`);
     author.names.push(`renamed-${index}`);
@@ -102,7 +109,10 @@ async function expectRemovalsToHold({ authors, versions, results }) {
 test("whatever happens, and wherever it is cut short, a removal holds and every version verifies", async () => {
   const property = fc.asyncProperty(fc.array(step, { minLength: 5, maxLength: 7 }), async (steps) => {
     const history = await startHistory();
-    for (const [index, { action, who, failAt }] of [...steps, { action: "base", who: 0, failAt: 999 }].entries()) {
+    for (const [index, { action, who, failAt }] of [
+      ...steps,
+      { action: steps.length % 2 ? "base" : "refresh", who: 0, failAt: 999 },
+    ].entries()) {
       await ACTIONS[action](history, { author: history.authors[who], index, failAt });
       history.github.reindex();
     }

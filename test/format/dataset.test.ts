@@ -142,15 +142,6 @@ test("fetch takes pointers from clones, and writes tables with them", async () =
   await expect(fetch(version.folder, { table: "all.xlsx" })).rejects.toThrow("must end in .parquet");
 });
 
-test("a slip in corpus.yaml only warns, unless the build is strict", async () => {
-  const dir = folder({ "corpus.yaml": "exclude: [nobody]\n" });
-  const strict = await skillcorpus(["build", "--sample", "--dir", dir, "--strict"]);
-  expect(strict).toMatchObject({ status: 2, stderr: expect.stringContaining("names nobody") });
-  expect(existsSync(join(dir, "v1"))).toBe(false);
-  const plain = await skillcorpus(["build", "--sample", "--dir", dir]);
-  expect(plain).toMatchObject({ status: 0, stderr: expect.stringContaining("names nobody") });
-});
-
 test("more languages can be asked for, and one in Latin letters needs no rule", async () => {
   const texts = {
     es: "Cuando el usuario pide un resumen, lee las notas y escribe una lista con los puntos más importantes. ",

@@ -18,14 +18,17 @@ export function sqliteTable(rows, repos = []) {
   const path = join(folder(), "skills.db");
   const database = new Database(path);
   database.exec(`CREATE TABLE artifacts (repo_full_name, path, file_sha, content, first_commit_at);
-    CREATE TABLE repos (full_name, is_fork, license)`);
+    CREATE TABLE repos (full_name, is_fork, license, created_at TEXT)`);
   const insert = database.prepare(
     "INSERT INTO artifacts VALUES (@repo_full_name, @path, @file_sha, @content, @first_commit_at)",
   );
   database.transaction(() => {
     for (const each of rows) insert.run({ first_commit_at: null, ...each });
   })();
-  for (const each of repos) database.prepare("INSERT INTO repos VALUES (@full_name, @is_fork, @license)").run(each);
+  for (const each of repos)
+    database
+      .prepare("INSERT INTO repos VALUES (@full_name, @is_fork, @license, @created_at)")
+      .run({ is_fork: 0, license: null, created_at: null, ...each });
   database.close();
   return path;
 }

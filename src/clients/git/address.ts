@@ -2,7 +2,7 @@ import { decodePath, encodePath } from "../../support/text.js";
 
 export interface Address {
   host: string;
-  /** `owner/name`: the last two parts of the path. */
+  /** `owner/name`. Subgroups go into the name, as in `group/subgroup--name`. */
   repository: string;
   /** What anyone can fetch: no credentials, and HTTPS in place of SSH. */
   remote: string;
@@ -25,7 +25,11 @@ export function parseRemote(written: string): Address | null {
   if (!path) return null;
   const origin = url.protocol === "ssh:" ? `https://${url.hostname}` : `${url.protocol}//${url.host}`;
   const host = url.hostname.toLowerCase().replace(/^www\./, "");
-  return { host, repository: nameFromPath(`${host}${decodePath(path)}`), remote: origin + path };
+  const [owner, ...rest] = decodePath(path)
+    .split("/")
+    .filter((part) => part && !/^(?:_git|scm|git)$/.test(part));
+  const flat = rest.length > 1 ? `${owner}/${rest.join("--")}` : `${host}${decodePath(path)}`;
+  return { host, repository: nameFromPath(flat), remote: origin + path };
 }
 
 export function nameFromPath(path: string): string {

@@ -5,7 +5,7 @@ import type { TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
 import { removeAll } from "../../support/files.js";
 import type { GitAccess, Remote, RemoteCall } from "./access.js";
-import { asLines, LocalRepository } from "./repository.js";
+import { asLines, LocalRepository, refsIn } from "./repository.js";
 import { type GitCall, GitDamageError, GitLimitError, GitRefusedError, git, isGitFailure } from "./run.js";
 
 export interface RemoteOptions extends Remote {
@@ -40,8 +40,29 @@ export class RemoteRepository extends LocalRepository {
     }
   }
 
-  /** Asks for HEAD, and fetches nothing. */
-  async listHead(): Promise<string | null> {
+  override async refs(): Promise<Map<string, string>> {
+    const refs = await this.#ask((url, credential) =>
+      git(["ls-remote", "--heads", "--tags", "--", url], { remote: true, credential }, this.options),
+    );
+    return refsIn(refs.toString());
+  }
+
+  /** A server takes only a full id, so a short one is looked up in the history of HEAD. */
+  override async commitNamed(id: string): Promise<string | null> {
+    if (id.length >= 40) return (await this.has(id)) ? id : null;
+    await this.#fetchHistory("HEAD");
+    return super.commitNamed(id).catch(() => null);
+  }
+
+  /** Only renames that change nothing are followed, since telling the others would take every old text. */
+  override async firstCommits(commit: string): Promise<Map<string, string>> {
+    await this.#fetchHistory(commit).catch((error: unknown) => {
+      if (!(error instanceof GitLimitError)) throw error;
+    });
+    return super.firstCommits(commit, "--find-renames=100%");
+  }
+
+  override async listHead(): Promise<string | null> {
     const refs = await this.#ask((url, credential) =>
       git(["ls-remote", "--", url, "HEAD"], { remote: true, credential }, this.options),
     );
@@ -104,6 +125,12 @@ export class RemoteRepository extends LocalRepository {
   async #makeFolder(): Promise<void> {
     await Promise.all(["objects", "refs"].map((folder) => mkdir(join(this.gitDir, folder), { recursive: true })));
     await writeFile(join(this.gitDir, "HEAD"), "ref: refs/heads/main\n");
+  }
+
+  /** Fetches commits and trees, and no files. Git takes this depth to mean all. */
+  async #fetchHistory(ref: string): Promise<void> {
+    await this.#makeFolder();
+    await this.#healed(() => this.#fetch(["--depth=2147483647", ref], "blob:none"));
   }
 
   #fetchBlobs(blobs: string[]): Promise<void> {

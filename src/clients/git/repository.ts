@@ -22,8 +22,24 @@ export class LocalRepository implements BlobStore {
   ) {}
 
   /** Null for a repository with no commits. */
-  async head(): Promise<string | null> {
-    const [line = ""] = await this.#describe(["HEAD^{commit}"]);
+  head(): Promise<string | null> {
+    return this.commitNamed("HEAD");
+  }
+
+  /** Tells HEAD, and fetches nothing. */
+  listHead(): Promise<string | null> {
+    return this.head();
+  }
+
+  /** The commit of each branch and tag. A clone's remote branches count as its own. */
+  async refs(): Promise<Map<string, string>> {
+    const format = "--format=%(objectname)%09%(refname)%0a%(*objectname)%09%(refname)";
+    return refsIn((await this.run(["for-each-ref", "--sort=-refname", format])).toString());
+  }
+
+  /** The commit that a full or a short id names, or null if there is none. */
+  async commitNamed(id: string): Promise<string | null> {
+    const [line = ""] = await this.#describe([`${id}^{commit}`]);
     return /^([0-9a-f]+) commit /.exec(line)?.[1] ?? null;
   }
 
@@ -115,7 +131,7 @@ export class LocalRepository implements BlobStore {
   }
 
   /** When a SKILL.md was first committed in a folder of each name, wherever that lay and whatever it was called. Empty without the whole history. */
-  async firstCommits(): Promise<Map<string, string>> {
+  async firstCommits(commit: string, renames = "--find-renames"): Promise<Map<string, string>> {
     const times = new Map<string, string>();
     try {
       if ((await this.run(["rev-parse", "--is-shallow-repository"])).toString().trim() !== "false") return times;
@@ -125,7 +141,7 @@ export class LocalRepository implements BlobStore {
         "--no-show-signature",
         "--no-ext-diff",
         "--no-textconv",
-        "--find-renames",
+        renames,
         "--no-follow",
         "--root",
         "--diff-filter=AR",
@@ -136,7 +152,7 @@ export class LocalRepository implements BlobStore {
         "--name-status",
         "-z",
         "--format=%x00%at",
-        "HEAD",
+        commit,
         "--",
         ":(top,icase,glob)**/skill.md",
       ]);
@@ -186,6 +202,12 @@ export class LocalRepository implements BlobStore {
     if (objects.length === 0) return [];
     return (await this.run(["cat-file", "--batch-check"], { input: asLines(objects) })).toString().split("\n");
   }
+}
+
+/** Of two lines for one name the later counts, which for a tag is the commit that it points at. */
+export function refsIn(listing: string): Map<string, string> {
+  const lines = listing.matchAll(/^([0-9a-f]+)\trefs\/(?:heads|tags|remotes\/origin)\/(.+?)(?:\^\{\})?$/gm);
+  return new Map([...lines].map(([, commit = "", name = ""]) => [name, commit]));
 }
 
 export function asLines(objects: string[]): string {

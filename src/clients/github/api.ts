@@ -61,14 +61,23 @@ export class GithubApi {
     return this.#request(resource, { url: this.endpoints.api + path }, read);
   }
 
-  graphql<Result>(body: { query: string; variables?: object }, read: (reply: Reply) => Result): Promise<Result> {
-    return this.#request("graphql", { url: this.endpoints.graphql, body }, read);
+  graphql<Result>(
+    body: { query: string; variables?: object },
+    read: (reply: Reply) => Result,
+    attempts?: number,
+  ): Promise<Result> {
+    return this.#request("graphql", { url: this.endpoints.graphql, body }, read, attempts);
   }
 
-  #request<Result>(resource: Resource, request: ApiRequest, read: (reply: Reply) => Result): Promise<Result> {
+  #request<Result>(
+    resource: Resource,
+    request: ApiRequest,
+    read: (reply: Reply) => Result,
+    attempts = this.options.attempts,
+  ): Promise<Result> {
     const attempt = async (count: number): Promise<Result> =>
       read(this.#check(await this.#sendWithinLimits(resource, request, count), resource));
-    return this.#lanes[resource](() => withRetries(attempt, this.options));
+    return this.#lanes[resource](() => withRetries(attempt, { ...this.options, attempts }));
   }
 
   async #sendWithinLimits(resource: Resource, request: ApiRequest, attempt: number): Promise<Reply> {

@@ -31,6 +31,7 @@ export interface PublicFacts {
 export type Facts = PublicFacts | { state: "gone" | "private" };
 
 export const FACTS_BATCH = 100;
+const MIN_BATCH = 10;
 // An organisation's number is not asked for: any field of one needs a scope, and a hit carries the number.
 const QUERY = `query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository {
   nameWithOwner isFork isPrivate createdAt diskUsage licenseInfo { spdxId } owner { ... on User { databaseId } }
@@ -63,7 +64,17 @@ const errors = z
 export async function fetchFacts(api: GithubApi, raw: RawFiles, hits: Hit[]): Promise<Facts[]> {
   const schema = z.object({ data: z.object({ nodes: z.array(node.nullable()).length(hits.length) }), errors });
   const variables = { ids: hits.map(({ nodeId }) => nodeId) };
-  const body = await api.graphql({ query: QUERY, variables }, (reply) => bodyOf(reply, schema));
+  const maySplit = hits.length > MIN_BATCH;
+  const body = await api
+    .graphql({ query: QUERY, variables }, (reply) => bodyOf(reply, schema), maySplit ? 1 : undefined)
+    .catch((error: unknown) => {
+      if (!maySplit || !(error instanceof RetryableError)) throw error;
+    });
+  // GitHub stops a query after ten seconds and charges for it, so a large one that failed is halved and not sent again.
+  if (!body) {
+    const half = Math.ceil(hits.length / 2);
+    return [...(await fetchFacts(api, raw, hits.slice(0, half))), ...(await fetchFacts(api, raw, hits.slice(half)))];
+  }
   const facts: Facts[] = [];
   for (const [index, hit] of hits.entries()) {
     const found = body.data.nodes[index];

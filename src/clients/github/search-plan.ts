@@ -82,7 +82,7 @@ export class SearchPlan {
     if (page.incomplete) current.gap = "incomplete";
 
     const isFull = page.items >= PAGE_SIZE || (page.incomplete && page.total > page.page * PAGE_SIZE);
-    const overflows = isFull && page.page === LAST_PAGE;
+    const overflows = meetsCap(page, isFull);
     const parts = this.#partsFor(page, overflows);
     if (page.items === 0 && page.page === 1) {
       // Whatever the page claims, smaller ranges or later pages would only list nothing again.
@@ -152,6 +152,12 @@ export function splitRange({ min, max }: SizeRange, parts: number): SizeRange[] 
     start = end + 1;
   }
   return [...ranges, { min: start, max }];
+}
+
+/** A page can fall short of 100 items, so a listing that ends below its own total has met the cap too. */
+function meetsCap({ page, hasNext, total }: PageSummary, isFull: boolean): boolean {
+  if (page === LAST_PAGE) return isFull || total > QUERY_CAP;
+  return page > 1 && !isFull && !hasNext && total > QUERY_CAP;
 }
 
 function leaf({ min, max }: SizeRange): Leaf {

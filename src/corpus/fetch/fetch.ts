@@ -30,6 +30,8 @@ export interface FetchOptions extends RunOptions {
   storage?: Entry["storage"] | undefined;
   /** A newer version, or its removals.json, whose removals are honoured too. */
   removals?: string | undefined;
+  /** If a package is gone from its repository, look for the same files in its recorded duplicates. */
+  fromDuplicates?: boolean | undefined;
   /** Clones on this machine, in any form that `build` takes. They are asked before the network. */
   from?: string[] | undefined;
 }

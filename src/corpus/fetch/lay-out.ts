@@ -15,14 +15,16 @@ import { compareText } from "../../support/collections.js";
 import { codeOf, UsageError } from "../../support/errors.js";
 import { removeAll } from "../../support/files.js";
 import { startStage, warn } from "../../support/progress.js";
-import type { FetchResult } from "./result.js";
-import { type UpstreamOptions, visitUpstream } from "./upstream.js";
+import { atDuplicates, atHead, lookalikes } from "./rescue.js";
+import type { FetchResult, Origin } from "./result.js";
+import { TRY_LATER, type UpstreamOptions, visitUpstream } from "./upstream.js";
 
 export interface FetchRequest extends UpstreamOptions {
   /** Each package is laid out as `out/<id>/`. */
   out: string;
   languages?: string[] | undefined;
   storage?: Entry["storage"] | undefined;
+  fromDuplicates?: boolean | undefined;
 }
 
 /** Lays out packages at their pins. Running it again skips what is there and mends what was altered. */
@@ -39,16 +41,30 @@ export async function fetchFrom(version: Version, options: FetchRequest, policy:
     signal?.throwIfAborted();
     await layout.takeFromDisk(version, entry);
   }
-  await visitUpstream([...layout.pending], options, {
+  await visitUpstream([...layout.pending.values()], options, {
     wantsFiles: true,
     read: (repository, commit, own) => layout.takeFromGit(repository, commit, own),
-    failed: (own, reason) => layout.fail(own, reason),
+    failed: (own, reason) => layout.miss(own, reason),
   });
-  const { fetched, present, removed, failed } = layout.result;
+  const rescue = (places: Entry[], from: Origin["from"]): Promise<void> =>
+    visitUpstream(places, options, {
+      wantsFiles: false,
+      lacks: ({ id }) => layout.pending.has(id),
+      read: (repository, _, own) => layout.takeFromHead(repository, own, from),
+      failed() {},
+    });
+  await rescue(
+    layout.lost().map((entry) => atHead(entry)),
+    "head",
+  );
+  if (options.fromDuplicates)
+    await rescue(await atDuplicates(version, [...layout.pending.values()], policy), "duplicate");
+  const { fetched, present, removed, origins, failed } = layout.finish();
   return {
     fetched: fetched.sort(),
     present: present.sort(),
     removed: [...dropped, ...removed].sort(),
+    origins: origins.sort((a, b) => compareText(a.id, b.id)),
     failed: failed.sort((a, b) => compareText(a.id, b.id)),
   };
 }
@@ -64,8 +80,11 @@ function entriesAskedFor({ manifest: { entries, settings } }: Version, { languag
 
 /** Puts packages into the folder `out`, and keeps count of what became of each. */
 class Layout {
-  readonly result: FetchResult = { fetched: [], present: [], removed: [], failed: [] };
-  readonly pending: Set<Entry>;
+  readonly result: FetchResult = { fetched: [], present: [], removed: [], origins: [], failed: [] };
+  /** By id. */
+  readonly pending: Map<string, Entry>;
+  /** Why an entry could not be had at its pin. */
+  readonly #missed = new Map<string, string>();
   readonly #step: () => void;
 
   constructor(
@@ -73,7 +92,7 @@ class Layout {
     private readonly policy: RemovalPolicy,
     private readonly options: FetchRequest,
   ) {
-    this.pending = new Set(wanted);
+    this.pending = new Map(wanted.map((entry) => [entry.id, entry]));
     this.#step = startStage("fetch", wanted.length, options);
   }
 
@@ -88,7 +107,7 @@ class Layout {
     const stored = await readStoredCopy(version, entry);
     if (stored === "altered")
       warn(this.options, `The stored copy of ${entry.id} is altered; fetching it from its repository.`);
-    else if (stored !== "absent") await this.#place(entry, stored);
+    else if (stored !== "absent") await this.#place(entry, stored, "copy");
   }
 
   async takeFromGit(repository: LocalRepository, commit: string, entries: Entry[]): Promise<void> {
@@ -100,29 +119,55 @@ class Layout {
     const likely = packages.filter(({ entry, source }) => source.regular.length === entry.files);
     await repository.preload(likely.flatMap(({ source }) => blobsOf(source.regular)));
     for (const { entry, source } of packages) {
-      const read = await withEntryFiles(source, entry, (files) => this.#place(entry, files));
+      const read = await withEntryFiles(source, entry, (files) => this.#place(entry, files, "pin"));
       if ("value" in read) continue;
       const isUnsafe = read.rejection === "unsafe-path" || read.rejection === "path-collision";
-      this.fail(
+      this.miss(
         [entry],
         isUnsafe ? "its package is not safe to write" : "the files at its pin do not match the manifest",
       );
     }
   }
 
-  fail(entries: Entry[], why: string): void {
-    for (const entry of entries.filter((each) => this.pending.delete(each))) {
-      const reason = existsSync(this.#folderOf(entry)) ? `${why}; the folder that is there is altered` : why;
-      this.result.failed.push({ id: entry.id, repository: entry.repository, path: entry.path, reason });
-      this.#step();
-    }
+  /** Looks for the entries' digests anywhere in what a repository has now. */
+  async takeFromHead(repository: LocalRepository, entries: Entry[], from: Origin["from"]): Promise<void> {
+    const commit = await repository.head();
+    if (!commit) return;
+    const tree = new Tree(await repository.files(commit));
+    for (const entry of entries)
+      for (const { path, source } of lookalikes(entry, repository, tree, this.policy))
+        if (this.pending.has(entry.id))
+          await withEntryFiles(source, entry, (files) => this.#place({ ...entry, path, commit }, files, from));
   }
 
-  async #place(entry: Entry, files: StreamedFile[]): Promise<void> {
+  miss(entries: Entry[], why: string): void {
+    for (const { id } of entries) this.#missed.set(id, why);
+  }
+
+  /** The entries whose pin is gone, as opposed to those whose host did not answer. */
+  lost(): Entry[] {
+    return [...this.pending.values()].filter(({ id }) => !this.#missed.get(id)?.endsWith(TRY_LATER));
+  }
+
+  finish(): FetchResult {
+    for (const entry of this.pending.values()) this.#fail(entry, this.#missed.get(entry.id) ?? "it was not found");
+    return this.result;
+  }
+
+  #fail(entry: Entry, why: string): void {
+    if (!this.pending.delete(entry.id)) return;
+    const reason = existsSync(this.#folderOf(entry)) ? `${why}; the folder that is there is altered` : why;
+    this.result.failed.push({ id: entry.id, repository: entry.repository, path: entry.path, reason });
+    this.#step();
+  }
+
+  async #place(entry: Entry, files: StreamedFile[], from: Origin["from"]): Promise<void> {
     if (await this.#removeIfDropped(entry, files)) return;
     const problem = await writePackageFolder(this.#folderOf(entry), files).catch(unlessOfWholeDisk);
-    if (problem) this.fail([entry], problem);
-    else this.#settle(entry, "fetched");
+    if (problem) return this.#fail(entry, problem);
+    const { id, repository, path, commit } = entry;
+    if (this.pending.has(id)) this.result.origins.push({ id, from, repository, path, commit });
+    this.#settle(entry, "fetched");
   }
 
   async #removeIfDropped(entry: Entry, files: StreamedFile[]): Promise<boolean> {
@@ -133,7 +178,7 @@ class Layout {
   }
 
   #settle(entry: Entry, outcome: "fetched" | "present" | "removed"): void {
-    if (!this.pending.delete(entry)) return;
+    if (!this.pending.delete(entry.id)) return;
     this.result[outcome].push(entry.id);
     this.#step();
   }

@@ -29,9 +29,15 @@ export interface UpstreamReader {
   /** Reads the pin of some entries that share a repository and a commit. */
   read: (repository: LocalRepository, commit: string, entries: Entry[]) => Promise<void>;
   failed: (entries: Entry[], reason: string) => void;
+  /** Whether an entry is still sought, after a clone has been read. */
+  lacks?: (entry: Entry) => boolean;
   /** Whether packages will be read, and not only pins. */
   wantsFiles: boolean;
 }
+
+/** In place of an entry's commit, this asks for whatever its repository has now. */
+export const HEAD = "HEAD";
+export const TRY_LATER = "; try again later";
 
 const AT_ONCE = 8;
 /** Up to this size a whole repository is cheaper than a second request. */
@@ -76,6 +82,7 @@ export async function visitUpstream(entries: Entry[], options: UpstreamOptions, 
     await inParallel(pins.entries(), AT_ONCE, async ([index, own]) => {
       const [first] = own;
       const gitDir = join(scratch, String(index));
+      if (isDone(own, visit)) return;
       if (await readFromClone(clones.get(shortName(first)) ?? [], own, git, visit)) return;
       try {
         await visit.read(open(first, gitDir), first.commit, own);
@@ -90,10 +97,14 @@ export async function visitUpstream(entries: Entry[], options: UpstreamOptions, 
   });
 }
 
+function isDone(entries: Entry[], { lacks }: UpstreamReader): boolean {
+  return lacks !== undefined && !entries.some(lacks);
+}
+
 /** An error that concerns more than one repository is thrown again. */
 function reasonFor(error: unknown): string {
   if (!isGitFailure(error) && !(error instanceof UnusableError)) throw error;
-  return error instanceof RetryableError ? `${error.message}; try again later` : error.message;
+  return error instanceof RetryableError ? error.message + TRY_LATER : error.message;
 }
 
 async function readFromClone(
@@ -104,12 +115,14 @@ async function readFromClone(
 ): Promise<boolean> {
   const [{ commit, repository: name }] = own;
   const likeliestFirst = clones.toSorted((a, b) => Number(b.repository === name) - Number(a.repository === name));
-  for (const gitDir of likeliestFirst.flatMap((clone) => clone.gitDir ?? [])) {
+  // Another repository's HEAD says nothing of this one's, and its owner may have asked for removal.
+  const usable = likeliestFirst.filter((clone) => commit !== HEAD || clone.repository === name);
+  for (const gitDir of usable.flatMap((clone) => clone.gitDir ?? [])) {
     const repository = new LocalRepository(gitDir, git);
     try {
-      if (!(await repository.has(commit))) continue;
+      if (commit !== HEAD && !(await repository.has(commit))) continue;
       await visit.read(repository, commit, own);
-      return true;
+      if (commit !== HEAD || isDone(own, visit)) return true;
     } catch (error) {
       if (!isGitFailure(error)) throw error;
     }

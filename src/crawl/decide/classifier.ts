@@ -41,13 +41,16 @@ interface ClassifierDeps {
 /** What is known of a candidate apart from its row numbers, so that `inspect` can make one too. */
 export type KnownCandidate = Pick<
   CandidateRow,
-  "path" | "blob" | "since" | "fetchRejection" | "isReference" | "stage" | "facts"
+  "path" | "blob" | "since" | "fetchRejection" | "isReference" | "lineage" | "stage" | "facts"
 >;
+
+type NamedFile = Pick<KnownCandidate, "path" | "blob"> & Partial<Pick<KnownCandidate, "lineage">>;
 
 export const UNEXAMINED: Omit<KnownCandidate, "path" | "blob"> = {
   since: null,
   fetchRejection: null,
   isReference: false,
+  lineage: null,
   facts: null,
   stage: { name: "found" },
 };
@@ -118,7 +121,7 @@ export class Classifier {
   /** The evidence on whether it is an original that needs no look at other rows. */
   claimOf(candidate: KnownCandidate, repository: SeenRepository): Omit<Claim, "isInCollection" | "contentFiles"> {
     const { path, since, stage } = candidate;
-    const ranks = this.#placesOf(path, repository).flatMap((place) => this.#preferred.covering(place));
+    const ranks = this.#placesOf(candidate, repository).flatMap((place) => this.#preferred.covering(place));
     const isBorrowed = provenanceAt(candidate, repository.repository).kind === "borrowed";
     const known = stage.name === "kept" ? stage.entry.dates : undefined;
     const dates = datesOf(path, since ?? known?.committed ?? null, repository.createdAt ?? known?.created ?? null);
@@ -126,8 +129,8 @@ export class Classifier {
     return { preference, isBorrowed, owner: ownerKey(repository), dates, path };
   }
 
-  subjectOf({ path, blob, stage }: KnownCandidate, repository: SeenRepository): CorrectionSubject {
-    return { places: this.#placesOf(path, repository), blob, license: licenseAt(stage) };
+  subjectOf(candidate: KnownCandidate, repository: SeenRepository): CorrectionSubject {
+    return { places: this.#placesOf(candidate, repository), blob: candidate.blob, license: licenseAt(candidate.stage) };
   }
 
   /** Whether an entry's licence must be read again, since a correction of it is new or withdrawn. */
@@ -137,22 +140,20 @@ export class Classifier {
     return !correction && entry.license.correction !== undefined;
   }
 
-  #removalFor(
-    { path, blob }: Pick<KnownCandidate, "path" | "blob">,
-    repository: SeenRepository,
-    upstream?: string,
-  ): RemovalMode | undefined {
+  #removalFor(file: NamedFile, repository: SeenRepository, upstream?: string): RemovalMode | undefined {
     const { policy } = this.deps.removals;
     return strictestMode(
-      this.#placesOf(path, repository).map((place) => policy.modeFor({ ...place, blob, installedFrom: upstream })),
+      this.#placesOf(file, repository).map((place) =>
+        policy.modeFor({ ...place, blob: file.blob, installedFrom: upstream }),
+      ),
     );
   }
 
   /** Most builds have no rule that could name a skill, and are spared the cost of making its ids. */
-  #placesOf(path: string, repository: SeenRepository): SkillRef[] {
+  #placesOf({ path, lineage }: NamedFile, repository: SeenRepository): SkillRef[] {
     const { settings, removals } = this.deps;
     if (this.corrections.all.length + settings.prefer.length === 0 && removals.policy.isEmpty) return [];
-    return identitiesOf(repository).map((identity) => skillRef(identity, path));
+    return identitiesOf(repository).map((identity) => ({ ...skillRef(identity, path), ...lineage }));
   }
 }
 

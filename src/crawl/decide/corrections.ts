@@ -34,7 +34,7 @@ export class Corrections {
   }
 
   /** The rules that name a skill, including those that have lapsed. */
-  naming({ places }: CorrectionSubject): Rule[] {
+  naming({ places }: Pick<CorrectionSubject, "places">): Rule[] {
     return places.flatMap((place) => this.#index.covering(place));
   }
 

@@ -28,9 +28,9 @@ export async function writeCopies(draft: string, chosen: Chosen[], deps: CopyDep
   await inParallel(byRepository.values(), REPOSITORIES_AT_ONCE, async (own) => {
     const git = deps.open(own[0].repository);
     await git.preload(own.flatMap(({ copy }) => (copy ? blobsOf([...copy.files, ...copy.texts]) : [])));
-    for (const { entry, copy } of own) {
+    for (const { entry, kept, copy } of own) {
       if (copy) await writeCopy(git, entry, copy, draft);
-      else if (deps.base) await carryOver(deps.base, entry, draft);
+      else if (deps.base && kept) await carryOver(deps.base, kept, entry.id, draft);
       step();
     }
   });
@@ -49,14 +49,14 @@ function writeCopy(git: BlobStore, entry: Entry, copy: NonNullable<Chosen["copy"
   });
 }
 
-async function carryOver(base: Version, entry: Entry, draft: string): Promise<void> {
+async function carryOver(base: Version, entry: Entry, id: string, draft: string): Promise<void> {
   const files = await readStoredCopy(base, entry);
   if (typeof files === "string") {
     throw new SkillcorpusError(
       `The copy of ${entry.id} in ${base.folder} is ${files}. Restore that version; \`skillcorpus verify\` lists its faults.`,
     );
   }
-  await writeArchive(join(draft, archivePath(entry.id)), files);
+  await writeArchive(join(draft, archivePath(id)), files);
   for (const name of entry.license.shipped)
-    await cp(join(base.folder, licensePath(entry.id, name)), join(draft, licensePath(entry.id, name)));
+    await cp(join(base.folder, licensePath(entry.id, name)), join(draft, licensePath(id, name)));
 }

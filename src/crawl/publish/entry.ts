@@ -23,7 +23,9 @@ import type { NamedCandidate } from "./outcomes.js";
 export interface Chosen {
   entry: Entry;
   repository: Repository;
-  /** Null for a kept entry, whose copy is carried over from the base version. */
+  /** A kept entry as the base version has it. Its copy is carried over from there. */
+  kept?: Entry | undefined;
+  /** Null for a kept entry. */
   copy: { files: TreeFile[]; texts: TreeFile[]; standardTexts: string[] } | null;
 }
 
@@ -70,13 +72,20 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, mea
   const { dates } = classifier.claimOf(candidate, repository);
   const corrected = (entry: Entry): Entry => ({
     ...withLanguage(entry, decision.language),
+    id: decision.id,
+    ...candidate.lineage,
     provenance,
     dates,
     installedFrom: installedFrom(provenance),
     license: { ...entry.license, ...(correction && describeCorrection(correction, entry.license.spdx)) },
   });
   if (stage.name === "kept")
-    return { entry: corrected(withStorage(renamed(stage.entry, repository), decision)), repository, copy: null };
+    return {
+      entry: corrected(withStorage(renamed(stage.entry, repository), decision)),
+      repository,
+      kept: stage.entry,
+      copy: null,
+    };
 
   const measured = measurement(candidate.blob);
   if (stage.name !== "packaged" || !measured)

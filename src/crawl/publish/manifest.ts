@@ -3,14 +3,14 @@ import { datasetVersionOf } from "../../format/version.js";
 import { RULES_VERSION } from "../../rules/skill/measure.js";
 import { UsageError } from "../../support/errors.js";
 import { TOOL } from "../../support/package-files.js";
-import type { Settings } from "../settings.js";
+import { curationDigest, recordedSettings, type Settings } from "../settings.js";
 import type { SearchCoverage } from "../sources/source.js";
 
 type Results = Pick<Manifest, "createdAt" | "funnel" | "removed" | "unseen" | "missing" | "corrections" | "entries"> &
-  SearchCoverage & { deadPins: string[] };
+  SearchCoverage & { deadPins: string[]; heads: string | undefined };
 
 export function manifestOf(settings: Settings, results: Results): Manifest {
-  const { sources, languages, perLanguage, perRepository, profile, rank, seed, licensePolicy, limits, base } = settings;
+  const { base, refresh } = settings;
   const { createdAt, maxHits, coverage, deadPins, funnel, removed, unseen, missing, entries } = results;
   return {
     schemaVersion: SCHEMA_VERSION,
@@ -21,19 +21,14 @@ export function manifestOf(settings: Settings, results: Results): Manifest {
     tool: TOOL,
     rulesVersion: RULES_VERSION,
     about: settings.about,
-    settings: {
-      sources,
-      languages,
-      perLanguage,
-      perRepository,
-      maxHits,
-      profile,
-      rank,
-      seed,
-      licensePolicy,
-      limits,
+    settings: recordedSettings(settings, maxHits),
+    inputs: { curation: curationDigest(settings), heads: results.heads },
+    base: base && {
+      name: base.manifest.name,
+      revision: base.manifest.revision,
+      deadPins,
+      refreshed: refresh || undefined,
     },
-    base: base && { name: base.manifest.name, revision: base.manifest.revision, deadPins },
     coverage,
     funnel,
     removed,

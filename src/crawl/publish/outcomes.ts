@@ -35,6 +35,7 @@ export function* candidateLines(db: RunDb, selected: Selected, rules: { perRepos
     yield {
       id: decision.id,
       ...identityOf(repository),
+      ...candidate.lineage,
       formerly: repository.former?.repository,
       path: candidate.path,
       blob: candidate.blob,

@@ -11,7 +11,7 @@ import type { RunOptions } from "../../support/progress.js";
 import type { BuildContext } from "../context.js";
 import type { Selected } from "../select/select.js";
 import type { Settings } from "../settings.js";
-import { auditCorrections } from "./audit.js";
+import { auditCorrections, earlierSkills } from "./audit.js";
 import { writeCopies } from "./copies.js";
 import { chooseEntries } from "./entry.js";
 import { manifestOf } from "./manifest.js";
@@ -20,14 +20,28 @@ import { whyEmpty } from "./why-empty.js";
 
 type PublishDeps = Pick<
   BuildContext,
-  "db" | "coverage" | "deadPins" | "open" | "run" | "missing" | "grouping" | "classifier" | "measurer" | "writer"
+  | "db"
+  | "coverage"
+  | "deadPins"
+  | "open"
+  | "run"
+  | "missing"
+  | "grouping"
+  | "classifier"
+  | "measurer"
+  | "writer"
+  | "sources"
+  | "cache"
 > &
   RunOptions & { policy: RemovalPolicy; scratch: string; createdAt: string };
 
 /** Writes the version out of sight and then moves it into place, so that it appears whole or not at all. */
 export async function publish(selected: Selected, settings: Settings, deps: PublishDeps): Promise<Version> {
   const { db, classifier, measurer, policy, run, signal, onProgress } = deps;
-  const corrections = auditCorrections(db, classifier, { strict: settings.strict, onProgress });
+  const corrections = await auditCorrections(db, classifier, {
+    onProgress,
+    earlier: () => earlierSkills(settings, deps.cache),
+  });
   const draft = join(deps.scratch, "version");
   const measurement = (blob: string): Measurement | undefined => measurer.measurement(blob);
   const chosen = chooseEntries(db, selected, settings.languages, { classifier, measurement, writer: deps.writer });
@@ -38,6 +52,7 @@ export async function publish(selected: Selected, settings: Settings, deps: Publ
     ...deps.coverage,
     createdAt: deps.createdAt,
     deadPins: deadPins.sort(),
+    heads: deps.sources.find(({ heads }) => heads)?.heads?.(),
     funnel: funnel.rows(entries),
     removed: db.population.hidden("removed"),
     unseen: db.population.hidden("gone"),

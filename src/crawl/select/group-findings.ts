@@ -90,21 +90,20 @@ export class Originals {
       ...member,
       ...this.classifier.claimOf(candidate, repository),
       ...weightAt(candidate.stage),
+      isKept: candidate.lineage !== null,
       isInCollection: () => isCollected || this.#isCollection(member.repository),
     };
   }
 }
 
-function weightAt(stage: CandidateStage): Pick<Contender, "contentFiles" | "isRestrictive" | "isKept"> {
-  if (stage.name === "found") return { contentFiles: 0, isRestrictive: false, isKept: false };
+function weightAt(stage: CandidateStage): Pick<Contender, "contentFiles" | "isRestrictive"> {
+  if (stage.name === "found") return { contentFiles: 0, isRestrictive: false };
   if (stage.name === "kept")
-    return {
-      contentFiles: stage.entry.files,
-      isRestrictive: stage.entry.license.reason === "restrictive",
-      isKept: true,
-    };
-  const { isRestrictive } = licenseUnder(stage.provenance, stage.licenses);
-  return { contentFiles: stage.contentFiles, isRestrictive, isKept: false };
+    return { contentFiles: stage.entry.files, isRestrictive: stage.entry.license.reason === "restrictive" };
+  return {
+    contentFiles: stage.contentFiles,
+    isRestrictive: licenseUnder(stage.provenance, stage.licenses).isRestrictive,
+  };
 }
 
 /**

@@ -14,7 +14,7 @@ export interface Selected extends Selection<RankedCandidate> {
   findings: Map<number, GroupFindings>;
 }
 
-interface SelectDeps {
+export interface SelectDeps {
   classifier: Classifier;
   writer: DecisionWriter;
   pinWave: PinWave;

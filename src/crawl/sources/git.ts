@@ -1,18 +1,22 @@
 import { posix } from "node:path";
+import type { Place } from "../../clients/git/address.js";
 import { localPathOf } from "../../clients/git/local.js";
 import type { LocalRepository } from "../../clients/git/repository.js";
 import { GitLimitError, isGitFailure, REPOSITORIES_AT_ONCE } from "../../clients/git/run.js";
 import { repositoryKey } from "../../rules/identity.js";
 import { Tree } from "../../rules/package.js";
+import { slugOf } from "../../rules/provenance/names.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
-import { identitiesOf, type SeenRepository, type Sighting, seenRepository } from "../../rules/sighting.js";
+import { identitiesOf, type SeenRepository, type Sighting } from "../../rules/sighting.js";
+import type { Measurement } from "../../rules/skill/measure.js";
 import { skillRef } from "../../rules/target.js";
 import { blobsOf, type TreeFile } from "../../rules/tree-file.js";
-import { groupBy } from "../../support/collections.js";
-import { type RunOptions, startStage } from "../../support/progress.js";
+import { unique } from "../../support/collections.js";
+import { type RunOptions, startStage, warn } from "../../support/progress.js";
 import { mapInParallel } from "../../support/tasks.js";
 import type { Sightings } from "../database/state/sightings.js";
 import type { Missing } from "../missing.js";
+import { digestOfHeads, type Listing, listingsOf, type Settled, settle } from "./listing.js";
 import type { ListedPlace, Part } from "./places.js";
 import { lackingAmong, readTexts } from "./read-texts.js";
 import type { Source, Texts } from "./source.js";
@@ -21,95 +25,82 @@ import type { Vetting } from "./vetting.js";
 interface GitSourceDeps extends RunOptions {
   open: (repository: SeenRepository) => LocalRepository;
   vetting: Vetting;
-  texts: Texts;
+  texts: Texts & { measurement: (blob: string) => Measurement | undefined };
   sightings: Sightings;
   removals: CurrentPolicy;
   missing: Missing;
   skillBytes: number;
 }
 
-interface Listing {
-  repository: SeenRepository;
-  /** It is empty if the whole repository is meant. */
-  parts: Part[];
-  isAuthenticated: boolean;
-}
-
-/** Repositories that the curator names, or the sample's. Each is read at HEAD, which pins it too. */
+/** Repositories that the curator names, or the sample's. Each is read at HEAD or at its listed pin, which pins it too. */
 export class GitSource implements Source {
-  readonly #listed = new Map<string, Listing>();
+  readonly #listed: Map<string, Listing>;
+  readonly #heads = new Map<string, string | null>();
 
   constructor(
     places: ListedPlace[],
     private readonly deps: GitSourceDeps,
   ) {
-    const seen = places.map(({ part, isAuthenticated = false, ...place }) => ({
-      repository: seenRepository(place),
-      part,
-      isAuthenticated,
-    }));
-    for (const [key, same] of groupBy(seen, ({ repository }) => repositoryKey(repository))) {
-      const [{ repository, isAuthenticated }] = same;
-      const address = ({ remote }: SeenRepository): string => remote.replace(/\.git$/, "").toLowerCase();
-      if (same.some((other) => address(other.repository) !== address(repository)))
-        this.#warn(`Two sources are named ${repository.repository}; only ${repository.remote} is read.`);
-      const isWhole = same.some(({ part }) => !part);
-      this.#listed.set(key, {
-        repository,
-        isAuthenticated,
-        parts: isWhole ? [] : same.flatMap(({ part }) => part ?? []),
-      });
-    }
+    this.#listed = listingsOf(places);
+    const address = ({ remote }: Place): string => remote.replace(/\.git$/, "").toLowerCase();
+    for (const { repository, mentions } of this.#listed.values())
+      if (mentions.some((other) => address(other) !== address(repository)))
+        warn(deps, `Two sources are named ${repository.repository}; only ${repository.remote} is read.`);
   }
 
   async *sightings(): AsyncGenerator<Sighting[]> {
     const step = startStage("read", this.#listed.size, this.deps);
-    yield* mapInParallel(this.#listed.values(), REPOSITORIES_AT_ONCE, async (listing) => {
-      const vetted = await this.deps.vetting.vet(listing.repository, listing.isAuthenticated);
-      listing.repository = vetted ?? { ...listing.repository, state: "private" };
-      const found = vetted ? await this.#read(vetted, listing.parts) : [];
-      step();
-      return found;
-    });
+    yield* mapInParallel(this.#listed.values(), REPOSITORIES_AT_ONCE, (listing) =>
+      this.#vetAndRead(listing).finally(step),
+    );
     this.deps.missing.check();
   }
 
   async resolve(seen: SeenRepository): Promise<SeenRepository | null> {
     if (seen.repositoryId !== null || seen.state === "unchecked") return null;
-    return this.#listed.get(repositoryKey(seen))?.repository ?? { ...seen, gitDir: localPathOf(seen.remote) };
+    const listed = this.#listed.get(repositoryKey(seen))?.repository;
+    if (listed) return listed;
+    const unlisted = { ...seen, gitDir: localPathOf(seen.remote) };
+    const vetted = (await this.deps.vetting.vet(unlisted, false)) ?? unlisted;
+    // The curator may list it under its new name by now.
+    const names = identitiesOf(vetted).map((identity) => repositoryKey({ ...identity, repositoryId: null }));
+    const address = ({ remote }: SeenRepository): string => remote.replace(/\.git$/, "");
+    const same = [...this.#listed].find(
+      ([key, { repository }]) => names.includes(key) || address(repository) === address(seen),
+    );
+    return same?.[1].repository ?? vetted;
+  }
+
+  heads(): string {
+    return digestOfHeads(this.#heads);
+  }
+
+  async #vetAndRead(listing: Listing): Promise<Sighting[]> {
+    const { vetting, open } = this.deps;
+    const { repository, mentions } = listing;
+    const vetted = await vetting.vet(repository, mentions[0].isAuthenticated ?? false);
+    listing.repository = vetted ?? { ...repository, state: "private" };
+    this.#heads.set(repositoryKey(repository), !vetted && repository.gitDir ? await open(repository).head() : null);
+    return vetted ? this.#read(listing) : [];
   }
 
   /** A rerun asks for HEAD again, since a commit may be what mended a failure. */
-  async #read(listed: SeenRepository, parts: Part[]): Promise<Sighting[]> {
-    const { open, texts, removals, missing, skillBytes } = this.deps;
+  async #read(listing: Listing): Promise<Sighting[]> {
+    const { open, missing } = this.deps;
+    const { repository: listed } = listing;
     let found: Sighting[] = [];
     try {
       const git = open(listed);
-      const commit = await git.head();
-      if (!commit) {
-        this.#warn(
-          `${listed.repository} has no HEAD: it is empty, or its default branch does not exist. It gives nothing.`,
-        );
-        return [];
-      }
+      const { commit, parts } = this.#report(listed, await settle(listing, git, () => git.head()));
+      this.#heads.set(repositoryKey(listed), commit);
+      if (!commit) return [];
       const repository = { ...listed, commit };
-      const skills = this.#within(new Tree(await git.files(commit)).skills(), parts, listed);
-      const times = listed.gitDir ? await git.firstCommits() : undefined;
-      found = skills.map(({ path, blob }) => ({
-        repository,
-        path,
-        blob,
-        since: times?.get(posix.basename(posix.dirname(path))),
-      }));
-      this.deps.sightings.addAt(listed, commit, skills);
-      // A later request may give the new name of a repository that is listed under its old one.
-      const [now, asListed] = listed.aliases ?? [];
-      if (now && asListed) for (const alias of [now, asListed]) this.deps.sightings.addAt(alias, commit, skills);
-      const isDropped = (path: string): boolean =>
-        identitiesOf(listed).some((each) => removals.policy.drops(skillRef(each, path)));
-      const readable = skills.filter(({ path }) => !isDropped(path));
-      await readTexts(git, await lackingAmong(blobsOf(readable), texts), texts, skillBytes);
-      return found;
+      const all = new Tree(await git.files(commit)).skills();
+      const skills = await this.#within(all, parts, (some) => this.#measure(git, repository, commit, some), listed);
+      found = skills.map(({ path, blob }) => ({ repository, path, blob }));
+      await this.#measure(git, repository, commit, skills);
+      const times = skills.length > 0 ? await git.firstCommits(commit) : undefined;
+      return found.map((each) => ({ ...each, since: times?.get(posix.basename(posix.dirname(each.path))) }));
     } catch (error) {
       if (!isGitFailure(error)) throw error;
       const fetchRejection = error instanceof GitLimitError ? error.outcome : "unavailable";
@@ -118,31 +109,63 @@ export class GitSource implements Source {
     }
   }
 
-  #within(skills: TreeFile[], parts: Part[], { repository }: SeenRepository): TreeFile[] {
+  #report(listed: SeenRepository, settled: Settled): Settled {
+    const { missing } = this.deps;
+    const { commit, unknown, conflicting } = settled;
+    if (unknown.length > 0) missing.add(listed, `it has no branch, tag or commit for ${unique(unknown).join(", ")}`);
+    else if (!commit)
+      warn(
+        this.deps,
+        `${listed.repository} has no HEAD: it is empty, or its default branch does not exist. It gives nothing.`,
+      );
+    for (const path of unique(conflicting))
+      missing.skip(
+        { ...listed, path },
+        `a version reads a repository at one commit, and ${commit?.slice(0, 12)} was listed first`,
+      );
+    return settled;
+  }
+
+  async #measure(git: LocalRepository, repository: SeenRepository, commit: string, skills: TreeFile[]): Promise<void> {
+    const { sightings, removals, texts, skillBytes } = this.deps;
+    const identities = identitiesOf(repository);
+    // A later request may give the new name of a repository that is listed under its old one.
+    const isRenamed = identities.some((each) => each.repository !== repository.repository);
+    for (const identity of isRenamed ? identities : [repository]) sightings.addAt(identity, commit, skills);
+    const readable = skills.filter(
+      ({ path }) => !identities.some((each) => removals.policy.drops(skillRef(each, path))),
+    );
+    await readTexts(git, await lackingAmong(blobsOf(readable), texts), texts, skillBytes);
+  }
+
+  async #within(
+    skills: TreeFile[],
+    parts: Part[],
+    measure: (skills: TreeFile[]) => Promise<void>,
+    { repository }: SeenRepository,
+  ): Promise<TreeFile[]> {
     if (parts.length === 0) return skills;
+    // A lock file knows a skill by the name in its frontmatter, which its folder need not have.
+    if (parts.some((part) => "name" in part)) await measure(skills);
     const wanted = new Set<TreeFile>();
     for (const part of parts) {
-      const found = skillsIn(part, skills);
+      const found = "name" in part ? this.#named(part.name, skills) : below(part.paths, skills);
       if (found.length === 0)
-        this.#warn(`${repository} has no skill at HEAD in ${"name" in part ? part.name : part.paths[0]}.`);
+        warn(this.deps, `${repository} has no skill in ${"name" in part ? part.name : part.paths[0]}.`);
       for (const skill of found) wanted.add(skill);
     }
     return [...wanted];
   }
 
-  #warn(message: string): void {
-    this.deps.onProgress?.({ type: "warning", message });
+  #named(name: string, skills: TreeFile[]): TreeFile[] {
+    const byName = skills.filter(({ blob }) => slugOf(this.deps.texts.measurement(blob)?.name ?? "") === slugOf(name));
+    const byFolder = skills.filter(({ path }) => slugOf(posix.basename(posix.dirname(path))) === slugOf(name));
+    return [byName, byFolder].find((found) => found.length > 0) ?? (skills.length === 1 ? skills : []);
   }
 }
 
-function skillsIn(part: Part, skills: TreeFile[]): TreeFile[] {
-  if ("name" in part) {
-    const named = skills.filter(
-      ({ path }) => posix.basename(posix.dirname(path)).toLowerCase() === part.name.toLowerCase(),
-    );
-    return named.length === 0 && skills.length === 1 ? skills : named;
-  }
-  const below = (place: string): TreeFile[] =>
+function below(readings: string[], skills: TreeFile[]): TreeFile[] {
+  const within = (place: string): TreeFile[] =>
     skills.filter(({ path }) => path === place || path.startsWith(`${place}/`));
-  return part.paths.map(below).find((found) => found.length > 0) ?? [];
+  return readings.map(within).find((found) => found.length > 0) ?? [];
 }

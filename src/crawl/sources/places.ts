@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
+import { dirname, join, posix, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Address, nameFromPath, type Place, parseRemote } from "../../clients/git/address.js";
 import { gitDirOf, pathOfFileUrl, repositoryRoot } from "../../clients/git/local.js";
@@ -9,7 +9,8 @@ import type { GitOptions } from "../../clients/git/run.js";
 import { decode } from "../../support/decode.js";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { isFolder } from "../../support/files.js";
-import { decodePath, plural, shorten } from "../../support/text.js";
+import { plural, shorten } from "../../support/text.js";
+import { type Page, type Pin, pageAt, splitPage } from "./links.js";
 import { type Listed, parseList } from "./list.js";
 
 /** A part of a repository: the first of these paths that holds skills, or the skill whose folder has this name. */
@@ -17,12 +18,13 @@ export type Part = { paths: string[] } | { name: string };
 
 export interface ListedPlace extends Place {
   part?: Part | undefined;
+  pin?: Pin | undefined;
   /** It is a clone that was made with a key or a password, as one of a private repository must be. */
   isAuthenticated?: boolean | undefined;
 }
 
 /** A folder on this machine, or an address. */
-type Found = { at: string | Address; part?: Part | undefined };
+type Found = { at: string | Address; part?: Part | undefined; pin?: Pin | undefined };
 
 const OWNER_AND_NAME = /^[A-Za-z0-9][\w-]*\/(?!\.+$)[\w.-]+$/;
 /** Pages of a forge that look like owner/name. */
@@ -40,8 +42,12 @@ export async function resolvePlaces(written: string[], server: string, options: 
     const found = finder.expand({ where: "", text }, process.cwd(), []);
     if (typeof found === "string")
       throw new UsageError(`The source "${withoutSecrets(text)}" ${found}. Give ${FORMS}.`);
-    for (const { at, part } of found)
-      places.push({ ...(typeof at === "string" ? await describeLocal(at, options) : { ...at, gitDir: null }), part });
+    for (const { at, part, pin } of found)
+      places.push({
+        ...(typeof at === "string" ? await describeLocal(at, options) : { ...at, gitDir: null }),
+        part,
+        pin,
+      });
   }
   return places;
 }
@@ -55,24 +61,25 @@ class Finder {
   /** The repositories that an item names, or why it names none. */
   expand(item: Listed, base: string, lists: string[]): Found[] | string {
     if (item.skipped) return `is left out: ${item.skipped}`;
-    if (item.isOwn) return ownRepository(item.path ?? ".", base);
+    if (item.isOwn) return ownRepository(item.paths ?? ["."], base);
     const { text } = item;
     const part = partNamedBy(item);
+    const pin = item.ref ? { ref: item.ref } : undefined;
     const path = /^(?:git\+)?file:/.test(text)
       ? pathOfFileUrl(text.replace(/^git\+/, ""))
       : resolve(base, text.replace(/^~(?=\/)/, homedir()));
     if (path && text && existsSync(path))
-      return isFolder(path) ? repositoriesBelow(path, part) : this.#read(path, lists);
+      return isFolder(path) ? repositoriesBelow(path, { part, pin }) : this.#read(path, lists);
     // What follows an address on its line is a remark.
     const remote = this.#onServer(lists.length > 0 ? text.replace(/[\s,;].*/s, "") : text, item.isLink === true);
     if (!remote) return item.isLink ? "is no link to a repository" : "was not found";
-    return [{ at: remote.at, part: part ?? remote.part }];
+    return [{ at: remote.at, part: part ?? remote.part, pin: pin ?? remote.pin }];
   }
 
   #read(file: string, lists: string[]): Found[] | string {
     if (lists.includes(file)) return "lists itself";
     const stats = statSync(file);
-    const items = stats.size <= MAX_LIST_BYTES ? parseList(decode(readFileSync(file)).text) : null;
+    const items = stats.size <= MAX_LIST_BYTES ? parseList(decode(readFileSync(file)).text, file) : null;
     if (!items) return "is no list: as JSON, it must be a skills-lock.json or a marketplace.json";
     const found: Found[][] = [];
     const skipped: string[] = [];
@@ -96,11 +103,10 @@ class Finder {
   #onServer(written: string, isLink: boolean): (Found & { at: Address }) | null {
     const url = this.#toUrl(written);
     const isOnForge = url.startsWith(`${this.server}/`) || /^https?:\/\/(?:www\.)?github\.com\//i.test(url);
-    if (!isOnForge && isLink && !/\.git\/?$/.test(url)) return null;
+    if (!isOnForge && isLink && !/\.git\/?(?:#|$)/.test(url)) return null;
     if (!isOnForge) {
-      const [, repository = url, page = ""] = /^(https?:.+?)(?:\/-)?\/((?:tree|blob)\/.+)$/.exec(url) ?? [];
-      const at = parseRemote(repository);
-      return at && { at, part: partOnPage(page.split("/")) };
+      const { repository, page } = splitPage(url);
+      return foundAt(parseRemote(repository), page);
     }
     const server = url.startsWith(`${this.server}/`) ? this.server : "https://github.com";
     const [owner, name = "", ...page] = url
@@ -111,54 +117,55 @@ class Finder {
       .split("/");
     const repository = `${owner}/${name.replace(/\.git$/, "")}`;
     if (!OWNER_AND_NAME.test(repository) || NO_OWNER.test(repository)) return null;
-    const at = parseRemote(`${server}/${owner}/${name}`);
-    return at && { at, part: partOnPage(page) };
+    const inAddress = page.some(Boolean) ? pageAt(page.join("/")) : splitPage(url).page;
+    return foundAt(parseRemote(`${server}/${owner}/${name}`), inAddress);
   }
 
   #toUrl(written: string): string {
-    const short = written.replace(/\/$/, "").replace(/\.git$/, "");
-    if (OWNER_AND_NAME.test(short)) return `${this.server}/${short}.git`;
+    const [name = "", ref] = written.split("#");
+    const short = name.replace(/\/$/, "").replace(/\.git$/, "");
+    if (OWNER_AND_NAME.test(short)) return `${this.server}/${short}.git${ref ? `#${ref}` : ""}`;
     const { host, protocol, hostname } = new URL(this.server);
     if (written.startsWith(`${host}/`)) return `${protocol}//${written}`;
-    const url = written.replace(/^(?=(?:www\.)?github\.com\/)/i, "https://");
+    const url = written
+      .replace(/^(?=(?:www\.)?github\.com\/)/i, "https://")
+      .replace(/^https:\/\/raw\.githubusercontent\.com\/([^/]+\/[^/]+)/i, "https://github.com/$1/raw");
     // A server on this machine can only be a mirror of GitHub, or a stand-in for it.
     const isLocal = ["127.0.0.1", "localhost", "[::1]"].includes(hostname);
     return isLocal ? url.replace(/^https?:\/\/(?:www\.)?github\.com(?=\/)/i, this.server) : url;
   }
 }
 
-/** Of `tree/branch/folder`. A branch may have slashes, so every later start is a possible reading too. */
-function partOnPage([kind, , ...rest]: string[]): Part | undefined {
-  const parts = rest.filter(Boolean).map(decodePath);
-  if (kind === "blob" && !/^skill\.md$/i.test(parts.at(-1) ?? "")) parts.pop();
-  if (!["tree", "blob"].includes(kind ?? "") || parts.length === 0) return undefined;
-  return { paths: parts.map((_, start) => parts.slice(start).join("/")) };
+function foundAt(at: Address | null, { pin, path }: Page): (Found & { at: Address }) | null {
+  return at && { at, pin, part: partOf([path ?? "."]) };
 }
 
-function partNamedBy({ path, name }: Listed): Part | undefined {
-  if (path) return partOf(path);
+function partNamedBy({ paths, name }: Listed): Part | undefined {
+  if (paths) return partOf(paths);
   return name ? { name } : undefined;
 }
 
-function partOf(path = "."): Part | undefined {
-  const plain = posix.normalize(path).replace(/^\/|\/$/g, "");
-  return plain === "." || plain === "" ? undefined : { paths: [plain] };
+/** Undefined if the first reading is the whole repository. */
+export function partOf(readings: string[]): Part | undefined {
+  const paths = readings.map((path) => posix.normalize(path).replace(/^\/|\/$/g, "") || ".");
+  return paths[0] === "." ? undefined : { paths };
 }
 
-/** A marketplace's paths start beside its .claude-plugin folder. */
-function ownRepository(path: string, base: string): Found[] | string {
-  const start = basename(base) === ".claude-plugin" ? dirname(base) : base;
+/** A marketplace's paths start above the hidden folder that it is kept in. */
+function ownRepository(paths: string[], base: string): Found[] | string {
+  const start = base.replace(/[/\\](?:\.[\w-]+-plugin|\.[\w-]+[/\\]plugins?)$/, "");
   const root = repositoryRoot(start);
   if (!root) return "is relative, and the file lies in no git repository";
-  return [{ at: root, part: partOf(posix.join(relative(root, start).split(sep).join("/"), path)) }];
+  const prefix = relative(root, start).split(sep).join("/");
+  return [{ at: root, part: partOf(paths.map((path) => posix.join(prefix, path))) }];
 }
 
 function withoutSecrets(text: string): string {
   return text.replace(/\/\/[^/]*@/, "//");
 }
 
-function repositoriesBelow(folder: string, part: Part | undefined): Found[] | string {
-  const found = findRepositories(folder, MAX_FOLDER_DEPTH).map((at) => ({ at, part }));
+function repositoriesBelow(folder: string, where: Omit<Found, "at">): Found[] | string {
+  const found = findRepositories(folder, MAX_FOLDER_DEPTH).map((at) => ({ at, ...where }));
   return found.length > 0 ? found : "holds no git repository";
 }
 

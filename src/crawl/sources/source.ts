@@ -9,6 +9,8 @@ export interface Source {
   resolve: (repository: SeenRepository) => Promise<SeenRepository | null>;
   /** Gets the text of a file that no source had, if it can. Returns whether it did. */
   download?: (repository: SeenRepository, path: string, blob: string) => Promise<boolean>;
+  /** A digest of the commits at which it read its repositories. */
+  heads?: () => string;
   /** How much of what it set out to list it has listed. */
   coverage?: () => SearchCoverage;
 }

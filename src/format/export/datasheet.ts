@@ -8,6 +8,7 @@ import { plural } from "../../support/text.js";
 import { FUNNEL_HEADER, funnelCells } from "../funnel.js";
 import { type Manifest, type Review, type SourceKind, sourcesOf } from "../schema.js";
 import { FILES } from "../version.js";
+import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { bibtex } from "./citation.js";
 import { byline, completeness, GITSKILLS_CREDIT, languageName, licenseMix, summaryOf } from "./facts.js";
 
@@ -40,6 +41,7 @@ export function datasheet(manifest: Manifest): string {
       "Skills are strangers' instructions and code, and nobody has vetted them. Do not run them, and keep them where no agent loads them.",
     ),
     ...composition(manifest),
+    ...balance(manifest),
     ...whoseWork(manifest),
     ...method(manifest),
     ...review(manifest),
@@ -98,6 +100,13 @@ function composition({ funnel, removed, tombstones }: Manifest): RootContent[] {
   ];
 }
 
+function balance(manifest: Manifest): RootContent[] {
+  const found = balanceOf(manifest);
+  return found
+    ? [heading(2, "Balance"), paragraph(`${found.verdict} ${BALANCE_NOTE}`), table(found.header, found.rows)]
+    : [];
+}
+
 function whoseWork({ entries }: Manifest): RootContent[] {
   if (!entries.some(({ provenance }) => provenance)) return [];
   const meanings = {
@@ -137,6 +146,11 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
       `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
       `Selected: up to ${settings.perLanguage} a language and ${settings.perRepository} a repository, round-robin ` +
         `over owners; skills that may be copied first, then owners' own work, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
+      ...(settings.match
+        ? [
+            "Matched: entries were then exchanged, under the same turns and caps, to make the sets alike in size and in code.",
+          ]
+        : []),
       "Pinned: each entry was measured again at its commit, licence included.",
       ...(base
         ? [

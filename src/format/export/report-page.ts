@@ -9,6 +9,7 @@ import { number, percent, plural } from "../../support/text.js";
 import { mainReasons, OTHER } from "../funnel.js";
 import { describeLicense, describeOutcome } from "../reasons.js";
 import type { Entry, Manifest } from "../schema.js";
+import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { byline, completeness, languageName, licenseMix, summaryOf } from "./facts.js";
 
 const SIZE_BINS: [number, string][] = [
@@ -49,7 +50,7 @@ export function reportPage(manifest: Manifest): string {
   const sizeNote =
     settings.rank === "size"
       ? "Selection prefers larger skills, so these run above the typical skill."
-      : "Selection drew at random, with no regard to size.";
+      : `Selection drew at random, ${settings.match ? "and then matched the sets" : "with no regard to size"}.`;
   return page(
     `${about.title}, ${name}`,
     [
@@ -59,6 +60,7 @@ ${headline(totals)}</header>`,
       funnel(manifest),
       licenses(entries),
       comparison(manifest),
+      balance(manifest),
       section(
         "Size of SKILL.md",
         `Entries by size in kB. ${sizeNote}`,
@@ -180,6 +182,11 @@ function comparison({ entries, settings }: Manifest): Html {
       rows,
     ),
   );
+}
+
+function balance(manifest: Manifest): Html {
+  const found = balanceOf(manifest);
+  return found && section("Balance", `${found.verdict} ${BALANCE_NOTE}`, dataTable(found.header, found.rows));
 }
 
 function codes({ funnel: rows, entries }: Manifest): Html {

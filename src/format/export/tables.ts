@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { UsageError } from "../../support/errors.js";
-import { streamAtomically } from "../../support/files.js";
+import { streamAtomically, toJsonLine } from "../../support/files.js";
 import { printable } from "../../support/text.js";
 import type { Entry } from "../schema.js";
 import { type Column, column, writeParquet } from "./parquet.js";
@@ -68,7 +68,7 @@ export async function writeTable<Row>(
     if (isCsv) yield toCsv([columns.map(({ name }) => name)]);
     for await (const row of rows) {
       const record = Object.fromEntries(columns.map(({ name, of }) => [name, of(row)]));
-      yield isCsv ? toCsv([Object.values(record)]) : `${JSON.stringify(record)}\n`;
+      yield isCsv ? toCsv([Object.values(record)]) : toJsonLine(record);
     }
   }
   await streamAtomically(path, lines());

@@ -40,6 +40,17 @@ export async function outrankedIn(versions: Version[], policy: RemovalPolicy): P
   return outranked;
 }
 
+/** Makes a request for an entry that has moved reach the versions from before the move. */
+export function withFormerIds(policy: RemovalPolicy, entries: Entry[]): RemovalPolicy {
+  const moved = entries.filter(({ formerIds }) => formerIds);
+  return policy.mapRequests((request) => {
+    const ids = moved.flatMap((entry) =>
+      policy.requestsNaming(entry).includes(request) ? (entry.formerIds ?? []) : [],
+    );
+    return { ...request, formerIds: new Set([...request.formerIds, ...ids]) };
+  });
+}
+
 /** Makes each request cover the texts of its requester's own entries, and their duplicates. */
 export function withPublished(
   policy: RemovalPolicy,

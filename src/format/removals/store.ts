@@ -8,9 +8,9 @@ import { GITHUB } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { readJsonIfPresent, toJson, writeAtomically } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
-import { datesSchema, fingerprintSchema, objectId } from "../schema.js";
+import { datesSchema, fingerprintSchema, idSchema, objectId } from "../schema.js";
 import { listVersions, parseMinhash, readCandidates, readFingerprints, toMinhash, type Version } from "../version.js";
-import { outrankedIn, type PublishedText, withPublished } from "./authorship.js";
+import { outrankedIn, type PublishedText, withFormerIds, withPublished } from "./authorship.js";
 import { hostIdFields, readRequests, type WrittenRequest } from "./requests.js";
 
 const LOCK_FILE = "removals.lock.json";
@@ -22,6 +22,7 @@ const learnt = z.object({
   aliases: z.array(z.string()).default([]),
   entries: z.record(objectId, fingerprintSchema.shape.minhash),
   dates: z.record(objectId, datesSchema).default({}),
+  formerIds: z.array(idSchema).default([]),
   disowned: z.array(objectId).default([]),
 });
 const lockFile = z.object({ version: formatVersion(1), requests: z.record(z.string(), learnt) });
@@ -72,14 +73,14 @@ export class Removals implements CurrentPolicy {
 
   async save(): Promise<void> {
     if (this.policy.requests.length === 0) return;
-    const requests = this.policy.requests.map(({ key, hostIds, aliasHashes, entries, dates, disowned }) => {
+    const requests = this.policy.requests.map(({ key, hostIds, aliasHashes, formerIds, entries, dates, disowned }) => {
       const minhashes = [...entries].map(([blob, fingerprint]) => [blob, toMinhash(fingerprint)]);
       const texts = {
         entries: Object.fromEntries(minhashes),
         dates: Object.fromEntries(dates),
         disowned: [...disowned],
       };
-      return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), ...texts }];
+      return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), formerIds: [...formerIds], ...texts }];
     });
     await writeAtomically(join(this.dir, LOCK_FILE), toJson({ version: 1, requests: Object.fromEntries(requests) }));
   }
@@ -98,6 +99,10 @@ export class Removals implements CurrentPolicy {
       for (const entry of version.manifest.entries)
         published.push({ entry, fingerprint: fingerprints.get(entry.id) ?? null });
     }
+    this.policy = withFormerIds(
+      this.policy,
+      published.map(({ entry }) => entry),
+    );
     this.policy = withPublished(this.policy, published, await outrankedIn(versions, this.policy));
   }
 }
@@ -118,6 +123,7 @@ function requestFrom(written: [WrittenRequest, ...WrittenRequest[]], lock: Recor
     aliasHashes: new Set(known?.aliases),
     dates: new Map(Object.entries(known?.dates ?? {})),
     disowned: new Set(known?.disowned),
+    formerIds: new Set(known?.formerIds),
     entries: new Map(Object.entries(known?.entries ?? {}).map(([blob, minhash]) => [blob, parseMinhash(minhash)])),
   };
   return [known ?? {}, ...(known?.numbers ?? []), ...written].reduce<RemovalRequest>(withHostIds, request);

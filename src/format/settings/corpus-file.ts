@@ -34,6 +34,7 @@ export const tuning = z
     profile: z.enum(PROFILES),
     rank: z.enum(RANKS),
     seed: z.int(),
+    match: z.boolean(),
     licensePolicy: z.enum(POLICIES),
     limits: limitsSchema.partial(),
     from: oneOrMore(z.string()),

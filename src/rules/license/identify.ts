@@ -57,7 +57,8 @@ export function identifyLicense(bytes: Uint8Array, templates: Template[]): Ident
   });
   const missing = Tally.of(lost, (word) => word);
   const isLong = found.every(({ terms }) => terms.length >= LONG_LICENSE_WORDS);
-  const passages = foreignPassages(lines, standard, missing, { nameWords, isLong });
+  const retypable = new Set(isLong ? found.flatMap(({ terms }) => terms) : []);
+  const passages = foreignPassages(lines, standard, missing, { nameWords, retypable });
   const foreign = passages.filter((passage) => !licensesInNote(passage));
   const ids = unique(found.map(({ id }) => id));
   const named = unique(passages.flatMap((passage) => licensesInNote(passage) ?? [])).filter((id) => !ids.includes(id));
@@ -75,7 +76,7 @@ function foreignPassages(
   lines: Line[],
   standard: boolean[],
   missing: Tally<string>,
-  { nameWords, isLong }: { nameWords: Set<string>; isLong: boolean },
+  { nameWords, retypable }: { nameWords: Set<string>; retypable: Set<string> },
 ): string[] {
   let holderSlots = sum([...missing].map(([word, count]) => (HOLDER.test(word) ? count : 0)));
   const titleEnd = standard.indexOf(true) + MAX_TITLE_WORDS;
@@ -84,7 +85,7 @@ function foreignPassages(
     const isWhollyNew = added.length === length;
     if (isHarmless(passage, start < titleEnd && isWhollyNew, nameWords)) continue;
     const telling = withoutMoved(added, missing).filter((word) => !FILLER.test(word));
-    if (telling.length === 0 || isRetyped(telling, isLong && !isWhollyNew)) continue;
+    if (isRetyped(telling, isWhollyNew ? new Set() : retypable)) continue;
     const namesHolder = telling.length <= MAX_HOLDER_WORDS && !isWhollyNew && holderSlots > 0;
     holderSlots -= Number(namesHolder);
     if (namesHolder && !restricts(telling.join(" "))) continue;
@@ -93,10 +94,15 @@ function foreignPassages(
   return foreign;
 }
 
-/** A few other words within a line of a long licence, none of which narrows anything. */
-function isRetyped(words: string[], isWithinLongText: boolean): boolean {
+/** No words at all, or a few of a long licence's own words in another order, none of which narrows anything. */
+function isRetyped(words: string[], retypable: Set<string>): boolean {
   const text = words.join(" ");
-  return isWithinLongText && words.length <= MAX_RETYPED_WORDS && !restricts(text) && !namesAUse(text);
+  return (
+    words.length <= MAX_RETYPED_WORDS &&
+    words.every((word) => retypable.has(word)) &&
+    !restricts(text) &&
+    !namesAUse(text)
+  );
 }
 
 function isHarmless(passage: string, isOnTop: boolean, nameWords: Set<string>): boolean {

@@ -16,6 +16,7 @@ const TRANSLATION_NAME = /[-_.](?:[a-z]{2}(?:[-_][a-z]{2,4})?|translation|chines
 const CHOICE = wording("choice");
 /** What Rust's projects, and those that follow them, say about contributions. */
 const CONTRIBUTIONS = /unless you explicitly state otherwise[\s\S]{0,400}?terms or\s+conditions/i;
+const THIS_WORK = wording("thisWork");
 const SPDX_CHOICE = /SPDX-License-Identifier:.* OR /;
 /** A page in such a folder of a skill is for the agent to read. */
 const READING_FOLDER = /(?:^|\/)(?:references?|docs?|guides?|resources|knowledge)\/[^/]+$/i;
@@ -50,8 +51,10 @@ export function choiceIn({ text, identified }: ReadFile, beside: ReadFile[]): st
 
 /** A page of a skill whose subject is licences, such as references/licenses.md. */
 export function isPageAboutLicenses({ path, text, identified }: ReadFile): boolean {
-  if ("ids" in identified || !/\.(?:md|rst|html?)$/i.test(path) || bansIn(text, "skill").length > 0) return false;
+  if ("ids" in identified || !/\.(?:md|rst|html?)$/i.test(path)) return false;
   const families = new Set(text.match(FAMILIES)?.map((name) => name.toLowerCase())).size;
   const isNamedForTopic = !/^(?:licen[cs]e|copying)\.\w+$/i.test(posix.basename(path)) && READING_FOLDER.test(path);
+  // Such a page describes what licences forbid, so there only a ban on the work itself counts.
+  if (bansIn(text, "skill").some(({ sentence }) => !isNamedForTopic || THIS_WORK().test(sentence))) return false;
   return families >= 3 || (families >= 1 && (isNamedForTopic || /licen[cs]es\./.test(posix.basename(path))));
 }

@@ -146,7 +146,8 @@ export class Tracer {
   }
 
   #byCopyright({ path }: TracedSkill): Clue[] {
-    if (!path.includes("/")) return [];
+    // With only an account's name to go by, the owner's real name would look like a stranger's.
+    if (!path.includes("/") || this.#hostNames().length < 2) return [];
     return filesNamed(posix.dirname(path), LICENSE, this.repository.folders).flatMap((file) => {
       const holders = holdersIn(this.documents.text(file));
       const isHosts = holders.length === 0 || holders.some((holder) => this.#isHost(holder));

@@ -17,6 +17,8 @@ export interface RemovalRequest {
   readonly aliases: ReadonlySet<string>;
   /** The hashes of every alias that was ever seen, which is how the lock file keeps them. */
   readonly aliasHashes: ReadonlySet<string>;
+  /** The ids that its entries had before they moved. */
+  readonly formerIds: ReadonlySet<string>;
   /** The SKILL.md of each entry that it names and that is the requester's own work, by blob. Duplicates are treated alike. */
   readonly entries: ReadonlyMap<string, Fingerprint | null>;
   /** When each of those first stood at the requester's place. */
@@ -42,9 +44,13 @@ export function strictest(requests: (RemovalRequest | undefined)[]): RemovalRequ
 }
 
 /** The keys of all that a request covers by place. */
-export function keysOfRequest({ hostIds, aliases, target: own }: RemovalRequest, target = own): string[] {
+export function keysOfRequest({ hostIds, aliases, formerIds, target: own }: RemovalRequest, target = own): string[] {
   const others = target.kind === "id" ? [] : [...aliases].map((alias) => keyOfAlias(target, alias));
-  return [...keysOfTarget(target, hostIds), ...others];
+  return [
+    ...keysOfTarget(target, hostIds),
+    ...others,
+    ...[...formerIds].flatMap((id) => keysOfTarget({ kind: "id", id })),
+  ];
 }
 
 /** This and `withAlias` return the very same request if they add nothing to it. */

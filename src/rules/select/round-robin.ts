@@ -17,6 +17,8 @@ export interface Selectable {
 export interface LanguagePool<Item extends Selectable> {
   /** Entries of the base version, which are taken before any other. */
   kept: Item[];
+  /** What entries of the base version have become at HEAD. They come next, unless two have become duplicates. */
+  refreshed: Item[];
   fresh: () => Iterable<Item>;
 }
 
@@ -66,6 +68,8 @@ class LanguageSet<Item extends Selectable> {
 
   takeKept(): void {
     for (const item of this.pool.kept) if (!this.#isFull && this.#hasRoomFor(item)) this.#take(item);
+    for (const item of this.pool.refreshed)
+      if (!this.#isFull && this.#hasRoomFor(item) && !this.selection.standsFor.has(item.group)) this.#take(item);
   }
 
   fill(): void {

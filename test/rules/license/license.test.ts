@@ -23,7 +23,7 @@ async function resolve(declared, files, using = rules) {
     files: tree.filesOf("a/b/SKILL.md").filter(isRegular),
   };
   const read = async (paths) => new Map(paths.map((path) => [path, bytesOf(all[path])]));
-  return (await new LicenseResolver(using).resolve([skill], tree.folders, read))[0];
+  return (await new LicenseResolver(using).resolve([skill], tree.folders, read))[0].whole;
 }
 
 describe("licence texts", () => {

@@ -102,7 +102,12 @@ test.each([
   ["copy", { LICENSE: "Wählen Sie LICENSE-APACHE oder LICENSE-MIT.", "LICENSE-MIT": MIT, "LICENSE-APACHE": APACHE }],
   [
     "copy",
-    { LICENSE: APACHE.replace("may choose to offer, and charge a fee for, acceptance of support,", "may offer help,") },
+    {
+      LICENSE: APACHE.replace(
+        "may choose to offer, and charge a fee for, acceptance of support,",
+        "may offer support,",
+      ),
+    },
   ],
   ["pointer", { LICENSE: APACHE.replaceAll("irrevocable", "revocable") }],
   ["copy", { "skills/tidy/references/license-kinds.md": "# 授权\n\n- CC0：随意使用。\n- CC BY-NC：禁止商用。\n" }],

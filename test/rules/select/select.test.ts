@@ -29,7 +29,16 @@ const CAPS = { perRepository: 3, onePerGroup: true };
 function select(offers, rules) {
   const work = new RunDb(":memory:");
   for (const [candidate, each] of offers.entries()) {
-    const rest = { text: 0, rejection: null, hidden: null, pinned: true, forbidsGroupCopy: false, sortKey: "" };
+    const rest = {
+      isOwn: true,
+      isRefreshed: false,
+      text: 0,
+      rejection: null,
+      hidden: null,
+      pinned: true,
+      forbidsGroupCopy: false,
+      sortKey: "",
+    };
     const decision = { storage: each.mayCopy ? "copy" : "pointer", reason: "" };
     work.decisions.save({ ...each, ...rest, ...decision, candidate, rankScore: rankScore(each.id, each.bytes, rules) });
   }

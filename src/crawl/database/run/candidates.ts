@@ -1,3 +1,4 @@
+import type { Lineage } from "../../../format/schema.js";
 import type { TextFacts } from "../../../rules/decide.js";
 import type { Rejection } from "../../../rules/outcome.js";
 import type { Sighting } from "../../../rules/sighting.js";
@@ -16,6 +17,8 @@ export interface CandidateRow {
   fetchRejection: Rejection | null;
   /** Only a reference listed it. */
   isReference: boolean;
+  /** It is set if the candidate continues an entry of the base version. */
+  lineage: Lineage | null;
   stage: CandidateStage;
   /** Its blob's number in grouping, once it has one. */
   text: number | null;
@@ -23,9 +26,10 @@ export interface CandidateRow {
   facts: TextFacts | null;
 }
 
-type Stored = Omit<CandidateRow, "queries" | "stage" | "facts"> & Record<"queries" | "stage" | "facts", string | null>;
+type Written = "queries" | "stage" | "lineage" | "facts";
+type Stored = Omit<CandidateRow, Written> & Record<Written, string | null>;
 
-const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, isReference, stage, number AS text, facts
+const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, number AS text, facts
   FROM candidates LEFT JOIN texts USING (blob)`;
 const PAGE = 2000;
 
@@ -50,13 +54,14 @@ export class Candidates {
     );
   }
 
-  save({ row, blob, queries, fetchRejection, isReference, stage }: CandidateRow): void {
+  save({ row, blob, queries, fetchRejection, isReference, lineage, stage }: CandidateRow): void {
     this.sql.run(
-      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, isReference = ?, stage = ? WHERE row = ?",
+      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, isReference = ?, lineage = ?, stage = ? WHERE row = ?",
       blob,
       queries.join("\n") || null,
       fetchRejection,
       Number(isReference),
+      lineage && JSON.stringify(lineage),
       JSON.stringify(stage),
       row,
     );
@@ -136,6 +141,7 @@ export class Candidates {
       isReference: Boolean(stored.isReference),
       text,
       queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
+      lineage: stored.lineage ? JSON.parse(stored.lineage) : null,
       stage: stage ? JSON.parse(stage) : { name: "found" },
       facts: facts ? JSON.parse(facts) : null,
     };

@@ -10,7 +10,9 @@ export interface DecisionRow extends Selectable, Decision {
   bytes: number | null;
   isOwn: boolean;
   rankScore: number;
+  /** It is an entry of the base version, or continues one. */
   kept: boolean;
+  isRefreshed: boolean;
   pinned: boolean;
   /** Its own text withholds what an open licence grants, and so no member of its group is copied. */
   forbidsGroupCopy: boolean;
@@ -45,11 +47,11 @@ export class Decisions {
   /** A candidate that stays in its group stays outranked, if it was. */
   save(each: DecisionRow): void {
     this.sql.run(
-      `INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+      `INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
          coalesce((SELECT outranked FROM decisions WHERE candidate = ? AND grp = ?), 0))`,
       ...[each.candidate, each.repository, each.id, each.owner, each.language, each.text, each.group, each.bytes],
       ...[each.rejection, each.hidden, each.storage, each.reason, Number(each.isOwn), each.rankScore],
-      ...[each.kept, each.pinned, each.forbidsGroupCopy].map(Number),
+      ...[each.kept, each.isRefreshed, each.pinned, each.forbidsGroupCopy].map(Number),
       ...[each.sortKey, each.candidate, each.group],
     );
   }
@@ -81,12 +83,13 @@ export class Decisions {
     const distinct = this.#totals(`SELECT language, count(DISTINCT ${rules.onePerGroup ? "grp" : "candidate"}) AS total
       FROM decisions NOT INDEXED WHERE ${ELIGIBLE} GROUP BY language`);
     const most = (language: string): number => Math.min(withinCaps.get(language) ?? 0, distinct.get(language) ?? 0);
-    const ranked = `SELECT ${RANKED_COLUMNS} ${among} AND NOT outranked AND kept = ? ORDER BY ${RANK}`;
+    const ranked = `SELECT ${RANKED_COLUMNS} ${among} AND NOT outranked AND kept = ? AND refreshed = ? ORDER BY ${RANK}`;
     return languages
       .toSorted((a, b) => most(a) - most(b) || compareText(a, b))
       .map((language) => () => ({
-        kept: this.sql.rows(ranked, language, 1),
-        fresh: () => this.sql.each(ranked, language, 0),
+        kept: this.sql.rows(ranked, language, 1, 0),
+        refreshed: this.sql.rows(ranked, language, 1, 1),
+        fresh: () => this.sql.each(ranked, language, 0, 0),
       }));
   }
 

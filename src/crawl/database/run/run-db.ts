@@ -12,12 +12,12 @@ const SCHEMA = `
   CREATE TABLE names (name TEXT PRIMARY KEY, repository INTEGER NOT NULL) WITHOUT ROWID;
   CREATE TABLE candidates (
     row INTEGER PRIMARY KEY, repository INTEGER NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, queries TEXT,
-    since TEXT, fetchRejection TEXT, stage TEXT, isReference INTEGER NOT NULL, UNIQUE (repository, path));
+    since TEXT, fetchRejection TEXT, stage TEXT, lineage TEXT, isReference INTEGER NOT NULL, UNIQUE (repository, path));
   CREATE TABLE texts (blob TEXT PRIMARY KEY, number INTEGER NOT NULL, facts TEXT) WITHOUT ROWID;
   CREATE TABLE decisions (
     candidate INTEGER PRIMARY KEY, repository INTEGER NOT NULL, id TEXT NOT NULL, owner TEXT NOT NULL, language TEXT,
     text INTEGER NOT NULL, grp INTEGER NOT NULL, bytes INTEGER, rejection TEXT, hidden TEXT, storage TEXT NOT NULL,
-    reason TEXT NOT NULL, is_own INTEGER NOT NULL, rank_score INTEGER NOT NULL, kept INTEGER NOT NULL, pinned INTEGER NOT NULL,
+    reason TEXT NOT NULL, is_own INTEGER NOT NULL, rank_score INTEGER NOT NULL, kept INTEGER NOT NULL, refreshed INTEGER NOT NULL, pinned INTEGER NOT NULL,
     forbids_group_copy INTEGER NOT NULL, sort_key TEXT NOT NULL, outranked INTEGER NOT NULL DEFAULT 0);`;
 
 /** The rows that the stages of one run read and write. */

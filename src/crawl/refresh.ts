@@ -1,0 +1,118 @@
+import type { LocalRepository } from "../clients/git/repository.js";
+import { GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
+import { lineageOf } from "../format/entry-facts.js";
+import type { Entry } from "../format/schema.js";
+import { readCandidates, readFingerprints, type Version } from "../format/version.js";
+import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
+import { Tree } from "../rules/package.js";
+import { findMoves } from "../rules/select/moves.js";
+import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
+import type { Fingerprint } from "../rules/skill/fingerprint.js";
+import { blobsOf, isRegular, type TreeFile } from "../rules/tree-file.js";
+import { groupBy } from "../support/collections.js";
+import { startStage } from "../support/progress.js";
+import { mapInParallel } from "../support/tasks.js";
+import type { BuildContext } from "./context.js";
+import type { CandidateRow } from "./database/run/candidates.js";
+import { admit, resolveWith } from "./discover.js";
+import { lackingAmong, readTexts } from "./sources/read-texts.js";
+
+type RefreshDeps = Pick<
+  BuildContext,
+  "db" | "sources" | "open" | "cache" | "removals" | "missing" | "measurer" | "classifier" | "signal" | "onProgress"
+> & { skillBytes: number };
+
+/** What the base version knew of one repository. */
+interface Before {
+  entries: [Entry, ...Entry[]];
+  /** The paths of all its candidates. */
+  paths: Set<string>;
+  fingerprints: Map<string, Fingerprint | null>;
+}
+
+interface Followed {
+  entries: Entry[];
+  repository: SeenRepository;
+  /** Where each entry lies at HEAD. One that is absent is gone. */
+  files: Map<Entry, Pick<TreeFile, "path" | "blob">>;
+}
+
+/** Adds what the base version's entries have become at HEAD as candidates, and returns the entries that are gone. */
+export async function refreshBase(base: Version, deps: RefreshDeps): Promise<Entry[]> {
+  const { db } = deps;
+  const fingerprints = await readFingerprints(base);
+  const before = new Map<string, Before>();
+  for (const [key, entries] of groupBy(base.manifest.entries, repositoryKey))
+    before.set(key, { entries, paths: new Set(), fingerprints });
+  for await (const candidate of readCandidates(base)) before.get(repositoryKey(candidate))?.paths.add(candidate.path);
+  const step = startStage("base", before.size, deps);
+  const gone: Entry[] = [];
+  for await (const { entries, repository, files } of mapInParallel(before.values(), REPOSITORIES_AT_ONCE, (each) =>
+    follow(each, deps).finally(step),
+  )) {
+    const { row } = admit(db, repository);
+    gone.push(...entries.filter((entry) => !files.has(entry)));
+    for (const [entry, { path, blob }] of files) {
+      db.candidates.add(row, { repository, path, blob });
+      const found = db.candidates.find(row, path) as CandidateRow;
+      const queries = found.queries.length > 0 ? found.queries : entry.queries;
+      const lineage = lineageOf(entry, skillId(repository, path), path);
+      db.candidates.save({ ...found, blob, queries, lineage, fetchRejection: null, isReference: false });
+    }
+  }
+  deps.missing.check();
+  return gone;
+}
+
+async function follow(before: Before, deps: RefreshDeps): Promise<Followed> {
+  const { db, sources, open, removals, missing } = deps;
+  const { entries } = before;
+  const known = seenRepository({ ...identityOf(entries[0]), remote: entries[0].remote });
+  const repository = (await missing.attempt(known, () => resolveWith(sources, known))) ?? known;
+  removals.learn(identitiesOf(repository));
+  const nothing = { entries, repository, files: new Map() };
+  if (repository.state !== "public" || identitiesOf(repository).some((each) => removals.policy.drops(each)))
+    return nothing;
+  try {
+    const git = open(repository);
+    // A source that has read the repository has chosen its commit, which a list may have pinned.
+    const commit = db.repositories.find(repository)?.commit ?? (await git.head());
+    if (!commit) return nothing;
+    const pinned = { ...repository, commit };
+    return { entries, repository: pinned, files: await locate(before, { repository: pinned, git }, deps) };
+  } catch (error) {
+    if (!isGitFailure(error)) throw error;
+    if (!(error instanceof GitRefusedError)) missing.add(repository, error.message);
+    return nothing;
+  }
+}
+
+async function locate(
+  { entries, paths, fingerprints }: Before,
+  { repository, git }: { repository: SeenRepository & { commit: string }; git: LocalRepository },
+  { cache, measurer, classifier, skillBytes }: RefreshDeps,
+): Promise<Followed["files"]> {
+  const skills = new Tree(await git.files(repository.commit)).skills().filter(isRegular);
+  const byPath = new Map(skills.map((file) => [file.path, file]));
+  const files: Followed["files"] = new Map();
+  for (const entry of entries) {
+    const file = byPath.get(entry.path);
+    if (file && byPath.delete(entry.path)) files.set(entry, file);
+  }
+  const lost = entries.filter((entry) => !files.has(entry));
+  const others = lost.length > 0 ? [...byPath.values()] : [];
+  const seen = [...files.values(), ...others];
+  cache.sightings.addAt(repository, repository.commit, seen);
+  const readable = seen.filter((file) => !classifier.isDropped(file, repository));
+  await readTexts(git, await lackingAmong(blobsOf(readable), measurer), measurer, skillBytes);
+  const present = others.map(({ path, blob }) => ({
+    name: null,
+    fingerprint: null,
+    ...measurer.measurement(blob),
+    path,
+    blob,
+  }));
+  const sought = lost.map((entry) => ({ ...entry, entry, fingerprint: fingerprints.get(entry.id) ?? null }));
+  for (const [{ entry }, file] of findMoves(sought, present, (path) => paths.has(path))) files.set(entry, file);
+  return files;
+}

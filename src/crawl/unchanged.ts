@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { GitAccess } from "../clients/git/access.js";
+import { localPathOf } from "../clients/git/local.js";
+import { RemoteRepository } from "../clients/git/remote.js";
+import { LocalRepository } from "../clients/git/repository.js";
+import { GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE, requireGit } from "../clients/git/run.js";
+import { createSampleRepositories } from "../clients/git/sample.js";
+import { endpointsFrom } from "../clients/github/endpoints.js";
+import { forgeFrom } from "../clients/github/forge.js";
+import { shippedRemovals } from "../format/removals/shipped.js";
+import { Removals } from "../format/removals/store.js";
+import type { Version } from "../format/version.js";
+import { repositoryKey } from "../rules/identity.js";
+import { RULES_VERSION } from "../rules/skill/measure.js";
+import { SkillcorpusError } from "../support/errors.js";
+import { withScratchFolder } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
+import type { RunOptions } from "../support/progress.js";
+import { inParallel } from "../support/tasks.js";
+import { curationDigest, recordedSettings, type Settings } from "./settings.js";
+import { digestOfHeads, type Listing, listingsOf, settle } from "./sources/listing.js";
+import { resolvePlaces } from "./sources/places.js";
+/**
+ * Whether a refresh would find the repositories, the rules and all that the curator asks as the base version had them.
+ * It lists each repository's refs once, searches nothing and writes nothing.
+ */
+export async function isUnchanged(base: Version, settings: Settings, options: RunOptions): Promise<boolean> {
+  if (!(await hasSameInputs(base, settings))) return false;
+  const git = { ...settings.limits, ...options, env: options.env ?? process.env };
+  await requireGit(git);
+  const access = new GitAccess(git, forgeFrom(git));
+  return withScratchFolder(async (scratch) => {
+    const places = settings.sources.includes("sample")
+      ? await createSampleRepositories(scratch, git)
+      : await resolvePlaces(settings.from, endpointsFrom(git.env).server, git);
+    const listed = listingsOf(places);
+    const unlisted = listingsOf(
+      base.manifest.entries.map((entry) => ({ ...entry, gitDir: localPathOf(entry.remote) })),
+    );
+    const heads = new Map<string, string | null>();
+    await inParallel(new Map([...unlisted, ...listed]), REPOSITORIES_AT_ONCE, async ([key, listing]) => {
+      const { gitDir, remote: url } = listing.repository;
+      const repository = gitDir
+        ? new LocalRepository(gitDir, git)
+        : new RemoteRepository({ url }, join(scratch, sha256(key)), access);
+      heads.set(key, await commitOf(listing, repository));
+    });
+    const listedHeads = new Map([...heads].filter(([key]) => listed.has(key)));
+    if (listed.size > 0 && digestOfHeads(listedHeads) !== base.manifest.inputs?.heads) return false;
+    return base.manifest.entries.every(
+      (entry) => heads.get(repositoryKey({ ...entry, repositoryId: null })) === entry.commit,
+    );
+  });
+}
+
+async function hasSameInputs({ folder, manifest }: Version, settings: Settings): Promise<boolean> {
+  const { policy } = await Removals.load(settings.dir);
+  const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+  const now = [
+    RULES_VERSION,
+    recordedSettings(settings, manifest.settings.maxHits),
+    settings.about,
+    curationDigest(settings),
+  ];
+  const then = [manifest.rulesVersion, manifest.settings, manifest.about, manifest.inputs?.curation];
+  const shipped = await shippedRemovals(folder);
+  return (
+    isDeepStrictEqual(asJson(now), asJson(then)) &&
+    isDeepStrictEqual(asJson(shipped.plus(policy.toList())), asJson(shipped))
+  );
+}
+
+/** Null for a repository that is gone. Any other failure leaves open whether it changed, and so is an error. */
+async function commitOf(listing: Listing, repository: LocalRepository): Promise<string | null> {
+  try {
+    return (await settle(listing, repository, () => repository.listHead())).commit;
+  } catch (error) {
+    if (error instanceof GitRefusedError) return null;
+    if (!isGitFailure(error)) throw error;
+    throw new SkillcorpusError(
+      `${listing.repository.repository} could not be asked (${error.message}). Try again later.`,
+    );
+  }
+}

@@ -1,0 +1,57 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { verify } from "../../../src/corpus/verify.js";
+import { build } from "../../../src/crawl/build.js";
+import { balanceOf } from "../../../src/format/export/balance.js";
+import { repositories } from "../../support/cli.js";
+import { contents, folder } from "../../support/scratch.js";
+import { prose, skill } from "../../support/skills.js";
+
+/** German skills are mostly short and plain, and English ones long and with code. */
+function world(overlaps) {
+  const repository = (language, n) => {
+    const isOdd = overlaps && n % 2 === 1;
+    const isLarge = (language === "en") !== isOdd;
+    const files = { "a/SKILL.md": skill(language, { body: prose(language, isLarge ? 90 + n : 10 + n) }) };
+    return [`${language}${n}/x`, isLarge ? { ...files, "a/run.sh": "true" } : files];
+  };
+  return [
+    repositories(
+      Object.fromEntries(
+        ["en", "de"].flatMap((language) => [0, 1, 2, 3, 4, 5, 6, 7].map((n) => repository(language, n))),
+      ),
+    ),
+  ];
+}
+const options = {
+  languages: ["de", "en"],
+  perLanguage: 4,
+  match: true,
+  env: { ...process.env, SOURCE_DATE_EPOCH: "1" },
+};
+
+test("matched sets are alike, keep the rules, and come out the same each time", async () => {
+  const from = world(true);
+  const [version, again] = [
+    await build({ ...options, from, dir: folder() }),
+    await build({ ...options, from, dir: folder() }),
+  ];
+  const withCode = (language) =>
+    version.manifest.entries.filter((entry) => entry.language === language && entry.codeFiles).length;
+  expect([version.manifest.entries.length, withCode("de")]).toEqual([8, withCode("en")]);
+  expect(readFileSync(join(version.folder, "README.md"), "utf8")).toContain("The sets are matched");
+  expect((await verify(version.folder)).faults).toEqual([]);
+  expect(contents(again.folder)).toEqual(contents(version.folder));
+});
+
+test("a pool that allows no match says so", async () => {
+  const version = await build({ ...options, from: world(false), dir: folder() });
+  expect(readFileSync(join(version.folder, "report.html"), "utf8")).toContain("The pool does not allow a match");
+});
+
+test("a standardised difference is the gap of the means in pooled deviations", () => {
+  const set = (language, code) => code.map((codeFiles) => ({ language, codeFiles, bytes: 500, packageBytes: 500 }));
+  const { rows } = balanceOf({ entries: [...set("de", [1, 1, 1, 0]), ...set("en", [1, 0, 0, 0])], settings: {} });
+  expect(rows[0]).toEqual(["German", "0.00", "0.00", "1.00", "1.00"]);
+});
