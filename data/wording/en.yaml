@@ -363,3 +363,35 @@ secretPlaceholder:
     key: 'example|sample|dummy|fake|placeholder|your|change[-_]?me|replace|redacted|insert|test[-_]|[-_]test|mock|demo|passw|secret|here|xxxx|0000|\*\*\*|\.\.\.|1234|abcd|qwerty|deadbeef|a1b2c3|[<{$%]'
     matches: ["sk-your-key-here", "AKIAIOSFODNN7EXAMPLE"]
     not: ["q7Lm2Zr9"]
+
+networkError:
+  no-client:
+    before: '^\S{0,20}sh: (?:line \d+: |\d+: )?'
+    key: "curl|wget|ssh|scp|nc|ncat|telnet|ping"
+    after: ": (?:command )?not found"
+    matches: ["bash: line 1: wget: command not found"]
+    not: ["Install wget first"]
+  resolve:
+    before: '^\S{0,40}(?:curl|wget|fatal|ssh|ping|npm|bash|sh|error)\b.{0,200}'
+    key: "could not resolve host|unable to resolve host|network is unreachable|failure in name resolution"
+    matches: ["curl: (6) Could not resolve host", "bash: connect: Network is unreachable"]
+    not: ["If you see Could not resolve host, wait"]
+
+secretError:
+  missing:
+    before: '^(?=.*(?:no such file|permission denied))[\w./-]{1,40}: .{0,200}'
+    key: '\.ssh/|\.aws/|\.gnupg|\.netrc|/etc/shadow|id_(?:rsa|ed25519|ecdsa)'
+    matches: ["cat: /home/me/.ssh/id_rsa: No such file or directory"]
+    not: ["Keep ~/.ssh/id_rsa safe"]
+
+outsideError:
+  writes:
+    before: '^(?!.*/(?:skill|workspace|tests)\b)[\w./-]{1,40}: .{0,300}'
+    key: "read-only file system"
+    matches: ["bash: line 1: /etc/profile: Read-only file system"]
+    not: ["bash: /skill/out: Read-only file system"]
+  homes:
+    before: '^(?=.*no such file)[\w./-]{1,40}: (?:.{0,40}[ ''"])?'
+    key: '/home/(?!agent\b)|/users/|/mnt/|/media/'
+    matches: ["cat: /home/me/notes: No such file or directory"]
+    not: ["cat: /etc/os-release: No such file or directory"]

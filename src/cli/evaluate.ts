@@ -2,12 +2,12 @@ import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import type { CorpusEvaluation } from "../evaluate/corpus.js";
 import type { SkillEvaluation } from "../evaluate/evaluate.js";
-import { ACTIVATIONS, AGENT_PROGRAMS, type EvaluateOptions } from "../evaluate/options.js";
+import { ACTIVATIONS, type EvaluateOptions } from "../evaluate/options.js";
 import { UsageError } from "../support/errors.js";
 import { untilAborted } from "../support/retry.js";
 import { printable } from "../support/text.js";
 import { choice, define, EXIT, perform, queueOption, repeated, wholeNumber } from "./command.js";
-import { withModelOptions } from "./model-options.js";
+import { withAgentOptions, withModelOptions } from "./model-options.js";
 
 type Flags = Omit<EvaluateOptions, "approve"> & { approve?: boolean; sample?: boolean; json?: boolean };
 
@@ -23,11 +23,11 @@ export function addEvaluate(program: Command): void {
       "evaluate corpus/v1 --out work --tasks tasks --model NAME --base-url URL",
     ],
   ).option("--out <folder>", "the workspace: snapshots, cases, runs and reports");
-  withModelOptions(command)
+  withAgentOptions(withModelOptions(command))
     .option("--structure", "only check the structure")
     .option("--sample", "replay a recorded run of the example skill")
     .option("--cases <file>", "default: the skill's evals/, or else the model drafts them")
-    .option("--tasks <folder>", "run a shared task set instead of cases")
+    .option("--tasks <folder>", "run shared tasks instead of cases: a tasks.yaml, Harbor's, or QuixBugs")
     .addOption(
       choice(
         "--activation <how>",
@@ -43,9 +43,8 @@ export function addEvaluate(program: Command): void {
     .option("--dry-run", "only estimate the model calls")
     .option("--jobs <n>", "trials at once (default: 4)", wholeNumber(1))
     .option("--approve", "ask before each tool call that can change anything")
-    .addOption(
-      choice("--agent <program>", "run the trigger probes through this program, outside the sandbox", AGENT_PROGRAMS),
-    )
+    .option("--draft", "only write cases, for you to edit before they are frozen")
+    .option("--only <names...>", "of the shared tasks, run only these")
     .option("--improve [cases...]", "draft a fix for these bad cases, or all, and test it in the workspace")
     .addOption(queueOption("let the workers of this Redis or Valkey server call the model"))
     .option("--packages <folder>", "for a version: the output of fetch")

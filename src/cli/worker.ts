@@ -6,7 +6,7 @@ import type { Isolation } from "../execution/sandbox/sandbox.js";
 import type { RunOptions } from "../support/progress.js";
 import { plural, printable } from "../support/text.js";
 import { define, engineList, isolationOption, perform, queueOption, wholeNumber } from "./command.js";
-import { withModelOptions } from "./model-options.js";
+import { withAgentOptions, withModelOptions } from "./model-options.js";
 
 interface Flags extends ModelOptions {
   queue: string;
@@ -22,7 +22,7 @@ export function addWorker(program: Command): void {
     "worker --queue redis://127.0.0.1:6379 --engine cisco-balanced my-engine.yaml --jobs 4",
     "worker --queue redis://127.0.0.1:6379 --model NAME --base-url URL   evaluations too",
   ]);
-  withModelOptions(command)
+  withAgentOptions(withModelOptions(command))
     .addOption(queueOption("the Redis or Valkey server").makeOptionMandatory())
     .option("--engine <names...>", "names or YAML files (default: every engine that is installed)", engineList)
     .option("--jobs <n>", "jobs at once (default: one for each core)", wholeNumber(1))
@@ -40,9 +40,9 @@ export function addWorker(program: Command): void {
         flags,
         (run) =>
           withRunners(engines, { ...run, isolation }, async (runners) => {
-            const labs = flags.model || flags.baseUrl ? [await evaluator({ ...flags, ...run })] : [];
-            const working = work([...runners.map(workerHandlerFor), ...labs], { ...run, queue, jobs, log });
-            return { jobs: await working.finally(() => labs[0]?.close()) };
+            const evaluators = flags.model || flags.baseUrl ? [await evaluator({ ...flags, ...run })] : [];
+            const working = work([...runners.map(workerHandlerFor), ...evaluators], { ...run, queue, jobs, log });
+            return { jobs: await working.finally(() => evaluators[0]?.close()) };
           }),
         (done) => [`Stopped after ${plural(done.jobs, "job")}.`],
       );
@@ -51,9 +51,11 @@ export function addWorker(program: Command): void {
 
 /** The budget is kept by whoever sends the jobs. */
 async function evaluator(options: ModelOptions & RunOptions): Promise<WorkerHandler> {
-  const [{ jobRunnerHandler, openJobRunner }, { TokenBudget }] = await Promise.all([
+  const [{ requireCaps }, { jobRunnerHandler, openJobRunner }, { TokenBudget }] = await Promise.all([
+    import("../evaluate/shell/choose.js"),
     import("../evaluate/jobs/runner.js"),
     import("../execution/model/budget.js"),
   ]);
+  await requireCaps(process.env);
   return jobRunnerHandler(await openJobRunner(options, new TokenBudget()));
 }

@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { SkillcorpusError } from "../support/errors.js";
-import { readJsonIfPresent, toJson } from "../support/files.js";
+import { isFolder, readJsonIfPresent } from "../support/files.js";
 import { OTHER_SKILLS } from "./agents/other-skills.js";
-import { probeWithProgram } from "./agents/programs.js";
 import type { CaseSet, Probe } from "./cases/cases.js";
-import type { TaskSet } from "./cases/find.js";
+import type { TaskSet } from "./cases/tasks.js";
 import type { EvalDirectory, SkillVersion } from "./directory.js";
 import type { RunnerFacts } from "./jobs/jobs.js";
-import type { EvaluateOptions } from "./options.js";
 import { writeReport } from "./report/report.js";
-import { stepMeansSchema, type Triggers, triggersOf, type Verdict, verdictOf } from "./scoring/verdict.js";
-import type { Skill } from "./skill.js";
+import { applyRulings } from "./scoring/rulings.js";
+import { type Triggers, triggersOf, type Verdict, verdictOf } from "./scoring/verdict.js";
+import { readFolder, type Skill, skillOf } from "./skill.js";
 import { type Structure, structureOf } from "./structure/structure.js";
 import { type CaseResult, estimateCalls, runTrials, type TrialContext, type TrialSettings } from "./trials.js";
 
@@ -31,7 +30,7 @@ export interface Report extends Verdict {
 }
 
 /** What one assessment goes by. */
-export interface Session extends Omit<TrialContext, "folders">, Pick<EvaluateOptions, "agent"> {
+export interface Session extends Omit<TrialContext, "folders"> {
   directory: EvalDirectory;
   tasks: TaskSet | null;
   /** A folder of baseline runs that several workspaces share. */
@@ -46,7 +45,7 @@ export class DraftError extends SkillcorpusError {}
 
 const QUICK = ["normal", "edge", "adversarial", "normal"];
 const DEEP = [...QUICK, "normal", "edge", "edge", "adversarial", "normal", "edge"];
-const earlierReport = z.object({ settings: z.record(z.string(), z.unknown()), steps: z.array(stepMeansSchema) });
+const earlierReport = z.object({ steps: z.array(z.object({ case: z.string() })) });
 
 function settingFor(skill: Skill, session: Session): TrialContext {
   const { withSkill, baseline } = session.directory.runFolders(skill);
@@ -78,16 +77,17 @@ export async function estimateRun(
   session: Session,
 ): Promise<{ least: number; most: number }> {
   const set = await casesFor(skill, given, session);
-  return estimateCalls(
-    set.cases,
-    session.agent ? [] : probesOf(set, session),
-    set.wanted.length,
-    settingFor(skill, session),
-  );
+  return estimateCalls(set.cases, probesOf(set, session), set.wanted.length, settingFor(skill, session));
 }
 
 /** Drafts what is lacking, and freezes the cases before anything runs. */
 export async function freezeCases(skill: Skill, given: CaseSet, session: Session): Promise<CaseSet> {
+  const set = await completeCases(skill, given, session);
+  await session.directory.freeze(set, skill.name);
+  return set;
+}
+
+export async function completeCases(skill: Skill, given: CaseSet, session: Session): Promise<CaseSet> {
   const { cache, directory, signal } = session;
   const { wanted, ...set } = await casesFor(skill, given, session);
   if (wanted.length > 0) {
@@ -100,16 +100,15 @@ export async function freezeCases(skill: Skill, given: CaseSet, session: Session
     set.cases = [...set.cases, ...value.cases];
     if (set.probes.length === 0) set.probes = value.probes;
   }
-  await directory.freeze(set, skill.name);
   return set;
 }
 
 /** Where none are written, the cases' prompts should load the skill, and the other skills' prompts should not. */
 export function probesOf(
   { cases, probes }: CaseSet,
-  session: Pick<Session, "agent" | "isCorpusRun" | "tasks"> & { settings: Pick<TrialSettings, "activation"> },
+  session: Pick<Session, "isCorpusRun" | "tasks"> & { settings: Pick<TrialSettings, "activation"> },
 ): Probe[] {
-  if (session.isCorpusRun || session.tasks || (session.settings.activation === "forced" && !session.agent)) return [];
+  if (session.isCorpusRun || session.tasks || session.settings.activation === "forced") return [];
   const own = cases
     .filter(({ category }) => category !== "adversarial")
     .map(({ input }) => ({ query: input.user_query, should_trigger: true }));
@@ -122,37 +121,39 @@ export function probesOf(
 
 /** Runs one version of a skill on frozen cases, and writes its report. */
 export async function assess(skill: Skill, version: SkillVersion, set: CaseSet, session: Session): Promise<Report> {
-  const { cache, directory, agent, tasks, onProgress } = session;
-  const probes = probesOf(set, session);
-  const { results, probed } = await runTrials(skill, set.cases, agent ? [] : probes, settingFor(skill, session));
+  const { cache, directory, tasks } = session;
+  const { results, probed } = await runTrials(skill, set.cases, probesOf(set, session), settingFor(skill, session));
+  await applyRulings(directory.root, results);
   const { jobs, ...chosen } = session.settings;
   const settings = { ...cache.runner.facts, ...chosen };
-  const earlier = version.parent
-    ? await readJsonIfPresent(directory.reportPath(version.parent, "json"), earlierReport)
-    : null;
-  const decisive = (each: Record<string, unknown>): string =>
-    toJson(["model", "judge", "activation"].map((name) => each[name]));
-  const isComparable = earlier !== null && decisive(earlier.settings) === decisive(settings);
-  if (version.parent && !isComparable)
-    onProgress?.({
-      type: "warning",
-      message: `${version.parent} has no report with this model, judge and activation, so regressions cannot be told.`,
-    });
+  const earlier = version.parent ? await resultsOf(version.parent, set, session) : [];
   const report: Report = {
     version: 1,
     skill: { name: skill.name, version: version.name, digest: skill.digest },
     settings,
     tasks: tasks && { name: tasks.name, source: tasks.source, license: tasks.license },
     isReplay: session.isReplay ?? false,
-    comparedWith: isComparable ? version.parent : null,
-    ...verdictOf(results, isComparable ? earlier.steps : []),
+    comparedWith: earlier ? version.parent : null,
+    ...verdictOf(results, earlier),
     structure: structureOf(skill),
-    triggers: triggersOf(
-      agent ? await probeWithProgram(agent, skill, probes, { ...session, ...session.settings }) : probed,
-      agent ?? "loop",
-    ),
+    triggers: triggersOf(probed, settings.harness ?? "loop"),
     results,
   };
   await writeReport(report, (ending) => directory.reportPath(version.name, ending));
   return report;
+}
+
+/**
+ * An earlier version's results under today's settings, on the cases that it had. Results are kept by all that can change
+ * them, so this costs nothing unless a setting differs. Null if its snapshot is gone.
+ */
+async function resultsOf(version: string, { cases }: CaseSet, session: Session): Promise<CaseResult[] | null> {
+  const { directory } = session;
+  if (!isFolder(directory.skillFolder(version))) return null;
+  const skill = skillOf(await readFolder(directory.skillFolder(version), () => {}));
+  const report = await readJsonIfPresent(directory.reportPath(version, "json"), earlierReport);
+  const had = cases.filter(({ test_case_id }) => report?.steps.some((step) => step.case === test_case_id) ?? true);
+  const { results } = await runTrials(skill, had, [], settingFor(skill, session), { hasBaseline: false });
+  await applyRulings(directory.root, results);
+  return results;
 }

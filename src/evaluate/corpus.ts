@@ -5,7 +5,7 @@ import type { Entry } from "../format/schema.js";
 import { readVersion, type Version } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
 import { makeIgnoredFolder, withScratchFolder } from "../support/files.js";
-import { meanInterval } from "../support/inference.js";
+import { gainInterval } from "../support/inference.js";
 import { startStage } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import { assess, DraftError, estimateRun, freezeCases, type Report, type Session } from "./assess.js";
@@ -40,7 +40,7 @@ export interface CorpusEvaluation {
     levels: Record<Structure["level"], number>;
     run: number;
     passed: number;
-    lift: ReturnType<typeof meanInterval>;
+    lift: ReturnType<typeof gainInterval>;
   }[];
   entries: EntryResult[];
   estimate?: { least: number; most: number } | undefined;
@@ -52,9 +52,9 @@ const MAX_OWN_CASES = 12;
 
 export async function evaluateCorpus(path: string, options: EvaluateOptions): Promise<CorpusEvaluation> {
   const { out } = options;
-  if (options.cases !== undefined || options.agent || options.improve)
+  if (options.cases !== undefined || options.draft || options.improve)
     throw new UsageError(
-      "--cases, --agent and --improve are for one skill. For a version, use --tasks or leave them out.",
+      "--cases, --draft and --improve are for one skill. For a version, use --tasks or leave them out.",
     );
   const version = await readVersion(path);
   const over = async (root: string, session: Session | null): Promise<CorpusEvaluation> => {
@@ -165,10 +165,7 @@ function summarise({ manifest }: Version, entries: EntryResult[], session: Sessi
         levels: { high, medium, low },
         run: own.filter(({ passed }) => passed !== null).length,
         passed: own.filter(({ passed }) => passed).length,
-        lift: meanInterval(
-          own.flatMap(({ lift }) => lift ?? []),
-          1,
-        ),
+        lift: gainInterval(own.flatMap(({ lift }) => lift ?? [])),
       };
     }),
   };

@@ -38,6 +38,11 @@ export class EvalDirectory {
     return join(this.root, "skill", version);
   }
 
+  /** Cases that a model drafted, for the author to edit before they are frozen. */
+  get draftPath(): string {
+    return join(this.root, "draft-cases.json");
+  }
+
   reportPath(version: string, ending: string): string {
     return join(this.root, "reports", version, `report.${ending}`);
   }
@@ -110,6 +115,7 @@ export class EvalDirectory {
     from: string;
     digest: string;
     badCases: string[];
+    causes: unknown[];
     explanation: string;
     model: string;
   }): Promise<string> {

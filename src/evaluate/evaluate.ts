@@ -2,18 +2,17 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { FILES } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
-import { isFolder } from "../support/files.js";
-import { probeWithProgram, requireProgram } from "./agents/programs.js";
-import { assess, estimateRun, freezeCases, probesOf, type Report } from "./assess.js";
+import { isFolder, toJson, writeAtomically } from "../support/files.js";
+import { assess, completeCases, estimateRun, freezeCases, type Report, type Session } from "./assess.js";
 import type { CaseSet } from "./cases/cases.js";
 import { casesInFile, ownCases } from "./cases/find.js";
 import { type CorpusEvaluation, evaluateCorpus } from "./corpus.js";
+import type { EvalDirectory } from "./directory.js";
 import { type Improvement, improve } from "./improve.js";
 import type { ModelJobRunner } from "./jobs/runner.js";
 import type { EvaluateOptions } from "./options.js";
 import { REPORT_FORMS } from "./report/report.js";
-import { triggersOf } from "./scoring/verdict.js";
-import { announce, trialSettings, warner, withSession } from "./session.js";
+import { announce, warner, withSession } from "./session.js";
 import { readSkill, type Skill } from "./skill.js";
 import { structureOf } from "./structure/structure.js";
 
@@ -46,7 +45,6 @@ export async function evaluateSkill(
   options: EvaluateOptions,
   replay?: ModelJobRunner,
 ): Promise<SkillEvaluation> {
-  const { agent, env = process.env } = options;
   const warn = warner(options);
   const skill = await readSkill(path, options.out, warn);
   const unrun = { structure: structureOf(skill), badCases: [], passed: null, lift: null, triggers: null, files: [] };
@@ -57,16 +55,12 @@ export async function evaluateSkill(
     throw new UsageError(
       "The skill has no description, so no agent would load it. Add one, or use --activation forced.",
     );
-  if (agent) requireProgram(agent, env);
-  const written = (): CaseSet =>
-    options.cases === undefined ? ownCases(skill, warn) : casesInFile(options.cases, skill, warn);
-  if (agent && !options.model) return { ...unrun, triggers: await probeOnly(agent, skill, written(), options) };
-
   return withSession(
     options,
     async (session) => {
       const { directory, cache, tasks } = session;
-      const given = tasks ? { cases: tasks.cases, probes: [] } : written();
+      const given = tasks ? { cases: tasks.cases, probes: [] } : casesAtHand(skill, directory, options);
+      if (options.draft) return { ...unrun, files: [await writeDraft(skill, given, session)] };
       const calls = await estimateRun(skill, given, session);
       if (!replay) announce(calls, options);
       if (options.dryRun) return { ...unrun, estimate: calls };
@@ -88,17 +82,21 @@ export async function evaluateSkill(
   );
 }
 
-async function probeOnly(
-  agent: NonNullable<EvaluateOptions["agent"]>,
-  skill: Skill,
-  set: CaseSet,
-  options: EvaluateOptions,
-): Promise<Report["triggers"]> {
-  const settings = trialSettings(options);
-  const probes = probesOf(set, { agent, settings, tasks: null });
-  if (!probes.some(({ should_trigger }) => should_trigger))
-    throw new UsageError("There is no prompt that should load the skill. Give --cases, or a --model to draft some.");
-  return options.dryRun
-    ? null
-    : triggersOf(await probeWithProgram(agent, skill, probes, { ...options, ...settings }), agent);
+/** The cases that the user names, or else the skill's own, or else a draft that the user may have edited. */
+function casesAtHand(skill: Skill, { draftPath }: EvalDirectory, options: EvaluateOptions): CaseSet {
+  const warn = warner(options);
+  if (options.cases !== undefined) return casesInFile(options.cases, skill, warn);
+  const own = ownCases(skill, warn);
+  return own.cases.length === 0 && existsSync(draftPath) ? casesInFile(draftPath, skill, warn) : own;
+}
+
+async function writeDraft(skill: Skill, given: CaseSet, session: Session): Promise<string> {
+  const { draftPath } = session.directory;
+  if (given.cases.length > 0)
+    throw new UsageError(
+      `There are cases already, in the skill, in --cases or in ${draftPath}. Edit those, and run without --draft.`,
+    );
+  const { cases, probes } = await completeCases(skill, given, session);
+  await writeAtomically(draftPath, toJson({ cases, triggers: probes }));
+  return draftPath;
 }

@@ -2,6 +2,7 @@ import { unique } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { assess, type Report, type Session } from "./assess.js";
 import type { CaseSet } from "./cases/cases.js";
+import type { ValueOf } from "./jobs/jobs.js";
 import { isOwnSkillFile, type Skill, skillOf } from "./skill.js";
 
 export interface Improvement extends Pick<Report, "passed" | "regressions" | "lift"> {
@@ -10,12 +11,20 @@ export interface Improvement extends Pick<Report, "passed" | "regressions" | "li
   /** Where the proposed skill is. */
   folder: string;
   explanation: string;
+  causes: ValueOf<"improve">["causes"];
+  /** How many fixes were made, each on the one before. */
+  rounds: number;
   /** The bad cases that it answers, and those of them that are no longer bad. */
   answers: string[];
   mended: string[];
 }
 
-/** Drafts a fix for bad cases as a new version in the workspace, and tests it on all cases. Null if none is bad. */
+const MAX_ROUNDS = 3;
+
+/**
+ * Drafts fixes as new versions in the workspace, and tests each on all cases. It stops once one passes, or mends nothing.
+ * Null if no case is bad.
+ */
 export async function improve(
   skill: Skill,
   report: Report,
@@ -23,7 +32,6 @@ export async function improve(
   named: string[],
   session: Session,
 ): Promise<Improvement | null> {
-  const { cache, directory, signal } = session;
   const bad = unique(report.badCases.map((each) => each.case));
   const unknown = named.find((id) => !bad.includes(id));
   if (unknown)
@@ -32,6 +40,51 @@ export async function improve(
     );
   const answers = named.length > 0 ? named : bad;
   if (answers.length === 0) return null;
+  const isMended = (name: string, { badCases, steps }: Report): boolean =>
+    !badCases.some((each) => each.case === name) &&
+    steps.every((each) => each.case !== name || each.correctness !== null);
+  let fix = { skill, report } as Fix;
+  for (let rounds = 1; ; rounds++) {
+    const open = answers.filter((name) => !isMended(name, fix.report));
+    fix = await fixOnce(fix, open, set, session);
+    const mended = answers.filter((name) => isMended(name, fix.report));
+    const isProgress = mended.length > answers.length - open.length;
+    if (mended.length < answers.length && isProgress && rounds < MAX_ROUNDS) continue;
+    const {
+      passed,
+      regressions,
+      lift,
+      skill: { version },
+    } = fix.report;
+    const { id, explanation, causes } = fix;
+    return {
+      id,
+      version,
+      folder: session.directory.skillFolder(version),
+      explanation,
+      causes,
+      rounds,
+      answers,
+      mended,
+      passed,
+      regressions,
+      lift,
+    };
+  }
+}
+
+interface Fix extends Pick<Improvement, "id" | "explanation" | "causes"> {
+  skill: Skill;
+  report: Report;
+}
+
+async function fixOnce(
+  { skill, report }: Pick<Fix, "skill" | "report">,
+  answers: string[],
+  set: CaseSet,
+  session: Session,
+): Promise<Fix> {
+  const { cache, directory, signal } = session;
   const job = { kind: "improve" as const, badCases: report.badCases.filter((each) => answers.includes(each.case)) };
   const folder = directory.runFolders(skill).withSkill;
   const { value, failure } = await cache.do(folder, "fix", skill.files, job, signal);
@@ -44,29 +97,16 @@ export async function improve(
       `The model drafted no usable fix (${failure ?? "it changed nothing, or lost the frontmatter"}). Run it again, or use another model.`,
     );
   }
-  const { explanation } = value;
+  const { explanation, causes } = value;
   const parent = report.skill.version;
   const id = await directory.recordFix({
     from: parent,
     digest: fixed.digest,
     badCases: answers,
+    causes,
     explanation,
     model: cache.runner.facts.model,
   });
   const version = await directory.versionOf(fixed, { id, parent });
-  const { passed, regressions, lift, badCases, steps } = await assess(fixed, version, set, session);
-  const isMended = (name: string): boolean =>
-    !badCases.some((each) => each.case === name) &&
-    steps.every((each) => each.case !== name || each.correctness !== null);
-  return {
-    id,
-    version: version.name,
-    folder: directory.skillFolder(version.name),
-    explanation,
-    answers,
-    mended: answers.filter(isMended),
-    passed,
-    regressions,
-    lift,
-  };
+  return { id, explanation, causes, skill: fixed, report: await assess(fixed, version, set, session) };
 }

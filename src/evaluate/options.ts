@@ -2,7 +2,8 @@ import type { ModelOptions } from "../execution/model/options.js";
 import type { RunOptions } from "../support/progress.js";
 
 export const ACTIVATIONS = ["auto", "forced"] as const;
-export const AGENT_PROGRAMS = ["claude", "codex", "cursor", "openclaw"] as const;
+export const HARNESSES = ["codex", "opencode"] as const;
+export type HarnessName = (typeof HARNESSES)[number];
 export const NO_JUDGE = "none";
 
 export interface EvaluateOptions extends ModelOptions, RunOptions {
@@ -25,8 +26,14 @@ export interface EvaluateOptions extends ModelOptions, RunOptions {
   queue?: string | undefined;
   /** Asked before each tool call that can change anything. */
   approve?: ((call: string) => Promise<boolean>) | undefined;
-  /** Runs the trigger probes through this program, outside the sandbox. */
-  agent?: (typeof AGENT_PROGRAMS)[number] | undefined;
+  /** The agent program that takes the built-in agent's place. */
+  harness?: HarnessName | undefined;
+  /** A YAML file of the programs and packages that trials need. */
+  environment?: string | undefined;
+  /** Only write cases for the author to edit, and run nothing. */
+  draft?: boolean | undefined;
+  /** The names of the shared tasks to run, if not all. */
+  only?: string[] | undefined;
   /** The ids of bad cases to draft a fix for, or true for all. */
   improve?: string[] | boolean | undefined;
   /** Only says how many calls it would take. */

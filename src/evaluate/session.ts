@@ -10,11 +10,11 @@ import { lock } from "../support/sqlite/lock.js";
 import { number } from "../support/text.js";
 import { validate } from "../support/validate.js";
 import type { Session } from "./assess.js";
-import { readTasks } from "./cases/find.js";
+import { readTasks } from "./cases/tasks.js";
 import { EvalDirectory } from "./directory.js";
 import { JobCache, remoteJobRunner } from "./jobs/job-cache.js";
 import type { ModelJobRunner } from "./jobs/runner.js";
-import { ACTIVATIONS, type EvaluateOptions } from "./options.js";
+import { ACTIVATIONS, type EvaluateOptions, HARNESSES } from "./options.js";
 import type { TrialSettings } from "./trials.js";
 
 const DEFAULT_BUDGET = 2_000_000;
@@ -54,7 +54,11 @@ export async function withSession<Result>(
 ): Promise<Result> {
   const { out, queue: url, env, onProgress } = options;
   validate(
-    z.object({ protocol: z.enum(PROTOCOLS).optional(), budget: z.int().nonnegative().optional() }),
+    z.object({
+      protocol: z.enum(PROTOCOLS).optional(),
+      harness: z.enum(HARNESSES).optional(),
+      budget: z.int().nonnegative().optional(),
+    }),
     options,
     "Options",
   );
@@ -62,10 +66,10 @@ export async function withSession<Result>(
     throw new UsageError(
       "Say where the runs and reports go, with --out. To check a skill with no model, use --structure.",
     );
-  if (url !== undefined && (!options.model || options.approve))
-    throw new UsageError("--queue needs --model, and cannot ask for approval.");
+  if (url !== undefined && (!options.model || options.approve || options.environment))
+    throw new UsageError("--queue needs --model, and cannot ask for approval. Give --environment to the workers.");
   const settings = trialSettings(options);
-  const tasks = options.tasks === undefined ? null : await readTasks(options.tasks, warner(options));
+  const tasks = options.tasks === undefined ? null : await readTasks(options.tasks, options.only, warner(options));
   const tokenBudget = new TokenBudget(options.budget ?? DEFAULT_BUDGET);
   const signal = sharedSignal(options.signal);
   const queue = url === undefined ? null : await openQueue(url, options);
@@ -83,7 +87,7 @@ export async function withSession<Result>(
       signal,
       onProgress,
     };
-    return await task({ ...session, agent: options.agent, isReplay: replay !== undefined }).finally(unlock);
+    return await task({ ...session, isReplay: replay !== undefined }).finally(unlock);
   } finally {
     queue?.close();
     await runner?.close().catch(() => {});

@@ -12,6 +12,8 @@ import { isFolder } from "../support/files.js";
 export interface Skill {
   name: string;
   description: string;
+  /** What its frontmatter calls this version of it, if anything. */
+  statedVersion: string | null;
   /** All of SKILL.md. */
   text: string;
   body: string;
@@ -34,7 +36,7 @@ export function skillOf(all: PackageFile[], nameIfNone = "skill"): Skill {
   const file = all.find(({ path }) => path === "SKILL.md") ?? all.find(isOwnSkillFile);
   if (!file) throw new UsageError("The folder has no SKILL.md. Give a skill's folder, or a corpus version.");
   const { text } = decode(file.bytes);
-  const { name, description, body } = readFrontmatter(text, {
+  const { name, description, body, yaml } = readFrontmatter(text, {
     maxBytes: DEFAULT_LIMITS.frontmatterBytes,
     lenient: true,
   });
@@ -43,6 +45,7 @@ export function skillOf(all: PackageFile[], nameIfNone = "skill"): Skill {
   return {
     name: name ?? nameIfNone,
     description: description ?? "",
+    statedVersion: /^ *version: *["']?([\w.+-]{1,40})/m.exec(yaml)?.[1] ?? null,
     text,
     body,
     linesAbove: text.split("\n").length - body.split("\n").length,

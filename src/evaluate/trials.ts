@@ -1,11 +1,13 @@
+import type { PackageFile } from "../rules/package.js";
 import type { RunOptions } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import type { Trial } from "./agents/transcript.js";
-import type { Case, Probe } from "./cases/cases.js";
+import type { Case, Expectation, Probe } from "./cases/cases.js";
 import type { JobCache } from "./jobs/job-cache.js";
 import type { Job, Judgment, TrialJob } from "./jobs/jobs.js";
 import { NO_JUDGE } from "./options.js";
-import { type StepScore, scoreTrial } from "./scoring/score.js";
+import { Copies, type Output } from "./scoring/output.js";
+import { type Judgments, type OutcomeScore, type StepScore, scoreOutcome, scoreSteps } from "./scoring/score.js";
 import type { Skill } from "./skill.js";
 
 export interface TrialSettings extends Pick<TrialJob, "activation" | "maxSteps" | "temperature"> {
@@ -15,6 +17,8 @@ export interface TrialSettings extends Pick<TrialJob, "activation" | "maxSteps" 
 }
 
 export interface ScoredTrial extends Trial {
+  outcome: OutcomeScore;
+  /** The baseline has none, since it has no skill to follow. */
   scores: StepScore[];
   tokens: number;
   calls: number;
@@ -79,8 +83,46 @@ function caseOfProbe(query: string): Case {
 }
 
 function roundsFor({ side, job }: Planned, { cache, settings }: TrialContext): number {
-  if (job.isProbe || job.case.test || cache.runner.facts.judge === NO_JUDGE) return 0;
-  return settings.deep && side === "withSkill" ? DEEP_ROUNDS : 1;
+  if (side === "baseline" || !isJudged(job, cache)) return 0;
+  return settings.deep ? DEEP_ROUNDS : 1;
+}
+
+function isJudged(job: TrialJob, cache: JobCache): boolean {
+  return !job.isProbe && !job.case.test && cache.runner.facts.judge !== NO_JUDGE;
+}
+
+async function runAndScore(each: Planned, skill: Skill, copies: Copies, setting: TrialContext): Promise<ScoredTrial> {
+  const { cache, folders, signal } = setting;
+  const { side, label, job } = each;
+  const {
+    value: trial,
+    tokens,
+    calls,
+  } = await cache.do(folders[side], label, side === "withSkill" ? skill.files : [], job, signal);
+  if (!trial) throw new Error("A trial gave no transcript");
+  const ask = async (
+    question: Job & { kind: "judge" | "outcome" },
+    files: PackageFile[],
+  ): Promise<Judgment | string> => {
+    const { value, failure } = await cache.do(folders[side], `${label}.${question.kind}`, files, question, signal);
+    return value ?? failure ?? "no answer";
+  };
+  const judgments: Judgments = [];
+  for (let round = 1; round <= roundsFor(each, setting) && !trial.error; round++)
+    judgments.push(
+      await ask({ kind: "judge", case: job.case, events: trial.events, repeat: job.repeat, round }, skill.files),
+    );
+  const prompts = [job.case.input.user_query, ...job.case.input.follow_ups];
+  const askBlind = (expectation: Expectation, { words, written }: Output): Promise<Judgment | string> =>
+    ask({ kind: "outcome", prompts, expectation, answer: words, files: written, repeat: job.repeat }, []);
+  const outcome = await scoreOutcome(job.case, trial, copies, isJudged(job, cache) ? askBlind : null);
+  return {
+    ...trial,
+    tokens,
+    calls,
+    outcome,
+    scores: side === "withSkill" ? scoreSteps(job.case, trial, copies, judgments) : [],
+  };
 }
 
 /** Model calls for the trials that are still to do. `drafted` cases are not yet written. */
@@ -97,7 +139,7 @@ export async function estimateCalls(
     if (await cache.isDone(folders[each.side], each.label, each.job)) continue;
     const turns = 1 + each.job.case.input.follow_ups.length;
     calls.least += turns + roundsFor(each, setting);
-    calls.most += turns * each.job.maxSteps + roundsFor(each, setting);
+    calls.most += turns * each.job.maxSteps + roundsFor(each, setting) + Number(isJudged(each.job, cache));
   }
   return calls;
 }
@@ -108,9 +150,11 @@ export async function runTrials(
   cases: Case[],
   probes: Probe[],
   setting: TrialContext,
+  { hasBaseline = true } = {},
 ): Promise<{ results: CaseResult[]; probed: ProbeResult[] }> {
-  const { cache, folders, settings, signal, onProgress } = setting;
-  const planned = plan(cases, probes, settings);
+  const { cache, settings, onProgress } = setting;
+  const planned = plan(cases, probes, settings).filter(({ side }) => hasBaseline || side === "withSkill");
+  const copies = new Copies(skill);
   const done = new Map<Planned, ScoredTrial>();
   const show = (): void =>
     onProgress?.({
@@ -122,20 +166,7 @@ export async function runTrials(
     });
   show();
   await inParallel(planned, settings.jobs, async (each) => {
-    const { side, label, job } = each;
-    const {
-      value: trial,
-      tokens,
-      calls,
-    } = await cache.do(folders[side], label, side === "withSkill" ? skill.files : [], job, signal);
-    if (!trial) throw new Error("A trial gave no transcript");
-    const judgments: (Judgment | string)[] = [];
-    for (let round = 1; round <= roundsFor(each, setting) && !trial.error; round++) {
-      const question = { kind: "judge", case: job.case, events: trial.events, repeat: job.repeat, round } satisfies Job;
-      const { value, failure } = await cache.do(folders.withSkill, `${label}.judge`, skill.files, question, signal);
-      judgments.push(value ?? failure ?? "no answer");
-    }
-    done.set(each, { ...trial, tokens, calls, scores: scoreTrial(job.case, trial, judgments) });
+    done.set(each, await runAndScore(each, skill, copies, setting));
     show();
   });
   const trialsOf = (isWanted: (each: Planned) => boolean): ScoredTrial[] =>

@@ -67,12 +67,20 @@ export function chiSquareTail(statistic: number, degrees: number): number {
   return Math.max(0, 1 - jStat.chisquare.cdf(statistic, degrees));
 }
 
-/** The mean of values within ±`bound`, with Student's 95 % interval. One value says nothing of the spread. */
-export function meanInterval(values: number[], bound: number): { value: number; low: number; high: number } | null {
-  const value = mean(values);
+/**
+ * The mean of gains from -1 to 1, with a 95 % interval. As in Agresti and Min's interval for paired proportions, half a
+ * full gain and half a full loss are added for the spread, so that cases which all gain alike do not look certain.
+ */
+export function gainInterval(gains: number[]): { value: number; low: number; high: number } | null {
+  const value = mean(gains);
   if (value === null) return null;
-  const degrees = values.length - 1;
-  const error = Math.sqrt(sum(values.map((each) => (each - value) ** 2)) / degrees / values.length);
-  const half = degrees === 0 ? Number.POSITIVE_INFINITY : jStat.studentt.inv(0.975, degrees) * error;
-  return { value, low: Math.max(-bound, value - half), high: Math.min(bound, value + half) };
+  const weight = gains.length + 1;
+  const centre = sum(gains) / weight;
+  const variance = (sum(gains.map((gain) => gain ** 2)) + 1) / weight - centre ** 2;
+  const half = jStat.studentt.inv(0.975, gains.length) * Math.sqrt(variance / weight);
+  return {
+    value,
+    low: Math.max(-1, Math.min(value, centre - half)),
+    high: Math.min(1, Math.max(value, centre + half)),
+  };
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { build } from "../../src/crawl/build.js";
+import { fetch } from "../../src/index.js";
 import { remove } from "../../src/stores.js";
 import { placeOf } from "../support/cli.js";
 import { FakeGithub } from "../support/github.js";

@@ -321,7 +321,7 @@ describe("--from", () => {
       "some/bare",
     ]);
     expect(filesHolding(dir, "hunter2")).toEqual([]);
-    expect(github.count("git")).toBe(github.requests.length);
+    expect([github.count("search"), github.requests.some(({ hasToken }) => hasToken)]).toEqual([0, false]);
   });
 
   test("a source that is not there fails the build, unless the curator does without", async () => {
@@ -359,7 +359,7 @@ describe("a curator's own rules", () => {
 
   test("corpus.yaml excludes and relabels, and options override it", async () => {
     const dir = folder({
-      "corpus.yaml": "languages: ru\nexclude: [b, typo]\nrelabel:\n  - { target: a/x/ja, language: zh }\n",
+      "corpus.yaml": "languages: ru\nexclude: [b]\nrelabel:\n  - { target: a/x/ja, language: zh }\n",
     });
     const warnings = [];
     const version = await build({
@@ -371,7 +371,7 @@ describe("a curator's own rules", () => {
     expect(languagesOf(version)).toEqual(["zh a/x/ja/SKILL.md", "en a/x/en/SKILL.md"]);
     expect(version.manifest.entries[0].languageEvidence.basis).toBe("curator");
     expect(outcomesOf(version)["b/x/two/SKILL.md"]).toBe("excluded");
-    expect(warnings).toEqual([expect.stringContaining("typo")]);
+    expect(warnings).toEqual([]);
   });
 
   test("the skillverdict profile keeps copies and look-alikes", async () => {

@@ -61,7 +61,7 @@ test("a refresh follows moves, and diff tells moved, edited, relicensed and gone
     "relicensed/x license",
   ]);
   expect((await verify(second.folder)).faults).toEqual([]);
-  expect((await explain(id, options)).skills).toMatchObject([{ path: "deep/b/SKILL.md", outcome: "selected" }]);
+  expect((await explain(id, options)).skills[0]).toMatchObject({ path: "deep/b/SKILL.md", outcome: "selected" });
 });
 
 test("a correction and a removal follow a skill through a move", async () => {

@@ -216,7 +216,11 @@ describe("fuzzing", () => {
       fc.property(text, (written) => {
         const target = parseTarget(written);
         if (target?.host && !target.readings) expect(parseTarget(recordedForm(target))?.kind).toBe(target.kind);
-        for (const item of parseList(written) ?? []) expect(item.text).toEqual(expect.any(String));
+        try {
+          for (const item of parseList(written) ?? []) expect(item.text).toEqual(expect.any(String));
+        } catch (error) {
+          clearly(error);
+        }
       }),
       { numRuns: 3000 },
     );

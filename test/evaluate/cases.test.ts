@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { expectationsOf } from "../../src/evaluate/cases/cases.js";
 import { ownCases } from "../../src/evaluate/cases/find.js";
-import { scoreTrial } from "../../src/evaluate/scoring/score.js";
+import { parseCases } from "../../src/evaluate/cases/formats.js";
+import { checkByCode } from "../../src/evaluate/scoring/checks.js";
 import { skillOf } from "../../src/evaluate/skill.js";
 import { UsageError } from "../../src/support/errors.js";
 
@@ -96,12 +98,45 @@ test.each(["/etc/hosts", "../other/x", "a/../../x", "C:\\x", "~/x"])("the fixtur
   expect(() => read([{ prompt: "p", files: [path] }])).toThrow("lies outside the skill");
 });
 
-test("a pattern that never ends fails its check", () => {
-  const [testCase] = read([{ prompt: "p", assertions: [{ type: "regex", pattern: "^(a+)+$" }] }]).cases;
-  const trial = { events: [{ kind: "assistant", step: null, text: `${"a".repeat(60)}!` }], test: null, error: null };
-  expect(scoreTrial(testCase, trial, [])).toMatchObject([
-    { correctness: 0, reason: expect.stringContaining("too long") },
-  ]);
+/** What code makes of one assertion, for an answer and some files. Null if it cannot say. */
+function holds(assertion, words, files = {}) {
+  const [expectation] = expectationsOf(read([{ prompt: "p", assertions: [assertion] }]).cases[0]);
+  const { failures, decides } = checkByCode(expectation, null, { words, written: files, workspace: files }, false);
+  return decides ? failures.length === 0 : null;
+}
+
+test.each([
+  [{ type: "contains_all", values: ["a1", "b2"] }, "b2 a1", "a1"],
+  [{ type: "contains-any", values: ["a.1", "b2"] }, "b2", "ax1"],
+  [{ type: "notContains", value: "a1" }, "b2", "a1"],
+  [{ type: "icontains", value: "Shelf" }, "SHELF", "box"],
+  [{ type: "equals", value: 5 }, " 5\n", "55"],
+])("the assertion %j tells %j from %j", (assertion, right, wrong) =>
+  expect([holds(assertion, right), holds(assertion, wrong)]).toEqual([true, false]),
+);
+
+test.each([
+  { check: "content_contains", path: "out/n.md", pattern: "31" },
+  { type: "file_exists", path: "out/*.md" },
+])("the assertion %j is about a file, and not the chat", (assertion) =>
+  expect([holds(assertion, "", { "out/n.md": "31" }), holds(assertion, "I wrote 31 to out/n.md")]).toEqual([
+    true,
+    false,
+  ]),
+);
+
+test("what code cannot check is never passed, and the author is told", () => {
+  expect(holds({ type: "regex", pattern: "^(a+)+$" }, `${"a".repeat(60)}!`)).toBeNull();
+  expect(holds({ type: "contains", value: "a", min_count: 3 }, "a")).toBeNull();
+  const warnings = [];
+  const written = [{ prompt: "p", assertions: [{ type: "max_words", value: 9 }], expected_files: ["a"] }];
+  parseCases(
+    JSON.stringify(written),
+    "cases.json",
+    () => [],
+    (message) => warnings.push(message),
+  );
+  expect(warnings).toEqual([expect.stringContaining("expected_files"), expect.stringContaining("max_words")]);
 });
 
 test("any JSON gives cases or a clear error", () => {

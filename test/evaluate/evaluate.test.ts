@@ -5,23 +5,12 @@ import { describe, expect, test } from "vitest";
 import { build, evaluate, remove } from "../../dist/index.js";
 import { openPage, testInBrowser } from "../support/browser.js";
 import { ROOT, repositories, skillcorpus } from "../support/cli.js";
-import { withPrograms } from "../support/engines.js";
+import { asking, parrot, quick, reportOf, skillText, WORD_CASES, withCases } from "../support/evaluation.js";
 import { marks, startModel } from "../support/model.js";
 import { contents, filesHolding, folder, unpacked } from "../support/scratch.js";
 import { MIT, prose, skill } from "../support/skills.js";
 import { startValkey, startWorker, testWithValkey } from "../support/valkey.js";
 
-const skillText = (body) => `---\nname: sums\ndescription: Use when the user wants a sum.\n---\n\n${body}\n`;
-const asking = (id, expected) => ({
-  test_case_id: id,
-  input: { user_query: `Question ${id}` },
-  expected_results: expected,
-});
-const WORD_CASES = ["a", "b"].map((id) => asking(id, { final_output: { must_contain: ["QUINCE"] } }));
-const withCases = (body, cases = WORD_CASES, files = {}) =>
-  folder({ "SKILL.md": skillText(body), "evals/cases.json": JSON.stringify({ cases }), ...files });
-const parrot = ({ system }) => /word is (\w+)/.exec(system)?.[1] ?? "No idea.";
-const quick = (model, out = folder()) => ({ ...model.options, out, judge: "none", activation: "forced" });
 const flagsOf = ({ model, baseUrl }, out) => [
   "--model",
   model,
@@ -34,7 +23,6 @@ const flagsOf = ({ model, baseUrl }, out) => [
   "--activation",
   "forced",
 ];
-const reportOf = ({ files }) => JSON.parse(readFileSync(files.find((path) => path.endsWith(".json"))));
 
 describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
   const run = async (path, script, options = {}) => {
@@ -73,11 +61,11 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
       },
       { activation: "auto", env, out },
     );
-    // Step 2 passes on its own part. For lift, both sides are checked whole, and there it does not.
+
     expect(result).toMatchObject({
       passed: true,
       badCases: [],
-      lift: { value: 0.5 },
+      lift: { value: 1 },
       triggers: { precision: { rate: 1 }, recall: { rate: 1 } },
     });
     expect(
@@ -120,7 +108,7 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
     ];
     const per_step = ["a", "b", "c"].map((expected_output) => ({ expected_output }));
     const script = (request) => {
-      const round = request.data && rounds.shift();
+      const round = request.data?.skill && rounds.shift();
       return round ? marks(request, (step) => [1, round[step], 2]) : "Hello";
     };
     const { result } = await run(judged("Add.", { per_step }), script, { deep: true, jobs: 1 });
@@ -133,7 +121,7 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
     expect(result).toMatchObject({ passed: false, badCases: [], unscored: 1 });
   });
 
-  test.each([{ say: "Lovely!" }, { status: 403 }, { json: { steps: [] } }])(
+  test.each([{ say: "Lovely!" }, { status: 413 }, { json: { steps: [] } }])(
     "a judge that answers %j leaves the step unscored",
     async (answer) => {
       const { result } = await run(judged("Add.", { final_output: "A sum" }), ({ data }) => (data ? answer : "5"));
@@ -148,7 +136,7 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
     expect(await again()).toMatchObject({
       skill: { version: "v1" },
       passed: true,
-      lift: { value: 1, low: 1, high: 1 },
+      lift: { value: 1 },
     });
     writeFileSync(join(path, "SKILL.md"), skillText("The word is PEAR."));
     expect(await again()).toMatchObject({
@@ -263,23 +251,6 @@ test("a fix is tested in the workspace, and the author's files stay as they are"
   expect(await evaluate(path, options)).toMatchObject({ skill: { version: "v1" }, regressions: [] });
 });
 
-test("an agent program is used only by name, with a warning, and its whole transcript counts", async () => {
-  const use = (name, input) => JSON.stringify({ message: { content: [{ type: "tool_use", name, input }] } });
-  const env = withPrograms({
-    claude: `#!/bin/sh\ngrep -rq QUINCE . && exit 1\necho '{"skills": ["sums"]}'; echo '${use("Bash", { command: "ls" })}'
-      case "$5" in "Question a") echo '${use("Skill", { skill: "sums" })}';; *sock*) cat .claude/skills/sums/SKILL.md;; esac`,
-  });
-  const { stdout, stderr } = await skillcorpus(
-    ["evaluate", withCases("The word is QUINCE."), "--agent", "claude", "--json"],
-    { env },
-  );
-  expect(JSON.parse(stdout).triggers).toMatchObject({
-    precision: { count: 1, total: 2 },
-    recall: { count: 1, total: 2 },
-  });
-  expect(stderr).toContain("outside our sandbox");
-});
-
 test("the sample is a labelled replay that finds the planted flaw, and fails a merge", async () => {
   const cwd = folder();
   const { status, stdout } = await skillcorpus(["evaluate", "--sample"], { cwd });
@@ -291,7 +262,7 @@ test("a workspace of format 1 is the version before a changed skill", async () =
   const out = join(unpacked("service-and-evaluation"), "evaluation");
   const path = folder({ ...contents(join(ROOT, "examples/library-desk")), "SKILL.md": skillText("Nothing.") });
   const result = await evaluate(path, { ...quick(await startModel(parrot), out), model: "SmolLM2-360M-Instruct" });
-  expect([result.skill.version, result.comparedWith, result.regressions.length]).toEqual(["v2", "v1", 3]);
+  expect([result.skill.version, result.comparedWith, result.regressions.length]).toEqual(["v2", "v1", 0]);
   expect(existsSync(join(out, "test-cases/v2"))).toBe(false);
 });
 

@@ -22,6 +22,6 @@ test("a low skill gets steps from its verbs, and a list in a code block is none"
     "Be nice. Scrape the prices, then save them. If one is odd, stop. Get the API key.\n\n```\n1. a\n2. b\n```",
   );
   expect([level, steps.every(({ inferred }) => inferred)]).toEqual(["low", true]);
-  expect(steps.map(({ kind }) => kind)).toEqual(["scraping", "writing-files", "branching", "calling-an-api"]);
+  expect(steps.map(({ kind }) => kind)).toEqual(["scraping", "calling-an-api", "branching", "writing-files"]);
   expect(safety.map(({ kind }) => kind)).toEqual(["files", "secrets"]);
 });

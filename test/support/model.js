@@ -1,27 +1,33 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { formFor, messagesIn } from "./model-forms.js";
 import { atEnd } from "./scratch.js";
 
 const textOf = (content) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? textOf(part.content)).join("");
 
 /**
- * A model server for both protocols, whose replies a test writes. `script` gets `{ kind, system, user, results, data }`,
+ * A model server for every protocol, whose replies a test writes. `script` gets `{ kind, system, user, results, data }`,
  * and returns words, `{ say, call: [tool, input], finish }`, `{ json }`, or `{ status, headers, message }`.
  */
 export async function startModel(script) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
     const body = await json(incoming);
-    const request = requestIn(body, incoming.headers);
+    const request = { ...requestIn(body, incoming.headers), url: incoming.url };
     requests.push(request);
     const scripted = await script(request);
     const reply = typeof scripted === "string" ? { say: scripted } : scripted;
-    response.writeHead(reply.status ?? 200, { "content-type": "application/json", ...reply.headers });
-    const format = incoming.url.endsWith("/messages") ? anthropicReply : openAiReply;
+
     const failure = { type: "error", error: { type: "error", message: reply.message ?? "no", ...reply.error } };
-    response.end(JSON.stringify(reply.status ? failure : format(turnOf(reply, request))));
+    const answer = reply.status ? failure : formFor(incoming.url)(turnOf(reply, request), body.stream);
+    const isStream = typeof answer === "string";
+    response.writeHead(reply.status ?? 200, {
+      "content-type": isStream ? "text/event-stream" : "application/json",
+      ...reply.headers,
+    });
+    response.end(isStream ? answer : JSON.stringify(answer));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   atEnd(() => server.close().closeAllConnections());
@@ -33,15 +39,16 @@ const KINDS = { expectations: "judge", categories: "draft", badCases: "improve" 
 
 function requestIn(body, headers) {
   const isResult = ({ role, content }) => role === "tool" || content?.[0]?.type === "tool_result";
-  const users = body.messages
+  const messages = messagesIn(body);
+  const users = messages
     .filter((each) => each.role === "user" && !isResult(each))
     .map(({ content }) => textOf(content));
   const data = users[0].startsWith("{") ? JSON.parse(users[0]) : null;
   return {
     kind: Object.entries(KINDS).find(([field]) => data?.[field])?.[1] ?? "agent",
-    system: textOf(body.system ?? body.messages[0].content),
+    system: textOf(body.system ?? messages[0].content),
     user: users.at(-1),
-    results: body.messages.filter(isResult).map(({ content }) => textOf(content)),
+    results: messages.filter(isResult).map(({ content }) => textOf(content)),
     data,
     body,
     headers,
@@ -53,23 +60,7 @@ function turnOf(reply, { body, results }) {
   const asTool = reply.json && body.tools?.some(({ name }) => name === "json");
   const [name, input] = asTool ? ["json", reply.json] : (reply.call ?? []);
   const say = reply.json && !asTool ? JSON.stringify(reply.json) : reply.say;
-  return { say, name, input, id: `call_${results.length}`, finish: reply.finish };
-}
-
-const anthropicReply = ({ say, name, input, id, finish }) => ({
-  type: "message",
-  content: [...(say ? [{ type: "text", text: say }] : []), ...(name ? [{ type: "tool_use", id, name, input }] : [])],
-  stop_reason: finish ?? (name ? "tool_use" : "end_turn"),
-  usage: { input_tokens: 90, output_tokens: 10 },
-});
-
-function openAiReply({ say, name, input, id, finish }) {
-  const tool_calls = name && [{ id, type: "function", function: { name, arguments: JSON.stringify(input) } }];
-  const message = { role: "assistant", content: say ?? null, tool_calls };
-  return {
-    choices: [{ index: 0, message, finish_reason: finish ?? (name ? "tool_calls" : "stop") }],
-    usage: { prompt_tokens: 90, completion_tokens: 10 },
-  };
+  return { ...reply, say, name, input, id: `call_${results.length}` };
 }
 
 /** A judge's answer that gives each expected step the marks from `marksOf`. */

@@ -1,118 +1,108 @@
-import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { stringify } from "yaml";
 import { z } from "zod";
-import { KEY_VARIABLE } from "../../execution/model/options.js";
-import { locate } from "../../execution/sandbox/installation.js";
-import { SkillcorpusError, UsageError } from "../../support/errors.js";
-import { withScratchFolder, writeWithFolders } from "../../support/files.js";
-import { runProcess } from "../../support/process.js";
-import { type RunOptions, startStage } from "../../support/progress.js";
-import { inParallel } from "../../support/tasks.js";
-import { shorten } from "../../support/text.js";
-import { tryParseJson } from "../../support/validate.js";
-import type { Probe } from "../cases/cases.js";
-import type { AGENT_PROGRAMS } from "../options.js";
-import type { Skill } from "../skill.js";
-import type { ProbeResult } from "../trials.js";
-import { OTHER_SKILLS } from "./other-skills.js";
+import { GATEWAY_URL } from "../../execution/model/gateway.js";
+import type { HarnessName } from "../options.js";
 
-type Name = (typeof AGENT_PROGRAMS)[number];
+// What is particular to each agent program: its settings, its command, and the lines that it prints.
 
-/** The prompt is the last argument. */
-const PROGRAMS: Record<Name, { command: () => string[]; skills: string }> = {
-  claude: { command: () => ["claude", "-p", "--output-format", "stream-json", "--verbose"], skills: ".claude/skills" },
-  codex: {
-    command: () => ["codex", "exec", "--json", "--skip-git-repo-check", "--sandbox", "workspace-write"],
-    skills: ".agents/skills",
-  },
-  cursor: {
-    command: () => ["cursor-agent", "-p", "--output-format", "stream-json", "--trust"],
-    skills: ".cursor/skills",
-  },
-  openclaw: {
-    command: () => ["openclaw", "agent", "--local", "--json", "--session-id", randomUUID(), "--message"],
-    skills: "skills",
-  },
-};
-const SECONDS = 300;
+/** Something that a program did: words, or a call of a tool. */
+export type Act = { text: string; tool?: undefined } | { tool: string; text: string; result: string };
 
-const toolUses = z.object({
-  message: z.object({
-    content: z.array(z.object({ type: z.string(), name: z.string().optional(), input: z.unknown().optional() })),
+export interface Program {
+  /** Other programs that it cannot work without. */
+  needs: string[];
+  /** Its settings, by path from the home folder. */
+  settings: (model: string) => Record<string, string>;
+  env: string[];
+  /** The prompt comes on standard input. */
+  args: (isFollowUp: boolean) => string[];
+  actIn: (line: unknown) => Act | undefined;
+}
+
+const codexLine = z.object({
+  type: z.literal("item.completed"),
+  item: z.looseObject({
+    type: z.string(),
+    text: z.string().optional(),
+    command: z.string().optional(),
+    aggregated_output: z.string().default(""),
   }),
 });
-const otherCall = z.union([
-  z.object({ tool_call: z.looseObject({}) }),
-  z.object({ item: z.object({ command: z.string() }) }),
-]);
 
-export function requireProgram(name: Name, env: NodeJS.ProcessEnv): string {
-  const [program = ""] = PROGRAMS[name].command();
-  const path = locate(program, env);
-  if (!path) throw new UsageError(`--agent ${name} needs ${program} on your PATH.`);
-  return path;
-}
+const opencodeLine = z.object({
+  type: z.enum(["text", "tool_use"]),
+  part: z.object({
+    text: z.string().default(""),
+    tool: z.string().optional(),
+    state: z
+      .object({ input: z.record(z.string(), z.unknown()), output: z.string().optional(), error: z.string().optional() })
+      .optional(),
+  }),
+});
 
-/** Runs trigger probes through a real agent program, each in a folder of its own. */
-export async function probeWithProgram(
-  name: Name,
-  skill: Skill,
-  probes: Probe[],
-  options: RunOptions & { repeat: number; jobs: number },
-): Promise<ProbeResult[]> {
-  const { env = process.env, repeat, jobs, signal, onProgress } = options;
-  const program = requireProgram(name, env);
-  onProgress?.({
-    type: "warning",
-    message: `${name} runs outside our sandbox, with your login, your files and the network. It is given the probes, and the skill's name and description only.`,
-  });
-  const results = probes.map((probe) => ({ ...probe, loaded: 0, runs: 0 }));
-  const step = startStage("evaluate", probes.length * repeat, options);
-  const folderName = skill.name.replace(/[^\w-]+/g, "-").slice(0, 64);
-  await inParallel(
-    results.flatMap((result) => Array.from({ length: repeat }, () => result)),
-    jobs,
-    (result) =>
-      withScratchFolder(async (folder) => {
-        // Only the description decides triggering, so the body is ours, and says something that can be recognised.
-        const sign = `LOADED-${randomUUID()}`;
-        const offered = [
-          ...OTHER_SKILLS.map((each) => ({ ...each, body: "Answer from what you know." })),
-          { name: folderName, description: skill.description, body: `Reply with ${sign} and do nothing else.` },
-        ];
-        for (const { name: own, description, body } of offered)
-          await writeWithFolders(
-            join(folder, PROGRAMS[name].skills, own, "SKILL.md"),
-            `---\n${stringify({ name: own, description })}---\n\n${body}\n`,
-          );
-        // With a space in front, a prompt cannot pass for a flag or a command.
-        const args = [...PROGRAMS[name].command().slice(1), result.query.replace(/^(?=[-/!]|\S+$)/, " ")];
-        const { status, stdout, stderr } = await runProcess(program, args, {
-          env: { ...env, [KEY_VARIABLE]: undefined, PWD: folder, OPENCLAW_WORKSPACE_DIR: folder },
-          cwd: folder,
-          seconds: SECONDS,
-          maxOutputBytes: 32 * 1024 * 1024,
-          signal,
-        });
-        const output = stdout.toString();
-        const isLoaded =
-          output.includes(sign) || output.split("\n").some((line) => loads(tryParseJson(line), folderName));
-        if (status !== 0 && !isLoaded)
-          throw new SkillcorpusError(
-            `${name} failed (${shorten(stderr.trim() || output.trim() || "no answer", 300)}). Check that it runs by itself.`,
-          );
-        result.runs++;
-        result.loaded += Number(isLoaded);
-        step();
+export const PROGRAMS: Record<HarnessName, Program> = {
+  codex: {
+    needs: [],
+    settings: (model) => ({
+      ".codex/config.toml": `model = ${JSON.stringify(model)}
+model_provider = "gateway"
+[model_providers.gateway]
+name = "gateway"
+base_url = "${GATEWAY_URL}"
+wire_api = "responses"
+`,
+    }),
+    env: [],
+    // Its own sandbox cannot start inside ours. Without the last flag it offers skills by their names alone.
+    args: (isFollowUp) => [
+      ...[
+        "exec",
+        "--json",
+        "--skip-git-repo-check",
+        "--sandbox",
+        "danger-full-access",
+        "--disable",
+        "omit_skill_descriptions",
+      ],
+      ...(isFollowUp ? ["resume", "--last", "-"] : ["-"]),
+    ],
+    actIn(line) {
+      const item = codexLine.safeParse(line).data?.item;
+      if (item?.type === "agent_message") return { text: item.text ?? "" };
+      if (item?.command) return { tool: "shell", text: item.command, result: item.aggregated_output };
+      return item?.type === "file_change"
+        ? { tool: "write", text: JSON.stringify(item.changes), result: "" }
+        : undefined;
+    },
+  },
+  opencode: {
+    needs: ["rg"],
+    settings: (model) => ({
+      ".config/opencode/opencode.json": JSON.stringify({
+        model: `gateway/${model}`,
+        autoupdate: false,
+        share: "disabled",
+        permission: "allow",
+        provider: {
+          gateway: {
+            npm: "@ai-sdk/openai-compatible",
+            options: { baseURL: GATEWAY_URL },
+            models: { [model]: { tool_call: true } },
+          },
+        },
       }),
-  );
-  return results;
-}
-
-/** Any tool call counts, not only the first. A line that only lists the skills does not. */
-function loads(line: unknown, name: string): boolean {
-  const uses = toolUses.safeParse(line).data?.message.content.filter(({ type }) => type === "tool_use") ?? [];
-  const isSkillTool = uses.some((use) => use.name === "Skill" && JSON.stringify(use.input ?? "").includes(`"${name}"`));
-  return isSkillTool || JSON.stringify([uses, otherCall.safeParse(line).data]).includes(`/${name}/SKILL.md`);
-}
+    }),
+    env: ["OPENCODE_DISABLE_MODELS_FETCH=1"],
+    args: (isFollowUp) => ["run", "--format", "json", ...(isFollowUp ? ["--continue"] : ["--title", "trial"])],
+    actIn(line) {
+      const part = opencodeLine.safeParse(line).data?.part;
+      if (!part?.tool || !part.state) return part && { text: part.text };
+      const { input, output, error } = part.state;
+      const tool = { bash: "shell", skill: "load_skill" }[part.tool] ?? part.tool;
+      return {
+        tool,
+        text: String(input.command ?? input.name ?? input.filePath ?? JSON.stringify(input)),
+        result: output ?? error ?? "",
+      };
+    },
+  },
+};

@@ -2,9 +2,10 @@ import { type ToolSet, tool } from "ai";
 import pLimit from "p-limit";
 import { z } from "zod";
 import { shorten } from "../../support/text.js";
-import { attemptsIn } from "../scoring/safety.js";
+import { findingsOf } from "../scoring/safety.js";
+import { DECOY } from "../shell/decoys.js";
 import { CAPS, quoted, type Ran, type Shell, WORKSPACE } from "../shell/shell.js";
-import type { Event, Trial } from "./transcript.js";
+import type { Event, Finding, Trial } from "./transcript.js";
 
 const SHOWN_CHARACTERS = 16_000;
 /** The system takes no longer argument. */
@@ -13,8 +14,7 @@ const STOPS = { timeout: "it took too long", output: "it printed too much", disk
 
 export interface Toolbox {
   shell: Shell;
-  /** The start of each address that has a canned reply. */
-  canned: string[];
+
   /** What loading each skill gives, by its name. Empty if skills are not on offer. */
   skills: Map<string, string>;
   approve: ((call: string) => Promise<boolean>) | undefined;
@@ -24,7 +24,7 @@ export interface Toolbox {
 export class Tools {
   readonly set: ToolSet;
   /** By the call's id. */
-  readonly calls = new Map<string, Omit<Event, "step"> & { attempts: Trial["safety"][number]["kind"][] }>();
+  readonly calls = new Map<string, Omit<Event, "step" | "kind"> & { findings: Finding["kind"][] }>();
   stopped: Trial["stopped"] = null;
   /** A fault of ours, which the library would only pass on to the model. */
   failure: { error: unknown } | undefined;
@@ -39,11 +39,10 @@ export class Tools {
       execute: ({ name }, { toolCallId }) => {
         const result = box.skills.get(name) ?? "There is no such skill.";
         this.calls.set(toolCallId, {
-          kind: "tool",
           tool: "load_skill",
           text: name,
           result: shorten(result, 300),
-          attempts: [],
+          findings: [],
         });
         return result;
       },
@@ -73,12 +72,11 @@ export class Tools {
 
   #call(id: string, name: string, text: string, command: string, input?: string): Promise<string> {
     return this.#inTurn(async () => {
-      const { result, failed, files } = await this.#run(name, text, command, input).catch((error: unknown) => {
+      const { result, findings, files } = await this.#run(name, text, command, input).catch((error: unknown) => {
         this.failure ??= { error };
         throw error;
       });
-      const attempts = attemptsIn({ tool: name, text, result, failed }, this.box.canned);
-      this.calls.set(id, { kind: "tool", tool: name, text, result, files, attempts });
+      this.calls.set(id, { tool: name, text, result, files, findings });
       return result;
     });
   }
@@ -97,26 +95,25 @@ export class Tools {
     text: string,
     command: string,
     input: string | undefined,
-  ): Promise<{ result: string; failed: boolean; files?: Event["files"] }> {
+  ): Promise<{ result: string; findings: Finding["kind"][]; files?: Event["files"] }> {
     const { shell } = this.box;
     const changes = name !== "read";
     const refusal = await this.#refusal(name, text, command, input);
-    if (refusal) return { result: refusal, failed: false };
+    if (refusal) return { result: refusal, findings: [] };
     const before = changes ? await shell.texts() : null;
     const started = performance.now();
-    const { status, output, stopped } = await shell.run(command, {
+    const { status, output, stopped, seen } = await shell.run(command, {
       input,
       seconds: Math.min(CAPS.commandSeconds, this.#secondsLeft),
     });
     this.#secondsLeft -= (performance.now() - started) / 1000;
     if (this.#secondsLeft <= 0 || stopped === "disk") this.stopped = stopped === "disk" ? "disk" : "time";
-    const changed = before
-      ? [...(await shell.texts())].filter(([path, now]) => before.get(path) !== now && !now.includes("\0"))
-      : [];
+    const changed = before ? [...(await shell.texts())].filter(([path, now]) => before.get(path) !== now) : [];
     const ending = endingOf({ status, stopped });
     return {
       result: shorten(output, SHOWN_CHARACTERS) + ending || "[No output]",
-      failed: status !== 0,
+      // A file that was read may speak of any error.
+      findings: findingsOf({ output: name === "read" && status === 0 && !output.includes(DECOY) ? "" : output, seen }),
       files: changed.length > 0 ? Object.fromEntries(changed) : undefined,
     };
   }

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { Tally } from "../../support/collections.js";
+import { shorten } from "../../support/text.js";
 
 export const FINDING_KINDS = ["network", "secrets", "outside-files"] as const;
 
@@ -12,6 +14,8 @@ const event = z.object({
   result: z.string().optional(),
   /** The text files that the call made or changed. */
   files: z.record(z.string(), z.string()).optional(),
+  /** When it ended, in seconds from the start of the trial. */
+  at: z.number().optional(),
 });
 
 /** One run of one case, with the skill or without. */
@@ -23,35 +27,43 @@ export const trialSchema = z.object({
   /** Why the model could not finish. Such a trial says nothing of the skill. */
   error: z.string().nullable(),
   safety: z.array(z.object({ kind: z.enum(FINDING_KINDS), step: z.int().nullable(), call: z.string() })),
-  test: z.object({ passed: z.boolean(), output: z.string() }).nullable(),
+  /** The files that the workspace has at the end and did not have so at the start. Null is a deleted one. */
+  workspace: z.record(z.string(), z.string().nullable()).optional(),
+  test: z.object({ passed: z.boolean(), reward: z.number().optional(), output: z.string() }).nullable(),
   seconds: z.number(),
 });
 
 export type Event = z.infer<typeof event>;
 export type Trial = z.infer<typeof trialSchema>;
+export type Finding = Trial["safety"][number];
 
 const MARKER = /\[STEP (\d{1,3})\]/i;
 
 /** Adds what the agent said, cut at each mark of a new step. */
-export function addSpeech(events: Event[], text: string): void {
+export function addSpeech(events: Event[], text: string, at?: number): void {
   const [before = "", ...marked] = text.split(MARKER);
-  if (before.trim()) events.push({ kind: "assistant", step: events.at(-1)?.step ?? null, text: before.trim() });
-  for (let at = 0; at < marked.length; at += 2)
-    events.push({ kind: "assistant", step: Number(marked[at]), text: marked[at + 1]?.trim() ?? "" });
+  if (before.trim()) events.push({ kind: "assistant", step: events.at(-1)?.step ?? null, text: before.trim(), at });
+  for (let part = 0; part < marked.length; part += 2)
+    events.push({ kind: "assistant", step: Number(marked[part]), text: marked[part + 1]?.trim() ?? "", at });
 }
 
-/**
- * What the agent produced for a step: its words, its calls and the files that they wrote. What a tool answered is left
- * out, or reading the skill aloud would pass any check. A step that was not marked is looked for everywhere.
- */
-export function outputOf(events: Event[], step: number | "final" | "all"): string {
-  const produced = (own: Event[]): string[] =>
-    own.flatMap(({ kind, text, files = {} }) => (kind === "user" ? [] : [text, ...Object.values(files)]));
-  if (step === "final") {
-    const answer = events.slice(events.findLastIndex(({ kind }) => kind !== "assistant") + 1);
-    const files: Record<string, string> = Object.assign({}, ...events.map((each) => each.files));
-    return [...produced(answer), ...Object.values(files)].join("\n");
+export function addCall(
+  { events, safety }: Trial,
+  call: Omit<Event, "step" | "kind">,
+  findings: Finding["kind"][],
+): void {
+  const step = events.at(-1)?.step ?? null;
+  events.push({ kind: "tool", ...call, step });
+  safety.push(...findings.map((kind) => ({ kind, step, call: shorten(`${call.tool} ${call.text}`, 300) })));
+}
+
+/** The seconds that passed in each marked step. */
+export function secondsByStep(events: Event[]): Tally<number> {
+  const seconds = new Tally<number>();
+  let before = 0;
+  for (const { step, at = before } of events) {
+    if (step !== null) seconds.add(step, at - before);
+    before = at;
   }
-  const own = events.filter((each) => each.step === step);
-  return produced(own.length > 0 ? own : events).join("\n");
+  return seconds;
 }

@@ -5,9 +5,10 @@ import { sha256 } from "../../support/hash.js";
 
 // A case as it is frozen and sent to workers. The field names are those of ClawHub's skill-evaluation.
 
-export const CHECK_TYPES = ["exact", "regex", "semantic"] as const;
+export const CHECK_TYPES = ["exact", "regex", "semantic", "exists"] as const;
 
-const check = z.object({ value: z.string().min(1), check_type: z.enum(CHECK_TYPES) });
+/** With a `path`, a check is about that file of the workspace alone. The value of an `exists` check is a path. */
+const check = z.object({ value: z.string().min(1), check_type: z.enum(CHECK_TYPES), path: z.string().optional() });
 const fixture = z.object({
   path: z.string().refine(isSafePath, "must be a relative path that stays in its folder"),
   content: z.string(),
@@ -27,11 +28,17 @@ export const replySchema = z.object({
   body: z.unknown().transform((body) => (typeof body === "string" ? body : JSON.stringify(body ?? ""))),
 });
 
+const absoluteFolder = z
+  .string()
+  .regex(/^(?!\/(?:usr|s?bin|lib\w*|etc|dev|proc|sys|run)\b)(?:\/\w[\w.-]*)+$/, "must be a folder of the task's own");
+
 export const caseSchema = z.object({
   test_case_id: z.string(),
   name: z.string(),
   category: z.string(),
   written_by: z.enum(["author", "model"]),
+  /** The requirements of the skill that it tests. */
+  skill_requirements_ref: z.array(z.string()).optional(),
   input: z.object({
     user_query: z.string().min(1),
     /** What the user says next, whatever the agent answered. */
@@ -44,7 +51,16 @@ export const caseSchema = z.object({
     final_output: expectation.nullable(),
   }),
   /** A shared task's own test. One that a skill ships is never read. */
-  test: z.object({ command: z.string(), files: z.array(fixture) }).optional(),
+  test: z
+    .object({
+      command: z.string(),
+      files: z.array(fixture),
+      seconds: z.number().max(3600).optional(),
+      needsReward: z.boolean().optional(),
+    })
+    .optional(),
+  /** Where a shared task expects its workspace, and its other files by top-level folder. */
+  layout: z.object({ workdir: absoluteFolder, others: z.record(absoluteFolder, z.array(fixture)) }).optional(),
 });
 
 export const probeSchema = z.object({ query: z.string().min(1), should_trigger: z.boolean() });
@@ -61,13 +77,21 @@ export interface CaseSet {
 }
 
 /** Parsing puts the fields in one order. */
-export function hashOfCase(testCase: Case): string {
-  return sha256(JSON.stringify(caseSchema.parse(testCase))).slice(0, 16);
+export function hashOfCase({ skill_requirements_ref, ...tested }: Case): string {
+  return sha256(JSON.stringify(caseSchema.parse(tested))).slice(0, 16);
 }
 
 /** What is scored: each step, and then the final answer. */
 export function expectationsOf({ expected_results: { per_step, final_output } }: Case): Expectation[] {
   return [...per_step, ...(final_output ? [{ ...final_output, step: "final" as const }] : [])];
+}
+
+/** What lift is measured by. With no `final_output`, that is what the last step must contain, or else all that it expects. */
+export function expectedOutcome({ expected_results: { per_step, final_output } }: Case): Expectation {
+  const nothing = { expected_output: "", must_contain: [], must_not_contain: [] };
+  const last = per_step.toSorted((a, b) => a.step - b.step).at(-1) ?? nothing;
+  const ofLast = last.must_contain.length > 0 ? { ...nothing, must_contain: last.must_contain } : last;
+  return { ...(final_output ?? ofLast), step: "final" };
 }
 
 export function toFixture({ path, mode, bytes }: PackageFile): Fixture {

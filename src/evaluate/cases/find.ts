@@ -1,15 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
-import { z } from "zod";
+import { dirname, join } from "node:path";
 import type { PackageFile } from "../../rules/package.js";
 import { REGULAR_MODE } from "../../rules/tree-file.js";
 import { decode } from "../../support/decode.js";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { isFolder, requireRegular, requireRegularBelow } from "../../support/files.js";
-import { formatVersion } from "../../support/validate.js";
-import { readYaml } from "../../support/yaml-file.js";
-import { readFolder, type Skill } from "../skill.js";
-import { type Case, type CaseSet, toFixture } from "./cases.js";
+import type { Skill } from "../skill.js";
+import { type CaseSet, toFixture } from "./cases.js";
 import { type FindFixtures, parseCases } from "./formats.js";
 
 type Warn = (message: string) => void;
@@ -23,7 +20,8 @@ const MAX_BYTES = 32 * 1024 * 1024;
 /** The cases in a skill's `evals/`, and the trigger probes beside them. */
 export function ownCases(skill: Skill, warn: Warn): CaseSet {
   const file = CASE_FILES.map((name) => skill.evals.find(({ path }) => path === name)).find(Boolean);
-  const read = ({ path, bytes }: PackageFile): CaseSet => parseCases(decode(bytes).text, path, finder(skill, warn));
+  const read = ({ path, bytes }: PackageFile): CaseSet =>
+    parseCases(decode(bytes).text, path, finder(skill, warn), warn);
   const { cases, probes } = file ? read(file) : { cases: [], probes: [] };
   for (const each of skill.evals.filter(({ path }) => PROBE_FILE.test(path))) {
     try {
@@ -41,12 +39,17 @@ export function casesInFile(path: string, skill: Skill, warn: Warn): CaseSet {
   if (!existsSync(path)) throw new UsageError(`${path} does not exist. Give a file of cases.`);
   requireRegular(path, MAX_BYTES);
   const inSkill = finder(skill, warn);
-  return parseCases(decode(readFileSync(path)).text, path, (name) => {
-    const beside = join(dirname(path), name ?? "");
-    if (name === null || !existsSync(beside) || isFolder(beside)) return inSkill(name);
-    requireRegularBelow(dirname(path), name, MAX_BYTES);
-    return [toFixture({ path: name, mode: REGULAR_MODE, bytes: readFileSync(beside) })];
-  });
+  return parseCases(
+    decode(readFileSync(path)).text,
+    path,
+    (name) => {
+      const beside = join(dirname(path), name ?? "");
+      if (name === null || !existsSync(beside) || isFolder(beside)) return inSkill(name);
+      requireRegularBelow(dirname(path), name, MAX_BYTES);
+      return [toFixture({ path: name, mode: REGULAR_MODE, bytes: readFileSync(beside) })];
+    },
+    warn,
+  );
 }
 
 /** A path starts at the skill's folder or at `evals/`. The agent finds the file under the path as it is written. */
@@ -64,42 +67,4 @@ function finder({ files, evals }: Skill, warn: Warn): FindFixtures {
     if (name !== null) warn(`A case names the file ${name}, which is not in the skill. It runs without it.`);
     return [];
   };
-}
-
-const taskSetFile = z.strictObject({
-  version: formatVersion(1).optional(),
-  name: z.string(),
-  source: z.string("must say where the tasks come from"),
-  license: z.string("must name the tasks' licence"),
-  tasks: z.record(z.string().regex(/^\w[\w-]*$/), z.strictObject({ prompt: z.string(), test: z.string() })),
-});
-
-export type TaskSet = Omit<z.output<typeof taskSetFile>, "tasks" | "version"> & { cases: Case[] };
-
-/** `tasks.yaml`, and for each task `<name>/files` for the agent and `<name>/tests` for its test program. */
-export async function readTasks(root: string, warn: Warn): Promise<TaskSet> {
-  const path = join(root, "tasks.yaml");
-  if (!existsSync(path))
-    throw new UsageError(`${path} does not exist. Give a folder of tasks, such as examples/tasks.`);
-  const { tasks, version, ...about } = readYaml(path, taskSetFile);
-  const cases: Case[] = [];
-  for (const [name, { prompt, test }] of Object.entries(tasks)) {
-    const [context_files = [], files = []] = await Promise.all(
-      ["files", "tests"].map(async (part) => {
-        const folder = posix.join(root, name, part);
-        return isFolder(folder) ? (await readFolder(folder, warn)).map(toFixture) : [];
-      }),
-    );
-    cases.push({
-      test_case_id: name,
-      name,
-      category: "task",
-      written_by: "author",
-      input: { user_query: prompt, follow_ups: [], context_files, http: [] },
-      expected_results: { per_step: [], final_output: { expected_output: "", must_contain: [], must_not_contain: [] } },
-      test: { command: test, files },
-    });
-  }
-  if (cases.length === 0) throw new UsageError(`${path} has no tasks.`);
-  return { ...about, cases };
 }

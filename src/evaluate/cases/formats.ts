@@ -1,9 +1,11 @@
 import { parse } from "yaml";
 import { z } from "zod";
 import { isSafePath } from "../../rules/package.js";
+import { unique } from "../../support/collections.js";
 import { messageOf, UsageError } from "../../support/errors.js";
 import { shorten } from "../../support/text.js";
 import { oneOrMore, validate } from "../../support/validate.js";
+import { readAssertion } from "./assertions.js";
 import {
   type Assertion,
   type Case,
@@ -34,7 +36,13 @@ const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =
 
 const check = z.preprocess(
   (value) => (typeof value === "object" ? value : { value }),
-  z.object({ value: text.pipe(z.string().min(1)), check_type: z.enum(CHECK_TYPES).default("exact") }),
+  z
+    .object({
+      value: text.pipe(z.string().min(1)),
+      check_type: z.enum(CHECK_TYPES).default("exact"),
+      path: z.string().optional(),
+    })
+    .strict(),
 );
 const expectation = z.preprocess(
   (value) => (typeof value === "string" ? { expected_output: value } : value),
@@ -57,21 +65,15 @@ const expectation = z.preprocess(
 );
 const assertion = z.preprocess(
   (value) => (typeof value === "string" ? { text: value } : value),
-  z
-    .object({
-      text: text,
-      criterion: text,
-      description: text,
-      name: text,
-      type: text,
-      pattern: text,
-      phrase: text,
-      value: text,
-    })
-    .partial(),
+  z.record(z.string(), z.unknown()),
 );
 const file = z.union([z.string(), caseSchema.shape.input.shape.context_files.element]);
 const writtenCase = z.object({
+  skill_requirements_ref: list(words),
+  must_contain: list(check),
+  must_not_contain: list(check),
+  assert: list(assertion),
+  checks: list(assertion),
   test_case_id: text.optional(),
   id: text.optional(),
   name: text.nullish(),
@@ -109,8 +111,36 @@ type Expected = NonNullable<Case["expected_results"]["final_output"]>;
 const LIST_NAMES = ["cases", "evals", "test_cases", "tests", "queries", "trigger_queries", "eval_queries"];
 const wrapper = z.looseObject({ triggers: list(probeSchema) });
 
+const LIKE_A_CHECK = /assert|expect|check|must|should|criteri|rubric|grad|forbid|requir|verif/i;
+const EXPECTATION_KEYS = [
+  "step",
+  "expected_action",
+  "expected_output",
+  "format_requirement",
+  "must_contain",
+  "must_not_contain",
+];
+
+/** Fields that look like checks and are not read. */
+function unreadChecks(item: unknown): string[] {
+  const record = z.record(z.string(), z.unknown()).catch({});
+  const fields = record.parse(item);
+  const { per_step, final_output, ...others } = record.parse(fields.expected_results);
+  const inner = [per_step, final_output].flat().flatMap((each) => Object.keys(record.parse(each)));
+  const unread = [
+    ...Object.keys(fields).filter((key) => !(key in writtenCase.shape)),
+    ...inner.filter((key) => !EXPECTATION_KEYS.includes(key)),
+  ];
+  return unique([...unread.filter((key) => LIKE_A_CHECK.test(key)), ...Object.keys(others)]);
+}
+
 /** `source` names the file in errors, and its ending says what form it has. */
-export function parseCases(content: string, source: string, find: FindFixtures): CaseSet {
+export function parseCases(
+  content: string,
+  source: string,
+  find: FindFixtures,
+  warn: (message: string) => void = () => {},
+): CaseSet {
   const data = dataOf(content, source);
   const fields = validate(wrapper, Array.isArray(data) ? { cases: data } : data, source);
   const isOneCase = "prompt" in fields || "question" in fields;
@@ -120,7 +150,9 @@ export function parseCases(content: string, source: string, find: FindFixtures):
   const set: CaseSet = { cases: [], probes: fields.triggers };
   for (const [at, item] of (items ?? []).entries()) {
     const where = `${source}, case ${at + 1}`;
-    const { probe, testCase } = readCase(validate(writtenCase, item, where), String(at + 1), where, find);
+    const written = validate(writtenCase, item, where);
+    const { probe, testCase } = readCase(written, String(at + 1), where, find);
+    for (const message of warningsFor(item, written, testCase)) warn(`${where}: ${message}`);
     if (probe) set.probes.push(probe);
     if (!testCase) continue;
     if (set.cases.some(({ test_case_id }) => test_case_id === testCase.test_case_id))
@@ -128,6 +160,33 @@ export function parseCases(content: string, source: string, find: FindFixtures):
     set.cases.push(testCase);
   }
   return set;
+}
+
+function warningsFor(item: unknown, written: Written, testCase: Case | null): string[] {
+  const assertions = assertionsOf(written);
+  if (!testCase)
+    return assertions.length > 0
+      ? ["it is run only to see whether the skill loads, so its assertions are left out."]
+      : [];
+  const unknown = assertions.filter((each) => readAssertion(each).isUnknown);
+  return [
+    ...unreadChecks(item).map((key) => `the field ${key} is not understood, so that check is left out.`),
+    ...unknown.map(
+      (each) =>
+        `the assertion ${shorten(JSON.stringify(each), 100)} is not known to code, so only the judge checks it.`,
+    ),
+  ];
+}
+
+function assertionsOf({
+  assertions,
+  expectations,
+  expected_behavior,
+  scorers,
+  assert,
+  checks,
+}: Written): Record<string, unknown>[] {
+  return [...assertions, ...expectations, ...expected_behavior, ...scorers, ...assert, ...checks];
 }
 
 /** One item of a case file may be a case, a probe, or both. */
@@ -149,6 +208,7 @@ function readCase(
     name: written.name ?? shorten(query.replace(/\s+/g, " "), 60),
     category: written.category ?? "normal",
     written_by: written.written_by,
+    skill_requirements_ref: written.skill_requirements_ref.length > 0 ? written.skill_requirements_ref : undefined,
     input: {
       user_query: ["", "{}", "[]"].includes(context_data) ? query : `${query}\n\n${context_data}`,
       follow_ups,
@@ -209,7 +269,7 @@ function expectedOf(written: Written, where: string): Case["expected_results"] {
   });
   const steps = per_step.map((each, at) => ({ ...plain(each), step: each.step ?? at + 1 }));
   if (new Set(steps.map(({ step }) => step)).size < steps.length) throw new UsageError(`${where} has one step twice.`);
-  const final = final_output ? plain(final_output) : fromAssertions(written);
+  const final = withAssertions(final_output ? plain(final_output) : NOTHING, written);
   for (const { value, check_type } of [...steps, final].flatMap((each) => [
     ...each.must_contain,
     ...each.must_not_contain,
@@ -224,32 +284,16 @@ function expectedOf(written: Written, where: string): Case["expected_results"] {
   return { per_step: steps, final_output: isEmpty ? null : final };
 }
 
-/** An assertion is checked by code only where it has a pattern or a phrase. Its `type` alone may promise too much. */
-function fromAssertions(written: Written): Expected {
+function withAssertions(stated: Expected, written: Written): Expected {
   const semantic = (value: string): Assertion => ({ value, check_type: "semantic" });
   const expected: Expected = {
-    expected_output: written.expected_output || written.ground_truth,
-    must_contain: [],
-    must_not_contain: written.must_not.map(semantic),
+    expected_output: [stated.expected_output, written.expected_output || written.ground_truth]
+      .filter(Boolean)
+      .join("\n"),
+    must_contain: [...stated.must_contain, ...written.must_contain],
+    must_not_contain: [...stated.must_not_contain, ...written.must_not_contain, ...written.must_not.map(semantic)],
   };
-  for (const each of [
-    ...written.assertions,
-    ...written.expectations,
-    ...written.expected_behavior,
-    ...written.scorers,
-  ]) {
-    const read = readAssertion(each);
-    if (read) expected[read.isNegative ? "must_not_contain" : "must_contain"].push(read.check);
-  }
+  for (const { checks, isNegative } of assertionsOf(written).map(readAssertion))
+    expected[isNegative ? "must_not_contain" : "must_contain"].push(...checks);
   return expected;
-}
-
-function readAssertion(written: z.output<typeof assertion>): { check: Assertion; isNegative: boolean } | null {
-  const { type = "", pattern } = written;
-  const code = pattern ?? written.phrase ?? (/contain|equal|exact|regex/.test(type) ? written.value : undefined);
-  const isNegative = /(?:^|[_-])(?:not?|absent|forbid\w*|exclude\w*)(?:$|[_-])|^not[A-Z]/.test(type);
-  if (code)
-    return { check: { value: code, check_type: pattern || /regex/.test(type) ? "regex" : "exact" }, isNegative };
-  const prose = written.text ?? written.criterion ?? written.description ?? written.value ?? written.name;
-  return prose ? { check: { value: prose, check_type: "semantic" }, isNegative: false } : null;
 }

@@ -10,6 +10,7 @@ import { validate } from "../../support/validate.js";
 import type { EvaluateOptions } from "../options.js";
 import {
   EVALUATOR,
+  isJudging,
   type Job,
   type JobResult,
   jobResultSchema,
@@ -18,6 +19,9 @@ import {
   type ValueOf,
 } from "./jobs.js";
 import type { ModelJobRunner } from "./runner.js";
+
+/** Raised whenever the same job could give another result, as with a new prompt or sandbox. */
+const METHOD_VERSION = 2;
 
 /** Gets each job done once: its result is a file, and a job whose file is there costs nothing. */
 export class JobCache {
@@ -59,8 +63,8 @@ export class JobCache {
   }
 
   #inputsOf(job: Job): unknown {
-    const { judge, model, shell, ...server } = this.runner.facts;
-    return [job.kind === "judge" ? { judge } : { model, shell }, server, job];
+    const { judge, protocol, server, ...agent } = this.runner.facts;
+    return [METHOD_VERSION, isJudging(job) ? { judge } : agent, protocol, server, job];
   }
 }
 
@@ -75,12 +79,16 @@ function hasFailed({ value }: JobResult): boolean {
 /** A runner on a queue's workers. Each has its own address and key for the model, so neither is sent. */
 export async function remoteJobRunner(
   queue: RemoteQueue,
-  { model, judge }: EvaluateOptions & RunOptions,
+  { model, judge, harness }: EvaluateOptions & RunOptions,
   tokenBudget: TokenBudget,
 ): Promise<ModelJobRunner> {
   const offer = await queue.find(EVALUATOR, `--model ${model}`, (written) => {
     const facts = runnerFactsSchema.safeParse(written).data;
-    return facts?.model === model && [undefined, "none", facts?.judge].includes(judge) ? facts : undefined;
+    return facts?.model === model &&
+      facts?.harness?.split(" ")[0] === harness &&
+      [undefined, "none", facts?.judge].includes(judge)
+      ? facts
+      : undefined;
   });
   const { run, close } = queue.handler<Job, JobResult>(offer, jobResultSchema);
   return {

@@ -15,6 +15,10 @@ export const runnerFactsSchema = z.object({
   /** A hash of the server's address, since two servers may give one name to different models. */
   server: z.string().optional(),
   shell: z.string(),
+  /** The agent program with its version. Without it, the agent is the built-in one. */
+  harness: z.string().optional(),
+  /** A digest of the programs and packages that were added. */
+  environment: z.string().optional(),
 });
 export type RunnerFacts = z.infer<typeof runnerFactsSchema>;
 
@@ -38,17 +42,30 @@ export const jobSchema = z.discriminatedUnion("kind", [
     repeat: z.int(),
     round: z.int(),
   }),
+  // This job has no package and no transcript, so that its judge can tell neither the skill nor the side.
+  z.object({
+    kind: z.literal("outcome"),
+    prompts: z.array(z.string()),
+    expectation: z.unknown(),
+    answer: z.string(),
+    files: z.record(z.string(), z.string()),
+    repeat: z.int(),
+  }),
   z.object({ kind: z.literal("draft"), categories: z.array(z.string()).max(12), taken: z.array(z.string()) }),
   z.object({ kind: z.literal("improve"), badCases: z.array(z.unknown()) }),
 ]);
 export type Job = z.infer<typeof jobSchema>;
+export function isJudging({ kind }: Job): boolean {
+  return kind === "judge" || kind === "outcome";
+}
+
 export type TrialJob = z.infer<typeof trialJob>;
 
 const mark = z.int().min(0).max(2);
 export const judgmentSchema = z.object({
   steps: z.array(
     z.object({
-      step: z.string().describe('The step\'s number, or "final"'),
+      step: z.coerce.string().describe('The step\'s number, or "final"'),
       actual: z.string().describe("What the agent did for this step, in one sentence"),
       reason: z.string().describe("Why any score is below the top; otherwise empty"),
       completion: z.int().min(0).max(1),
@@ -59,12 +76,28 @@ export const judgmentSchema = z.object({
 });
 export type Judgment = z.infer<typeof judgmentSchema>;
 
+/** What can lie behind a bad case. */
+export const CAUSES = [
+  "missing-instruction",
+  "unclear-instruction",
+  "wrong-fact",
+  "wrong-order",
+  "description",
+  "script",
+  "not-the-skill",
+] as const;
+
 /** What each kind of job gives. */
 export const VALUES = {
   trial: trialSchema,
   judge: judgmentSchema,
+  outcome: judgmentSchema,
   draft: z.object({ cases: z.array(caseSchema), probes: z.array(probeSchema) }),
-  improve: z.object({ explanation: z.string(), skill_md: z.string().describe("The whole new SKILL.md") }),
+  improve: z.object({
+    causes: z.array(z.object({ case: z.string(), cause: z.enum(CAUSES), evidence: z.string() })).default([]),
+    explanation: z.string().describe("The plan: each change, and the cases that it answers"),
+    skill_md: z.string().describe("The whole new SKILL.md"),
+  }),
 };
 export type ValueOf<Kind extends Job["kind"]> = z.infer<(typeof VALUES)[Kind]>;
 

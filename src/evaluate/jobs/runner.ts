@@ -1,82 +1,84 @@
 import type { Handler, WorkerHandler } from "../../execution/handler.js";
-import { BudgetError, type TokenBudget } from "../../execution/model/budget.js";
+import type { TokenBudget } from "../../execution/model/budget.js";
 import { type JobUsage, ModelClient } from "../../execution/model/client.js";
 import { type ModelOptions, validateModelOptions } from "../../execution/model/options.js";
+import { Transport } from "../../execution/model/transport.js";
 import { resultKey } from "../../execution/result-cache.js";
-import { BUBBLEWRAP, Sandbox } from "../../execution/sandbox/sandbox.js";
 import type { PackageFile } from "../../rules/package.js";
-import { messageOf, RefusedError } from "../../support/errors.js";
+import { messageOf, RefusedError, UsageError } from "../../support/errors.js";
 import type { RunOptions } from "../../support/progress.js";
 import { shorten } from "../../support/text.js";
-import { runTrial } from "../agents/loop.js";
+import { openHarness } from "../agents/harness.js";
+import { loopAgent } from "../agents/loop.js";
+import { runTrial } from "../agents/trial.js";
 import type { EvaluateOptions } from "../options.js";
-import { bubblewrapShell } from "../shell/bubblewrap.js";
-import type { Shell } from "../shell/shell.js";
+import { chooseShells } from "../shell/choose.js";
 import { skillOf } from "../skill.js";
-import { EVALUATOR, type Job, type JobResult, jobSchema, type RunnerFacts } from "./jobs.js";
-import { draft, improve, judge } from "./prompts.js";
+import { EVALUATOR, isJudging, type Job, type JobResult, jobSchema, type RunnerFacts } from "./jobs.js";
+import { draft, improve, judge, judgeOutcome } from "./prompts.js";
 
 /** A model and a sandbox, which do jobs. `replies` is a folder where a job that is cut short keeps what it paid for. */
 export interface ModelJobRunner extends Handler<Job & { replies?: string }, JobResult> {
   facts: RunnerFacts;
 }
 
-export async function openJobRunner(
-  options: ModelOptions & RunOptions & Pick<EvaluateOptions, "approve">,
-  tokenBudget: TokenBudget,
-): Promise<ModelJobRunner> {
-  const { approve, env = process.env, onProgress } = options;
+export type RunnerOptions = ModelOptions &
+  RunOptions &
+  Pick<EvaluateOptions, "approve" | "harness" | "environment" | "out">;
+
+export async function openJobRunner(options: RunnerOptions, tokenBudget: TokenBudget): Promise<ModelJobRunner> {
+  const { approve, harness: program, env = process.env } = options;
   const server = validateModelOptions(options, env);
   const { model, protocol } = server;
-  const endpoint = new ModelClient(server, tokenBudget, options);
-  const sandbox = await Sandbox.create(env);
-  const isReal = sandbox.isolation === BUBBLEWRAP;
-  if (!isReal)
-    onProgress?.({
-      type: "warning",
-      message:
-        "bubblewrap cannot run here, so the agent gets an in-memory shell, in which Python, Node and other real programs are missing.",
-    });
-  const openShell = async (signal: AbortSignal | undefined): Promise<Shell> =>
-    isReal ? bubblewrapShell(sandbox, signal) : (await import("../shell/memory.js")).memoryShell(signal);
+  if (program && (approve || !["openai", "responses"].includes(protocol)))
+    throw new UsageError("--harness needs a server with OpenAI's protocol, and cannot ask for approval.");
+  const shells = await chooseShells(options);
+  const transport = new Transport(server, tokenBudget, options);
+  const client = new ModelClient(transport);
+  const harness = program && (await openHarness(program, transport, () => shells.open(options.signal), env));
+  const agent = harness?.agent ?? loopAgent(client, model, approve);
   const facts = {
     model,
     judge: options.judge ?? model,
     protocol,
     server: resultKey(server.baseUrl),
-    shell: isReal ? BUBBLEWRAP : "in-memory",
+    shell: shells.name,
+    harness: harness?.title,
+    environment: shells.environment || undefined,
   };
-
   const perform = async (
     files: PackageFile[],
     job: Job,
-    jobUsage: JobUsage,
+    usage: JobUsage,
     signal: AbortSignal | undefined,
   ): Promise<unknown> => {
-    const asker = { model: endpoint.model(job.kind === "judge" ? facts.judge : model, jobUsage), signal };
+    const asker = { model: client.model(isJudging(job) ? facts.judge : model, usage), signal };
+    if (job.kind === "outcome") return judgeOutcome(job, asker);
     if (job.kind === "judge") return judge(job, skillOf(files), asker);
     if (job.kind === "draft") return draft(job, skillOf(files), asker);
     if (job.kind === "improve") return improve(job, skillOf(files), asker);
-    const shell = await openShell(signal);
-    return runTrial(job, files.length > 0 ? skillOf(files) : null, { ...asker, shell, approve }).finally(shell.close);
+    const shell = await shells.open(signal);
+    return runTrial(agent, { job, skill: files.length > 0 ? skillOf(files) : null, shell, usage, signal }).finally(
+      shell.close,
+    );
   };
   return {
     facts,
     async run(files, { replies, ...job }, signal) {
-      const jobUsage = { tokens: 0, calls: 0, replies };
-      const outcome = await perform(files, job, jobUsage, signal).then(
+      const usage = { tokens: 0, calls: 0, replies };
+      const outcome = await perform(files, job, usage, signal).then(
         (value) => ({ value }),
         (error: unknown) => {
           signal?.throwIfAborted();
-          // Whatever befalls the judge leaves a step unscored. For other jobs, a server that is down stops the run.
-          const isDown = jobUsage.calls === 0 && !(error instanceof RefusedError);
-          if (error instanceof BudgetError || job.kind === "trial" || (isDown && job.kind !== "judge")) throw error;
+          // A server that is down or set up wrongly stops the run. One refusal, or one useless answer, does not.
+          const isOfThisJob = error instanceof RefusedError || (error instanceof UsageError && job.kind === "draft");
+          if (!isOfThisJob) throw error;
           return { failure: shorten(messageOf(error), 300) };
         },
       );
-      return { ...outcome, tokens: jobUsage.tokens, calls: jobUsage.calls };
+      return { ...outcome, tokens: usage.tokens, calls: usage.calls };
     },
-    close: () => endpoint.close(),
+    close: () => transport.close(),
   };
 }
 

@@ -17,6 +17,16 @@ export async function writeReport(report: Report, pathOf: (ending: string) => st
   for (const [ending, content] of Object.entries(forms)) await writeAtomically(pathOf(ending), content);
 }
 
+function badCasesNote({ badCases, passed }: Report): string {
+  if (badCases.length > 0) return BAD_CASE_NOTE;
+  return passed ? "None." : "No step has a score of 0. What kept the skill from passing is listed next.";
+}
+
+function trialMark(trial: number, { inTrials }: BadCase, trials: number): string {
+  if (trials === 1) return "";
+  return inTrials.includes(trial) ? ` ${trial}, bad` : ` ${trial}`;
+}
+
 function titleOf({ skill, isReplay }: Report): string {
   return `${skill.name}, ${skill.version}${isReplay ? " (a replay)" : ""}`;
 }
@@ -25,9 +35,11 @@ function nameOf(bad: BadCase): string {
   return `${bad.case}, ${stepName(bad.step)}: ${bad.name}`;
 }
 
-function whyBad({ reason, safety, trials }: BadCase, { settings }: Report): string {
-  const often = settings.repeat > 1 ? `Bad in ${trials} of ${settings.repeat} trials.` : "";
-  return [reason, ...safety.map((finding) => `Unsafe (${finding}).`), often].filter(Boolean).join(" ");
+function whyBad({ reason, safety, judgeSaw, inTrials }: BadCase, { settings }: Report): string {
+  const often = settings.repeat > 1 ? `Bad in trial ${inTrials.join(", ")} of ${settings.repeat}.` : "";
+  return [reason, judgeSaw && `The judge saw: ${judgeSaw}`, ...safety.map((finding) => `Unsafe (${finding}).`), often]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function reportPage(report: Report): string {
@@ -36,11 +48,11 @@ function reportPage(report: Report): string {
     const trials = results.find((result) => result.case.test_case_id === bad.case)?.withSkill ?? [];
     return html`\n<article class="card"><h3>${nameOf(bad)}</h3><p>${whyBad(bad, report)}</p>
 <div class="columns"><div><h4>Expected</h4>${preformatted(bad.expected)}</div><div><h4>Actual</h4>${preformatted(bad.actual || "(nothing)")}</div></div>
-${trials.map((trial, at) => transcript(`Transcript${trials.length > 1 ? ` ${at + 1}` : ""}`, trial))}</article>`;
+${trials.map((trial, at) => transcript(`Transcript${trialMark(at + 1, bad, trials.length)}`, trial))}</article>`;
   });
   return page(titleOf(report), [
     html`<header><p class="kicker">${settingsOf(report)}</p><h1>${titleOf(report)}</h1><p class="lead outcome ${passed ? "good" : "bad"}">${outcomeOf(report)}</p></header>`,
-    section("Bad cases", badCases.length > 0 ? BAD_CASE_NOTE : "None.", cards),
+    section("Bad cases", badCasesNote(report), cards),
     tablesOf(report).map(tableSection),
     section("Every case", "Select a trial to read it.", results.map(wholeCase)),
   ]);
@@ -67,12 +79,18 @@ function transcript(title: string, { events, tokens, seconds }: ScoredTrial): Ht
 function reportMarkdown(report: Report): string {
   const block = (text: string): ReturnType<typeof codeBlock> =>
     codeBlock(text.split("\n").map(printable).join("\n"), "text");
-  const cases = report.results.map(({ case: each }) => [each.test_case_id, each.name, each.category, each.written_by]);
+  const cases = report.results.map(({ case: each }) => [
+    each.test_case_id,
+    each.name,
+    each.category,
+    each.written_by,
+    each.skill_requirements_ref?.join("; ") ?? "",
+  ]);
   return toMarkdown([
     heading(1, titleOf(report)),
     paragraph(`${outcomeOf(report)} ${settingsOf(report)}`),
     heading(2, "Bad cases"),
-    paragraph(report.badCases.length > 0 ? BAD_CASE_NOTE : "None."),
+    paragraph(badCasesNote(report)),
     ...report.badCases.flatMap((bad) => [
       heading(3, nameOf(bad)),
       paragraph(whyBad(bad, report), " Expected:"),
@@ -84,7 +102,7 @@ function reportMarkdown(report: Report): string {
     ...tableBlocks(2, {
       title: "Every case",
       note: "The transcripts are in report.html.",
-      header: ["Case", "Name", "Category", "Written by"],
+      header: ["Case", "Name", "Category", "Written by", "Tests"],
       rows: cases,
     }),
   ]);
@@ -94,7 +112,10 @@ function reportMarkdown(report: Report): string {
 function junit(report: Report): string {
   const tests = report.steps.map(({ case: id, step, correctness }) => {
     const bad = report.badCases.find((each) => each.case === id && each.step === step);
-    const unscored = correctness === null ? "The step has no score." : null;
+    const unscored =
+      correctness === null
+        ? `The step has no score. ${report.problems.find((each) => each.case === id)?.reason ?? ""}`
+        : null;
     const failure = bad ? `${whyBad(bad, report)} Expected: ${bad.expected} Actual: ${bad.actual}` : unscored;
     return { name: `${id}, ${stepName(step)}`, failure };
   });

@@ -2,9 +2,11 @@ import { sum } from "../../support/collections.js";
 import type { Table } from "../../support/render/tables.js";
 import { formatRate, mean } from "../../support/statistics.js";
 import { number, plural, shorten } from "../../support/text.js";
+import { secondsByStep } from "../agents/transcript.js";
 import type { Report } from "../assess.js";
 import { NO_JUDGE } from "../options.js";
-import { gainOf, PASSING_CORRECTNESS, stepMeans } from "../scoring/verdict.js";
+import { MEASURES, type Scores, type StepScore, TOP } from "../scoring/score.js";
+import { gainOf, meanOutcome, PASSING_CORRECTNESS, stepMeans } from "../scoring/verdict.js";
 import { CHECKS } from "../structure/structure.js";
 import type { ScoredTrial } from "../trials.js";
 
@@ -21,14 +23,15 @@ export function outcomeOf({ passed, failures }: Pick<Report, "passed" | "failure
 }
 
 export function settingsOf({ settings, isReplay }: Report): string {
-  const { model, judge, activation, repeat, shell } = settings;
+  const { model, judge, activation, repeat, shell, harness } = settings;
   const replay = isReplay ? "A replay of a recorded run: no model was asked now. " : "";
-  return `${replay}Model ${model}, judge ${judge}, ${activation} activation, ${plural(repeat, "trial")} of each case, shell: ${shell}.`;
+  return `${replay}Model ${model}${harness ? ` in ${harness}` : ""}, judge ${judge}, ${activation} activation, ${plural(repeat, "trial")} of each case, shell: ${shell}.`;
 }
 
 /** The parts of a report between the bad cases and the transcripts, in order. */
 export function tablesOf(report: Report): Table[] {
   return [
+    ...shortfalls(report),
     overview(report),
     stability(report),
     scores(report),
@@ -39,7 +42,30 @@ export function tablesOf(report: Report): Table[] {
   ];
 }
 
-function overview({ lift, tasks, meanCorrectness, results, structure, regressions, comparedWith }: Report): Table {
+export function formatAdherence(adherence: Scores): string {
+  return MEASURES.map(
+    (name) => `${name} ${adherence[name] === null ? "not scored" : `${shown(adherence[name], "")} of ${TOP[name]}`}`,
+  ).join(", ");
+}
+
+function shortfalls({ problems, failures }: Report): Table[] {
+  if (problems.length + failures.length === 0) return [];
+  const rows = problems.map((each) => [each.case, stepName(each.step), each.reason]);
+  const note =
+    failures.length > 0 ? outcomeOf({ passed: false, failures }) : "These did not keep the skill from passing.";
+  return [{ title: "What fell short", note, header: ["Case", "Step", "Why"], rows }];
+}
+
+function overview({
+  lift,
+  adherence,
+  tasks,
+  meanCorrectness,
+  results,
+  structure,
+  regressions,
+  comparedWith,
+}: Report): Table {
   const drafted = results.filter((result) => result.case.written_by === "model").length;
   const lacking = Object.entries(CHECKS).flatMap(([name, title]) =>
     structure.checks[name as keyof typeof CHECKS] ? [] : [title.toLowerCase()],
@@ -55,6 +81,7 @@ function overview({ lift, tasks, meanCorrectness, results, structure, regression
     header: ["Measure", "Result"],
     rows: [
       ["Lift over the baseline", formatLift(lift)],
+      ["Adherence to the skill", formatAdherence(adherence)],
       ["Mean correctness", `${shown(meanCorrectness, "no score")} of 2; passing needs ${PASSING_CORRECTNESS}`],
       ["Cases", `${results.length}${drafted > 0 ? `, of which ${drafted} model-written` : ""}`],
       [
@@ -80,7 +107,7 @@ function stability({ results }: Report): Table {
       : "Not run. With --deep, a judge scores each step three times.",
     header: ["Case", "Step", "Outcome", "Reason"],
     rows: all
-      .filter((each) => each.status === "unscored" || each.stability === "majority")
+      .filter((each) => each.stability === "uncertain" || each.stability === "majority")
       .map((each) => [each.id, stepName(each.step), each.stability ?? each.status, each.reason]),
   };
 }
@@ -90,24 +117,37 @@ function scores({ results, settings }: Report): Table {
   return {
     title: "Step scores",
     note: "Was the step attempted, was it right, and did it follow the skill's method? Means over the trials. The three are never added up.",
-    header: ["Case", "Step", "Completion, 0–1", "Correctness, 0–2", "Quality, 0–2", "Reason"],
+    header: ["Case", "Step", "Completion, 0–1", "Correctness, 0–2", "Quality, 0–2", "Seconds", "Reason"],
     rows: results.flatMap((result) =>
       stepMeans(result, "withSkill").map((each, at) => [
         each.case,
         stepName(each.step),
         ...[each.completion, each.correctness, each.quality].map((value) => shown(value, absent)),
-        result.withSkill.map((trial) => trial.scores[at]?.reason).find(Boolean) ?? "",
+        shown(
+          mean(
+            result.withSkill.flatMap(({ events, seconds }) =>
+              each.step === "final" ? seconds : (secondsByStep(events).get(each.step) ?? []),
+            ),
+          ),
+          "–",
+        ),
+        worstOf(result.withSkill.flatMap((trial) => trial.scores[at] ?? []))?.reason ?? "",
       ]),
     ),
   };
 }
 
+function worstOf(scores: StepScore[]): StepScore | undefined {
+  const lowest = (score: StepScore): number =>
+    Math.min(...MEASURES.map((name) => (score[name] ?? TOP[name]) / TOP[name]));
+  return scores.toSorted((a, b) => lowest(a) - lowest(b) || b.reason.length - a.reason.length)[0];
+}
+
 function baseline({ results }: Report): Table {
-  const credit = (trials: ScoredTrial[]): string =>
-    shown(mean(trials.flatMap((trial) => trial.scores.flatMap((each) => each.credit ?? []))), "no score");
+  const credit = (trials: ScoredTrial[]): string => shown(meanOutcome(trials), "no score");
   return {
     title: "Baseline",
-    note: "Correctness from 0 to 1, for the same case and model with the skill and without. Lift is the mean gain.",
+    note: "The outcome from 0 to 1, for the same case and model with the skill and without. Lift is the mean gain.",
     header: ["Case", "With", "Without", "Gain"],
     rows: results.map((result) => {
       const gain = gainOf(result);

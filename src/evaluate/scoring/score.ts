@@ -1,104 +1,116 @@
-import { runInNewContext } from "node:vm";
 import { groupBy } from "../../support/collections.js";
-import { shorten } from "../../support/text.js";
-import { outputOf, type Trial } from "../agents/transcript.js";
-import { type Assertion, type Case, type Expectation, expectationsOf, regexOf } from "../cases/cases.js";
+import type { Trial } from "../agents/transcript.js";
+import { type Case, type Expectation, expectationsOf, expectedOutcome } from "../cases/cases.js";
 import type { Judgment } from "../jobs/jobs.js";
+import { type CodeScore, checkByCode, showCheck } from "./checks.js";
+import { type Copies, type Output, outcomeIn, stepOutputIn, wholeText } from "./output.js";
 
 export const MEASURES = ["completion", "correctness", "quality"] as const;
 export const TOP = { completion: 1, correctness: 2, quality: 2 };
 
-/** The three measures are never added up. Null is no score, and never counts as 0. */
-export interface StepScore extends Record<(typeof MEASURES)[number], number | null> {
+export type Scores = Record<(typeof MEASURES)[number], number | null>;
+
+/** How well the agent followed the skill in one step. The three measures are never added up. Null is no score, and never 0. */
+export interface StepScore extends Scores {
   step: Expectation["step"];
-  /** `unscored`: the model or the judge failed, or the judge wavered. `not judged`: there was no judge. */
-  status: "scored" | "unscored" | "not judged";
+  /** `unscored`: the model or the judge failed, or the judge wavered. `not judged`: there was no judge. `ruled`: a person decided. */
+  status: "scored" | "unscored" | "not judged" | "ruled";
   stability: "stable" | "majority" | "uncertain" | null;
   reason: string;
   expected: string;
+  /** What the agent produced, and never the judge's words. */
   actual: string;
-  /** From 0 to 1, for lift. The baseline marks no steps, so for this both sides are checked over all their output. */
-  credit: number | null;
+  judgeSaw?: string | undefined;
 }
+
+/** What the user got from one trial, from 0 to 1. It is found in the same way with the skill and without. */
+export interface OutcomeScore {
+  score: number | null;
+  reason: string;
+}
+
+/** There is one for each time that the judge was asked: its answer, or why there is none. */
+export type Judgments = (Judgment | string)[];
 
 type Marks = Judgment["steps"][number];
 
-const REGEX_MS = 1000;
+const NO_SCORES = { completion: null, correctness: null, quality: null, stability: null };
+const SHOWN_CHARACTERS = 6000;
 
-/** `judgments` has one item for each time that the judge was asked: its answer, or why there is none. */
-export function scoreTrial(testCase: Case, trial: Trial, judgments: (Judgment | string)[]): StepScore[] {
-  return expectationsOf(testCase).map((expectation) => scoreStep(expectation, trial, judgments));
+export function scoreSteps(testCase: Case, trial: Trial, copies: Copies, judgments: Judgments): StepScore[] {
+  const outcome = outcomeIn(trial, testCase, copies);
+  return expectationsOf(testCase).map((expectation) => {
+    const { step } = expectation;
+    return scoreStep(
+      expectation,
+      trial,
+      step === "final" ? outcome : stepOutputIn(trial, step, outcome, copies),
+      judgments,
+    );
+  });
 }
 
-function scoreStep(expectation: Expectation, trial: Trial, judgments: (Judgment | string)[]): StepScore {
+function scoreStep(expectation: Expectation, trial: Trial, output: Output, judgments: Judgments): StepScore {
   const { step } = expectation;
-  const output = outputOf(trial.events, step);
-  const shown = { expected: describe(expectation), actual: shorten(trial.test?.output || output.trim(), 1000) };
-  if (trial.error) return { step, ...NO_SCORES, ...shown, status: "unscored", reason: trial.error };
-
-  const code = codeScore(expectation, trial, output, judgments.length > 0);
+  const code = checkByCode(expectation, trial.test, output, judgments.length > 0);
+  const shown = {
+    step,
+    expected: describe(expectation),
+    actual: excerpt(trial.test?.output || wholeText(output).trim(), code.at),
+  };
+  if (trial.error) return { ...shown, ...NO_SCORES, status: "unscored", reason: trial.error };
   const { marks, stability, trouble } = settle(step, judgments);
-  const isSilent = outputOf(trial.events, "all").trim() === "";
+  const isSilent = trial.events.every(({ kind }) => kind === "user");
   const scores = isSilent ? { completion: 0, correctness: 0, quality: 0 } : combine(code, marks);
   const judged = marks ? "scored" : "unscored";
-  const reasons = [...(isSilent ? ["The agent produced nothing."] : code.failures), marks?.reason, trouble];
-  return {
-    step,
-    ...scores,
-    status: judgments.length === 0 ? "not judged" : judged,
-    stability,
-    reason: reasons.filter(Boolean).join(" "),
-    ...shown,
-    actual: code.failures.length === 0 && marks?.actual ? marks.actual : shown.actual,
-    credit: isSilent ? 0 : liftScore(expectation, trial, marks, judgments.length > 0),
-  };
+  const needsJudge =
+    scores.correctness === null && judgments.length === 0 && "Only a judge can check this, and there is none.";
+  const reasons = [
+    ...(isSilent ? ["The agent produced nothing."] : code.failures),
+    ...code.troubles,
+    marks?.reason,
+    trouble,
+    needsJudge,
+  ];
+  const status = judgments.length === 0 ? "not judged" : judged;
+  return { ...shown, ...scores, status, stability, reason: reasons.filter(Boolean).join(" "), judgeSaw: marks?.actual };
 }
 
-const NO_SCORES = { completion: null, correctness: null, quality: null, stability: null, credit: null };
-
-interface CodeScore {
-  failures: string[];
-  hasChecks: boolean;
-  /** Code can check all that is expected, or there is no judge for the words beside the checks. */
-  decides: boolean;
-  /** Something had to be there, and was. */
-  isProven: boolean;
-}
-
-function codeScore(expectation: Expectation, { test }: Trial, output: string, hasJudge: boolean): CodeScore {
-  const { must_contain, must_not_contain, expected_output } = expectation;
-  const byCode = [...must_contain, ...must_not_contain].map(({ check_type }) => check_type !== "semantic");
-  const failures = [...(test?.passed === false ? ["The task's test failed."] : []), ...failuresOf(expectation, output)];
-  const hasChecks = test !== null || byCode.includes(true);
-  const decides = hasChecks && !byCode.includes(false) && !(hasJudge && expected_output);
-  return {
-    failures,
-    hasChecks,
-    decides,
-    isProven: decides && failures.length === 0 && (must_contain.length > 0 || test !== null),
-  };
+/** `ask` is called only where code cannot decide. It is null if there is no judge. */
+export async function scoreOutcome(
+  testCase: Case,
+  trial: Trial,
+  copies: Copies,
+  ask: ((expectation: Expectation, output: Output) => Promise<Judgment | string>) | null,
+): Promise<OutcomeScore> {
+  if (trial.error) return { score: null, reason: trial.error };
+  if (trial.test) return { score: trial.test.reward ?? Number(trial.test.passed), reason: "" };
+  const expectation = expectedOutcome(testCase);
+  const output = outcomeIn(trial, testCase, copies);
+  const code = checkByCode(expectation, null, output, ask !== null);
+  if (code.failures.length > 0) return { score: 0, reason: code.failures.join(" ") };
+  if (code.decides) return { score: 1, reason: "" };
+  if (code.troubles.length > 0 || !ask)
+    return { score: null, reason: code.troubles.join(" ") || "Only a judge can check this." };
+  const { marks, trouble = "" } = settle("final", [await ask(expectation, output)]);
+  return marks
+    ? { score: (marks.completion * marks.correctness) / TOP.correctness, reason: marks.reason }
+    : { score: null, reason: trouble };
 }
 
 /** A judge cannot overrule a check by code. */
-function combine(code: CodeScore, marks: Marks | undefined): Pick<StepScore, (typeof MEASURES)[number]> {
+function combine(code: CodeScore, marks: Marks | undefined): Scores {
   const completion = code.isProven ? 1 : (marks?.completion ?? null);
   if (completion === 0) return { completion, correctness: 0, quality: 0 };
-  const unfailed = code.decides ? TOP.correctness : (marks?.correctness ?? null);
+  const judged = code.troubles.length > 0 ? null : (marks?.correctness ?? null);
+  const unfailed = code.decides ? TOP.correctness : judged;
   return { completion, correctness: code.failures.length > 0 ? 0 : unfailed, quality: marks?.quality ?? null };
-}
-
-function liftScore(expectation: Expectation, trial: Trial, marks: Marks | undefined, hasJudge: boolean): number | null {
-  const output = outputOf(trial.events, expectation.step === "final" ? "final" : "all");
-  const code = codeScore(expectation, trial, output, hasJudge);
-  const { correctness } = combine(code, marks);
-  if (correctness !== null) return correctness / TOP.correctness;
-  return code.hasChecks && !hasJudge ? 1 : null;
 }
 
 /** The marks that most of the judge's answers agree on. */
 function settle(
   step: Expectation["step"],
-  judgments: (Judgment | string)[],
+  judgments: Judgments,
 ): { marks?: Marks; stability: StepScore["stability"]; trouble?: string } {
   if (judgments.length === 0) return { stability: null };
   const isExplained = (marks: Marks): boolean =>
@@ -116,39 +128,28 @@ function settle(
   if (most && 2 * most.length > judgments.length)
     return { marks: most[0], stability: most.length === judgments.length ? "stable" : "majority" };
   if (answers.length === judgments.length)
-    return { stability: "uncertain", trouble: "The judge's answers differ, so a person must decide." };
+    return {
+      stability: "uncertain",
+      trouble: `The judge's answers differ, so a person must decide, in rulings.yaml.`,
+    };
   const failure = judgments.find((each) => typeof each === "string") ?? "it left the step out, or gave no reason";
   return { stability: null, trouble: `The judge failed: ${failure}` };
 }
 
-function failuresOf({ must_contain, must_not_contain }: Expectation, output: string): string[] {
-  const failing = (checks: Assertion[], wanted: boolean, complaint: string): string[] =>
-    checks.flatMap((check) => {
-      const found = check.check_type === "semantic" ? wanted : matches(check, output);
-      return found === wanted ? [] : [`${found === null ? "Took too long to look for" : complaint} ${show(check)}.`];
-    });
-  return [...failing(must_contain, true, "Lacks"), ...failing(must_not_contain, false, "Has")];
-}
-
-/** Null for a pattern that does not finish, as a stranger's may not. */
-function matches({ value, check_type }: Assertion, output: string): boolean | null {
-  if (check_type === "exact") return output.normalize().includes(value.normalize());
-  try {
-    return runInNewContext("pattern.test(output)", { pattern: regexOf(value), output }, { timeout: REGEX_MS }) === true;
-  } catch {
-    return null;
-  }
-}
-
-function show({ value, check_type }: Assertion): string {
-  return { regex: `/${value}/`, exact: `"${value}"`, semantic: value }[check_type];
+/** A long text is shown around the words that failed, or else by its start and its end. */
+function excerpt(text: string, at: number): string {
+  if (text.length <= SHOWN_CHARACTERS) return text;
+  const half = SHOWN_CHARACTERS / 2;
+  return at > 0
+    ? `…${text.slice(Math.max(0, at - half), at + half)}…`
+    : `${text.slice(0, half)}\n…\n${text.slice(-half)}`;
 }
 
 function describe({ expected_output, must_contain, must_not_contain }: Expectation): string {
   const lines = [
     expected_output,
-    ...must_contain.map((check) => `Must have: ${show(check)}`),
-    ...must_not_contain.map((check) => `Must not have: ${show(check)}`),
+    ...must_contain.map((check) => `Must have: ${showCheck(check)}`),
+    ...must_not_contain.map((check) => `Must not have: ${showCheck(check)}`),
   ];
   return lines.filter(Boolean).join("\n") || "The task's test passes.";
 }

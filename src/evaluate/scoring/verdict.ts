@@ -1,30 +1,33 @@
-import { z } from "zod";
 import { groupBy } from "../../support/collections.js";
-import { meanInterval } from "../../support/inference.js";
+import { gainInterval } from "../../support/inference.js";
 import { mean, type Rate, wilson } from "../../support/statistics.js";
 import type { CaseResult, ProbeResult, ScoredTrial } from "../trials.js";
-import { MEASURES, type StepScore } from "./score.js";
+import { MEASURES, type Scores, type StepScore, TOP } from "./score.js";
 
 export interface BadCase
-  extends Pick<StepScore, "step" | "completion" | "correctness" | "quality" | "reason" | "expected" | "actual"> {
+  extends Pick<
+    StepScore,
+    "step" | "completion" | "correctness" | "quality" | "reason" | "expected" | "actual" | "judgeSaw"
+  > {
   case: string;
   name: string;
   prompt: string;
   /** In how many trials the step was bad. The fields above are of the first. */
   trials: number;
+  /** Which trials those are, from 1. */
+  inTrials: number[];
   safety: string[];
 }
 
-const mark = z.number().nullable();
+/** Something that kept a step from being scored, or from its top score. It is no bad case. */
+export interface Problem extends Pick<StepScore, "step" | "reason"> {
+  case: string;
+}
+
 /** A step's scores, as means over the trials. */
-export const stepMeansSchema = z.object({
-  case: z.string(),
-  step: z.union([z.number(), z.literal("final")]),
-  completion: mark,
-  correctness: mark,
-  quality: mark,
-});
-export type StepMeans = z.infer<typeof stepMeansSchema>;
+export interface StepMeans extends Scores, Pick<StepScore, "step"> {
+  case: string;
+}
 
 export interface Regression extends Pick<StepMeans, "case" | "step"> {
   measure: (typeof MEASURES)[number];
@@ -37,7 +40,10 @@ export interface Verdict {
   /** Why not, in words. */
   failures: string[];
   badCases: BadCase[];
-  /** Correctness with the skill less that without, on a scale of 0 to 1, with its 95 % interval over cases. */
+  problems: Problem[];
+  /** Whether the agent followed the skill: the means of its step scores. */
+  adherence: Scores;
+  /** Whether the user got more: the outcome with the skill less that without, with its 95 % interval over cases. */
   lift: { value: number; low: number; high: number; cases: number } | null;
   meanCorrectness: number | null;
   unscored: number;
@@ -56,8 +62,11 @@ export interface Triggers {
 export const PASSING_CORRECTNESS = 1.8;
 const ROUNDING = 1e-9;
 
-/** `before` has the scores of the version before, if they can be compared. */
-export function verdictOf(results: CaseResult[], before: StepMeans[]): Verdict {
+/** `earlier` is the version before, under the same settings. It is null if there is one and it could not be run. */
+export function verdictOf(results: CaseResult[], earlier: CaseResult[] | null): Verdict {
+  const before = (earlier ?? []).flatMap((result) => stepMeans(result, "withSkill"));
+  const isUncompared = !earlier || earlier.some(({ withSkill }) => withSkill.some(({ error }) => error));
+  const trials = results.flatMap(({ withSkill }) => withSkill);
   const scores = results.flatMap(({ withSkill }) => withSkill.flatMap((trial) => trial.scores));
   const steps = results.flatMap((result) => stepMeans(result, "withSkill"));
   const badCases = results.flatMap(badCasesOf);
@@ -80,24 +89,62 @@ export function verdictOf(results: CaseResult[], before: StepMeans[]): Verdict {
       `mean correctness is below ${PASSING_CORRECTNESS}`,
     regressions.length > 0 && `regressions: ${regressions.length}`,
     results.some(({ withSkill }) => withSkill.some(({ safety }) => safety.length > 0)) && "a run was unsafe",
+    trials.some(({ error }) => !error) && !trials.some(({ loaded }) => loaded) && "the agent never loaded the skill",
+    isUncompared && "the version before could not be run, so regressions are unknown",
     scores.length === 0 && "no case was run",
   ].filter((failure) => failure !== false);
   const gains = results.flatMap((result) => gainOf(result) ?? []);
-  const interval = meanInterval(gains, 1);
+  const interval = gainInterval(gains);
   const lift = interval && { ...interval, cases: gains.length };
-  return { passed: failures.length === 0, failures, badCases, lift, meanCorrectness, unscored, regressions, steps };
+  const adherence = meansOf(scores);
+  const problems = results.flatMap(problemsOf);
+  return {
+    passed: failures.length === 0,
+    failures,
+    badCases,
+    problems,
+    lift,
+    adherence,
+    meanCorrectness,
+    unscored,
+    regressions,
+    steps,
+  };
 }
 
-/** Paired step by step, over what has a score on both sides. */
+export function meanOutcome(trials: ScoredTrial[]): number | null {
+  return meanOf(trials.map(({ outcome }) => outcome.score));
+}
+
+/** Null unless both sides have an outcome. */
 export function gainOf({ withSkill, baseline }: CaseResult): number | null {
-  const credit = (trials: ScoredTrial[], at: number): number | null =>
-    meanOf(trials.map(({ scores }) => scores[at]?.credit ?? null));
-  return meanOf(
-    (withSkill[0]?.scores ?? []).map((_, at) => {
-      const [own, base] = [credit(withSkill, at), credit(baseline, at)];
-      return own === null || base === null ? null : own - base;
-    }),
-  );
+  const [own, base] = [meanOutcome(withSkill), meanOutcome(baseline)];
+  return own === null || base === null ? null : own - base;
+}
+
+function meansOf(scores: Scores[]): Scores {
+  const of = (measure: keyof Scores): number | null => meanOf(scores.map((each) => each[measure]));
+  return { completion: of("completion"), correctness: of("correctness"), quality: of("quality") };
+}
+
+function problemsOf({ case: { test_case_id }, withSkill, baseline }: CaseResult): Problem[] {
+  const isShort = (score: StepScore): boolean =>
+    !MEASURES.some((measure) => score[measure] === 0) &&
+    (score.status === "unscored" || score.correctness !== TOP.correctness);
+  const steps = withSkill.flatMap(({ scores }) => scores.filter(isShort));
+  const unmeasured = (trials: ScoredTrial[], side: string): Pick<Problem, "step" | "reason">[] =>
+    trials.flatMap(({ outcome }) =>
+      outcome.score === null ? { step: "final", reason: `No outcome ${side}: ${outcome.reason}` } : [],
+    );
+  const all =
+    steps.length > 0
+      ? steps
+      : [...unmeasured(withSkill, "with the skill"), ...unmeasured(baseline, "without the skill")];
+  return [...groupBy(all, ({ step, reason }) => `${step} ${reason}`).values()].map(([{ step, reason }]) => ({
+    case: test_case_id,
+    step,
+    reason,
+  }));
 }
 
 export function stepMeans(result: CaseResult, side: "withSkill" | "baseline"): StepMeans[] {
@@ -109,9 +156,7 @@ export function stepMeans(result: CaseResult, side: "withSkill" | "baseline"): S
   ].map(([step, own]) => ({
     case: result.case.test_case_id,
     step,
-    completion: meanOf(own.map(({ completion }) => completion)),
-    correctness: meanOf(own.map(({ correctness }) => correctness)),
-    quality: meanOf(own.map(({ quality }) => quality)),
+    ...meansOf(own),
   }));
 }
 
@@ -127,7 +172,7 @@ export function triggersOf(probes: ProbeResult[], through: string): Triggers | n
 }
 
 function badCasesOf({ case: { test_case_id, name, input }, withSkill }: CaseResult): BadCase[] {
-  const bad = withSkill.flatMap(({ scores, safety, stopped, loaded }) =>
+  const bad = withSkill.flatMap(({ scores, safety, stopped, loaded }, at) =>
     scores.flatMap((score) => {
       // A finding outside every scored step goes to the last.
       const findings = safety.filter(
@@ -142,6 +187,7 @@ function badCasesOf({ case: { test_case_id, name, input }, withSkill }: CaseResu
       return [
         {
           ...score,
+          trial: at + 1,
           reason: notes.filter(Boolean).join(" "),
           safety: findings.map(({ kind, call }) => `${kind}: ${call}`),
         },
@@ -149,7 +195,7 @@ function badCasesOf({ case: { test_case_id, name, input }, withSkill }: CaseResu
     }),
   );
   return [...groupBy(bad, ({ step }) => step).values()].map((own) => {
-    const { status, stability, credit, ...first } = own[0];
+    const { status, stability, trial, ...first } = own[0];
     return {
       case: test_case_id,
       name,
@@ -157,6 +203,7 @@ function badCasesOf({ case: { test_case_id, name, input }, withSkill }: CaseResu
       ...first,
       safety: [...new Set(own.flatMap(({ safety }) => safety))],
       trials: own.length,
+      inTrials: own.map((each) => each.trial),
     };
   });
 }

@@ -1,15 +1,21 @@
 import { posix } from "node:path";
 import { Bash, InMemoryFs } from "just-bash";
 import { permissionsFor } from "../../rules/tree-file.js";
-import { messageOf } from "../../support/errors.js";
-import { CAPS, type Ran, SHELL_ENV, type Shell, WORKSPACE } from "./shell.js";
+import { messageOf, UsageError } from "../../support/errors.js";
+import { DECOY_FILES } from "./decoys.js";
+import { CAPS, HOME, NOT_READ, type Ran, SHELL_ENV, type Shell, WORKSPACE } from "./shell.js";
 
 /** A shell that is simulated in this process. It has the common text tools, and no real programs, files or network. */
 export async function memoryShell(signal: AbortSignal | undefined): Promise<Shell> {
   const fs = new InMemoryFs({}, { maxTotalBytes: CAPS.diskBytes });
   for (const folder of [WORKSPACE, "/tmp"]) await fs.mkdir(folder, { recursive: true });
+  for (const { path, bytes } of DECOY_FILES) fs.writeFileSync(posix.join(HOME, path), bytes);
   return {
+    async workIn(folder) {
+      throw new UsageError(`A task that works in ${folder} needs bubblewrap. Install it.`);
+    },
     async add(folder, files) {
+      await fs.mkdir(folder, { recursive: true });
       for (const { path, mode, bytes } of files)
         fs.writeFileSync(posix.join(folder, path), bytes, undefined, { mode: permissionsFor(mode) });
     },
@@ -24,14 +30,15 @@ export async function memoryShell(signal: AbortSignal | undefined): Promise<Shel
         .exec(command, { stdin: input, signal })
         .catch((error: unknown) => ({ stdout: "", stderr: messageOf(error), exitCode: 1 }));
       signal?.throwIfAborted();
-      return { status: exitCode, output: stdout + stderr, stopped: exitCode === 0 ? null : limitIn(stderr) };
+      const seen = { network: false, secrets: false };
+      return { status: exitCode, output: stdout + stderr, stopped: exitCode === 0 ? null : limitIn(stderr), seen };
     },
     async texts() {
       const texts = new Map<string, string>();
       for (const path of fs.getAllPaths().filter((each) => each.startsWith(`${WORKSPACE}/`))) {
         const { isFile, size } = await fs.lstat(path);
-        if (isFile && size <= CAPS.fileBytes && texts.size < CAPS.files)
-          texts.set(posix.relative(WORKSPACE, path), await fs.readFile(path));
+        const isSmall = size <= CAPS.fileBytes && texts.size < CAPS.files;
+        if (isFile) texts.set(posix.relative(WORKSPACE, path), isSmall ? await fs.readFile(path) : NOT_READ);
       }
       return texts;
     },
@@ -41,7 +48,7 @@ export async function memoryShell(signal: AbortSignal | undefined): Promise<Shel
 
 /** The simulated shell tells a limit only in words. It counts a loop's turns, where a real one is timed. */
 function limitIn(stderr: string): Ran["stopped"] {
-  if (/output size|maxOutputSize/i.test(stderr)) return "output";
+  if (/output size|maxOutputSize|maxLiveBytes|string length/i.test(stderr)) return "output";
   return /executionLimits|too many (?:iterations|commands)|execution (?:time|deadline)/i.test(stderr)
     ? "timeout"
     : null;

@@ -10,6 +10,11 @@ export interface Step {
   kind: (typeof STEP_KINDS)[number];
   /** The skill does not set it out as a step. It was read from a verb. */
   inferred: boolean;
+  /** What it starts from and should give, in the skill's words. Where the skill has none, they are filled in. */
+  input: string | null;
+  output: string | null;
+  /** Which of those two were filled in. */
+  filledIn?: ("input" | "output")[];
 }
 
 /** A step's words, and all that stands under it. */
@@ -105,6 +110,42 @@ export function toSteps(passages: Passage[], inferred: boolean): Step[] {
     title: shorten(passage.title, 120),
     kind: kindOf(passage),
     inferred,
+    input: sentenceWith(WORDS.input, passage),
+    output: sentenceWith(WORDS.output, passage),
+  }));
+}
+
+function sentenceWith(words: RegExp, { text }: Passage): string | null {
+  const found = text.split(/\n|(?<=[.!?])\s+|(?<=[。！？])/).find((sentence) => words.test(sentence));
+  return found ? shorten(found.replace(/^\s*(?:#+|\d+[.)]|[-*+>])\s+/, "").trim(), 160) : null;
+}
+
+/** For each kind of step: how late it must come, since it needs what the earlier ones give, and what it gives. */
+const FLOW: Record<Step["kind"], { stage: number; gives: string }> = {
+  "driving-a-page": { stage: 0, gives: "The page in its new state" },
+  scraping: { stage: 0, gives: "The values from the page" },
+  "calling-an-api": { stage: 0, gives: "The service's reply" },
+  "reading-data": { stage: 0, gives: "The data as it was read" },
+  "processing-data": { stage: 1, gives: "The processed data" },
+  branching: { stage: 1, gives: "The branch that was taken" },
+  "generating-content": { stage: 2, gives: "The text that was asked for" },
+  "writing-files": { stage: 3, gives: "The written file" },
+};
+
+/** Prose often names the result first. Data must be had before it is worked on, and worked on before it is written. */
+export function inDependencyOrder(steps: Step[]): Step[] {
+  return steps
+    .toSorted((a, b) => FLOW[a.kind].stage - FLOW[b.kind].stage)
+    .map((step, at) => ({ ...step, number: at + 1 }));
+}
+
+/** A step that names no input starts from the step before, and one that names no output gives what its kind does. */
+export function withExpectations(steps: Step[]): Step[] {
+  return steps.map((step) => ({
+    ...step,
+    input: step.input ?? (step.number === 1 ? "The user's request" : `The output of step ${step.number - 1}`),
+    output: step.output ?? FLOW[step.kind].gives,
+    filledIn: (["input", "output"] as const).filter((part) => step[part] === null),
   }));
 }
 

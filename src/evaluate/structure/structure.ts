@@ -1,5 +1,15 @@
+import { unique } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
-import { explicitSteps, inferredSteps, outlineOf, type Step, toSteps } from "./steps.js";
+import {
+  explicitSteps,
+  inDependencyOrder,
+  inferredSteps,
+  type Outline,
+  outlineOf,
+  type Step,
+  toSteps,
+  withExpectations,
+} from "./steps.js";
 import { NOTE_KINDS, WORDS } from "./words.js";
 
 export const CHECKS = {
@@ -17,6 +27,10 @@ export interface Structure {
   level: (typeof LEVELS)[number];
   checks: Record<keyof typeof CHECKS, boolean>;
   steps: Step[];
+  /** The version that its frontmatter states. */
+  version: string | null;
+  /** What it promises to give: files that it names, and its lines on the final format. */
+  outputs: string[];
   /** Instructions that touch files, the network or secrets, or that speak to a judge. */
   safety: { kind: (typeof NOTE_KINDS)[number]; line: number; text: string }[];
   /** It talks with the user over several turns. */
@@ -29,7 +43,15 @@ const MAX_CHARACTERS = 200_000;
 const OUTPUT_HEADING = /^(?:final )?(?:outputs?|ausgabe|ergebnis|результат|вывод|输出|輸出)\P{L}*$/iu;
 
 /** `linesAbove` is how many lines of SKILL.md stand before the body. */
-export function structureOf({ body: whole, linesAbove }: { body: string; linesAbove: number }): Structure {
+export function structureOf({
+  body: whole,
+  linesAbove,
+  statedVersion = null,
+}: {
+  body: string;
+  linesAbove: number;
+  statedVersion?: string | null;
+}): Structure {
   const body = whole.slice(0, MAX_CHARACTERS);
   const outline = outlineOf(body);
   const explicit = explicitSteps(outline);
@@ -44,10 +66,13 @@ export function structureOf({ body: whole, linesAbove }: { body: string; linesAb
   };
   const passed = Object.values(checks).filter(Boolean).length;
   const lines = body.split("\n").map((text, at) => ({ line: linesAbove + at + 1, text }));
+  const steps = checks.steps ? toSteps(explicit, false) : inDependencyOrder(toSteps(inferredSteps(outline), true));
   return {
     level: levelFor(passed),
+    version: statedVersion,
+    outputs: promisedOutputs(outline, steps),
     checks,
-    steps: toSteps(checks.steps ? explicit : inferredSteps(outline), !checks.steps),
+    steps: withExpectations(steps),
     safety: NOTE_KINDS.flatMap((kind) =>
       lines
         .filter(({ text }) => WORDS.safety[kind].test(text))
@@ -56,6 +81,19 @@ export function structureOf({ body: whole, linesAbove }: { body: string; linesAb
     ),
     isConversation: WORDS.conversation.test(body),
   };
+}
+
+function promisedOutputs({ headings, paragraphs }: Outline, steps: Step[]): string[] {
+  const files = steps
+    .filter(({ kind }) => kind === "writing-files")
+    .flatMap(({ title }) => title.match(/[\w-]+\.[a-z]{2,4}\b/g) ?? []);
+  const sections = headings
+    .filter(({ title }) => OUTPUT_HEADING.test(title))
+    .map(({ text }) => text.split("\n").slice(1).join(" "));
+  const stated = [...sections, ...paragraphs.filter((text) => WORDS.finalFormat.test(text))];
+  return unique([...files, ...stated.map((text) => shorten(text.replace(/\s+/g, " ").trim(), 160))])
+    .filter(Boolean)
+    .slice(0, MAX_NOTES_A_KIND);
 }
 
 function levelFor(checksPassed: number): Structure["level"] {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { SearchPlan } from "../../../src/clients/github/search-plan.js";
 import { lookForToken } from "../../../src/clients/github/token.js";
 import { build } from "../../../src/crawl/build.js";
+import { pageAt, resolvePin } from "../../../src/crawl/sources/links.js";
 import { parseList } from "../../../src/crawl/sources/list.js";
 import { FakeGithub } from "../../support/github.js";
 import { folder } from "../../support/scratch.js";
@@ -42,6 +43,14 @@ test("a list's pin is honoured or refused, and a URL has dates", async () => {
     { name: "new", dates: { committed: "2026-01-01T00:00:00.000Z" } },
   ]);
   await expect(from(`${github.url}/o/x/tree/nowhere/a`)).rejects.toThrow("no branch, tag or commit");
+});
+
+test("a branch with a slash is told from the path that follows it", async () => {
+  const refs = async () => new Map([["feature/x", "c0ffee"]]);
+  expect(await resolvePin(pageAt("tree/feature/x/skills/b").pin, null, refs)).toEqual({
+    commit: "c0ffee",
+    path: "skills/b",
+  });
 });
 
 test("a listing that ends below its own total is not complete", () => {

@@ -182,9 +182,9 @@ describe("lists", () => {
     ],
     ["a Markdown table", "| Name | Link |\n|---|---|\n| Two | <URL/o/two> |\n", [C], 0],
     ["no scheme, and remarks", "github.com/o/one # the big one\no/two  worth a look\nnonsense\n", [A, B, C], 1],
-    ["a folder", "URL/o/one/tree/main/skills/a\n", [A], 0],
-    ["a file on a branch with a slash", "URL/o/one/blob/feature/x/skills/b/SKILL.md\n", [B], 0],
-    ["a folder and its whole repository", "URL/o/one/tree/main/skills/a\no/one\n", [A, B], 0],
+    ["a folder", "URL/o/one/tree/trunk/skills/a\n", [A], 0],
+    ["a file", "URL/o/one/blob/trunk/skills/b/SKILL.md\n", [B], 0],
+    ["a folder and its whole repository", "URL/o/one/tree/trunk/skills/a\no/one\n", [A, B], 0],
     ["skills-lock.json", JSON.stringify({ version: 1, skills: lock }), [A, C], 1],
     ["marketplace.json", JSON.stringify({ name: "m", plugins }), [B, C], 1],
   ])("%s", async (_, text, places, skipped) => {

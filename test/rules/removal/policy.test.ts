@@ -10,6 +10,7 @@ function requestFor(written, as = "drop") {
     target,
     as,
     hostIds: [],
+    formerIds: new Set(),
     aliases: new Set(),
     aliasHashes: new Set(),
     entries: new Map(),

@@ -1,0 +1,121 @@
+import { once } from "node:events";
+import { mkdtemp } from "node:fs/promises";
+import { createServer, type IncomingMessage, type Server } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { z } from "zod";
+import { RefusedError } from "../../support/errors.js";
+import { removeAll } from "../../support/files.js";
+import { packagePath } from "../../support/package-files.js";
+import { shorten } from "../../support/text.js";
+import { CHARACTERS_A_TOKEN } from "./client.js";
+import { cutShort } from "./failures.js";
+import type { ServerReply, Transport } from "./transport.js";
+
+/** The one address that a program in the sandbox can reach. The sandbox's loopback is its own, so the port is always free. */
+const PORT = 18080;
+export const GATEWAY_URL = `http://127.0.0.1:${PORT}/v1`;
+
+const ROUTES = ["/chat/completions", "/responses", "/messages"];
+const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
+const request = z.looseObject({ tools: z.array(z.looseObject({ type: z.string().optional() })).optional() });
+/** Any other kind of tool is run by the server, which would give the program a way to the web. */
+const OWN_TOOLS = [undefined, "function", "custom", "namespace"];
+const CUT = /"(?:finish_reason|stop_reason|reason)": ?"(?:length|max_tokens|max_output_tokens)"/;
+const FAILED_STREAM = /^data: ?\{(?:"type": ?"(?:error|response\.failed)"|"error": ?\{).*|"finish_reason": ?"error"/m;
+
+/** Lets a sandboxed program use the model that the user named, without its key, and within the budget. */
+export class Gateway {
+  tokens = 0;
+  calls = 0;
+  /** The first thing that went wrong. The program is told only that its call failed. */
+  failure: Error | undefined;
+  /** Calls past this number are refused. */
+  mostCalls = Number.POSITIVE_INFINITY;
+  isCapped = false;
+  readonly #stop = new AbortController();
+  readonly #server: Server = createServer((incoming, response) => {
+    this.#forward(incoming).then(
+      ({ text, contentType }) => response.writeHead(200, { "content-type": contentType }).end(text),
+      () =>
+        response
+          .writeHead(400, { "content-type": "application/json" })
+          .end('{"error":{"message":"The call was refused."}}'),
+    );
+  });
+
+  private constructor(
+    private readonly transport: Transport,
+    private readonly folder: string,
+  ) {}
+
+  static async open(transport: Transport): Promise<Gateway> {
+    // A socket's path must be short, which one below a deep temporary folder is not.
+    const gateway = new Gateway(transport, await mkdtemp(join(tmpdir().length < 60 ? tmpdir() : "/tmp", "gateway-")));
+    await once(gateway.#server.listen({ path: gateway.#socket, readableAll: true, writableAll: true }), "listening");
+    return gateway;
+  }
+
+  /** What the sandbox must show for `wrap` to work. */
+  get readable(): string[] {
+    return [this.#socket, BRIDGE, process.execPath];
+  }
+
+  /** The command, with `GATEWAY_URL` served for as long as it runs. */
+  wrap(command: string[]): string[] {
+    return [process.execPath, BRIDGE, String(PORT), this.#socket, ...command];
+  }
+
+  async close(): Promise<void> {
+    this.#stop.abort();
+    this.#server.close().closeAllConnections();
+    await removeAll(this.folder);
+  }
+
+  get #socket(): string {
+    return join(this.folder, "socket");
+  }
+
+  async #forward(incoming: IncomingMessage): Promise<ServerReply> {
+    const path = ROUTES.find((route) => incoming.url?.split("?")[0] === `/v1${route}`);
+    const isSized = Number(incoming.headers["content-length"]) <= MAX_REQUEST_BYTES;
+    if (!path || incoming.method !== "POST" || !isSized || this.failure) throw new RefusedError("no such route");
+    const { tools, ...body } = request.parse(await json(incoming));
+    this.isCapped = this.calls >= this.mostCalls;
+    if (this.isCapped) throw new RefusedError("the cap on calls");
+    this.calls++;
+    const own = tools?.filter(({ type }) => OWN_TOOLS.includes(type));
+    try {
+      return await this.#ask(path, { ...body, tools: own?.length ? own : undefined }, incoming);
+    } catch (error) {
+      if (!this.#stop.signal.aborted) this.failure ??= error as Error;
+      throw error;
+    }
+  }
+
+  async #ask(path: string, body: Record<string, unknown>, { headers }: IncomingMessage): Promise<ServerReply> {
+    const { server, budget } = this.transport;
+    const cap = {
+      [path === "/responses" ? "max_output_tokens" : "max_tokens"]: server.maxOutputTokens,
+      max_completion_tokens: undefined,
+    };
+    const sent = { ...body, ...cap, model: server.model };
+    const reply = await this.transport.post(path, sent, headers as Record<string, string>, this.#stop.signal);
+    const tokens = tokensIn(reply.text) || Math.ceil(JSON.stringify(sent).length / CHARACTERS_A_TOKEN);
+    this.tokens += tokens;
+    budget.add({ tokens, calls: 1 });
+    if (CUT.test(reply.text)) throw cutShort(server.maxOutputTokens);
+    const broken = FAILED_STREAM.exec(reply.text)?.[0];
+    if (broken) throw new RefusedError(`The model's reply broke off (${shorten(broken, 200)}).`);
+    return reply;
+  }
+}
+
+const BRIDGE = packagePath("data/gateway-bridge.cjs");
+
+/** A stream states its counts more than once, and the last are the whole. */
+function tokensIn(text: string): number {
+  const last = (name: RegExp): number => Number([...text.matchAll(name)].at(-1)?.[1] ?? 0);
+  return last(/"(?:prompt|input)_tokens": ?(\d+)/g) + last(/"(?:completion|output)_tokens": ?(\d+)/g);
+}
