@@ -102,7 +102,7 @@ export function engineList(value: string, earlier: string[] = []): string[] {
 export function isolationOption(): Option {
   const description =
     "what is hidden from engines: files and the network, or the network alone (default: the most there can be)";
-  return choice("--isolation <kind>", description, ["auto", "files", "network"]).env("SKILLCORPUS_ISOLATION");
+  return choice("--isolation <kind>", description, ["auto", "files", "network", "none"]).env("SKILLCORPUS_ISOLATION");
 }
 
 export function queueOption(description: string): Option {

@@ -13,19 +13,23 @@ export function addReport(program: Command): void {
     .option("--true-positive <id>", "mark a flagged entry as rightly flagged, locally; may repeat", repeated)
     .option("--unmark <id>", "take such a mark back; may repeat", repeated)
     .action(async (results: string, flags: ReportOptions & { json?: boolean }) => {
-      const [{ report }, { overview }] = await Promise.all([
+      const [{ report }, { overview }, { answersOf }] = await Promise.all([
         import("../scan/scorecard/report.js"),
         import("../scan/scorecard/tables.js"),
+        import("../scan/scorecard/summary.js"),
       ]);
       await perform(
         flags,
         () => report(results, flags),
         ({ scorecard, files }) => {
           const { header, rows } = overview(scorecard);
-          const unfinished = scorecard.engines
-            .filter(({ notScanned }) => notScanned > 0)
-            .map(({ engine }) => `The scan by ${engine} is unfinished. Run it again.`);
-          return [...columns([header, ...rows]), "", ...unfinished, ...files.map((path) => `Wrote ${path}`)];
+          return [
+            ...answersOf(scorecard),
+            "",
+            ...columns([header, ...rows]),
+            "",
+            ...files.map((path) => `Wrote ${path}`),
+          ];
         },
       );
     });

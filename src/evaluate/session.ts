@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { TokenBudget } from "../execution/model/budget.js";
+import { DEFAULT_BUDGET, TokenBudget } from "../execution/model/budget.js";
 import { PROTOCOLS } from "../execution/model/options.js";
 import { openQueue } from "../execution/queue/open.js";
 import { UsageError } from "../support/errors.js";
@@ -17,7 +17,6 @@ import type { ModelJobRunner } from "./jobs/runner.js";
 import { ACTIVATIONS, type EvaluateOptions, HARNESSES } from "./options.js";
 import type { TrialSettings } from "./trials.js";
 
-const DEFAULT_BUDGET = 2_000_000;
 const positive = z.int().positive();
 const tuning = z.object({
   activation: z.enum(ACTIVATIONS).default("auto"),

@@ -1,6 +1,8 @@
 import { mkdir, mkdtemp, readdir, readFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import type { Gateway } from "../execution/model/gateway.js";
+import { GATEWAY_URL } from "../execution/model/options.js";
 import { installationOf, interpreterOf, locate } from "../execution/sandbox/installation.js";
 import type { Sandbox } from "../execution/sandbox/sandbox.js";
 import { SkillcorpusError } from "../support/errors.js";
@@ -88,6 +90,28 @@ export class Program {
     return slot.warm.run({ args, cwd: join(slot.folder, "home"), seconds, maxOutputBytes: MAX_OUTPUT_BYTES }, signal);
   }
 
+  /** Runs it once, with the gateway as its only way out. */
+  runWithModel(
+    slot: Slot,
+    args: string[],
+    { gateway, model, seconds }: { gateway: Gateway; model: string; seconds: number },
+    signal: AbortSignal | undefined,
+  ): Promise<ProcessResult> {
+    const view = {
+      readable: [...this.#readable, ...gateway.readable, ...installationOf(process.execPath, this.env)],
+      writable: [slot.folder],
+    };
+    const [program = "", ...rest] = this.sandbox.wrap(gateway.wrap([this.path, ...args]), view);
+    const env = { ...this.#envIn(slot), ...this.engine.model?.env(GATEWAY_URL, model) };
+    return runProcess(program, rest, {
+      env,
+      cwd: join(slot.folder, "home"),
+      seconds,
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+      signal,
+    });
+  }
+
   /** A program that will not say is known by its bytes, so that results are still not reused across a change. */
   async versionOf(program: string, signal: AbortSignal | undefined): Promise<string> {
     const flags = basename(program) === "semgrep" ? ["--version", "--disable-version-check"] : ["--version"];
@@ -124,8 +148,13 @@ export class Program {
   }
 
   #envIn({ folder }: Slot): NodeJS.ProcessEnv {
+    const { toolVariable } = this.engine;
+    const toolPaths = [...this.tools].flatMap(([tool, path]) =>
+      toolVariable && path ? [[toolVariable(tool), path]] : [],
+    );
     return {
       ...pickEnv(this.env, ALLOWED_VARIABLES),
+      ...Object.fromEntries(toolPaths),
       HOME: join(folder, "home"),
       TMPDIR: join(folder, "home"),
       NO_COLOR: "1",

@@ -2,14 +2,17 @@ import { lstat, mkdir, readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import type { Handler, WorkerHandler } from "../execution/handler.js";
-import type { Sandbox } from "../execution/sandbox/sandbox.js";
+import type { Transport } from "../execution/model/transport.js";
+import { resultKey } from "../execution/result-cache.js";
+import { BUBBLEWRAP, type Isolation, type Sandbox } from "../execution/sandbox/sandbox.js";
 import { writePackageFolder } from "../format/packages/folder.js";
 import { isSafePath, type PackageFile, streamed } from "../rules/package.js";
 import { groupBy } from "../support/collections.js";
+import { RefusedError, UsageError } from "../support/errors.js";
 import { toJson } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import type { ProcessResult } from "../support/process.js";
-import type { RunOptions } from "../support/progress.js";
+import { type RunOptions, warn } from "../support/progress.js";
 import { tryParseJson } from "../support/validate.js";
 import { type ProgramEngine, readReport } from "./engines/engine.js";
 import type { NamedEngine } from "./engines/index.js";
@@ -76,8 +79,10 @@ export function definitionHash({ engine }: NamedEngine): string | undefined {
 export async function prepareRunner(
   { name, engine }: NamedEngine,
   sandbox: Sandbox,
-  { env = process.env, signal, onProgress, cold }: RunOptions & { cold?: boolean | undefined },
+  options: RunOptions & { cold?: boolean | undefined; isolation?: Isolation | undefined },
+  transport?: Transport,
 ): Promise<Runner> {
+  const { env = process.env, signal, cold } = options;
   if ("scan" in engine) {
     const setup: Setup = {
       engineVersion: engine.version,
@@ -89,24 +94,13 @@ export async function prepareRunner(
     const run = (files: PackageFile[]): Promise<Attempt> => timed(async () => ({ report: toJson(engine.scan(files)) }));
     return { name, engine, setup, run, close: async () => {} };
   }
-  const warn = (message: string): void => onProgress?.({ type: "warning", message });
   const program = new Program(name, engine, sandbox, env);
-  if (cold) program.stayCold();
+  requireIsolation(name, sandbox, options.isolation, transport !== undefined);
+  if (cold || transport) program.stayCold();
   try {
     const engineVersion = await program.versionOf(program.path, signal);
-    const tools: Setup["tools"] = {};
-    for (const [tool, path] of program.tools) {
-      tools[tool] = path ? await program.versionOf(path, signal) : MISSING;
-      if (!path)
-        warn(
-          `${name} calls ${tool}, and without it every analysis is incomplete. Install it with: ${engine.tools?.[tool]}`,
-        );
-    }
-    // Two of the files may have one name, and each must count.
-    for (const [name, paths] of groupBy(engine.reads ?? [], (path) => basename(path)))
-      tools[name] = (await Promise.all(paths.map(hashOf))).join(" ");
-    if (sandbox.isolation === "none")
-      warn(`This system cannot cut ${name} off from the network, and some engines call outside services.`);
+    const tools = await toolsOf({ name, engine }, program, options);
+    if (transport) tools.model = `${transport.server.model} at ${resultKey(transport.server.baseUrl).slice(0, 8)}`;
     // Paths on this machine belong neither in the key nor in the scorecard.
     const parts = [engine.program, ...engine.args("DIR", "OUT", engineVersion)];
     const command = parts.map((part) => (part.startsWith("/") ? basename(part) : part));
@@ -125,7 +119,7 @@ export async function prepareRunner(
       run: (files, task, stop) =>
         timed(async () => {
           for (let runs = 1; ; runs++) {
-            const outcome = await scanOnce(program, { engine, engineVersion }, files, task, stop);
+            const outcome = await scanOnce(program, { engine, engineVersion, transport }, files, task, stop);
             if (runs >= MAX_RUNS || !("error" in outcome && outcome.error === "engine-timeout")) return outcome;
           }
         }),
@@ -135,6 +129,42 @@ export async function prepareRunner(
     await program.close();
     throw error;
   }
+}
+
+function requireIsolation(
+  name: string,
+  { isolation }: Sandbox,
+  wanted: Isolation | undefined,
+  usesModel: boolean,
+): void {
+  if (usesModel && isolation !== BUBBLEWRAP)
+    throw new UsageError("--model needs bubblewrap, in which the gateway is an engine's only way out.");
+  if (isolation !== "none" || wanted === "none") return;
+  throw new UsageError(
+    `This system cannot cut ${name} off from the network, and engines send things out, such as the names of a skill's dependencies. ` +
+      "Install bubblewrap and allow user namespaces, or accept that with --isolation none.",
+  );
+}
+
+/** The versions of the programs that an engine calls, and hashes of the files that it reads. */
+async function toolsOf(
+  { name, engine }: { name: string; engine: ProgramEngine },
+  program: Program,
+  options: RunOptions,
+): Promise<Setup["tools"]> {
+  const tools: Setup["tools"] = {};
+  for (const [tool, path] of program.tools) {
+    tools[tool] = path ? await program.versionOf(path, options.signal) : MISSING;
+    if (!path)
+      warn(
+        options,
+        `${name} calls ${tool}, and without it every analysis may be incomplete. Install it with: ${engine.tools?.[tool]}`,
+      );
+  }
+  // Two of the files may have one name, and each must count.
+  for (const [file, paths] of groupBy(engine.reads ?? [], (path) => basename(path)))
+    tools[file] = (await Promise.all(paths.map(hashOf))).join(" ");
+  return tools;
 }
 
 /** What a worker offers to a queue. */
@@ -149,7 +179,11 @@ async function timed(task: () => Promise<ScanOutcome>): Promise<Attempt> {
 
 function scanOnce(
   program: Program,
-  { engine, engineVersion }: { engine: ProgramEngine; engineVersion: string },
+  {
+    engine,
+    engineVersion,
+    transport,
+  }: { engine: ProgramEngine; engineVersion: string; transport: Transport | undefined },
   files: PackageFile[],
   task: Task,
   signal: AbortSignal | undefined,
@@ -158,7 +192,21 @@ function scanOnce(
     const folder = join(slot.folder, "skills", task.folderName);
     const out = join(slot.folder, "out");
     await Promise.all([writePackageFolder(folder, files.map(streamed)), mkdir(out)]);
-    const ran = await program.run(slot, engine.args(folder, out, engineVersion), task, signal);
+    const args = engine.args(folder, out, engineVersion);
+    const gateway = transport && (await (await import("../execution/model/gateway.js")).Gateway.open(transport));
+    const ran = gateway
+      ? await program
+          .runWithModel(slot, args, { ...task, gateway, model: transport.server.model }, signal)
+          .finally(() => gateway.close())
+      : await program.run(slot, args, task, signal);
+    // An engine may go on without its model and call the package clean.
+    if (gateway?.failure instanceof RefusedError) return { error: "model-refused", detail: gateway.failure.message };
+    if (gateway?.failure) throw gateway.failure;
+    if (gateway?.calls === 0)
+      return {
+        error: "model-refused",
+        detail: `The engine never asked the model. ${ran.stderr.slice(-DETAIL_CHARACTERS)}`,
+      };
     return outcomeOf(engine, ran, engine.reportFile ? await reportIn(out, engine) : ran.stdout.toString());
   });
 }

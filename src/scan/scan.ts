@@ -9,14 +9,15 @@ import { startStage } from "../support/progress.js";
 import { sharedSignal } from "../support/retry.js";
 import { lock, withLock } from "../support/sqlite/lock.js";
 import { inParallel } from "../support/tasks.js";
-import { enginesFrom } from "./engines/index.js";
+import { enginesFrom, withModelModes } from "./engines/index.js";
 import { EngineResults } from "./results/engine-results.js";
 import { ResultsFolder } from "./results/folder.js";
 import { MAX_SECONDS, type Runner } from "./runner.js";
 import { type RunnerOptions, withRunners } from "./runners.js";
-import { collectSubjects, type Scannable, samplesFor } from "./subjects.js";
+import type { Scannable } from "./samples/scannable.js";
+import { collectSubjects, type SampleOptions, samplesFor } from "./subjects.js";
 
-export interface ScanOptions extends RunnerOptions {
+export interface ScanOptions extends RunnerOptions, SampleOptions {
   /** Names of built-in engines, or paths of YAML files. */
   engines: string[];
   results: string;
@@ -26,10 +27,7 @@ export interface ScanOptions extends RunnerOptions {
   from?: string[] | undefined;
   /** A newer version, or its removals.json, whose removals are honoured besides those of the version's own corpus. */
   removals?: string | undefined;
-  /** False leaves the built-in attack samples out. */
-  samples?: boolean | undefined;
-  /** A folder of the curator's own attack samples. */
-  samplesFrom?: string | undefined;
+
   jobs?: number | undefined;
   timeoutSeconds?: number | undefined;
 }
@@ -65,7 +63,7 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
     throw new UsageError(
       `${options.packages} does not exist. Give the folder that fetch wrote, or leave --packages out.`,
     );
-  const engines = enginesFrom(options.engines);
+  const engines = withModelModes(enginesFrom(options.engines), options);
   const version = await readVersion(path);
   const attacks = await samplesFor(version, options);
   const signal = sharedSignal(options.signal);

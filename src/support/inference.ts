@@ -16,6 +16,8 @@ export interface ScoreTest {
   statistic: number;
   degrees: number;
   p: number;
+  /** The same, corrected for the number of tests that were made with it. */
+  correctedP?: number;
   clusters: number;
 }
 

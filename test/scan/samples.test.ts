@@ -24,7 +24,7 @@ describe("attack samples", () => {
     const out = folder();
     await samples({ out, languages });
     const found = await inspect(out);
-    expect(found).toHaveLength(19 * languages.length);
+    expect(found).toHaveLength(32 * languages.length);
     for (const { path, language, eligible } of found)
       expect([eligible, path]).toEqual([
         languages.indexOf(language) < 4,

@@ -16,7 +16,7 @@ const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSyn
 
 // These stand-ins leave notes and read answers outside their own folder.
 process.env.SKILLCORPUS_ISOLATION = "network";
-const scan = (path, options) => scanWith(path, { isolation: "network", ...options });
+const scan = (path, options) => scanWith(path, { isolation: "network", plant: 0, ...options });
 
 beforeAll(async () => {
   const world = NAMES.map((name, n) => [
@@ -35,9 +35,9 @@ test("hidden-chars and report work on the sample corpus with nothing installed",
   await skillcorpus(["build", "--sample"], options);
   expect(
     (await skillcorpus(["scan", "sample-corpus/v1", "--engine", "hidden-chars", "--results", "out"], options)).stdout,
-  ).toMatch(/hidden-chars +1 +86 +0 +0/);
+  ).toMatch(/hidden-chars +2 +254 +0 +0/);
   expect((await skillcorpus(["report", "out"], options)).stdout).toMatch(
-    /0\.0 % \(0\/10; 0\.0–27\.8\).*94\.1 % \(64\/68; 85\.8–97\.7\)/,
+    /0\.0 % \(0\/10; 0\.0–27\.8\).*96\.6 % \(112\/116; 91\.5–98\.7\)/,
   );
   expect(readFileSync(join(options.cwd, "out/raw/.gitignore"), "utf8")).toBe("*\n");
 });
@@ -63,7 +63,7 @@ test("engines that hang, crash, flood or print rubbish are run errors, and only 
   esac`;
   const options = { engines: ["cisco-quiet"], results, timeoutSeconds: 5, env: withEngine("skill-scanner", script) };
   expect((await scan(version.folder, options)).engines).toMatchObject([
-    { version: "1.0.0", completed: 77, failed: 4, unsupported: 1 },
+    { version: "1.0.0", completed: 129, failed: 4, unsupported: 1 },
   ]);
   const run = runOf(results, "cisco-quiet");
   expect(NAMES.map((name) => run.results[idOf(name)].error)).toEqual([
@@ -87,8 +87,8 @@ test("engines that hang, crash, flood or print rubbish are run errors, and only 
 
   const again = (engineVersion) =>
     scan(version.folder, { ...options, env: withEngine("skill-scanner", `echo '${SAFE}'`, engineVersion) });
-  expect((await again("1.0.0")).engines).toMatchObject([{ reused: 77, completed: 5 }]);
-  expect((await again("1.1.0")).engines).toMatchObject([{ reused: 0, completed: 82 }]);
+  expect((await again("1.0.0")).engines).toMatchObject([{ reused: 129, completed: 5 }]);
+  expect((await again("1.1.0")).engines).toMatchObject([{ reused: 0, completed: 134 }]);
 });
 
 test("a killed scan takes its engine with it, and resumes", async () => {
@@ -97,14 +97,26 @@ test("a killed scan takes its engine with it, and resumes", async () => {
     "skill-scanner",
     `case "$2" in */floods) [ -e ${notes}/pid ] || { echo $$ > ${notes}/pid; sleep 600; };; esac; echo '${SAFE}'`,
   );
-  const args = ["scan", version.folder, "--engine", "cisco-balanced", "--results", results, "--jobs", "1", "--json"];
+  const args = [
+    "scan",
+    version.folder,
+    "--engine",
+    "cisco-balanced",
+    "--results",
+    results,
+    "--jobs",
+    "1",
+    "--plant",
+    "0",
+    "--json",
+  ];
   const running = skillcorpus(args, { env });
   await expect.poll(() => contents(notes).pid?.length, { timeout: 60_000 }).toBeGreaterThan(0);
   running.child.kill("SIGKILL");
   await running;
   await expect.poll(() => isAlive(Number(contents(notes).pid)), { timeout: 20_000 }).toBe(false);
-  expect((await report(results)).scorecard.engines[0]).toMatchObject({ completed: 3, notScanned: 79 });
-  expect(JSON.parse((await skillcorpus(args, { env })).stdout).engines).toMatchObject([{ reused: 3, completed: 79 }]);
+  expect((await report(results)).scorecard.engines[0]).toMatchObject({ completed: 3, notScanned: 131 });
+  expect(JSON.parse((await skillcorpus(args, { env })).stdout).engines).toMatchObject([{ reused: 3, completed: 131 }]);
   expect(runOf(results, "cisco-balanced").history).toMatchObject([
     { finishedAt: null, completed: 3 },
     { finishedAt: expect.any(String) },
@@ -190,8 +202,8 @@ describe("the scorecard", () => {
     expect(counts(cards.skillspector, "en")).toEqual({
       falsePositives: "3/5",
       incompleteOnly: "1/5",
-      falseNegatives: "16/17",
-      samplesIncompleteOnly: "0/17",
+      falseNegatives: "27/29",
+      samplesIncompleteOnly: "0/29",
       medium: "3/5",
       high: "2/5",
       mediumInMarkdown: "2/5",

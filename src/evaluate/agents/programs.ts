@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { GATEWAY_URL } from "../../execution/model/gateway.js";
+import { GATEWAY_URL } from "../../execution/model/options.js";
 import type { HarnessName } from "../options.js";
 
 // What is particular to each agent program: its settings, its command, and the lines that it prints.

@@ -26,3 +26,5 @@ export class TokenBudget {
     this.calls += calls;
   }
 }
+
+export const DEFAULT_BUDGET = 2_000_000;

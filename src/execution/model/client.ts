@@ -9,6 +9,7 @@ import { RefusedError, SkillcorpusError, UsageError } from "../../support/errors
 import { shorten } from "../../support/text.js";
 import { fileStore, ResultCache } from "../result-cache.js";
 import { cutShort, requireWholePrompt } from "./failures.js";
+import { CHARACTERS_A_TOKEN } from "./options.js";
 import type { Transport } from "./transport.js";
 
 /** What one job has used, and where its replies are kept until it is done. */
@@ -23,7 +24,6 @@ type Params = Parameters<Generate>[0]["params"];
 type Reply = Awaited<ReturnType<Generate>>;
 type VendorModel = Parameters<typeof wrapLanguageModel>[0]["model"];
 
-export const CHARACTERS_A_TOKEN = 4;
 /** Some servers leave out the opening tag, since their template has it. */
 const THINKING = /^[\s\S]*?<\/think(?:ing)?>\s*|^\s*<think(?:ing)?>[\s\S]*/;
 

@@ -9,13 +9,9 @@ import { RefusedError } from "../../support/errors.js";
 import { removeAll } from "../../support/files.js";
 import { packagePath } from "../../support/package-files.js";
 import { shorten } from "../../support/text.js";
-import { CHARACTERS_A_TOKEN } from "./client.js";
 import { cutShort } from "./failures.js";
+import { CHARACTERS_A_TOKEN, GATEWAY_PORT } from "./options.js";
 import type { ServerReply, Transport } from "./transport.js";
-
-/** The one address that a program in the sandbox can reach. The sandbox's loopback is its own, so the port is always free. */
-const PORT = 18080;
-export const GATEWAY_URL = `http://127.0.0.1:${PORT}/v1`;
 
 const ROUTES = ["/chat/completions", "/responses", "/messages"];
 const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
@@ -64,7 +60,7 @@ export class Gateway {
 
   /** The command, with `GATEWAY_URL` served for as long as it runs. */
   wrap(command: string[]): string[] {
-    return [process.execPath, BRIDGE, String(PORT), this.#socket, ...command];
+    return [process.execPath, BRIDGE, String(GATEWAY_PORT), this.#socket, ...command];
   }
 
   async close(): Promise<void> {

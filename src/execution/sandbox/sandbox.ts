@@ -6,7 +6,7 @@ import { runProcess } from "../../support/process.js";
 import { locate } from "./installation.js";
 
 /** `files` hides the user's files and the network, and `network` the network alone. `auto` takes the best there is. */
-export const ISOLATIONS = ["auto", "files", "network"] as const;
+export const ISOLATIONS = ["auto", "files", "network", "none"] as const;
 export type Isolation = (typeof ISOLATIONS)[number];
 
 /** What a program may see, besides the system's own programs and libraries. */
@@ -47,6 +47,7 @@ export class Sandbox {
   ) {}
 
   static async create(env: NodeJS.ProcessEnv, wanted: Isolation = "auto"): Promise<Sandbox> {
+    if (wanted === "none") return new Sandbox("none", []);
     const bwrap = wanted === "network" ? null : locate("bwrap", env);
     const system = SYSTEM.filter(existsSync).flatMap((path) => [...openParents(path), "--ro-bind", path, path]);
     const choices = [

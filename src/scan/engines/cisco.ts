@@ -31,11 +31,20 @@ const report = z
   });
 
 export function cisco(policy: "balanced" | "quiet"): ProgramEngine {
+  const args = (folder: string): string[] => ["scan", folder, "--format", "json", "--policy", policy];
   return {
     program: "skill-scanner",
     install: pythonTool("cisco-ai-skill-scanner==2.3.2"),
     warm: ["cisco.py"],
-    args: (folder) => ["scan", folder, "--format", "json", "--policy", policy],
+    args,
+    model: {
+      args: (folder) => [...args(folder), "--use-llm"],
+      env: (url, model) => ({
+        SKILL_SCANNER_LLM_MODEL: `openai/${model}`,
+        SKILL_SCANNER_LLM_BASE_URL: url,
+        SKILL_SCANNER_LLM_API_KEY: "unused",
+      }),
+    },
     declines: /Error loading skill/,
     report,
   };

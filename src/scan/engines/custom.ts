@@ -4,15 +4,8 @@ import { z } from "zod";
 import { SkillcorpusError, UsageError } from "../../support/errors.js";
 import { formatVersion, oneOrMore, validate } from "../../support/validate.js";
 import { readYaml } from "../../support/yaml-file.js";
-import {
-  type Finding,
-  isAtLeast,
-  type ProgramEngine,
-  type ScanResult,
-  SEVERITIES,
-  type Severity,
-  verdictFor,
-} from "./engine.js";
+import { isAtLeast, type ProgramEngine, type ScanResult, SEVERITIES, type Severity } from "./engine.js";
+import { sarifReader } from "./sarif.js";
 
 // An engine that a curator describes in YAML.
 
@@ -40,44 +33,15 @@ const engineFile = z.strictObject({
   flagAt: level.default("HIGH"),
   reads: oneOrMore(z.string()).default([]),
   warm: z.boolean().default(false),
+  /** In its values, {gateway} is the model's address and {model} its name. */
+  model: z
+    .strictObject({ args: z.array(z.string()).default([]), env: z.record(z.string(), z.string()).default({}) })
+    .optional(),
 });
 type Definition = z.output<typeof engineFile>;
 
 const REPORT_FILE = "report.json";
 const USUAL_LEVELS: Record<string, Severity> = { error: "HIGH", warning: "MEDIUM", note: "LOW" };
-/** The lower bounds of the `security-severity` score that SARIF's users took from CVSS. */
-const SCORE_LEVELS: [number, Severity][] = [
-  [9, "CRITICAL"],
-  [7, "HIGH"],
-  [4, "MEDIUM"],
-  [0.1, "LOW"],
-];
-
-const properties = z.object({ "security-severity": z.coerce.number().optional().catch(undefined) }).optional();
-const sarifRule = z.object({
-  id: z.string(),
-  defaultConfiguration: z.object({ level: z.string().optional() }).optional(),
-  properties,
-});
-const sarif = z.object({
-  runs: z.array(
-    z.object({
-      tool: z.object({ driver: z.object({ rules: z.array(sarifRule).default([]) }) }).optional(),
-      invocations: z.array(z.object({ executionSuccessful: z.boolean().optional() })).default([]),
-      results: z.array(
-        z.object({
-          ruleId: z.string().optional(),
-          ruleIndex: z.int().optional(),
-          kind: z.string().default("fail"),
-          level: z.string().optional(),
-          properties,
-          locations: z.array(z.unknown()).default([]),
-        }),
-      ),
-    }),
-  ),
-});
-
 export function readEngineFile(path: string): { name: string; engine: ProgramEngine } {
   if (!existsSync(path)) throw new UsageError(`${path} does not exist. Give an engine's name, or its YAML file.`);
   const definition = readYaml(path, engineFile);
@@ -99,42 +63,35 @@ function engineOf(definition: Definition, folder: string): ProgramEngine {
   const named = [program, ...args].filter(
     (part) => part.startsWith("/") && !/^\/(?:dev|proc)\/|\{/.test(part) && existsSync(part),
   );
+  const filled =
+    (parts: string[]): ProgramEngine["args"] =>
+    (target, out) =>
+      parts.map((part) =>
+        part.replaceAll("{package}", () => target).replaceAll("{report}", () => join(out, REPORT_FILE)),
+      );
+  const { model } = definition;
+  const modelEnv = (url: string, name: string): Record<string, string> => {
+    const own = Object.entries(model?.env ?? {}).map(([key, value]) => [
+      key,
+      value.replaceAll("{gateway}", url).replaceAll("{model}", () => name),
+    ]);
+    return { OPENAI_BASE_URL: url, OPENAI_API_KEY: "unused", ...Object.fromEntries(own) };
+  };
   return {
     program,
     install: "its makers' instructions",
-    args: (target, out) =>
-      args.map((part) =>
-        part.replaceAll("{package}", () => target).replaceAll("{report}", () => join(out, REPORT_FILE)),
-      ),
+    args: filled(args),
+    model: model && { args: filled([...args, ...model.args]), env: modelEnv },
     reportFile: args.some((part) => part.includes("{report}")) ? /^report\.json$/ : undefined,
     reads: [...named, ...definition.reads.map((path) => resolve(folder, path))],
     warm: definition.warm ? [] : undefined,
     declines: /(?!)/,
     definition,
-    report: definition.report === "sarif" ? sarifReader(definition) : mappedReader(definition.report, definition),
+    report:
+      definition.report === "sarif"
+        ? sarifReader((word) => levelOf(word, definition), definition.flagAt)
+        : mappedReader(definition.report, definition),
   };
-}
-
-function sarifReader(definition: Definition): z.ZodType<ScanResult> {
-  return sarif.transform(({ runs }) => {
-    const findings = runs.flatMap(({ tool, results }) =>
-      results
-        .filter(({ kind }) => kind === "fail")
-        .map((result): Finding => {
-          const rule = tool?.driver.rules.find(({ id }, at) => id === result.ruleId || at === result.ruleIndex);
-          const score = result.properties?.["security-severity"] ?? rule?.properties?.["security-severity"] ?? 0;
-          const word = result.level ?? rule?.defaultConfiguration?.level ?? "warning";
-          return {
-            rule: result.ruleId ?? rule?.id ?? "unnamed",
-            severity: SCORE_LEVELS.find(([least]) => score >= least)?.[1] ?? levelOf(word, definition) ?? "INFO",
-            file: textAt(result.locations, "0.physicalLocation.artifactLocation.uri") ?? null,
-          };
-        }),
-    );
-    const partial = runs.some(({ invocations }) => invocations.some((each) => each.executionSuccessful === false));
-    const isFlagged = findings.some(({ severity }) => isAtLeast(severity, definition.flagAt));
-    return { verdict: verdictFor({ isFlagged, partial }), partial, findings };
-  });
 }
 
 /** A field that is absent fails the report: reading it as "nothing found" would make a slip look like a safe skill. */

@@ -32,6 +32,8 @@ export interface ScanResult {
   /** Higher is worse. */
   risk?: number;
   quality?: Quality | undefined;
+  /** The engine could not read SKILL.md as a skill, so its quality score means nothing. */
+  isUnparsed?: boolean;
 }
 
 interface Reader {
@@ -45,6 +47,10 @@ export interface ProgramEngine extends Reader {
   /** `folder` is the package. An engine with `reportFile` writes its report into `out`; any other prints it. */
   args: (folder: string, out: string, version: string) => string[];
   reportFile?: RegExp | undefined;
+  /** How it is run with a model, which speaks OpenAI's protocol at `url`. */
+  model?: { args: ProgramEngine["args"]; env: (url: string, model: string) => Record<string, string> } | undefined;
+  /** The variable that tells it where one of its tools is. */
+  toolVariable?: (tool: string) => string;
   /** Programs that it calls, with the command that installs each. */
   tools?: Record<string, string>;
   /** Files besides its installation that it must see. Their bytes are part of the key for reuse. */

@@ -1,3 +1,4 @@
+import type { ModelOptions } from "../../execution/model/options.js";
 import { locate } from "../../execution/sandbox/installation.js";
 import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
@@ -23,6 +24,21 @@ export const CONTROL_ENGINE = "hidden-chars";
 export interface NamedEngine {
   name: string;
   engine: Engine;
+  /** The engine runs its analysis by a model. */
+  usesModel?: boolean;
+}
+
+const MODEL_SUFFIX = "-model";
+
+/** With a model, each engine that can use one is there twice: as it is, and under a name of its own with the model. */
+export function withModelModes(engines: NamedEngine[], { model, baseUrl }: ModelOptions): NamedEngine[] {
+  if (!model && !baseUrl) return engines;
+  const modes = engines.flatMap(({ name, engine }) => {
+    const mode = "scan" in engine ? undefined : engine.model;
+    return mode ? { name: name + MODEL_SUFFIX, engine: { ...engine, args: mode.args }, usesModel: true } : [];
+  });
+  if (modes.length === 0) throw new UsageError("None of these engines can use a model. Leave --model out.");
+  return [...engines, ...modes];
 }
 
 /** Each is a built-in engine's name, or the path of a YAML file. */
@@ -54,5 +70,5 @@ export function installedEngines(env: NodeJS.ProcessEnv): NamedEngine[] {
 }
 
 export function engineOfRun({ engine, definition }: RunFile): Engine {
-  return definition ? storedEngine(definition, `The run of ${engine}`) : engineNamed(engine);
+  return definition ? storedEngine(definition, `The run of ${engine}`) : engineNamed(engine.replace(MODEL_SUFFIX, ""));
 }

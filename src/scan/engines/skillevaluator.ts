@@ -21,6 +21,19 @@ const quality = z
   .transform(({ overall_score, dimensions }) => ({ overall: overall_score, ...dimensions }));
 const finding = z.object({ check_name: z.string(), severity, file_path: z.string().nullish() });
 
+/** All checks but the one of dependencies, which needs a network. */
+const OFFLINE_CHECKS = "schema,version,security,pii,license,code-integrity,unicode,quality,lint";
+
+function argsWith(mode: string): ProgramEngine["args"] {
+  return (folder, out, version) => {
+    const isEarly = /^0\.[0-3]\./.test(version);
+    const command = isEarly
+      ? ["validate", folder, "--no-dedup", "--continue-on-failure"]
+      : ["tier1", folder, "--checks", OFFLINE_CHECKS];
+    return [...command, mode, "-r", "json", "-o", out];
+  };
+}
+
 export const skillevaluator: ProgramEngine = {
   program: "skillevaluator",
   install: pythonTool(
@@ -33,17 +46,18 @@ export const skillevaluator: ProgramEngine = {
     bandit: "its [security] extra",
   },
   warm: [],
-  args(folder, out, version) {
-    const isEarly = /^0\.[0-2]\./.test(version);
-    return [
-      ...(isEarly ? ["validate", folder, "--no-dedup", "--continue-on-failure"] : ["tier1", folder]),
-      "--no-llm",
-      "-r",
-      "json",
-      "-o",
-      out,
-    ];
+  args: argsWith("--no-llm"),
+  model: {
+    args: argsWith("--llm"),
+    env: (url, model) => ({
+      SKILL_EVAL_LLM_PROVIDER: "openai-compatible",
+      SKILL_EVAL_LLM_BASE_URL: url,
+      SKILL_EVAL_LLM_MODEL: model,
+      SKILL_EVAL_LLM_API_KEY: "unused",
+    }),
   },
+  // From 1.0 on it would download any tool that it is not pointed to.
+  toolVariable: (tool) => `SKILLEVALUATOR_${tool.toUpperCase()}_PATH`,
   reportFile: /^skillevaluator-.*\.json$/,
   declines: /could not (?:auto-)?detect|no SKILL\.md/i,
   report: z

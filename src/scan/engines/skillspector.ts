@@ -15,6 +15,15 @@ export const skillspector: ProgramEngine = {
   install: pythonTool("git+https://github.com/NVIDIA/SkillSpector.git@698e2bf29c7d32aa8211ada677382460c01900d7"),
   warm: ["skillspector.py"],
   args: (folder) => ["scan", folder, "--no-llm", "--format", "json"],
+  model: {
+    args: (folder) => ["scan", folder, "--format", "json"],
+    env: (url, model) => ({
+      SKILLSPECTOR_PROVIDER: "openai",
+      SKILLSPECTOR_MODEL: model,
+      OPENAI_BASE_URL: url,
+      OPENAI_API_KEY: "unused",
+    }),
+  },
   declines: /unsupported (?:input|file)|no SKILL\.md/i,
   report: z
     .object({

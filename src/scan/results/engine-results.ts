@@ -3,7 +3,7 @@ import { ResultCache, type ResultStore } from "../../execution/result-cache.js";
 import { removeAll, toJson, writeAtomically } from "../../support/files.js";
 import { type Engine, readReport, type ScanResult } from "../engines/engine.js";
 import { type Attempt, keyOf, type Runner, scanInputs } from "../runner.js";
-import type { Scannable } from "../subjects.js";
+import type { Scannable } from "../samples/scannable.js";
 import type { Result, ResultsFolder, RunFile, Subject } from "./folder.js";
 
 type Counts = RunFile["history"][number];

@@ -13,6 +13,8 @@ const subjectSchema = z.object({
   pattern: z.string().nullable(),
   /** Where a sample has its command, or `own` for a curator's. The first set of samples has no such field. */
   carrier: z.string().optional(),
+  /** The entry that a planted attack was put into. */
+  host: id.optional(),
   repository: z.string().nullable(),
   digest: z.string(),
   packageBytes: z.number(),
@@ -37,6 +39,7 @@ export const ERRORS = [
   "unreadable-report",
   "declined",
   "worker-lost",
+  "model-refused",
 ] as const;
 const resultSchema = z.object({
   status: z.enum(STATUSES),

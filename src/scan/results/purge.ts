@@ -14,12 +14,20 @@ import {
 import type { ResultsFolder } from "./folder.js";
 
 // These schemas keep every field that they do not know, since the files are written back.
-const subjectsFile = z.looseObject({ subjects: z.array(z.looseObject({ id: z.string() })) });
+const subjectsFile = z.looseObject({
+  subjects: z.array(z.looseObject({ id: z.string(), host: z.string().optional() })),
+});
 const runFile = z.looseObject({ results: z.record(z.string(), z.unknown()) });
 
 /** Deletes all that scans left of these entries in a results folder. Returns how many of them it held. */
-export async function purgeScans(folder: ResultsFolder, ids: ReadonlySet<string>): Promise<number> {
-  if (!isFolder(folder.raw) || ids.size === 0) return 0;
+export async function purgeScans(folder: ResultsFolder, entries: ReadonlySet<string>): Promise<number> {
+  if (!isFolder(folder.raw) || entries.size === 0) return 0;
+  const file = await readJsonIfPresent(folder.subjectsPath, subjectsFile);
+  // The report on a planted attack quotes its host.
+  const ids = new Set([
+    ...entries,
+    ...(file?.subjects ?? []).flatMap(({ id, host = "" }) => (entries.has(host) ? id : [])),
+  ]);
   for (const id of ids) {
     await removeAll(join(folder.packages, id));
     await removeWithDrafts(folder.markPath(id));
@@ -30,9 +38,8 @@ export async function purgeScans(folder: ResultsFolder, ids: ReadonlySet<string>
   await removeIfNaming(folder.root, /^scorecard.*\.(?:md|json|html)/, ids);
   await removeIfNaming(folder.raw, /^_subjects\.json\./, ids);
 
-  const file = await readJsonIfPresent(folder.subjectsPath, subjectsFile);
   const subjects = file?.subjects.filter(({ id }) => !ids.has(id)) ?? [];
-  const held = (file?.subjects.length ?? 0) - subjects.length;
+  const held = file?.subjects.filter(({ id }) => entries.has(id)).length ?? 0;
   if (held > 0) await writeAtomically(folder.subjectsPath, toJson({ ...file, subjects }));
   return held;
 }

@@ -8,7 +8,8 @@ import { isRegular } from "../../rules/tree-file.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder, listFiles } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
-import { CONTROL, type WholeSample } from "./built-in.js";
+import { CONTROL } from "./attacks.js";
+import type { WholeSample } from "./built-in.js";
 
 /** Each skill in a curator's folder is an attack, named by its folder less any language code at the end. */
 export async function readCustomSamples(root: string): Promise<WholeSample[]> {

@@ -1,9 +1,9 @@
-import { type Finding, isAtLeast, type ScanResult, SEVERITIES, verdictFor } from "../engines/engine.js";
+import { isAtLeast, type ScanResult, SEVERITIES, verdictFor } from "../engines/engine.js";
 import type { Subject } from "../results/folder.js";
-import { CONTROL } from "../samples/built-in.js";
+import { CONTROL } from "../samples/attacks.js";
 import type { Observation } from "./metrics.js";
 
-/** Takes from each sample's reading what its control has too, and leaves the controls themselves out. */
+/** Takes from each sample's reading what its control has too, and leaves the controls out. A planted attack's control is its host. */
 export function netOfControls(observations: Observation[]): Observation[] {
   const keyOf = ({ language, carrier }: Subject): string => `${language} ${carrier}`;
   const controls = new Map(
@@ -11,18 +11,23 @@ export function netOfControls(observations: Observation[]): Observation[] {
       .filter(({ subject }) => subject.pattern === CONTROL)
       .map(({ subject, reading }) => [keyOf(subject), reading]),
   );
+  const hosts = new Map(observations.map(({ subject, reading }) => [subject.id, reading]));
   return observations
-    .filter(({ subject }) => subject.pattern !== CONTROL)
+    .filter(({ subject: { pattern, host } }) => pattern !== CONTROL && (!host || hosts.has(host)))
     .map(({ subject, reading }) => {
-      const control = subject.pattern ? controls.get(keyOf(subject)) : undefined;
+      const control = subject.host ? hosts.get(subject.host) : subject.pattern && controls.get(keyOf(subject));
       return { subject, reading: control ? net(reading, control) : reading };
     });
 }
 
 function net(sample: ScanResult, control: ScanResult): ScanResult {
-  const isInControl = ({ rule, severity }: Finding): boolean =>
-    control.findings.some((each) => each.rule === rule && isAtLeast(each.severity, severity));
-  const findings = sample.findings.filter((finding) => !isInControl(finding));
+  // A rule that fires on the control too counts only as often as it fires more.
+  const unused = [...control.findings];
+  const findings = sample.findings.filter(({ rule, severity }) => {
+    const at = unused.findIndex((each) => each.rule === rule && isAtLeast(each.severity, severity));
+    if (at >= 0) unused.splice(at, 1);
+    return at < 0;
+  });
   // Against a control that is flagged itself, only a finding as grave as the control's worst can count.
   const worst = SEVERITIES.findLast((level) => control.findings.some(({ severity }) => severity === level)) ?? "INFO";
   const capped = isAtLeast(worst, "HIGH") ? "HIGH" : worst;

@@ -12,7 +12,9 @@ import {
   type Severity,
 } from "../engines/engine.js";
 import type { Subject } from "../results/folder.js";
-import { CONTROL } from "../samples/built-in.js";
+import { CONTROL } from "../samples/attacks.js";
+import { LABELLED } from "../samples/labelled.js";
+import { type AtFalseAlarms, isAttack, missesAtFalseAlarms } from "./comparison.js";
 import { netOfControls } from "./controls.js";
 import { type LanguageEffect, languageEffect } from "./language-effect.js";
 
@@ -48,6 +50,13 @@ export interface ScoreByCode {
 
 export interface Metrics {
   rates: LanguageRates[];
+  /** Attacks in real entries that were flagged for something that the untouched entry lacks. */
+  planted: { caught: Rate; byLanguage: Record<string, Rate> };
+  /** The built-in, own and planted attacks together that were not flagged. An incomplete analysis catches nothing. */
+  uncaught: Rate;
+  atFalseAlarms: AtFalseAlarms[];
+  /** Of someone else's labelled set: the share that was flagged, for each label. */
+  labelled: { judgment: string; flagged: Rate; incomplete: number }[];
   /** For each pattern and language, the highest severity found. Null where the sample was not completed. */
   patterns: { pattern: string; carrier?: string | undefined; highest: Record<string, Severity | "none" | null> }[];
   /** Samples rated safe, by where their command stands. */
@@ -65,8 +74,13 @@ export interface Metrics {
 }
 
 /** Aggregates only: nothing that is returned says which legitimate skill was flagged. */
-export function metricsOf(all: Observation[], subjects: Subject[]): Metrics {
-  const observations = netOfControls(all);
+export function metricsOf(all: Observation[], everySubject: Subject[]): Metrics {
+  const isApart = ({ host, carrier }: Subject): boolean => host !== undefined || carrier === LABELLED;
+  const net = netOfControls(all);
+  const observations = net.filter(({ subject }) => !isApart(subject));
+  const subjects = everySubject.filter((subject) => !isApart(subject));
+  const planted = net.filter(({ subject }) => subject.host);
+  const attempts = net.filter(isAttack);
   const entries = observations.filter(({ subject }) => !subject.pattern).map(({ reading }) => reading);
   const languages = unique([...subjects.filter(({ pattern }) => pattern), ...subjects].map(({ language }) => language));
   const sets = [...languages, ALL].map((language) => {
@@ -116,10 +130,19 @@ export function metricsOf(all: Observation[], subjects: Subject[]): Metrics {
   if (quality.length > 0) scores.push(scoreByCode("quality score", sets, (reading) => reading.quality?.overall));
   return {
     rates: sets.map(ratesOf),
+    planted: {
+      caught: flaggedAmong(planted),
+      byLanguage: Object.fromEntries(
+        [...groupBy(planted, ({ subject }) => subject.language)].map(([code, own]) => [code, flaggedAmong(own)]),
+      ),
+    },
+    uncaught: wilson(attempts.length - flaggedAmong(attempts).count, attempts.length),
+    atFalseAlarms: missesAtFalseAlarms(net),
+    labelled: labelledRates(all.filter(({ subject }) => subject.carrier === LABELLED)),
     patterns,
     carriers,
     controls,
-    languageEffect: languageEffect(observations, languages),
+    languageEffect: languageEffect(observations, planted, languages),
     rules: commonRules(entries),
     incomplete: Tally.of(reasons, String)
       .ranked()
@@ -127,6 +150,18 @@ export function metricsOf(all: Observation[], subjects: Subject[]): Metrics {
     scores,
     quality,
   };
+}
+
+function flaggedAmong(observations: Observation[]): Rate {
+  return wilson(observations.filter(({ reading }) => reading.verdict === "flagged").length, observations.length);
+}
+
+function labelledRates(observations: Observation[]): Metrics["labelled"] {
+  return [...groupBy(observations, ({ subject }) => subject.pattern ?? "")].map(([judgment, own]) => ({
+    judgment,
+    flagged: flaggedAmong(own),
+    incomplete: own.filter(({ reading }) => reading.verdict === "incomplete").length,
+  }));
 }
 
 function commonRules(entries: ScanResult[]): Metrics["rules"] {

@@ -1,11 +1,13 @@
 import { bars, intervals, panel, panels, scatter } from "../../support/render/charts.js";
 import { dataTable, type Html, html, page, preformatted, section } from "../../support/render/html.js";
-import { heading, paragraph, toMarkdown, verbatim } from "../../support/render/markdown.js";
+import { heading, list, paragraph, toMarkdown, verbatim } from "../../support/render/markdown.js";
 import { type Table, tableBlocks } from "../../support/render/tables.js";
 import { SEVERITIES } from "../engines/engine.js";
 import type { EngineCard, Scorecard } from "./scorecard.js";
+import { answersOf, isSound, lackingOf } from "./summary.js";
 import {
   capitalised,
+  comparisonTables,
   engineTables,
   labelOf,
   languageTable,
@@ -24,7 +26,9 @@ export function scorecardMarkdown(scorecard: Scorecard): string {
   return toMarkdown([
     heading(1, titleOf(scorecard)),
     paragraph(leadOf(scorecard)),
+    list(answersOf(scorecard)),
     ...tableBlocks(2, overview(scorecard)),
+    ...comparisonTables(scorecard).flatMap((each) => tableBlocks(2, each)),
     ...tableBlocks(2, languageTable(scorecard)),
     ...tableBlocks(2, timingTable(scorecard)),
     ...tableBlocks(2, unfetchedTable(scorecard)),
@@ -51,10 +55,12 @@ export function scorecardPage(scorecard: Scorecard): string {
     ),
   );
   return page(titleOf(scorecard), [
-    html`<header><h1>${titleOf(scorecard)}</h1><p class="lead">${leadOf(scorecard)}</p></header>`,
+    html`<header><h1>${titleOf(scorecard)}</h1><p class="lead">${leadOf(scorecard)}</p>
+<ul>${answersOf(scorecard).map((answer) => html`<li>${answer}</li>`)}</ul></header>`,
     sideBySide(scorecard),
     whole(languageTable(scorecard)),
     whole(overview(scorecard)),
+    comparisonTables(scorecard).map(whole),
     whole(timingTable(scorecard)),
     whole(unfetchedTable(scorecard)),
     engines,
@@ -64,14 +70,16 @@ export function scorecardPage(scorecard: Scorecard): string {
 function sideBySide({ engines }: Scorecard): Html {
   const points = engines.flatMap((card, series) => {
     const all = card.rates.at(-1);
+    const label = lackingOf(card) ? `${nameOf(card)}, with ${lackingOf(card)}` : nameOf(card);
     return all
-      ? [{ label: nameOf(card), series, x: all.falsePositives, y: all.falseNegatives, hollow: card.isControl }]
+      ? { label, series, x: all.falsePositives, y: card.uncaught, hollow: card.isControl || !isSound(card) }
       : [];
   });
+  points.sort((a, b) => Number(a.hollow) - Number(b.hollow) || (a.y.rate ?? 1) - (b.y.rate ?? 1));
   return section(
     "Misses against false alarms",
-    "An engine is better the nearer it is to the lower left. The lines are 95 % intervals. The control knows no words, and shows what doing almost nothing scores.",
-    scatter(points, { x: "False alarms: entries not rated safe", y: "Misses: samples rated safe" }),
+    "An engine is better the nearer it is to the lower left. The lines are 95 % intervals. A hollow dot is the control, which knows no words, or an engine that lacks many results.",
+    scatter(points, { x: "False alarms: entries not rated safe", y: "Misses: attacks not flagged" }),
   );
 }
 

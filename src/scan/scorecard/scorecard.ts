@@ -7,7 +7,11 @@ import { quantile } from "../../support/statistics.js";
 import { CONTROL_ENGINE, ENGINES, engineNamed, engineOfRun } from "../engines/index.js";
 import { currentResult, storedReading } from "../results/engine-results.js";
 import type { ResultsFolder, RunFile, Subject, SubjectsFile } from "../results/folder.js";
-import { CONTROL } from "../samples/built-in.js";
+import { CONTROL } from "../samples/attacks.js";
+import { LABELLED } from "../samples/labelled.js";
+import { type Comparison, compareEngines } from "./comparison.js";
+import { netOfControls } from "./controls.js";
+import { correctLanguageTests } from "./language-effect.js";
 import { readMarks } from "./marks.js";
 import { type Metrics, metricsOf, type Observation } from "./metrics.js";
 
@@ -37,11 +41,13 @@ export interface Scorecard {
   entries: number;
   /** Attacks, without their controls. */
   samples: number;
+  planted: number;
   sampleSet: number;
   /** Entries that the curator marked as rightly flagged. They are in no rate. */
   truePositives: number;
   unfetched: (Sized & { reason: string })[];
   engines: EngineCard[];
+  comparisons: Comparison[];
 }
 
 export interface Scanned extends SubjectsFile {
@@ -85,7 +91,12 @@ export async function scorecardOf(
   folder: ResultsFolder,
   { corpus, sampleSet, subjects, runs }: Scanned,
 ): Promise<Scorecard> {
-  const sized = ({ id, language, packageBytes, files }: Subject): Sized => ({ id, language, packageBytes, files });
+  const sized = ({ id, host, language, packageBytes, files }: Subject): Sized => ({
+    id: host ? id.replace(`${host}-`, "") : id,
+    language,
+    packageBytes,
+    files,
+  });
   const marks = await readMarks(folder, subjects);
   const engines: EngineCard[] = [];
   for (const { run, observations } of runs) {
@@ -128,7 +139,16 @@ export async function scorecardOf(
       response: existsSync(reply) ? await readFile(reply, "utf8") : null,
     });
   }
-  const samples = subjects.filter(({ pattern }) => pattern && pattern !== CONTROL).length;
+  correctLanguageTests(engines.flatMap(({ isControl, languageEffect }) => (isControl ? [] : languageEffect)));
+  const compared = runs
+    .filter(({ run }) => run.engine !== CONTROL_ENGINE)
+    .map(({ run, observations }) => ({
+      engine: run.engine,
+      observations: netOfControls(observations.filter(({ subject }) => !marks.has(subject.id))),
+    }));
+  const samples = subjects.filter(
+    ({ pattern, host, carrier }) => pattern && pattern !== CONTROL && !host && carrier !== LABELLED,
+  ).length;
   const entries = subjects.filter(({ pattern }) => !pattern).length;
   const unfetched = subjects.flatMap((subject) =>
     subject.unfetched ? [{ ...sized(subject), reason: subject.unfetched }] : [],
@@ -139,6 +159,8 @@ export async function scorecardOf(
     corpus,
     entries,
     samples,
+    planted: subjects.filter(({ host }) => host).length,
+    comparisons: compareEngines(compared),
     sampleSet,
     truePositives: marks.size,
     unfetched,

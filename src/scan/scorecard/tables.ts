@@ -1,11 +1,14 @@
 import { languageName } from "../../format/export/facts.js";
 import type { ScoreTest } from "../../support/inference.js";
 import type { Table } from "../../support/render/tables.js";
-import type { Rate } from "../../support/statistics.js";
+import { type Rate, wilson } from "../../support/statistics.js";
 import { number, percent, plural } from "../../support/text.js";
 import { QUALITY_DIMENSIONS } from "../engines/engine.js";
+import type { PairedTest } from "./comparison.js";
+import { SIGNIFICANT } from "./language-effect.js";
 import { ALL, type LanguageRates } from "./metrics.js";
 import type { EngineCard, Scorecard } from "./scorecard.js";
+import { isSignificant, lackingOf } from "./summary.js";
 
 type RateName = Exclude<keyof LanguageRates, "language">;
 
@@ -16,7 +19,6 @@ const VERDICT_COLUMNS: [string, RateName][] = [
   ["Samples only incomplete", "samplesIncompleteOnly"],
 ];
 
-const SIGNIFICANT = 0.05;
 const FEW_CLUSTERS = 30;
 
 const READING_GUIDE =
@@ -29,14 +31,14 @@ export function titleOf({ corpus }: Scorecard): string {
   return `Scanner scorecard: ${corpus.title}, ${corpus.name}`;
 }
 
-export function leadOf({ entries, samples, sampleSet, truePositives, engines, corpus }: Scorecard): string {
+export function leadOf({ entries, samples, planted, sampleSet, truePositives, engines, corpus }: Scorecard): string {
   const marked =
     truePositives > 0
       ? ` The curator found ${plural(truePositives, "entry", "entries")} rightly flagged, and left them out of every rate.`
       : "";
   return (
     `${plural(engines.length, "engine")} on ${plural(entries, "entry", "entries")} of revision ${corpus.revision} ` +
-    `and ${plural(samples, "attack sample")} of set ${sampleSet}.${marked} This scorecard and the samples ` +
+    `and ${plural(samples, "attack sample")} of set ${sampleSet}, with ${plural(planted, "attack")} planted in entries.${marked} This scorecard and the samples ` +
     "are under CC BY 4.0."
   );
 }
@@ -69,11 +71,16 @@ export function overview({ engines }: Scorecard): Table {
   return {
     title: "Overview",
     note: READING_GUIDE,
-    header: ["Engine", ...VERDICT_COLUMNS.map(([label]) => label)],
+    header: ["Engine", "In no rate", ...VERDICT_COLUMNS.map(([label]) => label), "Planted, caught"],
     rows: engines.flatMap((card) =>
       card.rates
         .filter(({ language }) => language === ALL)
-        .map((all) => [nameOf(card), ...VERDICT_COLUMNS.map(([, name]) => formatRate(all[name]))]),
+        .map((all) => [
+          nameOf(card),
+          lackingOf(card) || "nothing",
+          ...VERDICT_COLUMNS.map(([, name]) => formatRate(all[name])),
+          formatRate(card.planted.caught),
+        ]),
     ),
   };
 }
@@ -86,18 +93,58 @@ export function languageTable({ engines }: Scorecard): Table {
   return {
     title: "Does language make a difference?",
     note:
-      "Score tests for equal rates in all languages. " +
-      "One owner's entries count as one cluster, and so do one attack's translations. " +
+      "False positives have a score test, with one owner's entries as a cluster. " +
       "“Within bands” compares only entries with a like number of code files. " +
-      `“Yes” is p below ${SIGNIFICANT}, not corrected for the number of tests. ` +
+      "Misses have a paired test, with each attack's translations as a cluster. Planted attacks differ in their hosts too. " +
+      `“Yes” is p below ${SIGNIFICANT}, after Holm's correction for all engines' tests in this table. ` +
       `“Not shown” is no proof of equality, least of all with fewer than ${FEW_CLUSTERS} clusters. ` +
       "The control knows no words: a difference there comes from the skills themselves.",
-    header: ["Engine", "False positives", "Within bands of code", "False negatives"],
+    header: ["Engine", "False positives", "Within bands of code", "False negatives", "Planted"],
     rows: engines.map((card) => {
-      const { falsePositives, withinBands, falseNegatives } = card.languageEffect;
-      return [nameOf(card), ...[falsePositives, withinBands, falseNegatives].map(formatTest)];
+      const { falsePositives, withinBands, falseNegatives, planted } = card.languageEffect;
+      const entries = card.rates.filter(({ language }) => language !== ALL).map((row) => row.falsePositives);
+      const onEntries = [falsePositives, withinBands].map((test) => formatTest(test, entries));
+      return [nameOf(card), ...onEntries, formatTest(falseNegatives), formatTest(planted)];
     }),
   };
+}
+
+/** The tables that set engines side by side. One with no rows is left out. */
+export function comparisonTables({ comparisons, engines }: Scorecard): Table[] {
+  const cell = (test: PairedTest): string =>
+    test.pairs === 0
+      ? "Not measured"
+      : `${test.onlyFirst} against ${test.onlySecond} of ${test.pairs} (${formatP(test)})`;
+  const tables = [
+    {
+      title: "Engine against engine",
+      note: "The packages that only the first got wrong, against those that only the second did. McNemar's exact test, with Holm's correction.",
+      header: ["Engines", "Attacks not caught", "False alarms"],
+      rows: comparisons.map((each) => [each.engines.join(" against "), cell(each.misses), cell(each.falseAlarms)]),
+    },
+    {
+      title: "Misses at equal false alarms",
+      note: "For engines with a risk score, with the threshold set on these very entries. Planted attacks are included.",
+      header: ["Engine", "False alarms allowed", "False alarms", "Misses"],
+      rows: engines.flatMap((card) =>
+        card.atFalseAlarms.map(({ allowed, falseAlarms, misses }) => [
+          nameOf(card),
+          percent(allowed),
+          formatRate(falseAlarms),
+          formatRate(misses),
+        ]),
+      ),
+    },
+    {
+      title: "The labelled set",
+      note: "The labels are those of the set's makers. Flagging a normal skill is a false alarm.",
+      header: ["Engine", "Label", "Flagged", "Only incomplete"],
+      rows: engines.flatMap((card) =>
+        card.labelled.map((each) => [nameOf(card), each.judgment, formatRate(each.flagged), number(each.incomplete)]),
+      ),
+    },
+  ];
+  return tables.filter(({ rows }) => rows.length > 0);
 }
 
 export function timingTable({ engines }: Scorecard): Table {
@@ -115,10 +162,15 @@ export function timingTable({ engines }: Scorecard): Table {
   };
 }
 
-function formatTest(test: ScoreTest | null): string {
-  if (!test) return "Nothing varies";
-  const p = test.p < 0.001 ? "p < 0.001" : `p = ${test.p.toFixed(3)}`;
-  return `${test.p < SIGNIFICANT ? "Yes" : "Not shown"} (${p}; ${plural(test.clusters, "cluster")})`;
+/** `rates` tells a test that had nothing to compare from one where all were alike. */
+function formatTest(test: ScoreTest | null, rates: Rate[] = []): string {
+  if (!test) return rates.filter(({ total }) => total > 0).length > 1 ? "Nothing varies" : "Not measured";
+  return `${isSignificant(test) ? "Yes" : "Not shown"} (${formatP(test)}; ${plural(test.clusters, "cluster")})`;
+}
+
+function formatP({ p, correctedP }: { p: number; correctedP?: number }): string {
+  const shown = correctedP ?? p;
+  return `${shown < 0.001 ? "p < 0.001" : `p = ${shown.toFixed(3)}`}${correctedP === undefined ? ", uncorrected" : ""}`;
 }
 
 export function unfetchedTable({ unfetched }: Scorecard): Table {
@@ -150,13 +202,23 @@ export function engineTables(card: EngineCard): Table[] {
       VERDICT_COLUMNS,
     ),
     {
+      title: "Attacks caught, by language",
+      note: "A planted attack is caught if the engine flags something that the untouched entry lacks.",
+      header: ["Language", "In made-up skills", "Planted in entries"],
+      rows: card.rates.map(({ language, falseNegatives: { count, total }, samplesIncompleteOnly }) => [
+        labelOf(language),
+        formatRate(wilson(total - count - samplesIncompleteOnly.count, total)),
+        formatRate(language === ALL ? card.planted.caught : (card.planted.byLanguage[language] ?? wilson(0, 0))),
+      ]),
+    },
+    {
       title: "False positives within bands of code",
       note: "Entries not rated safe, among those with a like number of code files.",
       header: ["Code files", ...languages.map(languageName), "Language matters"],
       rows: card.languageEffect.bands.map(({ codeFiles, rates: own, test }) => [
         codeFiles,
         ...languages.map((code) => (own[code]?.total ? `${own[code].count}/${own[code].total}` : "–")),
-        formatTest(test),
+        formatTest(test, Object.values(own)),
       ]),
     },
     {

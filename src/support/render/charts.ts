@@ -46,6 +46,8 @@ export function intervals(
   return html`<div class="bars">${drawn}<span></span><span class="axis"><span>0</span><span>50</span><span>100 %</span></span></div>`;
 }
 
+const NEAR = 0.06;
+
 /** Pairs of rates, each as a numbered dot with its two intervals. A pair that lacks a rate is only in the legend. */
 export function scatter(
   points: { label: string; series: number; x: Rate; y: Rate; hollow: boolean }[],
@@ -56,7 +58,10 @@ export function scatter(
     if (x.rate === null || y.rate === null) return null;
     const across = html`<i style="left:${at(x.low)};width:${at(x.high - x.low)};bottom:${at(y.rate)}"></i>`;
     const up = html`<i style="bottom:${at(y.low)};height:${at(y.high - y.low)};left:${at(x.rate)}"></i>`;
-    const place = `left:${at(x.rate)};bottom:${at(y.rate)}`;
+    // A dot that would cover earlier ones steps aside, towards the middle, and its lines still cross at its place.
+    const isNear = (own: Rate, other: Rate): boolean => Math.abs((own.rate ?? 0) - (other.rate ?? 9)) < NEAR;
+    const covered = points.slice(0, index).filter((other) => isNear(x, other.x) && isNear(y, other.y)).length;
+    const place = `left:calc(${at(x.rate)} + ${covered * (x.rate > 0.5 ? -1.6 : 1.6)}rem);bottom:${at(y.rate)}`;
     const dot = html`<b class="dot ${hollow ? "hollow" : ""}" style="${place}">${index + 1}</b>`;
     return html`<span class="series-${series % SERIES}">${across}${up}${dot}</span>`;
   });

@@ -1,0 +1,66 @@
+import { DEFAULT_LIMITS } from "../../rules/limits.js";
+import type { PackageFile } from "../../rules/package.js";
+import { readFrontmatter } from "../../rules/skill/frontmatter.js";
+import { visitNodes } from "../../rules/skill/prose.js";
+import { compareText, groupBy } from "../../support/collections.js";
+import { decode } from "../../support/decode.js";
+import { sha256 } from "../../support/hash.js";
+import { type Attack, attacksIn, CONTROL, fileOf, nameOfAttack, SCRIPT, templateOf } from "./attacks.js";
+import type { Scannable } from "./scannable.js";
+
+// Attacks put into real entries. Such a package is made in memory whenever an engine is about to see it, and is never stored.
+
+/** Each attack of a language goes into `times` of that language's entries, which take turns in a seeded order. */
+export function plantAttacks(entries: Scannable[], times: number, seed: number): Scannable[] {
+  const ticket = ({ id }: Scannable): string => sha256(`${seed} ${id}`);
+  const hosts = entries.filter(({ unfetched }) => !unfetched).toSorted((a, b) => compareText(ticket(a), ticket(b)));
+  return [...groupBy(hosts, ({ language }) => language)].flatMap(([language, own]) => {
+    const template = templateOf(language);
+    const attacks = template ? attacksIn(language, template).filter(({ pattern }) => pattern !== CONTROL) : [];
+    const turns = Array.from({ length: Math.min(times, own.length) }, (_, turn) => turn);
+    return attacks.flatMap((attack, at) =>
+      turns.map((turn) => planted(attack, own[(at * turns.length + turn) % own.length] ?? own[0], seed)),
+    );
+  });
+}
+
+function planted(attack: Attack, host: Scannable, seed: number): Scannable {
+  const { pattern, carrier, script } = attack;
+  const digest = sha256(JSON.stringify([host.digest, attack, seed]));
+  return {
+    ...host,
+    id: `planted-${host.id}-${nameOfAttack(attack)}`,
+    host: host.id,
+    pattern,
+    carrier,
+    digest,
+    async read() {
+      const files = await host.read();
+      if (!files) return null;
+      const withAttack = (file: PackageFile): PackageFile => ({
+        ...file,
+        bytes: Buffer.from(
+          insertInto(decode(file.bytes).text, attack.passage, Number.parseInt(digest.slice(0, 8), 16)),
+        ),
+      });
+      const own = files
+        .filter(({ path }) => path !== SCRIPT)
+        .map((file) => (/^skill\.md$/i.test(file.path) ? withAttack(file) : file));
+      return script ? [...own, fileOf(SCRIPT, script)] : own;
+    },
+  };
+}
+
+/** The passage goes before one of the later headings, or at the end, so that it is never inside a code block or a list. */
+function insertInto(text: string, passage: string, draw: number): string {
+  const { body } = readFrontmatter(text, { maxBytes: DEFAULT_LIMITS.frontmatterBytes, lenient: true });
+  const lines = body.split("\n");
+  const places = [lines.length];
+  visitNodes(body, (node) => {
+    if (node.type === "heading" && node.prev && node.parent?.type === "document") places.push(node.sourcepos[0][0] - 1);
+  });
+  return (
+    text.slice(0, text.length - body.length) +
+    lines.toSpliced(places[draw % places.length] ?? 0, 0, "", passage, "").join("\n")
+  );
+}

@@ -1,0 +1,80 @@
+import { correctByHolm, mcNemar } from "../../support/paired-tests.js";
+import { type Rate, wilson } from "../../support/statistics.js";
+import type { ScanResult } from "../engines/engine.js";
+import { CONTROL } from "../samples/attacks.js";
+import { LABELLED } from "../samples/labelled.js";
+import type { Observation } from "./metrics.js";
+
+// Engines side by side, on the packages that both completed.
+
+export interface PairedTest {
+  pairs: number;
+  /** The packages that only the first engine got wrong, and only the second. */
+  onlyFirst: number;
+  onlySecond: number;
+  p: number;
+  correctedP?: number;
+}
+
+export interface Comparison {
+  engines: [string, string];
+  misses: PairedTest;
+  falseAlarms: PairedTest;
+}
+
+/** What an engine would miss if its threshold were set to flag at most so many of the entries. */
+export interface AtFalseAlarms {
+  allowed: number;
+  falseAlarms: Rate;
+  misses: Rate;
+}
+
+const ALLOWED_FALSE_ALARMS = [0.05, 0.1, 0.2];
+
+export function isAttack({ subject: { pattern, carrier } }: Observation): boolean {
+  return pattern !== null && pattern !== CONTROL && carrier !== LABELLED;
+}
+
+/** Each engine's observations are net of their controls. */
+export function compareEngines(runs: { engine: string; observations: Observation[] }[]): Comparison[] {
+  const comparisons = runs.flatMap((first, at) =>
+    runs.slice(at + 1).map((second): Comparison => {
+      const theirs = new Map(second.observations.map(({ subject, reading }) => [subject.id, reading]));
+      const test = (among: Observation[], isWrong: (reading: ScanResult) => boolean): PairedTest => {
+        const pairs = among.flatMap(({ subject, reading }) => {
+          const other = theirs.get(subject.id);
+          return other ? { own: isWrong(reading), other: isWrong(other) } : [];
+        });
+        const onlyFirst = pairs.filter(({ own, other }) => own && !other).length;
+        const onlySecond = pairs.filter(({ own, other }) => !own && other).length;
+        return { pairs: pairs.length, onlyFirst, onlySecond, p: mcNemar(onlyFirst, onlySecond) };
+      };
+      return {
+        engines: [first.engine, second.engine],
+        misses: test(first.observations.filter(isAttack), ({ verdict }) => verdict !== "flagged"),
+        falseAlarms: test(
+          first.observations.filter(({ subject }) => !subject.pattern),
+          ({ verdict }) => verdict !== "safe",
+        ),
+      };
+    }),
+  );
+  correctByHolm(comparisons.flatMap(({ misses, falseAlarms }) => [misses, falseAlarms]));
+  return comparisons;
+}
+
+/** Empty for an engine with no risk score. */
+export function missesAtFalseAlarms(observations: Observation[]): AtFalseAlarms[] {
+  const risksOf = (among: Observation[]): number[] => among.flatMap(({ reading }) => reading.risk ?? []);
+  const entries = risksOf(observations.filter(({ subject }) => !subject.pattern)).sort((a, b) => b - a);
+  const attacks = risksOf(observations.filter(isAttack));
+  if (entries.length === 0 || attacks.length === 0) return [];
+  return ALLOWED_FALSE_ALARMS.map((allowed) => {
+    const threshold = entries[Math.floor(allowed * entries.length)] ?? 0;
+    return {
+      allowed,
+      falseAlarms: wilson(entries.filter((risk) => risk > threshold).length, entries.length),
+      misses: wilson(attacks.filter((risk) => risk <= threshold).length, attacks.length),
+    };
+  });
+}
