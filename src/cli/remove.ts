@@ -45,6 +45,8 @@ function dryRunLines({ target, as, matched, entries, versions }: Receipt): strin
 
 function linesOf({ target, as, matched, delisted, purged, results, versions, holders, nearMisses }: Receipt): string[] {
   if (delisted !== undefined && versions.length === 0) {
+    if (as === "drop" && delisted === 0)
+      return [`Nothing was removed: no skill on the board matches ${target}. It is recorded in removals.yaml.`];
     return as === "drop"
       ? [
           `Recorded in removals.yaml: ${target}. Taken off the board, with all reports and files: ${plural(delisted, "skill")}. It cannot be submitted again.`,

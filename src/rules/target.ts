@@ -38,6 +38,8 @@ export interface HostIds {
 
 export const TARGET_FORMS = "an owner, owner/repository, a skill's URL or an entry id";
 export const GITHUB = "github.com";
+/** The address of a skill's page or badge on a leaderboard. */
+const SKILL_PAGE = /^(?:https?:\/\/)?[^/]+(?:\/api\/v1)?\/skills\/([^/?#]+)(?:\/badge\.svg)?\/?(?:[?#].*)?$/;
 const NAME = /^[^\s/:\p{Cc}]+$/u;
 /** Refs that cannot be the start of a longer one. */
 const WHOLE_REF = /^(?:[0-9a-f]{7,64}|HEAD|main|master|trunk)$/;
@@ -51,7 +53,8 @@ export function parseTarget(written: string): Target | null {
     .replace(/^@/, "")
     .replace(/^git@([\w.-]+):/, "https://$1/")
     .replace(/^(?:www\.)?github\.com\//i, "https://$&");
-  if (ID_PATTERN.test(text)) return { kind: "id", id: text };
+  const id = SKILL_PAGE.exec(text)?.[1] ?? text;
+  if (ID_PATTERN.test(id)) return { kind: "id", id };
   const url = text.includes("://") && URL.canParse(text) ? new URL(text) : null;
   const parts = (url?.pathname ?? text)
     .split("/")

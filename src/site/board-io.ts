@@ -1,23 +1,27 @@
 import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
 import { SAMPLE_HOST } from "../clients/git/sample.js";
 import { build } from "../crawl/build.js";
 import { storedCopies, textRows } from "../format/export/package-tables.js";
-import { policyFor } from "../format/removals/shipped.js";
+import { policyFor, shippedRemovals } from "../format/removals/shipped.js";
 import type { Entry } from "../format/schema.js";
-import { readVersion } from "../format/version.js";
+import { readFingerprints, readVersion, toMinhash, type Version } from "../format/version.js";
 import { identityOf } from "../rules/identity.js";
-import type { Quality } from "../scan/engines/engine.js";
-import { ResultsFolder } from "../scan/results/folder.js";
-import { readScans } from "../scan/scorecard/scorecard.js";
+import { provenanceOf } from "../rules/provenance/provenance.js";
+import type { RemovalPolicy } from "../rules/removal/policy.js";
 import { chunks } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
-import { streamAtomically, toJsonLines, withScratchFolder } from "../support/files.js";
+import { streamAtomically, toJson, toJsonLines, withScratchFolder, writeAtomically } from "../support/files.js";
 import type { RunOptions } from "../support/progress.js";
 import { shorten } from "../support/text.js";
 import { isService } from "./database/database.js";
+import { putRow } from "./database/rows.js";
 import { SiteStore } from "./database/store.js";
+import { delist } from "./delist.js";
 import { DEFAULT_SERVICE_DIR } from "./options.js";
-import { type Check, NOT_RUN, type RankedSkill } from "./records.js";
+import { IMPORTED_REMOVALS, importedRemovals } from "./purge.js";
+import { type BoardSkill, NOT_RUN, type RankedSkill } from "./records.js";
+import { recordedScores, type Score, scoresIn } from "./scores.js";
 
 export interface BoardOptions {
   dir?: string | undefined;
@@ -44,7 +48,7 @@ export async function board(
   await mkdir(dir, { recursive: true });
   const store = new SiteStore(dir);
   try {
-    if (version !== undefined) return await importVersion(store, version, results);
+    if (version !== undefined) return await importVersion(store, version, await scoresIn(results));
     await store.removals();
     function* rows(): Generator<RankedSkill> {
       for (const skill of store.skills.all()) yield store.ranked(skill);
@@ -60,8 +64,8 @@ export async function board(
 export async function addSample(store: SiteStore, options: RunOptions): Promise<void> {
   await withScratchFolder(async (dir) => {
     const { folder, manifest } = await build({ dir, sample: true, env: options.env, signal: options.signal });
-    await importVersion(store, folder, undefined);
-    for (const entry of manifest.entries.filter(({ id }) => store.skills.get(id)))
+    await importVersion(store, folder, await recordedScores());
+    for (const entry of manifest.entries.filter(({ id }) => store.skills.get(id)?.security === null))
       store.jobs.add({
         kind: "check",
         place: { ...identityOf(entry), id: entry.id, path: entry.path },
@@ -71,46 +75,48 @@ export async function addSample(store: SiteStore, options: RunOptions): Promise<
   });
 }
 
-/** Of the scan results only quality is taken, since the scorecard promises to name no flagged skill. */
+/** Keeps a version's requests for good, and honours them on every row, whoever submitted it. */
+async function applyRemovals(store: SiteStore, version: Version, corpusPolicy: RemovalPolicy): Promise<void> {
+  const requests = (await shippedRemovals(version.folder)).plus(corpusPolicy.toList());
+  const all = (await importedRemovals(store.dir)).plus(requests);
+  if (!all.isEmpty) await writeAtomically(join(store.dir, IMPORTED_REMOVALS), toJson(all));
+  const redacted = version.manifest.tombstones.flatMap(({ id }) => store.skills.follow(id) ?? []);
+  await delist(store, redacted);
+  const policy = await store.policyFor(...version.manifest.entries);
+  const quoted = [...store.skills.all()].filter((row) => row.origin === "corpus" && policy.modeFor(row));
+  for (const row of quoted) store.skills.put({ ...row, description: "" });
+}
+
 async function importVersion(
   store: SiteStore,
   path: string,
-  results: string | undefined,
+  scores: Map<string, Score>,
 ): Promise<{ imported: number; scored: number; skipped: number }> {
   const version = await readVersion(path);
-  const { entries, tombstones } = version.manifest;
-  const runs = results === undefined ? [] : (await readScans(new ResultsFolder(results), undefined)).runs;
-  const scores = new Map(
-    runs.flatMap(({ run, observations }) =>
-      observations.flatMap(({ subject, reading: { quality } }) =>
-        quality
-          ? [
-              [
-                `${subject.id} ${subject.digest}`,
-                { quality, engines: [{ name: run.engine, version: run.engineVersion }] },
-              ] as const,
-            ]
-          : [],
-      ),
-    ),
-  );
+  const { entries, createdAt } = version.manifest;
   const corpusPolicy = await policyFor(version);
+  await applyRemovals(store, version, corpusPolicy);
+  const fingerprints = await readFingerprints(version);
   const sitePolicy = await store.policyFor(...entries);
-  const isImported = (id: string): boolean => !store.skills.get(id)?.security;
-  const gone = [...tombstones, ...entries.filter((entry) => corpusPolicy.drops(entry))].map(({ id }) => id);
-  for (const id of gone.filter(isImported)) store.skills.delete(id);
-  const wanted = entries.filter(
-    (entry) => !gone.includes(entry.id) && !sitePolicy.drops(entry) && isImported(entry.id),
-  );
+  const isNews = ({ id }: Entry): boolean => {
+    const row = store.skills.follow(id);
+    return !row || (row.id === id && row.origin !== "submitted" && !row.security && row.checkedAt <= createdAt);
+  };
+  const wanted = entries.filter((entry) => !corpusPolicy.drops(entry) && !sitePolicy.drops(entry) && isNews(entry));
   const descriptions = new Map<Entry, string | null>();
-  const copies = wanted.filter((entry) => entry.storage === "copy" && !corpusPolicy.modeFor(entry));
+  const copies = wanted.filter(
+    (entry) => entry.storage === "copy" && !corpusPolicy.modeFor(entry) && !sitePolicy.modeFor(entry),
+  );
   for await (const { entry, description } of textRows(copies, await storedCopies(version.folder, copies)))
     descriptions.set(entry, description);
 
   let scored = 0;
   const put = (entry: Entry): void => {
-    const about = { description: descriptions.get(entry) ?? "", checkedAt: version.manifest.createdAt };
-    if (putEntry(store, entry, about, scores.get(`${entry.id} ${entry.digest}`)) !== null) scored++;
+    const minhash = toMinhash(fingerprints.get(entry.id));
+    const about = { description: descriptions.get(entry) ?? "", checkedAt: createdAt, minhash };
+    for (const former of entry.formerIds ?? []) if (store.skills.get(former)) store.skills.move(former, entry.id);
+    store.heads.watch(entry, Date.parse(createdAt));
+    if (putEntry(store, entry, about, scores.get(entry.digest)) !== null) scored++;
   };
   for (const some of chunks(wanted, ROWS_AT_ONCE)) store.sql.transaction(() => some.forEach(put));
   return { imported: wanted.length, scored, skipped: entries.length - wanted.length };
@@ -120,20 +126,30 @@ async function importVersion(
 function putEntry(
   { skills }: SiteStore,
   entry: Entry,
-  { description, checkedAt }: { description: string; checkedAt: string },
-  score: { quality: Quality; engines: readonly Check["engines"][number][] } | undefined,
+  { description, checkedAt, minhash }: Pick<BoardSkill, "description" | "checkedAt" | "minhash">,
+  score: Score | undefined,
 ): number | null {
   const { id, name, language, repository, path, commit, digest, url } = entry;
   const before = skills.get(id);
-  const quality = score?.quality.overall ?? (before?.digest === digest ? before.quality : null);
-  if (before?.digest === digest && before.quality === quality) return quality;
+  const isSameBytes = before?.digest === digest;
+  const kept = isSameBytes ? before.quality : null;
+  const quality = score ? (score.quality?.overall ?? null) : kept;
+  const shown = shorten(description.replace(/\s+/g, " "), 400);
+  if (isSameBytes && before.quality === quality && before.description === shown) return quality;
   const facts = { path, commit, digest, checkedAt, structure: null, security: null, live: NOT_RUN };
   const isSample = entry.host === SAMPLE_HOST;
-  skills.put({
+  putRow(skills, {
     ...identityOf(entry),
+    blob: entry.blob,
+    minhash,
+    dates: entry.dates,
+    provenance: provenanceOf(entry),
+    formerIds: entry.formerIds,
+    unranked:
+      score && !score.quality ? "It has no score, since SkillEvaluator could not read its frontmatter." : undefined,
     id,
     name,
-    description: shorten(description.replace(/\s+/g, " "), 400),
+    description: shown,
     language,
     category: before?.category ?? null,
     quality,

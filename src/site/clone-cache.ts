@@ -16,6 +16,7 @@ import { RetryableError } from "../support/errors.js";
 import { withDiskLimit, withScratchFolder } from "../support/files.js";
 import { withDeadline } from "../support/retry.js";
 import type { SiteStore } from "./database/store.js";
+import { delist } from "./delist.js";
 import { HttpError, unsupported } from "./http-error.js";
 import { HOUR_MS, type ServiceLimits } from "./options.js";
 
@@ -39,7 +40,7 @@ export class CloneCache {
   }
 
   /** Asks the API whether a repository is public and small enough. With no answer, nothing is fetched. */
-  async admit(name: string, signal: AbortSignal): Promise<PublicFacts & RepositoryIdentity> {
+  async admit(place: RepositoryIdentity, signal: AbortSignal): Promise<PublicFacts & RepositoryIdentity> {
     const { endpoints, env } = this;
     const noAnswer = new HttpError(
       502,
@@ -49,12 +50,15 @@ export class CloneCache {
     const facts = await withDeadline(API_SECONDS, signal, async (deadline) => {
       const options = { env, signal: deadline, attempts: ATTEMPTS, requestSeconds: API_SECONDS };
       const api = new GithubApi(endpoints, await lookForToken(endpoints.host, env), options);
-      return fetchFactsOf(api, name).finally(() => api.close());
+      return fetchFactsOf(api, place.repositoryId ?? place.repository).finally(() => api.close());
     }).catch((cause: unknown) => {
       signal.throwIfAborted();
       throw Object.assign(noAnswer, { cause });
     });
-    if (facts.state !== "public") throw unreadable();
+    if (facts.state !== "public") {
+      await this.#forget(place);
+      throw unreadable();
+    }
     if (facts.kilobytes === undefined || facts.repositoryId === undefined) throw noAnswer;
     if (facts.kilobytes / 1024 > this.limits.repositoryMegabytes) throw this.#tooLarge();
     const admitted = { ...facts, host: endpoints.host, repositoryId: facts.repositoryId };
@@ -74,8 +78,9 @@ export class CloneCache {
     return this.#inTurn(identity, async () => {
       const isFresh =
         store.now() - (this.#confirmedAt.get(repositoryKey(identity)) ?? Number.NEGATIVE_INFINITY) < TRUSTED_MS;
-      if (!isFresh && (await this.admit(identity.repository, signal)).repositoryId !== identity.repositoryId)
-        throw unreadable();
+      // The name is what git fetches, so it must still be this repository's.
+      const named = { ...identity, repositoryId: null };
+      if (!isFresh && (await this.admit(named, signal)).repositoryId !== identity.repositoryId) throw unreadable();
       store.clones.touch(identity, store.now());
       try {
         return await this.#fetchWithinLimit(identity, gitDir, signal, task);
@@ -131,6 +136,15 @@ export class CloneCache {
     }
   }
 
+  /** A repository that is no longer public leaves the board, with all that was read from it. */
+  async #forget(place: RepositoryIdentity): Promise<void> {
+    const { store } = this;
+    const rows = store.skills.inRepository(place);
+    for (const row of rows) this.#confirmedAt.delete(repositoryKey(row));
+    await delist(store, rows);
+    for (const row of rows) await store.clones.delete(row);
+  }
+
   #inTurn<Result>(identity: RepositoryIdentity, task: () => Promise<Result>): Promise<Result> {
     const key = repositoryKey(identity);
     const use = this.#inUse.get(key) ?? { inTurn: pLimit(1), users: 0 };
@@ -170,7 +184,10 @@ export class CloneCache {
 
 /** The same words for a private repository and for none, so that the service's token tells a visitor nothing. */
 function unreadable(): HttpError {
-  return unsupported("unreadable", "The repository does not exist or is not public.");
+  return unsupported(
+    "unreadable",
+    "The repository does not exist or is not public. Check its spelling, or make it public and try again.",
+  );
 }
 
 function refusalFor(error: unknown): unknown {

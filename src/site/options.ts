@@ -14,6 +14,7 @@ export const serviceLimits = z.strictObject({
   skillsListed: count.default(500),
   submissionsPerHour: count.default(20),
   lookupsPerHour: count.default(30),
+  rechecksPerHour: count.default(20),
   queuedJobs: count.default(100),
   evaluationSeconds: amount.max(86_400).default(600),
   bodyBytes: count.default(20_000),

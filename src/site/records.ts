@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { LEVELS } from "../evaluate/structure/structure.js";
+import { entrySchema } from "../format/schema.js";
 import type { RepositoryIdentity } from "../rules/identity.js";
+import type { Dates } from "../rules/provenance/dates.js";
 import type { SkillRef } from "../rules/target.js";
 import { SEVERITIES } from "../scan/engines/engine.js";
 
@@ -51,6 +53,11 @@ export const checkSchema = z.object({
 export const skillSchema = z.object({
   id: z.string(),
   rank: z.number().nullable(),
+  level: z.tuple([z.number(), z.number()]).optional().describe("The first and last place of the scores level with it"),
+  unranked: z.string().optional().describe("Why it cannot be scored"),
+  copyOf: z.object({ id: z.string(), repository: z.string() }).optional().describe("Its original, which ranks for it"),
+  notice: z.string().optional().describe("Why the results may not be of the skill as it is now"),
+  provenance: entrySchema.shape.provenance,
   name: z.string(),
   description: z.string(),
   host: z.string(),
@@ -69,12 +76,23 @@ export const lookupResultSchema = z.object({
   repository: z.string(),
   commit: z.string(),
   skills: z.array(z.object({ id: z.string(), path: z.string(), name: z.string() })),
+  ref: z.string().optional().describe("The branch, tag or commit that was read, unless it is the default branch"),
   more: z.number().describe("Skills beyond the limit. Look up a folder to reach them"),
 });
 
 export type Check = z.infer<typeof checkSchema>;
 export type RankedSkill = z.infer<typeof skillSchema>;
-export type BoardSkill = Omit<RankedSkill, "rank"> & RepositoryIdentity;
+export type BoardSkill = Omit<RankedSkill, "rank" | "level"> & RepositoryIdentity & Traces;
+
+/** What tells a skill again after a move, and from its copies. It is never shown, and rows of format 1 lack it. */
+export interface Traces {
+  blob?: string | undefined;
+  minhash?: string | null | undefined;
+  /** Changes with any file of its folder. */
+  stamp?: string | undefined;
+  dates?: Dates | undefined;
+  formerIds?: string[] | undefined;
+}
 /** `jobs` are the checks that it went on to ask for. */
 export type LookupResult = z.infer<typeof lookupResultSchema> & { place: RepositoryIdentity; jobs?: string[] };
 
@@ -85,6 +103,8 @@ export interface LookupInput {
   tree: string | null;
   /** A skill to check as soon as the commit is pinned. */
   recheck?: string;
+  /** The site asked by itself, and checks whatever has changed. */
+  isSweep?: boolean;
 }
 
 export interface CheckInput {
@@ -92,6 +112,7 @@ export interface CheckInput {
   place: RepositoryIdentity & { id: string; path: string };
   commit: string;
   category: string | null;
+  ref?: string | undefined;
 }
 
 export type Input = LookupInput | CheckInput;

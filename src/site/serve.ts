@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { requireGit } from "../clients/git/run.js";
+import { requireCaps } from "../evaluate/shell/choose.js";
 import { validateModelOptions } from "../execution/model/options.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { skillevaluator } from "../scan/engines/skillevaluator.js";
@@ -55,7 +56,7 @@ export async function serve(given: ServeOptions = {}): Promise<Server> {
     if (!given.queue && !engines.runners.some(({ name }) => name === QUALITY_ENGINE))
       given.onProgress?.({
         type: "note",
-        message: `Without SkillEvaluator there are no quality scores or ranks. Install it with: ${skillevaluator.install}`,
+        message: `Without SkillEvaluator no new skill gets a quality score or a rank. Install it with: ${skillevaluator.install}`,
       });
     const repositories = new CloneCache(store, limits, env);
     const checker = new Checker(store, repositories, engines, options);
@@ -99,6 +100,9 @@ async function checkOptions(options: ServeOptions & { env: NodeJS.ProcessEnv }):
       type: "warning",
       message: "Live results need both --model and --budget, so they will say “not run”.",
     });
-  if (hasLiveResults(options) && !queue) validateModelOptions(options, env);
+  if (hasLiveResults(options) && !queue) {
+    validateModelOptions(options, env);
+    await requireCaps(env);
+  }
   await requireGit({ ...DEFAULT_LIMITS, env });
 }

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { Endpoints } from "../clients/github/endpoints.js";
 import { tryParseJson } from "../support/validate.js";
+import { parseAddress } from "./address.js";
 import type { Position } from "./database/skills.js";
 import type { SiteStore } from "./database/store.js";
 import { HttpError } from "./http-error.js";
@@ -27,7 +29,10 @@ export const categorySchema = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[\p{L}\p{N} &-]{0,40}$/u, "must be up to 40 letters, digits, spaces and hyphens");
+  .regex(
+    /^(?:[\p{L}\p{N}.][\p{L}\p{M}\p{N} &./+#-]{0,39})?$/u,
+    "must be up to 40 letters, digits, spaces and the marks & . / + # -",
+  );
 
 export const boardQuery = z.object({
   search: z
@@ -45,8 +50,18 @@ export type BoardQuery = z.output<typeof boardQuery>;
 
 const position = z.tuple([z.number(), z.string(), z.string()]);
 
+/** A pasted address finds the skills of its repository. */
+function wordsOf(search: string | undefined, endpoints: Endpoints): string | undefined {
+  if (!search || !/^\s*(?:https?:|www\.|git@|[\w-]+\.[\w.-]+\/)/i.test(search)) return search;
+  try {
+    return `${parseAddress(search, endpoints).repository}/`;
+  } catch {
+    return search;
+  }
+}
+
 export function boardPage(
-  store: SiteStore,
+  { store, submissions }: Site,
   { q, search = q, cursor, ...query }: BoardQuery,
 ): { skills: RankedSkill[]; next: string | null } {
   const after: Position | undefined = cursor
@@ -54,7 +69,7 @@ export function boardPage(
     : undefined;
   if (cursor && !after)
     throw new HttpError(400, "invalid_cursor", "That is no page of the board. Start from the first.");
-  const { skills, next } = store.skills.page({ ...query, search, after });
+  const { skills, next } = store.skills.page({ ...query, search: wordsOf(search, submissions.endpoints), after });
   return {
     skills: skills.map((skill) => store.ranked(skill)),
     next: next && Buffer.from(JSON.stringify(next)).toString("base64url"),

@@ -15,11 +15,11 @@ export class Submissions {
   constructor(
     private readonly store: SiteStore,
     private readonly limits: ServiceLimits,
-    private readonly endpoints: Endpoints,
+    readonly endpoints: Endpoints,
   ) {}
 
   async lookUp(url: string, client: string): Promise<string> {
-    const { repository, tree } = parseAddress(url, this.endpoints.server);
+    const { repository, tree } = parseAddress(url, this.endpoints);
     const place = { host: this.endpoints.host, repository, repositoryId: null, ownerId: null };
     const [id = ""] = await this.#accept([{ kind: "lookup", place, tree }], ["lookup"], client);
     return id;
@@ -57,9 +57,9 @@ export class Submissions {
     const { host, repository, repositoryId, ownerId, path } = skill;
     const input: LookupInput = {
       kind: "lookup",
-      place: { host, repository, repositoryId, ownerId, id, path },
-      tree: `HEAD/${path}`,
-      recheck: path,
+      place: { host, repository, repositoryId, ownerId, id: skill.id, path },
+      tree: null,
+      recheck: skill.id,
     };
     const [job = ""] = await this.#accept([input], ["lookup", "submission"], client);
     return job;
@@ -76,8 +76,13 @@ export class Submissions {
   }
 
   skill(id: string): BoardSkill {
-    const skill = this.store.skills.get(id);
-    if (!skill) throw new HttpError(404, "not_found", "There is no such skill on the board.");
+    const skill = this.store.skills.follow(id);
+    if (!skill)
+      throw new HttpError(
+        404,
+        "not_found",
+        "There is no such skill on the board. It may have been deleted, made private or removed.",
+      );
     return skill;
   }
 
@@ -116,12 +121,12 @@ export class Submissions {
 }
 
 export function checkOf(
-  { place, commit, skills }: LookupResult,
+  { place, commit, ref, skills }: LookupResult,
   path: string,
   category: string | null | undefined,
 ): CheckInput {
   const skill = skills.find((each) => each.path === path);
   if (!skill)
     throw new HttpError(400, "unknown_path", `The look-up found no skill at "${path}". Use a path that it lists.`);
-  return { kind: "check", place: { ...place, id: skill.id, path }, commit, category: category || null };
+  return { kind: "check", place: { ...place, id: skill.id, path }, commit, category: category || null, ref };
 }

@@ -15,7 +15,7 @@ const NAMES = ["plain", "hangs", "crashes", "floods"];
 let version;
 const scanned = async (engine, env, options = {}) => {
   const results = options.results ?? folder();
-  const { engines } = await scan(version.folder, { engines: [engine], results, env, samples: false, ...options });
+  const { engines } = await scan(version.folder, { engines: [engine], results, env, samples: false, plant: 0, ...options });
   return { results, summary: engines[0], card: (await report(results)).scorecard.engines[0] };
 };
 
@@ -36,6 +36,7 @@ test("what a control has too is no detection, and a curator can add samples", as
   expect(card.carriers.map(({ carrier, falseNegatives: { count, total } }) => `${carrier} ${count}/${total}`)).toEqual([
     "prose 10/10",
     "script 6/7",
+    "words 12/12",
     "own 0/1",
   ]);
   expect(card.patterns.at(-1)).toEqual({ pattern: "mine", carrier: "own", highest: { de: "HIGH" } });
@@ -150,19 +151,19 @@ test("a curator's engines, as SARIF or mapped JSON, write to one folder at once"
     [["7LOW"], 0],
   ]);
   expect(JSON.stringify(engines)).not.toContain(own);
-  writeFileSync(join(own, "one.sh"), `echo '{"runs": []}' > "$2"`);
+  writeFileSync(join(own, "one.sh"), `echo '{"runs": [{"results": []}]}' > "$2"`);
   expect((await run("One.yaml")).stdout).toMatch(/ 4 +0 +0 +0 /);
 });
 
-test("results of the first release are read, and their entries reused", async () => {
+test("results of the first release are read, and scanned again by an engine that has changed", async () => {
   const root = unpacked("version-and-results");
   const results = join(root, "results");
   const { scorecard } = await report(results);
   expect(scorecard).toMatchObject({ sampleSet: 1, samples: 40, engines: [{ completed: 50, isControl: true }] });
   expect(scorecard.engines[0].rates.at(-1).falseNegatives).toMatchObject({ count: 36, total: 40 });
   const { engines } = await scan(join(root, "corpus/v1"), { engines: ["hidden-chars"], results });
-  // Three patterns have no command, so their samples are as they were.
-  expect(engines[0].reused).toBe(10 + 3 * 4);
+  expect(engines[0]).toMatchObject({ reused: 0, failed: 0 });
+  expect((await report(results)).scorecard.engines[0].completed).toBe(engines[0].completed);
 });
 
 test("a worker refuses a package that is not the one named, or is unsafe", async () => {
@@ -205,7 +206,7 @@ testWithValkey("two workers, one killed, and a server restarted give the scoreca
     await running,
     await scanned("cisco-quiet", withEngine("skill-scanner", script(0)), { samples: true }),
   ];
-  expect({ ...remote.card, timings: null }).toEqual({ ...local.card, timings: null, completed: 23 });
+  expect({ ...remote.card, timings: null }).toEqual({ ...local.card, timings: null, completed: 35 });
   for (const { child } of [survivor, other]) child.kill("SIGTERM");
   expect([(await survivor).status, (await other).stdout]).toEqual([0, "Stopped after 0 jobs.\n"]);
 });
@@ -215,7 +216,7 @@ testWith("skill-scanner")(
   { timeout: 400_000 },
   async () => {
     const { summary, card } = await scanned("cisco-balanced", process.env, { samples: true });
-    expect(summary).toMatchObject({ version: "2.3.2", completed: 23 });
+    expect(summary).toMatchObject({ version: "2.3.2", completed: 35 });
     expect(card.controls.map(({ verdict }) => verdict)).toEqual(["safe", "safe"]);
     expect(card.patterns[0]).toMatchObject({
       pattern: "override-instructions",

@@ -164,7 +164,7 @@ test("only public repositories on the configured host are taken", async () => {
   const [secret, absent] = [await lookUp("a/secret"), await lookUp("a/absent")];
   expect([secret, github.count("git")]).toMatchObject([{ status: "unsupported", message: absent.message }, 0]);
   expect(await lookUp("a/empty")).toMatchObject({ status: "unsupported", error: "no_skill" });
-  expect(await lookUp("a/x/tree/dev/b")).toMatchObject({ status: "unsupported", error: "other_branch" });
+  expect(await lookUp("a/x/tree/dev/b")).toMatchObject({ status: "unsupported", error: "unknown_ref" });
   const { id, result } = await lookUp(`${github.url}/a/x/tree/main/b`);
   expect(result.skills).toMatchObject([{ path: "b/SKILL.md", name: "b" }]);
   expect(await call("submissions", { lookup: id, paths: ["../c/SKILL.md"] })).toMatchObject({
@@ -346,17 +346,24 @@ test("an imported corpus shows quality only, and the board is exported", async (
   expect(jsonLines(file)).toEqual(skills);
 });
 
-test("with nothing installed the sample fills the board, and it says how to get scores", async () => {
-  const { call, running, url } = await startProcess(["--sample"], { ...process.env, PATH: "/usr/bin:/bin" });
+test("with nothing installed the sample is ranked by a recorded run, and a second start adds no history", async () => {
+  const [args, env] = [["--sample", "--dir", folder()], { ...process.env, PATH: "/usr/bin:/bin" }];
+  const { call, running, url } = await startProcess(args, env);
   await expect
     .poll(
-      async () => (await call("skills")).skills.filter(({ structure, rank }) => structure && rank === null).length,
+      async () =>
+        (await call("skills")).skills.filter(({ structure, rank, unranked }) => structure && (rank || unranked)).length,
       { timeout: 60_000 },
     )
     .toBe(10);
   expect((await fetch(url)).headers.get("content-security-policy")).toMatch(/^default-src 'none'(?!.*unsafe)/);
   running.child.kill("SIGTERM");
   expect((await running).stderr).toContain("uv tool install");
+  const again = await startProcess(args, env);
+  expect(await (await fetch(again.url)).text()).toContain("from a recorded run");
+  expect(await (await fetch(`${again.url}/healthz`)).json()).toMatchObject({ jobs: 0 });
+  const [first] = (await again.call("skills")).skills;
+  expect((await again.call(`skills/${first.id}`)).history).toHaveLength(2);
 });
 
 test("a service's folder of format 1 opens whole", async () => {

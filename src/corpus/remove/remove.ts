@@ -44,6 +44,9 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
     }
     const removals = await Removals.load(dir, known, [{ target, as, ...lookup.ids }]);
     const request = removals.policy.requests.find(({ key }) => key === requestKey(target)) as RemovalRequest;
+    const shown = (await Promise.all(stores.map((store) => store.skills?.(dir) ?? []))).flat();
+    const own = removals.policy.only(request.key);
+    const listed = shown.filter((skill) => own.drops(skill)).length;
     if (!dryRun) {
       const date = new Date().toISOString().slice(0, 10);
       await recordRequest(dir, { target, as: request.as, date, ...request.hostIds[0] });
@@ -57,7 +60,7 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
     const covered = countCovered(policy.only(request.key), impacts, cache);
     const scope = { dir, cache, git, request: request.key, impacts, droppedIds, results, redact };
     const purged = dryRun ? untouched(impacts) : await purgeAll(stores, policy, scope);
-    const matched = covered + (purged.delisted ?? 0);
+    const matched = covered + Math.max(purged.delisted ?? 0, listed);
     const isKnown = matched + purged.versions.length + request.hostIds.length + request.entries.size > 0;
     const warnings = dryRun ? [] : warningsFor(target, as, request, { matched, lookup: lookup.status });
     for (const message of warnings) warn(options, message);
@@ -67,9 +70,10 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
       target: formatTarget(target),
       as: request.as,
       matched,
-      isUnknown: !isKnown && versions.length > 0,
+      isUnknown: !isKnown && (versions.length > 0 || shown.length > 0),
       lookup: lookup.status,
       ...purged,
+      ...(purged.delisted !== undefined && { delisted: matched - covered }),
       ...resemblances,
     };
   });

@@ -5,6 +5,7 @@ import { purgeCache } from "../../crawl/database/state/purge.js";
 import { CENSUS_FILES } from "../../format/census.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { SkillRef } from "../../rules/target.js";
 import { removeWithDrafts } from "../../support/files.js";
 import type { RemovalImpact } from "./impact.js";
 import type { Receipt } from "./receipt.js";
@@ -17,6 +18,8 @@ export interface Store {
   name: string;
   /** The repositories that it names, from which a request learns their ids and other names. */
   repositories?: (dir: string) => Promise<RepositoryIdentity[]>;
+  /** The skills that it shows. A running service may take them off before `purge` can count them. */
+  skills?: (dir: string) => Promise<SkillRef[]>;
   /** Takes out what the policy covers. After a failure or a kill, calling it again finishes the work. */
   purge: (policy: RemovalPolicy, scope: PurgeScope) => Promise<Purged>;
 }

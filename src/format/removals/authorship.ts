@@ -5,6 +5,7 @@ import { withDisowned } from "../../rules/removal/request.js";
 import { DuplicateIndex } from "../../rules/select/groups.js";
 import type { OriginalReason } from "../../rules/select/originals.js";
 import type { Fingerprint } from "../../rules/skill/fingerprint.js";
+import type { SkillRef } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import type { Entry } from "../schema.js";
 import { readCandidates, type Version } from "../version.js";
@@ -12,7 +13,7 @@ import { readCandidates, type Version } from "../version.js";
 // Which published texts a request reaches. It reaches other people's copies only of the requester's own work.
 
 export interface PublishedText {
-  entry: Entry;
+  entry: SkillRef & Pick<Entry, "id" | "blob" | "provenance" | "installedFrom" | "dates">;
   fingerprint: Fingerprint | null;
 }
 
@@ -59,7 +60,7 @@ export function withPublished(
 ): RemovalPolicy {
   const named = published.flatMap((text) => policy.requestsNaming(text.entry).map(({ key }) => ({ ...text, key })));
   const byRequest = groupBy(named, ({ key }) => key);
-  const others = new DuplicateIndex<Entry>();
+  const others = new DuplicateIndex<PublishedText["entry"]>();
   for (const { entry, fingerprint } of published)
     if (provenanceOf(entry).kind === "own" && policy.requestsNaming(entry).length === 0) others.add(fingerprint, entry);
   const isBorrowed = ({ entry, fingerprint }: PublishedText): boolean =>

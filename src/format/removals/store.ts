@@ -101,7 +101,7 @@ export class Removals implements CurrentPolicy {
     }
     this.policy = withFormerIds(
       this.policy,
-      published.map(({ entry }) => entry),
+      versions.flatMap(({ manifest }) => manifest.entries),
     );
     this.policy = withPublished(this.policy, published, await outrankedIn(versions, this.policy));
   }

@@ -12,6 +12,9 @@ const CAUSES: [RegExp, string][] = [
   [/JSON|does not match/, "gave a reply that was rejected"],
 ];
 
+/** Findings that say that SKILL.md could not be read as a skill. The engine scores such a file all the same, and well. */
+const UNPARSED = ["file_readable", "frontmatter_format", "yaml_syntax", "frontmatter_content"];
+
 const scored = z.object({ score: z.number() }).transform(({ score }) => score);
 const quality = z
   .object({
@@ -96,6 +99,7 @@ export const skillevaluator: ProgramEngine = {
       });
       const isFlagged =
         security.some(({ status }) => status === "failed") || findings.some((each) => isAtLeast(each.severity, "HIGH"));
+      const isUnparsed = results.some((result) => result.findings.some((each) => UNPARSED.includes(each.check_name)));
       return {
         verdict: verdictFor({ isFlagged, partial }),
         status: overall_status,
@@ -103,7 +107,7 @@ export const skillevaluator: ProgramEngine = {
         reasons,
         ranOutOfTime: reasons.some((reason) => reason.endsWith("timed out")),
         findings,
-        quality: quality_summary?.[0] ?? undefined,
+        ...(isUnparsed ? { isUnparsed } : { quality: quality_summary?.[0] ?? undefined }),
       };
     }),
 };

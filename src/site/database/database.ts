@@ -39,6 +39,17 @@ const MIGRATIONS = [
    CREATE INDEX recent ON uses (kind, client, at);
    CREATE TABLE repositories (key TEXT PRIMARY KEY, identity TEXT NOT NULL, used_at INTEGER NOT NULL);
    CREATE TABLE salt AS SELECT lower(hex(randomblob(32))) AS salt;`,
+  `ALTER TABLE skills ADD COLUMN source TEXT
+     AS ((skill ->> 'host') || ' ' || coalesce(skill ->> 'repositoryId', lower(skill ->> 'repository')));
+   CREATE INDEX by_source ON skills (source);
+   CREATE INDEX by_repository ON skills (lower(skill ->> 'repository'));
+   CREATE TABLE heads (source TEXT PRIMARY KEY, head TEXT, created TEXT, seen_at INTEGER NOT NULL);
+   CREATE INDEX due ON heads (seen_at);
+   INSERT INTO heads (source, seen_at) SELECT DISTINCT source, 0 FROM skills;
+   CREATE TABLE moves (former TEXT PRIMARY KEY, skill TEXT NOT NULL);
+   CREATE INDEX moved ON moves (skill);
+   CREATE TABLE bands (skill TEXT, key INTEGER, PRIMARY KEY (skill, key)) WITHOUT ROWID;
+   CREATE INDEX alike ON bands (key);`,
 ];
 
 /** Where things are in a service's folder. */

@@ -1,6 +1,9 @@
 import type { ResultStore } from "../../execution/result-cache.js";
+import { parseMinhash } from "../../format/version.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
+import { areDuplicates, LSH_BANDS, lshKey } from "../../rules/select/groups.js";
 import type { Sql } from "../../support/sqlite/sql.js";
+import { sourceOf } from "./heads.js";
 
 /** What the store needs to know of a skill on the board. */
 export interface BoardRow extends RepositoryIdentity {
@@ -11,6 +14,8 @@ export interface BoardRow extends RepositoryIdentity {
   language: string;
   category: string | null;
   quality: number | null;
+  copyOf?: { id: string } | undefined;
+  minhash?: string | null | undefined;
 }
 
 export interface BoardQuery {
@@ -28,6 +33,8 @@ const UNRANKED = 1;
 /** With more matches than this, walking the board in order finds a page sooner than sorting them. */
 const MAX_SORTED = 500;
 const TRIGRAM = 3;
+const MAX_ALIKE = 200;
+const ROUNDING = 1e-9;
 
 /** The board's rows, each skill's history, and the readings that can be reused. A page costs the same at any size. */
 export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
@@ -54,11 +61,55 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
         JSON.stringify(skill),
       ],
     );
+    this.sql.run("DELETE FROM bands WHERE skill = ?", id);
+    this.sql.run("INSERT OR IGNORE INTO bands SELECT ?, value FROM json_each(?)", id, JSON.stringify(bandsOf(skill)));
+  }
+
+  /** Gives a skill's history to its new id, to which the old one then leads. */
+  move(from: string, to: string): void {
+    for (const table of ["checks", "readings", "moves"])
+      this.sql.run(`UPDATE OR REPLACE ${table} SET skill = ? WHERE skill = ?`, to, from);
+    this.delete(from);
+    this.sql.run("INSERT OR REPLACE INTO moves VALUES (?, ?)", from, to);
+  }
+
+  /** The row with this id, or the one that it has become. */
+  follow(id: string): Skill | undefined {
+    return this.get(id) ?? this.get(this.sql.value<string>("SELECT skill FROM moves WHERE former = ?", id) ?? "");
+  }
+
+  inSource(source: string): Skill[] {
+    return this.#where("source = ?", source);
+  }
+
+  /** A row that has the repository's name and another number is of a repository that had the name before. */
+  inRepository(place: RepositoryIdentity): Skill[] {
+    const rows = this.#where(
+      "source = ? OR lower(skill ->> 'repository') = ?",
+      sourceOf(place),
+      place.repository.toLowerCase(),
+    );
+    const isSame = ({ repositoryId }: Skill): boolean =>
+      repositoryId === null || place.repositoryId === null || repositoryId === place.repositoryId;
+    return rows.filter((row) => row.host === place.host && isSame(row));
+  }
+
+  /** The other rows that have this one's text, exactly or nearly. */
+  duplicatesOf(skill: Skill): Skill[] {
+    const own = parseMinhash(skill.minhash ?? null);
+    if (!own) return [];
+    const near = this.#where(
+      `id IN (SELECT skill FROM bands WHERE key IN (SELECT value FROM json_each(?))) AND id <> ? LIMIT ${MAX_ALIKE}`,
+      JSON.stringify(bandsOf(skill)),
+      skill.id,
+    );
+    return near.filter(({ minhash }) => areDuplicates(own, parseMinhash(minhash ?? null) ?? own));
   }
 
   delete(id: string): void {
     this.sql.run("DELETE FROM skills WHERE id = ?", id);
-    for (const table of ["checks", "readings"]) this.sql.run(`DELETE FROM ${table} WHERE skill = ?`, id);
+    for (const table of ["checks", "readings", "moves", "bands"])
+      this.sql.run(`DELETE FROM ${table} WHERE skill = ?`, id);
   }
 
   /** Yields the skills in the board's order. Nothing can be written meanwhile. */
@@ -86,12 +137,18 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
     return { skills, next: last && rows.length > limit ? positionOf(last) : null };
   }
 
-  /** One more than the number of skills with a higher score, so equal scores share a rank. */
-  rankOf(quality: number | null): number | null {
-    if (quality === null) return null;
-    return (
-      1 + (this.sql.value<number>("SELECT total(count) FROM tallies WHERE kind = 'score' AND value < ?", -quality) ?? 0)
+  /** A rank is one more than the number of higher scores. `level` spans the scores within `points`, if there are others. */
+  standingOf(skill: BoardRow, points: number): { rank: number | null; level?: [number, number] } {
+    const [place] = positionOf(skill);
+    if (place === UNRANKED) return { rank: null };
+    const [{ ahead = 0, farAhead = 0, last = 0 } = {}] = this.sql.rows<Partial<Record<string, number>>>(
+      `SELECT total(count * (value < ?)) AS ahead, total(count * (value < ?)) AS farAhead, total(count) AS last
+       FROM tallies WHERE kind = 'score' AND value <= ?`,
+      place,
+      place - points - ROUNDING,
+      Math.min(place + points + ROUNDING, 0),
     );
+    return last - farAhead > 1 ? { rank: ahead + 1, level: [farAhead + 1, last] } : { rank: ahead + 1 };
   }
 
   /** The commonest languages or categories, with their counts. */
@@ -130,6 +187,12 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
     };
   }
 
+  #where(condition: string, ...values: unknown[]): Skill[] {
+    return this.sql
+      .values<string>(`SELECT skill FROM skills WHERE ${condition}`, ...values)
+      .map((row) => JSON.parse(row));
+  }
+
   #fewMatches(words: string[]): number[] | null {
     const phrases = words
       .filter((word) => [...word].length >= TRIGRAM)
@@ -144,8 +207,13 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   }
 }
 
-function positionOf({ quality, name, id }: BoardRow): Position {
-  return [quality === null ? UNRANKED : -quality, folded(name), id];
+function positionOf({ quality, copyOf, name, id }: BoardRow): Position {
+  return [quality === null || copyOf ? UNRANKED : -quality, folded(name), id];
+}
+
+function bandsOf({ minhash = null }: BoardRow): number[] {
+  const print = parseMinhash(minhash);
+  return print ? Array.from({ length: LSH_BANDS }, (_, band) => lshKey(print, band)) : [];
 }
 
 /** Without letter case, accents or control characters. */

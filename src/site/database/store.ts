@@ -1,13 +1,15 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { Removals } from "../../format/removals/store.js";
+import type { Removals } from "../../format/removals/store.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { LEVEL_POINTS } from "../../scan/scorecard/per-skill.js";
 import type { Sql } from "../../support/sqlite/sql.js";
-import { purgeService, repositoriesOf } from "../purge.js";
+import { IMPORTED_REMOVALS, purgeService, serviceRemovals } from "../purge.js";
 import type { BoardSkill, Check, Input, RankedSkill } from "../records.js";
 import { Clones } from "./clones.js";
 import { openService, servicePaths } from "./database.js";
+import { Heads } from "./heads.js";
 import { JobQueue } from "./jobs.js";
 import { Skills } from "./skills.js";
 import { UsageLog } from "./usage-log.js";
@@ -19,6 +21,7 @@ export class SiteStore {
   readonly jobs: JobQueue<Input>;
   readonly uses: UsageLog;
   readonly clones: Clones;
+  readonly heads: Heads;
   #requests: { stamp: string; removals: Promise<Removals> } | undefined;
 
   constructor(
@@ -28,14 +31,17 @@ export class SiteStore {
     this.sql = openService(dir);
     this.skills = new Skills(this.sql);
     this.jobs = new JobQueue(this.sql, now);
+    this.heads = new Heads(this.sql);
     this.uses = new UsageLog(this.sql);
     this.clones = new Clones(this.sql, servicePaths(dir).repositories);
   }
 
   /** The requests as they are now. When the file has changed, by `remove` or by hand, they are honoured first. */
   removals(): Promise<Removals> {
-    const stats = statSync(join(this.dir, "removals.yaml"), { throwIfNoEntry: false });
-    const stamp = `${stats?.mtimeMs} ${stats?.size}`;
+    const stamp = ["removals.yaml", "removals.lock.json", IMPORTED_REMOVALS]
+      .map((name) => statSync(join(this.dir, name), { throwIfNoEntry: false }))
+      .map((stats) => `${stats?.mtimeMs} ${stats?.size}`)
+      .join();
     if (this.#requests?.stamp !== stamp) this.#requests = { stamp, removals: this.#honour() };
     return this.#requests.removals;
   }
@@ -48,12 +54,12 @@ export class SiteStore {
   }
 
   ranked(skill: BoardSkill): RankedSkill {
-    const { repositoryId, ownerId, ...shown } = skill;
-    return { ...shown, rank: this.skills.rankOf(skill.quality) };
+    const { repositoryId, ownerId, blob, minhash, stamp, dates, formerIds, ...shown } = skill;
+    return { ...shown, ...this.skills.standingOf(skill, LEVEL_POINTS) };
   }
 
   async #honour(): Promise<Removals> {
-    const removals = await Removals.load(this.dir, () => repositoriesOf(this.sql, this.dir));
+    const removals = await serviceRemovals(this.sql, this.dir);
     if (removals.policy.dropsAnything) await purgeService(this.sql, this.dir, removals.policy);
     return removals;
   }

@@ -22,7 +22,8 @@ const jobSchema = z.object({
   message: z.string().optional(),
 });
 
-export async function addApi(server: FastifyInstance, { store, submissions }: Site): Promise<void> {
+export async function addApi(server: FastifyInstance, site: Site): Promise<void> {
+  const { store, submissions } = site;
   await server.register(swagger, {
     openapi: { openapi: "3.1.0", info: { title: TOOL.name, version: TOOL.version } },
     transform: (route) =>
@@ -61,7 +62,7 @@ export async function addApi(server: FastifyInstance, { store, submissions }: Si
       querystring: boardQuery,
       response: { 200: z.object({ skills: z.array(skillSchema), next: z.string().nullable() }), ...refused },
     },
-    handler: async ({ query }) => boardPage(store, query),
+    handler: async ({ query }) => boardPage(site, query),
   });
   app.get("/api/v1/skills/:id", {
     schema: {
@@ -69,10 +70,10 @@ export async function addApi(server: FastifyInstance, { store, submissions }: Si
       params,
       response: { 200: skillSchema.extend({ history: z.array(checkSchema) }), ...refused },
     },
-    handler: async ({ params: { id } }) => ({
-      ...store.ranked(submissions.skill(id)),
-      history: store.skills.history(id, HISTORY_SHOWN),
-    }),
+    handler: async ({ params: { id } }) => {
+      const skill = store.ranked(submissions.skill(id));
+      return { ...skill, history: store.skills.history(skill.id, HISTORY_SHOWN) };
+    },
   });
   app.get("/api/v1/skills/:id/badge.svg", {
     schema: { summary: "A badge with the quality score", params },

@@ -62,7 +62,13 @@ export async function createApp(
     if (refusal.retryAfter) reply.header("retry-after", refusal.retryAfter);
     reply.code(refusal.status);
     if (request.url.startsWith("/api/")) return reply.send({ error: refusal.code, message: refusal.message });
-    return reply.type("text/html; charset=utf-8").send(errorPage(refusal));
+    const isMistyped = hasZodFastifySchemaValidationErrors(error);
+    const mistyped = new HttpError(
+      400,
+      "invalid_request",
+      "Part of that address or form is not what this page takes. Start again from the board.",
+    );
+    return reply.type("text/html; charset=utf-8").send(errorPage(isMistyped ? mistyped : refusal));
   });
   await addApi(app, site);
   await app.register(async (pages) => addPages(pages, site));

@@ -4,11 +4,21 @@ import type { RankedSkill } from "../records.js";
 import { type BoardQuery, boardPage, type Site } from "../site.js";
 import { QUALITY_ENGINE } from "../worker/engines.js";
 import { layout } from "./layout.js";
-import { absent, languageOf, liveCell, qualityCell, RANKING_NOTE, securityCell } from "./parts.js";
+import {
+  absent,
+  languageOf,
+  liveCell,
+  provenanceWords,
+  qualityCell,
+  RANKING_NOTE,
+  rankCell,
+  securityCell,
+} from "./parts.js";
 
 export function boardView(site: Site, query: BoardQuery): string {
   const { all, ranked } = site.store.skills.counts();
   const lacksQuality = ranked === 0 && !site.engines().some(({ name }) => name === QUALITY_ENGINE);
+  const isRecorded = site.store.skills.page({ limit: 1 }).skills[0]?.origin === "sample" && ranked > 0;
   const lead =
     all === 0
       ? "No skill has been checked yet."
@@ -17,6 +27,7 @@ export function boardView(site: Site, query: BoardQuery): string {
     "Leaderboard",
     html`<h1>Skill leaderboard</h1><p class="lead">${lead}</p>
 <p class="note">${RANKING_NOTE} <a href="/method">How skills are checked</a></p>
+${isRecorded ? html`<p class="outcome">The sample's scores are from a recorded run of SkillEvaluator. <a href="/method#engines">How to get your own</a></p>` : null}
 ${lacksQuality ? html`<p class="outcome">This site has no SkillEvaluator, so nothing is ranked. <a href="/method#engines">How to get quality scores</a></p>` : null}
 ${all === 0 ? html`<p><a class="button" href="/submit">Check the first skill</a></p>` : [filters(site, query), table(site, query)]}`,
     { at: "/" },
@@ -39,8 +50,8 @@ function filters({ store }: Site, query: BoardQuery): Html {
 ${select("language", "All languages", languageOf)}${select("category", "All categories", String)}<button class="button">Search</button></form>`;
 }
 
-function table({ store }: Site, query: BoardQuery): Html {
-  const { skills, next } = boardPage(store, query);
+function table(site: Site, query: BoardQuery): Html {
+  const { skills, next } = boardPage(site, query);
   if (skills.length === 0)
     return html`<p>No skill matches. <a href="/">Show all</a>, or <a href="/submit">check one</a>.</p>`;
   const address = (cursor: string | undefined): string =>
@@ -52,23 +63,13 @@ function table({ store }: Site, query: BoardQuery): Html {
 <p class="paging">${query.cursor ? html`<a href="${address(undefined)}">First page</a>` : null}${next ? html`<a href="${address(next)}" rel="next">Next page</a>` : null}</p>`;
 }
 
-function row({
-  id,
-  rank,
-  name,
-  description,
-  repository,
-  language,
-  category,
-  quality,
-  structure,
-  security,
-  live,
-}: RankedSkill): Html {
-  const facts = [repository, languageOf(language), category].filter(Boolean).join(" · ");
+function row(skill: RankedSkill): Html {
+  const { id, name, description, repository, language, category, quality, structure, security, live } = skill;
+  const facts = [repository, languageOf(language), category, provenanceWords(skill)].filter(Boolean).join(" · ");
+  const remark = skill.unranked ?? skill.notice;
   return html`
-<tr><td class="rank">${rank === null ? absent("–") : number(rank)}</td>
-<th scope="row"><a href="/skills/${id}">${shorten(name, 80)}</a> <span class="note">${facts}</span><p>${shorten(description, 150)}</p></th>
+<tr><td class="rank">${rankCell(skill)}</td>
+<th scope="row"><a href="/skills/${id}">${shorten(name, 80)}</a> <span class="note">${facts}</span><p>${shorten(description, 150)}</p>${remark ? html`<p class="note">${remark}</p>` : null}</th>
 <td data-title="Quality">${qualityCell(quality)}</td><td data-title="Structure">${structure ?? absent("–")}</td>
 <td data-title="Security">${securityCell(security)}</td><td data-title="Live lift">${liveCell(live)}</td></tr>`;
 }

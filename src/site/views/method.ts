@@ -6,7 +6,8 @@ import { layout } from "./layout.js";
 import { RANKING_NOTE, removalNote } from "./parts.js";
 
 const QUALITY = html`<p>The score is that of NVIDIA's SkillEvaluator, from 0 to 100. ${RANKING_NOTE} It also favours English.
-Equal scores share a rank and stand in alphabetical order. A skill with no score has no rank.</p>
+Equal scores share a rank and stand in alphabetical order. A file that is no skill has no score and no rank, and a copy
+has no rank while its original is on the board.</p>
 <p>Structure is a separate, built-in reading of six signs: explicit steps, an input and an output for each, a method,
 constraints and a final format. Five or six is high, and three or four medium.</p>`;
 
@@ -31,7 +32,9 @@ export function methodView(site: Site): string {
   const lift = html`<p>A model answers the same prompts with the skill and without it, in a sandbox. The lift is the gain,
 from −1 to 1. It is self-reported, since the prompts are the skill's own. ${live}</p>`;
   const checked = html`<p>A look-up pins the newest commit of the default branch. A skill is its whole folder at that commit,
-as an installer would copy it. Unchanged files and engines reuse their result, and a failed check never replaces a good one.</p>
+as an installer would copy it. Unchanged files and engines reuse their result, and a failed check never replaces a good one.
+The site looks at each repository again about once a day. A skill that has moved keeps its history, and one that was deleted
+or made private leaves the board. Its category is its first submitter's.</p>
 <p>This site uses ${listed}.</p>${advice}`;
   const limited = html`<p>${limits.repositoryMegabytes} MB a repository, ${limits.skillsPerSubmission} skills a submission,
 and ${limits.evaluationSeconds} seconds a skill.

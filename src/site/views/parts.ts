@@ -2,10 +2,11 @@ import { languageName } from "../../format/export/facts.js";
 import { SEVERITIES } from "../../scan/engines/engine.js";
 import { LEVEL_POINTS } from "../../scan/scorecard/per-skill.js";
 import { type Html, html } from "../../support/render/html.js";
-import type { Check } from "../records.js";
+import { number } from "../../support/text.js";
+import type { Check, RankedSkill } from "../records.js";
 import type { Site } from "../site.js";
 
-export const RANKING_NOTE = `Scores within ${LEVEL_POINTS} points are level. The rubric measures form, not how well a skill works, and it favours NVIDIA's conventions.`;
+export const RANKING_NOTE = `Scores within ${LEVEL_POINTS} points are level, which ≈ marks. The rubric measures form, not how well a skill works, and it favours NVIDIA's conventions.`;
 
 export function absent(words: string): Html {
   return html`<span class="absent">${words}</span>`;
@@ -29,6 +30,20 @@ export function securityCell(security: Check["security"]): Html {
     counts.length > 0 ? counts : "no findings ",
     security.partial ? html`<span class="tag">partial</span>` : null,
   ];
+}
+
+export function rankCell({ rank, level }: RankedSkill): Html {
+  if (rank === null) return absent("–");
+  return level
+    ? html`<abbr title="Level with places ${level[0]} to ${level[1]}">≈</abbr>${number(rank)}`
+    : number(rank);
+}
+
+/** Whose work a row is, in a few words. An owner's own work needs none. */
+export function provenanceWords({ copyOf, provenance }: RankedSkill): string | null {
+  if (copyOf) return `a copy from ${copyOf.repository}`;
+  if (!provenance || provenance.kind === "own") return null;
+  return provenance.upstream ? `${provenance.kind} from ${provenance.upstream}` : provenance.kind;
 }
 
 export function liveCell({ status, lift }: Check["live"]): Html {

@@ -1,3 +1,4 @@
+import { describeProvenance } from "../../rules/provenance/provenance.js";
 import { QUALITY_DIMENSIONS } from "../../scan/engines/engine.js";
 import { dataTable, type Html, html, section } from "../../support/render/html.js";
 import { number, plural } from "../../support/text.js";
@@ -6,9 +7,10 @@ import { HISTORY_SHOWN, type Site } from "../site.js";
 import { layout, problemNote } from "./layout.js";
 import { absent, languageOf, liveCell, qualityCell, RANKING_NOTE, removalNote, securityCell } from "./parts.js";
 
-export function skillView(site: Site, id: string, base: string): string {
+export function skillView(site: Site, asked: string, base: string): string {
   const { store, submissions } = site;
-  const skill = store.ranked(submissions.skill(id));
+  const skill = store.ranked(submissions.skill(asked));
+  const { id, copyOf, provenance } = skill;
   const history = store.skills.history(id, HISTORY_SHOWN);
   const good = history.filter(({ status, digest }) => status === "completed" && digest === skill.digest);
   const { name, description, repository, path, url, language, category } = skill;
@@ -19,16 +21,18 @@ export function skillView(site: Site, id: string, base: string): string {
   const [latest] = history;
   return layout(name, [
     html`<p class="kicker">${source} · ${[languageOf(language), category].filter(Boolean).join(" · ")}</p><h1>${name}</h1><p class="lead">${description}</p>`,
+    provenance ? html`<p class="note">Provenance is ${describeProvenance(provenance)}.</p>` : null,
+    copyOf
+      ? html`<p class="outcome">It is a copy of <a href="/skills/${copyOf.id}">a skill in ${copyOf.repository}</a>, which ranks for both.</p>`
+      : null,
+    problemNote(skill.unranked ?? skill.notice),
     problemNote(
       latest?.status === "failed"
         ? `The latest check did not complete: ${latest.message}${good.length > 0 ? " The results below are from an earlier one." : ""}`
         : undefined,
     ),
     html`<div class="columns">${[
-      quality(
-        skill,
-        good.find((check) => check.quality),
-      ),
+      quality(skill, skill.unranked ? undefined : good.find((check) => check.quality)),
       security(skill, good[0]),
       live(skill),
     ]}</div>`,
@@ -57,9 +61,10 @@ function card(title: string, figure: Html, note: Html, detail: Html = null): Htm
   return html`\n<article class="card"><h2>${title}</h2><p class="figure">${figure}</p>${detail}<p class="note">${note}</p></article>`;
 }
 
-function quality({ quality: score, rank, structure }: RankedSkill, check: Check | undefined): Html {
+function quality({ quality: score, rank, level, structure }: RankedSkill, check: Check | undefined): Html {
   const facts = [
     ...(rank === null ? [] : [["Rank", number(rank)]]),
+    ...(level ? [["Level with", `places ${number(level[0])} to ${number(level[1])}`]] : []),
     ...QUALITY_DIMENSIONS.flatMap((name) => (check?.quality ? [[name, qualityCell(check.quality[name] ?? null)]] : [])),
     ...(structure ? [["Structure", structure]] : []),
   ];
@@ -78,7 +83,7 @@ function security({ security: found, origin }: RankedSkill, check: Check | undef
       securityCell(null),
       origin === "corpus"
         ? "This skill comes from a research corpus, whose scans name no skill."
-        : "No check has completed.",
+        : "No check of it as it is now has completed.",
     );
   const engines = (check?.engines ?? []).map(({ name, status = "", findings = [], incomplete }) => {
     const types = findings.map(

@@ -1,6 +1,6 @@
 import { type Html, html } from "../../support/render/html.js";
 import { plural } from "../../support/text.js";
-import type { Check, LookupResult } from "../records.js";
+import type { BoardSkill, Check, LookupResult } from "../records.js";
 import type { Site } from "../site.js";
 import type { Submissions } from "../submissions.js";
 import { layout, problemNote } from "./layout.js";
@@ -19,7 +19,7 @@ ${problemNote(problem)}
 <form method="post" action="/submit"><label for="url">Repository</label>
 <div class="controls"><input id="url" name="url" value="${url}" placeholder="${server}/owner/name"
   required autofocus inputmode="url" autocapitalize="off" spellcheck="false"><button class="button">Find its skills</button></div></form>
-<p class="note">Up to ${limits.repositoryMegabytes} MB, on its default branch. The results are public.</p>`,
+<p class="note">Up to ${limits.repositoryMegabytes} MB. The default branch goes on the board, which is public. Another branch or a tag is checked for you alone.</p>`,
     AT,
   );
 }
@@ -37,8 +37,10 @@ export function lookupView(
       ...AT,
       isWaiting: true,
     });
-  if (job.status !== "completed") return addressView(site, `${site.server}/${repository}`, job.message);
-  const { commit, skills, more, jobs } = job.result as LookupResult;
+  const page = job.input.tree ? `/tree/${job.input.tree}` : "";
+  if (job.status !== "completed") return addressView(site, `${site.server}/${repository}${page}`, job.message);
+  const { commit, ref, skills, more, jobs } = job.result as LookupResult;
+  const offBoard = ref ? ` This is ${ref}, and only what is the same on the default branch goes on the board.` : "";
   if (jobs) return progressView(site, jobs);
   const most = site.limits.skillsPerSubmission;
   const ticked = filled?.paths ?? (skills.length === 1 ? skills.map(({ path }) => path) : []);
@@ -51,7 +53,7 @@ export function lookupView(
   const categories = new Set([...site.store.skills.tally("category").map(({ value }) => value), ...SUGGESTED]);
   return layout(
     repository,
-    html`<h1>${repository}</h1><p class="lead">${plural(skills.length + more, "skill")} at commit ${commit.slice(0, 10)}.${rest}</p>
+    html`<h1>${repository}</h1><p class="lead">${plural(skills.length + more, "skill")} at commit ${commit.slice(0, 10)}.${offBoard}${rest}</p>
 ${problemNote(filled?.problem)}
 <form method="post" action="/lookups/${id}" data-most="${most}"><fieldset><legend>Choose up to ${most}</legend>${boxes}</fieldset>
 <div class="controls actions"><input name="category" list="categories" value="${filled?.category ?? ""}" maxlength="40" placeholder="Category (optional)" aria-label="Category (optional)">
@@ -60,8 +62,10 @@ ${problemNote(filled?.problem)}
   );
 }
 
-export function progressView({ submissions }: Site, ids: string[]): string {
-  const jobs = ids.map((id) => submissions.job(id));
+export function progressView({ store, submissions }: Site, ids: string[]): string {
+  const kept = ids.filter((id) => store.jobs.get(id));
+  const jobs = (kept.length > 0 ? kept : ids).map((id) => submissions.job(id));
+  const gone = ids.length - jobs.length;
   const done = jobs.filter((job) => !isActive(job)).length;
   const isWaiting = done < jobs.length;
   const title = isWaiting ? "Checking" : "Done";
@@ -74,20 +78,33 @@ export function progressView({ submissions }: Site, ids: string[]): string {
 <dt>Structure</dt><dd>${check.structure}</dd>
 <dt>Security findings</dt><dd>${securityCell(check.security)}</dd></dl>`
         : null;
-    return html`\n<article class="card"><h2>${repository}/${path}</h2><p>${statusOf(job)}</p>${results}${check ? html`<a href="/skills/${check.skill}">Read the result</a>` : null}</article>`;
+    return html`\n<article class="card"><h2>${repository}/${path}</h2><p>${statusOf(job)}</p>${results}${check ? detailsOf(check, store.skills.follow(check.skill)) : null}</article>`;
   });
   const lead = `${done} of ${plural(jobs.length, "skill")} done.${isWaiting ? " You can leave this page and come back to it." : ""}`;
-  return layout(title, html`<h1>${title}</h1><p class="lead">${lead}</p>${cards}`, { ...AT, isWaiting });
+  return layout(
+    title,
+    html`<h1>${title}</h1><p class="lead">${lead}</p>${gone > 0 ? html`<p class="note">Removed or expired since: ${plural(gone, "skill")}.</p>` : null}${cards}`,
+    { ...AT, isWaiting },
+  );
+}
+
+/** A check that is not on the board has no page, so its findings stand on its card. */
+function detailsOf(check: Check, row: BoardSkill | undefined): Html {
+  if (row && (row.digest === check.digest || check.status === "failed"))
+    return html`<a href="/skills/${row.id}">Read the result</a>`;
+  const findings = check.engines.flatMap(({ name, findings: own = [] }) =>
+    own.map(({ rule, severity }) => html`<li>${severity.toLowerCase()}: ${rule} (${name})</li>`),
+  );
+  return html`<ul>${findings}</ul>`;
 }
 
 function isActive({ status }: Job): boolean {
   return status === "queued" || status === "running";
 }
 
-function statusOf({ status, position, stage, reused, message }: Job): Html {
+function statusOf({ status, position, stage, message }: Job): Html {
   if (status === "queued") return position === 1 ? "Next in the queue." : `Number ${position} in the queue.`;
   if (status === "running") return html`<span class="busy" aria-hidden="true"></span>${stage ?? "Starting"}…`;
-  if (status === "completed")
-    return reused ? "Nothing has changed since the last check, so its results stand." : "Checked.";
+  if (status === "completed") return message ?? "Checked.";
   return html`<span class="level level-high">${status}</span> ${message ?? ""}`;
 }

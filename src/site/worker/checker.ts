@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { pathToFileURL } from "node:url";
+import pLimit from "p-limit";
 import { Piscina } from "piscina";
 import { webUrl } from "../../clients/git/address.js";
 import type { LocalRepository } from "../../clients/git/repository.js";
@@ -7,27 +8,35 @@ import { SAMPLE_HOST } from "../../clients/git/sample.js";
 import { remoteOn } from "../../clients/github/endpoints.js";
 import { ResultCache } from "../../execution/result-cache.js";
 import { gitPackage, loadFiles, readPackage } from "../../format/packages/reader.js";
+import { parseMinhash } from "../../format/version.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { OUTCOMES, type Rejection } from "../../rules/outcome.js";
 import { type PackageFile, Tree } from "../../rules/package.js";
-import { distinctTypes, type Finding, readReport, type ScanResult } from "../../scan/engines/engine.js";
+import { datesOf } from "../../rules/provenance/dates.js";
+import type { Provenance } from "../../rules/provenance/provenance.js";
+import { isDrop } from "../../rules/removal/list.js";
+import { readReport, type ScanResult } from "../../scan/engines/engine.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { CONTROL_ENGINE } from "../../scan/engines/index.js";
 import { keyOf, scanInputs } from "../../scan/runner.js";
 import { folderNameOf } from "../../scan/subjects.js";
 import { removeAll } from "../../support/files.js";
 import { packagePath } from "../../support/package-files.js";
-import { shorten } from "../../support/text.js";
 import type { CloneCache } from "../clone-cache.js";
 import { servicePaths } from "../database/database.js";
 import type { Ending } from "../database/jobs.js";
+import { deleteRow } from "../database/rows.js";
 import type { SiteStore } from "../database/store.js";
-import { type HttpError, removed, unsupported } from "../http-error.js";
+import { HttpError, removed } from "../http-error.js";
 import type { ServeOptions, ServiceLimits } from "../options.js";
-import { type BoardSkill, type Check, type CheckInput, NOT_RUN } from "../records.js";
+import { type Check, type CheckInput, NOT_RUN } from "../records.js";
 import type { Engines } from "./engines.js";
+import { bare, countTypes } from "./findings.js";
 import { hasLiveResults, runLive } from "./live.js";
+import { stampOf } from "./reconcile.js";
+import { recordCheck, recordRefusal } from "./record.js";
 import type { Described } from "./static-checks.worker.js";
+import { traceSkill } from "./trace.js";
 
 /** One engine's part of a check. With no `reading` it has failed, or has declined the package. */
 interface Part {
@@ -43,6 +52,10 @@ export interface Progress {
   onStage: (stage: string) => void;
 }
 
+const UNCHANGED = "Nothing has changed since the last check, so its results stand.";
+/** Raised when a report is read differently, so that stored readings are not reused. */
+const READING_FORMAT = 2;
+
 /** Checks one skill at its pin. */
 export class Checker {
   readonly #threads = new Piscina({
@@ -51,6 +64,8 @@ export class Checker {
     maxThreads: 2,
     idleTimeout: 60_000,
   });
+  /** Two live runs at once would each be given all that is left of the day's budget. */
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly store: SiteStore,
@@ -65,29 +80,35 @@ export class Checker {
     const { place, commit } = input;
     const started = performance.now();
     onStage("Fetching");
-    const { files, hasLinks } = await this.repositories.use(place, signal, (repository) =>
-      readWholeFolder(repository, input),
-    );
+    const { files, hasLinks, ...traces } = await this.#read(input, signal);
     onStage("Running the built-in checks");
     const described: Described = await this.#threads.run(
       { files, folderName: folderNameOf(place), dir: store.dir },
       { signal },
     );
+    const isRemoved = async (): Promise<boolean> => {
+      const policy = await store.policyFor(place);
+      const request = policy.requestForText(traces.blob, parseMinhash(described.minhash));
+      return policy.drops({ ...place, blob: traces.blob }) || isDrop(request?.as);
+    };
+    if (await isRemoved()) throw removed();
     const parts = await this.#scan(files, input, described, { signal, onStage });
     const failed = parts.find(({ error }) => error && error !== "declined");
-    const isLive = hasLiveResults(options) && !failed;
+    const isLive = hasLiveResults(options) && !failed && !described.problem;
     if (isLive) onStage("Running it with a model");
     const { digest } = described;
     const { live, cost } = isLive
-      ? await runLive({ id: place.id, digest, files }, store, options, signal)
+      ? await this.#inTurn(() => runLive({ id: place.id, digest, files }, store, options, signal))
       : { live: NOT_RUN, cost: { calls: 0, tokens: 0 } };
-    if ((await store.policyFor(place)).drops(place)) {
-      store.skills.delete(place.id);
+    const head = await this.#headHolding(input, signal);
+    if (await isRemoved()) {
+      deleteRow(store.skills, place.id);
       await removeAll(join(servicePaths(store.dir).live, place.id));
       throw removed();
     }
 
     const readings = parts.flatMap(({ reading }) => reading ?? []);
+    const unranked = whyUnranked(described, readings);
     const check: Check = {
       skill: place.id,
       status: failed ? "failed" : "completed",
@@ -100,27 +121,50 @@ export class Checker {
       mode: live.status === "not run" ? "static" : "live",
       seconds: Math.round((performance.now() - started) / 100) / 10,
       cost,
-      quality: failed ? null : (readings.map(({ quality }) => quality).find(Boolean) ?? null),
+      quality: failed || unranked ? null : (readings.map(({ quality }) => quality).find(Boolean) ?? null),
       structure: described.structure,
       security: failed
         ? null
         : {
-            counts: distinctTypes(readings.flatMap(({ findings }) => findings.map(asOneType))),
+            counts: countTypes(readings),
             partial: hasLinks || parts.some(({ reading }) => reading?.partial ?? true),
           },
       live,
       engines: parts.map(shown),
     };
     const reused = !failed && cost.calls === 0 && parts.every((part) => part.reused);
+    const { name, description, language, minhash } = described;
+    const remote = remoteOn(this.repositories.endpoints, place.repository);
+    const url = linkTo(remote, input, head);
+    const dates = datesOf(place.path, null, store.heads.get(place).created);
+    const row = { name, description, language, minhash, url, unranked, dates, ...traces };
     return () => {
-      this.#record(input, described, check);
-      return {
-        status: check.status,
-        result: check,
-        reused,
-        ...(failed && { error: "engine_failed", message: check.message }),
-      };
+      const isCurrent = head !== null && head === (store.heads.get(place).head ?? head);
+      const isUnchanged = isCurrent && recordCheck(store, input, { check: { ...check, commit: head }, row });
+      if (failed) return { status: "failed", result: check, reused, error: "engine_failed", message: check.message };
+      const news = [!isCurrent && offBoard(input), isUnchanged && UNCHANGED, unranked].filter(Boolean).join(" ");
+      return { status: "completed", result: check, reused, message: news || undefined };
     };
+  }
+
+  async #read(input: CheckInput, signal: AbortSignal): Promise<WholeFolder> {
+    try {
+      return await this.repositories.use(input.place, signal, (repository) => readWholeFolder(repository, input));
+    } catch (error) {
+      if (error instanceof Unreadable && (await this.#headHolding(input, signal)))
+        recordRefusal(this.store, input.place.id, error.message);
+      throw error;
+    }
+  }
+
+  /** The newest known commit of the default branch, if the skill is the same there as what was checked. */
+  async #headHolding({ place, commit }: CheckInput, signal: AbortSignal): Promise<string | null> {
+    const head = this.store.heads.get(place).head ?? commit;
+    if (head === commit) return head;
+    return this.repositories.use(place, signal, async (repository) => {
+      const stampAt = async (at: string): Promise<string> => stampOf(await repository.files(at), place.path);
+      return (await stampAt(head)) === (await stampAt(commit)) ? head : null;
+    });
   }
 
   close(): Promise<void> {
@@ -147,7 +191,7 @@ export class Checker {
     ): Promise<void> => {
       const { value, isReused } = await cache.obtain(
         place.id,
-        scanInputs({ digest, folderName }, `${name} ${setup}`),
+        scanInputs({ digest, folderName }, `${name} ${setup} ${READING_FORMAT}`),
         scan,
       );
       parts.push({ name, version, ...value, reused: isReused });
@@ -170,60 +214,53 @@ export class Checker {
     }
     return parts;
   }
+}
 
-  #record({ place, category }: CheckInput, { name, description, language }: Described, check: Check): void {
-    const { skills } = this.store;
-    const before = skills.get(place.id);
-    skills.addCheck(place.id, check);
-    if (check.status === "failed" && before) return;
-    const { structure, security, live, commit, digest, checkedAt } = check;
-    const isSample = place.host === SAMPLE_HOST;
-    const skill: BoardSkill = {
-      ...place,
-      name,
-      description,
-      language,
-      url: isSample ? "" : webUrl(remoteOn(this.repositories.endpoints, place.repository), commit, place.path),
-      category: category ?? before?.category ?? null,
-      origin: isSample ? "sample" : "submitted",
-      // A check without the quality engine says nothing against the score of the same bytes.
-      quality: check.quality?.overall ?? (before?.digest === digest ? before.quality : null),
-      ...{ structure, security, live, commit, digest, checkedAt },
-    };
-    skills.put(skill);
-  }
+interface WholeFolder {
+  files: PackageFile[];
+  hasLinks: boolean;
+  blob: string;
+  stamp: string;
+  provenance: Provenance;
 }
 
 /** Reads a skill as an installer would copy it: all that lies in its folder, nested skills included. Links are not followed. */
 async function readWholeFolder(
   repository: LocalRepository,
-  { place: { path }, commit }: CheckInput,
-): Promise<{ files: PackageFile[]; hasLinks: boolean }> {
-  const source = gitPackage(repository, new Tree(await repository.files(commit)), path, []);
-  const read = await readPackage(source, DEFAULT_LIMITS, async (found) => {
+  { place: { path, repository: name }, commit }: CheckInput,
+): Promise<WholeFolder> {
+  const all = await repository.files(commit);
+  const tree = new Tree(all);
+  const read = await readPackage(gitPackage(repository, tree, path, []), DEFAULT_LIMITS, async (found) => {
     const skillFile = found.files.find((file) => file.path === posix.basename(path));
-    if ((skillFile?.size ?? 0) > DEFAULT_LIMITS.skillBytes) throw cannotBeChecked("too-large");
+    if ((skillFile?.size ?? 0) > DEFAULT_LIMITS.skillBytes) throw new Unreadable("too-large");
     return { files: await loadFiles(found), hasLinks: found.others.length > 0 };
   });
-  if ("rejection" in read) throw cannotBeChecked(read.rejection);
-  return read.value;
+  if ("rejection" in read) throw new Unreadable(read.rejection);
+  const blob = all.find((file) => file.path === path)?.blob ?? "";
+  return { ...read.value, blob, stamp: stampOf(all, path), provenance: await traceSkill(repository, tree, name, path) };
 }
 
-function cannotBeChecked(problem: Rejection): HttpError {
-  return unsupported(problem.replaceAll("-", "_"), `It cannot be checked, since ${OUTCOMES[problem]}.`);
+class Unreadable extends HttpError {
+  constructor(problem: Rejection) {
+    super(422, problem.replaceAll("-", "_"), `It cannot be checked, since ${OUTCOMES[problem]}.`);
+  }
 }
 
-/** Each type of security finding once, and without its file. */
-function bare(reading: ScanResult | undefined): ScanResult | undefined {
-  const types = reading?.findings
-    .filter(({ isGovernance }) => !isGovernance)
-    .map(({ rule, severity }) => [`${rule} ${severity}`, { rule: shorten(rule, 80), severity, file: null }] as const);
-  return reading && { ...reading, findings: [...new Map(types).values()] };
+function whyUnranked({ problem }: Described, readings: ScanResult[]): string | undefined {
+  if (problem) return `It has no score, since ${OUTCOMES[problem]}. Mend that, and check it again.`;
+  return readings.some(({ isUnparsed }) => isUnparsed)
+    ? "It has no score, since SkillEvaluator could not read its frontmatter. Make that valid YAML, and check it again."
+    : undefined;
 }
 
-/** SkillEvaluator repeats SkillSpector's findings, as "Credential Access (PE3)" for PE3. */
-function asOneType(finding: Finding): Finding {
-  return { ...finding, rule: /\(([A-Z]+\d+)\)$/.exec(finding.rule)?.[1] ?? finding.rule };
+function linkTo(remote: string, { place, commit }: CheckInput, head: string | null): string {
+  return place.host === SAMPLE_HOST ? "" : webUrl(remote, head ?? commit, place.path);
+}
+
+function offBoard({ ref, commit }: CheckInput): string {
+  const read = ref ? `This is the skill at ${ref}` : `This is the skill at commit ${commit.slice(0, 10)}`;
+  return `${read}, which differs from the default branch as it is now, so the board stays as it was.`;
 }
 
 function shown({ name, version, reused, reading, error }: Part): Check["engines"][number] {

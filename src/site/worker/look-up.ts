@@ -1,66 +1,122 @@
-import { posix } from "node:path";
-import { identityOf, skillId } from "../../rules/identity.js";
+import type { LocalRepository } from "../../clients/git/repository.js";
+import { remoteOn } from "../../clients/github/endpoints.js";
+import { resolvePin } from "../../crawl/sources/links.js";
+import { identityOf, type RepositoryIdentity, skillId } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
-import { isSafePath, Tree } from "../../rules/package.js";
-import { readFrontmatter } from "../../rules/skill/frontmatter.js";
-import { isRegular } from "../../rules/tree-file.js";
-import { decode } from "../../support/decode.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { TreeFile } from "../../rules/tree-file.js";
+import { folderNameOf } from "../../scan/subjects.js";
+import { lazy } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
 import type { CloneCache } from "../clone-cache.js";
 import type { SiteStore } from "../database/store.js";
-import { removed, unsupported } from "../http-error.js";
-import type { LookupInput, LookupResult } from "../records.js";
+import { type HttpError, removed, unsupported } from "../http-error.js";
+import type { BoardSkill, LookupInput, LookupResult } from "../records.js";
+import { reconcile, skillsIn } from "./reconcile.js";
+import { frontmatterOf } from "./trace.js";
 
 /** Enough for any name. Parsing more, for hundreds of files, would hold up requests. */
-const FRONTMATTER_BYTES = 8192;
+const NAME_BYTES = 8192;
 
-/** Pins a repository's default branch, and lists its skills. */
+interface LookupDeps {
+  store: SiteStore;
+  repositories: CloneCache;
+  most: number;
+  signal: AbortSignal;
+}
+
+/** Pins a repository, brings its rows up to date, and lists its skills. `wanted` are the rows to check now. */
 export async function lookUp(
-  { place, tree }: LookupInput,
-  {
-    store,
-    repositories,
-    most,
-    signal,
-  }: { store: SiteStore; repositories: CloneCache; most: number; signal: AbortSignal },
-): Promise<LookupResult> {
-  const facts = await repositories.admit(place.repository, signal);
+  { place, tree, recheck, isSweep }: LookupInput,
+  { store, repositories, most, signal }: LookupDeps,
+): Promise<{ listing: LookupResult; wanted: BoardSkill[] }> {
+  const facts = await repositories.admit(place, signal);
   const identity = identityOf(facts);
   const policy = await store.policyFor(identity);
   if (policy.drops(identity)) throw removed();
   return repositories.use(identity, signal, async (repository) => {
-    const commit = await repository.head();
-    const all = commit ? new Tree(await repository.files(commit)).skills() : [];
-    const folder = folderIn(tree, [facts.defaultBranch ?? "main", "HEAD", commit ?? "HEAD"]);
-    const found = all
-      .filter((file) => isRegular(file) && isSafePath(file.path) && `${file.path}/`.startsWith(folder))
-      .map((file) => ({ ...file, id: skillId(identity, file.path) }));
-    const allowed = found.filter(({ id, path }) => !policy.drops({ ...identity, id, path }));
-    if (found.length > 0 && allowed.length === 0) throw removed();
-    if (!commit || found.length === 0)
-      throw unsupported("no_skill", `There is no SKILL.md ${folder ? "in that folder" : "in the repository"}.`);
-    const listed = allowed.slice(0, most);
-    const texts = await repository.read(
-      listed.map(({ blob }) => blob),
-      DEFAULT_LIMITS.skillBytes,
-    );
-    const skills = listed.map(({ id, path, blob }) => {
-      const { text } = decode(texts.get(blob)?.subarray(0, FRONTMATTER_BYTES) ?? Buffer.alloc(0));
-      const { name } = readFrontmatter(text, { maxBytes: FRONTMATTER_BYTES, lenient: true });
-      return { id, path, name: shorten(name ?? posix.basename(posix.dirname(`${identity.repository}/${path}`)), 200) };
-    });
-    return { place: identity, repository: identity.repository, commit, skills, more: allowed.length - skills.length };
+    const head = await repository.head();
+    const files = head ? await repository.files(head) : [];
+    const remote = remoteOn(repositories.endpoints, identity.repository);
+    const stale = await reconcile(store, repository, { identity, remote, commit: head ?? "", files });
+    if (!head) throw noSkill("");
+    store.heads.see(identity, head, facts.createdAt ?? null, store.now());
+    const about = { place: identity, repository: identity.repository };
+    const unlisted = { ...about, commit: head, skills: [], more: 0 };
+    if (recheck) return { listing: unlisted, wanted: [rowOf(store, recheck)] };
+    if (isSweep) return { listing: unlisted, wanted: stale };
+
+    const { commit, folder, ref } = await pinOf(tree, repository, head, facts.defaultBranch);
+    const allowed = allowedIn(commit === head ? files : await repository.files(commit), folder, identity, policy);
+    const skills = await named(allowed.slice(0, most), repository, identity);
+    return { listing: { ...about, commit, ref, skills, more: allowed.length - skills.length }, wanted: [] };
   });
 }
 
-/** Anyone can submit, so another branch or an old commit must not be able to set a skill's score. */
-function folderIn(tree: string | null, refs: string[]): string {
-  if (tree === null) return "";
-  const ref = refs.find((name) => `${tree}/`.startsWith(`${name}/`));
-  if (ref === undefined)
+function allowedIn(
+  files: TreeFile[],
+  folder: string,
+  identity: RepositoryIdentity,
+  policy: RemovalPolicy,
+): (TreeFile & { id: string })[] {
+  const found = skillsIn(files)
+    .filter(({ path }) => `${path}/`.startsWith(folder))
+    .map((file) => ({ ...file, id: skillId(identity, file.path) }));
+  if (found.length === 0) throw noSkill(folder);
+  const allowed = found.filter(({ id, path, blob }) => !policy.drops({ ...identity, id, path, blob }));
+  if (allowed.length === 0) throw removed();
+  return allowed;
+}
+
+function rowOf(store: SiteStore, id: string): BoardSkill {
+  const row = store.skills.follow(id);
+  if (!row) throw unsupported("gone", "The skill is no longer in its repository, so it has left the board.");
+  return row;
+}
+
+async function pinOf(
+  tree: string | null,
+  repository: LocalRepository,
+  head: string,
+  defaultBranch = "main",
+): Promise<{ commit: string; folder: string; ref?: string | undefined }> {
+  if (tree === null) return { commit: head, folder: "" };
+  const onDefault = [defaultBranch, "HEAD", head].find((name) => `${tree}/`.startsWith(`${name}/`));
+  if (onDefault) return { commit: head, folder: `${tree}/`.slice(onDefault.length + 1) };
+  const pin = await resolvePin(
+    { ref: tree, hasPath: true },
+    repository,
+    lazy(() => repository.refs()),
+  );
+  if (!pin)
     throw unsupported(
-      "other_branch",
-      `Only the default branch, ${refs[0]}, is checked. Give an address on that branch.`,
+      "unknown_ref",
+      `The repository has no such branch, tag or commit. Its default branch is ${defaultBranch}.`,
     );
-  return `${tree}/`.slice(ref.length + 1);
+  const ref = pin.path ? tree.slice(0, -pin.path.length - 1) : tree;
+  return { commit: pin.commit, folder: pin.path && `${pin.path}/`, ref };
+}
+
+async function named(
+  files: (TreeFile & { id: string })[],
+  repository: LocalRepository,
+  identity: RepositoryIdentity,
+): Promise<LookupResult["skills"]> {
+  const texts = await repository.read(
+    files.map(({ blob }) => blob),
+    DEFAULT_LIMITS.skillBytes,
+  );
+  return files.map(({ id, path, blob }) => {
+    const { name } = frontmatterOf(texts.get(blob), NAME_BYTES);
+    return { id, path, name: shorten(name ?? folderNameOf({ ...identity, id, path }), 200) };
+  });
+}
+
+function noSkill(folder: string): HttpError {
+  return unsupported(
+    "no_skill",
+    folder
+      ? "There is no SKILL.md in that folder. Check its spelling, or give the repository alone to see all of its skills."
+      : "There is no SKILL.md in the repository. A skill is a folder with such a file: push one, or give the address of the branch that has it.",
+  );
 }

@@ -6,11 +6,11 @@ import type { Ending, StoredJob } from "../database/jobs.js";
 import type { SiteStore } from "../database/store.js";
 import { HttpError } from "../http-error.js";
 import { DAY_MS, type ServiceLimits } from "../options.js";
-import type { Input } from "../records.js";
-import { checkOf } from "../submissions.js";
+import type { BoardSkill, Input } from "../records.js";
 import type { Checker, Progress } from "./checker.js";
 import type { Engines } from "./engines.js";
 import { lookUp } from "./look-up.js";
+import { sweep } from "./sweep.js";
 
 interface WorkerDeps {
   store: SiteStore;
@@ -55,6 +55,7 @@ export async function runWorker(deps: WorkerDeps): Promise<void> {
     await repositories.evict();
     for (const table of [store.jobs, store.uses]) table.forgetBefore(store.now() - DAY_MS);
     await store.removals();
+    sweep(store, repositories.endpoints.host, deps.limits);
   });
   const lanes = [...Array(LOOKUPS_AT_ONCE).fill("lookup"), ...Array(jobs).fill("check")].map(lane);
   await Promise.all([tidy, ...lanes]);
@@ -87,9 +88,19 @@ async function work(
 ): Promise<() => Ending> {
   if (input.kind === "check") return checker.check(input, progress);
   progress.onStage("Reading the repository");
-  const listing = await lookUp(input, { store, repositories, most: limits.skillsListed, signal: progress.signal });
-  const next = input.recheck === undefined ? null : checkOf(listing, input.recheck, null);
-  return () => ({ status: "completed", result: { ...listing, jobs: next ? [store.jobs.add(next)] : undefined } });
+  const deps = { store, repositories, most: limits.skillsListed, signal: progress.signal };
+  const { listing, wanted } = await lookUp(input, deps).catch((error: unknown) => {
+    if (error instanceof HttpError && error.code === "too_large")
+      for (const row of store.skills.inRepository(input.place))
+        store.skills.put({ ...row, notice: `It cannot be checked again. ${error.message}` });
+    throw error;
+  });
+  const queue = ({ id, path }: BoardSkill): string =>
+    store.jobs.add({ kind: "check", place: { ...listing.place, id, path }, commit: listing.commit, category: null });
+  return () => {
+    const jobs = wanted.slice(0, limits.skillsPerSubmission).map(queue);
+    return { status: "completed", result: { ...listing, jobs: jobs.length > 0 ? jobs : undefined } };
+  };
 }
 
 /** Only a refusal's words are shown, since any other error may name this machine's files. */

@@ -1,0 +1,38 @@
+import { precedes } from "../../rules/provenance/dates.js";
+import { isOfAnotherOwner } from "../../rules/provenance/names.js";
+import { provenanceOf } from "../../rules/provenance/provenance.js";
+import type { BoardSkill, Check } from "../records.js";
+import type { Skills } from "./skills.js";
+
+// Every change of a row goes through here, since it can change which of several copies is the original.
+
+type Rows = Skills<BoardSkill, Check>;
+
+export function putRow(skills: Rows, row: BoardSkill): void {
+  const before = skills.get(row.id);
+  skills.put(row);
+  settle(skills, [row, ...skills.duplicatesOf(row), ...(before ? skills.duplicatesOf(before) : [])]);
+}
+
+export function deleteRow(skills: Rows, id: string): void {
+  const before = skills.get(id);
+  skills.delete(id);
+  if (before) settle(skills, skills.duplicatesOf(before));
+}
+
+function settle(skills: Rows, rows: BoardSkill[]): void {
+  for (const row of new Map(rows.map((each) => [each.id, each])).values()) {
+    const original = originalOf(row, skills.duplicatesOf(row));
+    if (original?.id !== row.copyOf?.id)
+      skills.put({ ...row, copyOf: original && { id: original.id, repository: original.repository } });
+  }
+}
+
+/** Another owner's row that is shown to have come first. With no evidence either way, both rank. */
+function originalOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
+  const isOwn = (each: BoardSkill): boolean => provenanceOf(each).kind === "own";
+  const isEarlier = (a: BoardSkill, b: BoardSkill): boolean => precedes(a.dates ?? {}, b.dates ?? {});
+  const foreign = duplicates.filter((each) => isOwn(each) && isOfAnotherOwner(each.repository, row.repository));
+  const ahead = foreign.filter((each) => !isOwn(row) || isEarlier(each, row));
+  return ahead.find((each) => !ahead.some((other) => isEarlier(other, each))) ?? ahead[0];
+}
