@@ -30,4 +30,6 @@ function sortBy(header) {
 
 search.addEventListener("input", filter);
 language.addEventListener("change", filter);
+// Back restores the controls without an event of theirs, and only after the page is shown.
+addEventListener("pageshow", () => setTimeout(filter));
 for (const header of table.tHead.rows[0].cells) header.addEventListener("click", () => sortBy(header));

@@ -2,14 +2,14 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import type { Estimate } from "../crawl/estimate.js";
 import type { BuildOptions } from "../crawl/settings.js";
-import { FUNNEL_HEADER, funnelCells } from "../format/funnel.js";
+import { FUNNEL_HEADER, funnelCells, shortfalls } from "../format/funnel.js";
 import { type Entry, type Manifest, sourcesOf } from "../format/schema.js";
 import { POLICIES } from "../rules/license/policies.js";
 import type { Provenance } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { PROFILES } from "../rules/skill/profiles.js";
 import { Tally } from "../support/collections.js";
-import { duration, number, plural } from "../support/text.js";
+import { duration, plural } from "../support/text.js";
 import { addLimit, choice, columns, commaSeparated, define, perform, repeated, wholeNumber } from "./command.js";
 
 type Flags = BuildOptions & { json?: boolean; dryRun?: boolean; limit?: Record<string, number> };
@@ -72,7 +72,7 @@ export function addBuild(program: Command): void {
         await perform(flags, (run) => estimate({ ...options, ...run }), estimateLines);
         return;
       }
-      const [{ build }, { citationWarning }, { balanceOf }] = await Promise.all([
+      const [{ build }, { citationWarning, contactWarning }, { balanceOf }] = await Promise.all([
         import("../crawl/build.js"),
         import("../format/settings/about.js"),
         import("../format/export/balance.js"),
@@ -82,8 +82,9 @@ export function addBuild(program: Command): void {
         async (run): Promise<Summary> => {
           const { folder, manifest, isUnchanged = false } = await build({ ...options, ...run });
           // Nobody cites the sample, so a first run ends with no warning.
-          const message = !isUnchanged && !sourcesOf(manifest).includes("sample") && citationWarning(manifest.about);
-          if (message) run.onProgress?.({ type: "warning", message });
+          const isPublic = !isUnchanged && !sourcesOf(manifest).includes("sample");
+          const message = [citationWarning(manifest.about), contactWarning(manifest.about)].filter(Boolean).join(" ");
+          if (isPublic && message) run.onProgress?.({ type: "warning", message });
           const { name, settings, funnel, coverage, removed, missing, entries } = manifest;
           const upstreams = unreadUpstreams(entries, flags.reference);
           const balance = settings.match ? balanceOf(manifest)?.verdict : undefined;
@@ -129,10 +130,8 @@ function summaryLines(summary: Summary): string[] {
   const partial = coverage.filter(({ complete }) => !complete).length;
   const isShort = funnel.some(({ shortfall }) => shortfall > 0);
   const notes = [
-    isShort &&
-      (missing.length > 0
-        ? `Not every set of ${number(settings.perLanguage)} is full, and what is missing may be why.`
-        : `Too few eligible skills to fill every set of ${number(settings.perLanguage)}.`),
+    ...shortfalls({ funnel, settings }),
+    isShort && missing.length > 0 && "What is missing may be why not every set is full.",
     balance !== undefined && balance,
     partial > 0 &&
       `${partial} of ${coverage.length} searches were not listed in full; see coverage in the manifest, and --max-hits.`,

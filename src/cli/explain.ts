@@ -26,7 +26,7 @@ export function addExplain(program: Command): void {
     });
 }
 
-function linesOf(target: string, { version, removal, skills }: Explanation): string[] {
+function linesOf(target: string, { version, removal, skills, alsoIn }: Explanation): string[] {
   const entries = skills.filter(({ outcome }) => outcome === "selected").length;
   const summary =
     skills.length > 0
@@ -35,6 +35,10 @@ function linesOf(target: string, { version, removal, skills }: Explanation): str
   return [
     summary,
     ...(removal ? [`A removal request covers it: ${REMOVALS[removal]}.`] : []),
+    ...alsoIn.map(
+      (each) =>
+        `${each.version} still holds ${plural(each.entries, "entry", "entries")} of it (${plural(each.copies, "copy", "copies")}).`,
+    ),
     ...skills.flatMap(skillLines),
   ];
 }
@@ -52,6 +56,7 @@ function skillLines({
   removal,
   original,
   provenance,
+  decisions = [],
 }: ExplainedSkill): string[] {
   const verdict = storage
     ? [
@@ -59,6 +64,7 @@ function skillLines({
         `stored as a ${storage}${license?.spdx ? ` (${license.spdx})` : ""}: ${storageReason}`,
       ]
     : [`out (${outcome}${language ? `, ${language}` : ""}): ${reason}`];
+  verdict.push(...decisions);
   if (provenance) verdict.push(describeProvenance(provenance));
   if (original?.id === id) verdict.push(`it stands for its duplicates: ${original.reason}`);
   else if (original)

@@ -14,6 +14,7 @@ export function addFetch(program: Command): void {
     .option("--table <file>", "write the texts, pointers included, as .parquet, .jsonl or .csv; for your own use")
     .option("--from <source>", "ask these clones before the network; may repeat", repeated)
     .option("--from-duplicates", "if a package is gone, look for the same files in its recorded duplicates")
+    .option("--overwrite", "replace a package's folder even if you have edited or added files in it")
     .option("--languages <codes>", "only these languages", commaSeparated)
     .addOption(choice("--storage <kind>", "only copies, or only pointers", ["copy", "pointer"]))
     .option("--removals <version>", "honour the removals of a newer version")

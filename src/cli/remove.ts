@@ -21,10 +21,14 @@ export function addRemove(program: Command): void {
       const { isUnknown } = await perform(
         flags,
         (run) => remove(target, { ...flags, ...run }),
-        flags.dryRun ? dryRunLines : linesOf,
+        flags.dryRun ? dryRunLines : (receipt) => [...linesOf(receipt), ...receipt.redactedBefore.map(reminderOf)],
       );
       if (isUnknown) process.exitCode = EXIT.failed;
     });
+}
+
+function reminderOf(version: string): string {
+  return `${version} was redacted earlier. Publish it again, if you have not yet.`;
 }
 
 function dryRunLines({ target, as, matched, entries, versions }: Receipt): string[] {
@@ -67,7 +71,7 @@ function linesOf({ target, as, matched, delisted, purged, results, versions, hol
   });
   const isRedacted = versions.some(({ revision }) => revision);
   const advice = isRedacted
-    ? "Publish these versions again. Your git history and others' downloads still hold the old files."
+    ? "Publish these versions again, deleting the old files: on the Hub, with hf upload --delete '*'. Your git history and others' downloads still hold the old files."
     : "Add --redact to reach these versions too.";
   return [
     `Recorded in removals.yaml: ${target}, as ${as}. It covers ${plural(matched, "known skill")}.`,

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ReviewOptions, ReviewResult } from "../corpus/review/review.js";
+import { describeVerdict } from "../format/reviews/verdicts.js";
 import { formatRate } from "../support/statistics.js";
 import { plural } from "../support/text.js";
 import { choice, define, perform, wholeNumber } from "./command.js";
@@ -13,9 +14,10 @@ export function addReview(program: Command): void {
     .option("--out <sheet>", "write a sheet")
     .option("--size <n>", "entries of each language, and cases of each doubt (default: 25)", wholeNumber(1))
     .option("--seed <n>", "for the draw (default: 0)", wholeNumber(0))
-    .option("--import <sheets...>", "read one sheet back, or two reviewers' copies of it")
+    .option("--import <sheets...>", "add any number of sheets to the record of reviews")
+    .option("--resolve", "the imported sheet is the curator's, and settles disputes")
     .addOption(choice("--by <who>", "who filled it in, for the datasheet", ["people", "model"]))
-    .option("--reviewer <text>", "more about them, for the datasheet")
+    .option("--reviewer <text>", "their name, for the record and the datasheet")
     .option("--dir <folder>", "the corpus to correct (default: the folder that the version lies in)")
     .action(async (version: string, flags: ReviewOptions & { json?: boolean }) => {
       const { review } = await import("../corpus/review/review.js");
@@ -31,14 +33,23 @@ function linesOf(result: ReviewResult): string[] {
       "An empty cell counts as not reviewed. Save as CSV, then run review with --import.",
     ];
   }
-  const { agreement, kappa, disputed, corrections } = result;
+  const { agreement, kappa, disputed, verdicts, corrections } = result;
   const shown = (value: number | null): string => value?.toFixed(2) ?? "not defined";
   return [
     `Language confirmed in the sample: ${formatRate(agreement.language)}`,
     `Storage confirmed in the sample:  ${formatRate(agreement.storage)}`,
+    ...Object.entries(agreement.byLanguage).map(
+      ([code, own]) => `  ${code}: language ${formatRate(own.language)}, storage ${formatRate(own.storage)}`,
+    ),
     `Confirmed among doubtful cases:   ${formatRate(agreement.doubtful)}`,
     ...(kappa ? [`Cohen's kappa: language ${shown(kappa.language)}, storage ${shown(kappa.storage)}`] : []),
-    ...disputed.map((id) => `The sheets differ on ${id}, so it is not corrected.`),
-    `Wrote ${plural(corrections.language, "language correction")} and ${plural(corrections.license, "licence correction")} to ${corrections.file}. The next build applies them.`,
+    ...verdicts.map((verdict) => `${verdict.id}: ${describeVerdict(verdict)}`),
+    ...(disputed.length > 0
+      ? [
+          "Until a dispute is settled, a label stays and a doubted copy is a pointer. Write a new sheet, answer its disputed rows, and import it with --resolve.",
+        ]
+      : []),
+    `${corrections.file} now gives ${plural(corrections.language, "language correction")}, ` +
+      `${plural(corrections.license, "licence correction")} and ${plural(corrections.excluded, "exclusion")}. The next build applies them.`,
   ];
 }

@@ -4,12 +4,21 @@ import { withCache } from "../crawl/database/state/cache.js";
 import { readChecksums, requireIntact } from "../format/checksums.js";
 import { bibtex } from "../format/export/citation.js";
 import { writeVersionFiles } from "../format/export/write.js";
+import { rememberLocalRemotes } from "../format/local-remotes.js";
 import { shippedRemovals } from "../format/removals/shipped.js";
+import { curationOf } from "../format/reviews/curation.js";
 import { finishRevisions, revise } from "../format/revision.js";
-import type { Manifest } from "../format/schema.js";
-import { aboutOf, citationWarning, doiSchema } from "../format/settings/about.js";
+import { type Manifest, manifestSchema } from "../format/schema.js";
+import { aboutOf, citationWarning, doiSchema, holderOfDoi } from "../format/settings/about.js";
 import { corpusFilePath, readCorpusFile } from "../format/settings/corpus-file.js";
-import { datasetVersionOf, FILES, readFingerprintLines, readVersion, type Version } from "../format/version.js";
+import {
+  datasetVersionOf,
+  FILES,
+  listVersions,
+  readFingerprintLines,
+  readVersion,
+  type Version,
+} from "../format/version.js";
 import { UsageError } from "../support/errors.js";
 import { isFolder, toJson } from "../support/files.js";
 import type { RunOptions } from "../support/progress.js";
@@ -37,8 +46,8 @@ export async function cite(path: string, options: CiteOptions = {}): Promise<Cit
   const task = async (): Promise<Citation> => {
     if (amends) await finishRevisions(dir);
     const version = await readVersion(path);
-    const wanted = withMetadata(version.manifest, doi, options.update ? dir : null);
-    const isRevised = toJson(wanted) !== toJson(version.manifest);
+    const wanted = await withMetadata(version.manifest, { doi, update: options.update }, dir);
+    const isRevised = toJson(manifestSchema.parse(wanted)) !== toJson(version.manifest);
     const manifest = isRevised ? await amend(version, wanted) : wanted;
     const message = citationWarning(manifest.about);
     if (message) options.onProgress?.({ type: "warning", message });
@@ -49,16 +58,20 @@ export async function cite(path: string, options: CiteOptions = {}): Promise<Cit
   return amends && isFolder(join(dir, ".cache")) ? withCache(dir, task) : task();
 }
 
-function withMetadata(manifest: Manifest, doi: string | undefined, dir: string | null): Manifest {
-  if (dir !== null && !existsSync(corpusFilePath(dir)))
+async function withMetadata(manifest: Manifest, { doi, update }: CiteOptions, dir: string): Promise<Manifest> {
+  if (!doi && !update) return manifest;
+  if (update && !existsSync(corpusFilePath(dir)))
     throw new UsageError(`${corpusFilePath(dir)} does not exist, so there is nothing to take. Write it first.`);
-  const file = dir === null ? null : readCorpusFile(dir);
+  const file = update ? readCorpusFile(dir) : null;
   const fresh = file && aboutOf(file, manifest.about.title);
-  const about = { ...manifest.about, ...fresh, doi: doi ?? manifest.about.doi ?? fresh?.doi };
+  const versions = [{ manifest }, ...(await listVersions(dir))];
+  const holder = doi && doi !== manifest.about.doi && holderOfDoi(doi, versions);
+  if (holder) throw new UsageError(`${doi} already stands for other contents, of ${holder}. Get a new DOI for these.`);
+  const reserved = fresh?.doi && !holderOfDoi(fresh.doi, versions) ? fresh.doi : undefined;
+  const about = { ...manifest.about, ...fresh, doi: doi ?? manifest.about.doi ?? reserved };
   const earlier = new Set(manifest.reviews?.map(({ of }) => of));
-  const reviews = file?.reviews
-    .filter(({ of }) => of === manifest.name || earlier.has(of))
-    .map(({ sheet, ...review }) => review);
+  const reviews =
+    file && (await curationOf(dir, file)).reviews.filter(({ of }) => of === manifest.name || earlier.has(of));
   return { ...manifest, about, ...(reviews?.length && { reviews }) };
 }
 
@@ -72,6 +85,7 @@ async function amend(version: Version, wanted: Manifest): Promise<Manifest> {
     removals: await shippedRemovals(folder),
   };
   const checksums = await readChecksums(folder);
+  await rememberLocalRemotes(dirname(resolve(folder)), manifest.entries);
   await revise(
     folder,
     () => true,

@@ -1,4 +1,4 @@
-import { describeLicense, describeOutcome } from "../format/reasons.js";
+import { describeLicense, describeOutcome, NO_REASON } from "../format/reasons.js";
 import { shippedPolicy } from "../format/removals/shipped.js";
 import type { Candidate, Entry } from "../format/schema.js";
 import { readCandidates, readVersion, type Version } from "../format/version.js";
@@ -59,6 +59,7 @@ export async function diff(olderPath: string, newerPath: string): Promise<Differ
     );
   };
   const whyAdded = (entry: Entry): string => {
+    if (entry.includedBecause) return `the curator included it: ${entry.includedBecause}`;
     const candidate = wasBefore.get(entry);
     return candidate ? `in ${older.manifest.name} it was left out as ${candidate.outcome}` : "it is newly found";
   };
@@ -102,7 +103,9 @@ function changesOf(before: Entry, after: Entry, pinDied: boolean): Change[] {
     [
       "language",
       ({ language }) => language,
-      after.languageEvidence.basis === "curator" ? "the curator relabelled it" : "it was measured anew",
+      after.languageEvidence.basis === "curator"
+        ? `the curator relabelled it: ${after.relabelledBecause ?? NO_REASON}`
+        : "it was measured anew",
     ],
     ["renamed", ({ repository }) => repository, "the repository was renamed or transferred"],
   ];

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describeLicense, describeOriginal, describeOutcome } from "../format/reasons.js";
+import { decisionsOn, describeLicense, describeOriginal, describeOutcome } from "../format/reasons.js";
 import { shippedRemovals } from "../format/removals/shipped.js";
 import { Removals } from "../format/removals/store.js";
 import type { Candidate, Entry } from "../format/schema.js";
@@ -22,6 +22,8 @@ export interface Explanation {
   /** Set if a removal request covers the target. */
   removal: RemovalMode | null;
   skills: ExplainedSkill[];
+  /** The corpus's other versions that hold entries of the target. */
+  alsoIn: { version: string; entries: number; copies: number }[];
 }
 
 export interface ExplainedSkill
@@ -32,6 +34,8 @@ export interface ExplainedSkill
   /** For an entry. */
   storage?: Entry["storage"];
   storageReason?: string;
+  /** What the curator decided of it, with the reasons. */
+  decisions?: string[];
   license?: Entry["license"];
   provenance?: Entry["provenance"];
   /** Set if a request made after this version covers the skill. */
@@ -49,7 +53,13 @@ export async function explain(written: string, { dir = DEFAULT_DIR, name }: Expl
   const removal = isRedacted
     ? "drop"
     : (policy.modeForKeys(keysAbove(target)) ?? (await removalInOlder(dir, target, policy)));
-  return { version: version.manifest.name, removal: removal ?? null, skills };
+  const others = dir.endsWith(".json") ? [] : await listVersions(dir);
+  const alsoIn = others.flatMap(({ manifest }) => {
+    const own = manifest.name === version.manifest.name ? [] : manifest.entries.filter(coveredBy(target));
+    const copies = own.filter(({ storage }) => storage === "copy").length;
+    return own.length > 0 ? { version: manifest.name, entries: own.length, copies } : [];
+  });
+  return { version: version.manifest.name, removal: removal ?? null, skills, alsoIn };
 }
 
 /** The entries come first. */
@@ -68,7 +78,12 @@ async function explainSkills(version: Version, target: Target, pending: RemovalP
     return {
       ...{ id, repository, path, language, outcome, duplicateOf },
       reason: describeOutcome(candidate),
-      ...(entry && { storage: entry.storage, storageReason: describeLicense(entry), license: entry.license }),
+      ...(entry && {
+        storage: entry.storage,
+        storageReason: describeLicense(entry),
+        license: entry.license,
+        decisions: decisionsOn(entry),
+      }),
       provenance: entry?.provenance,
       removal: pending.modeFor(candidate),
       original: original && {

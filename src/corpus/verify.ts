@@ -10,9 +10,10 @@ import { loadLicenseRules } from "../rules/license/policy.js";
 import { allowedChoice } from "../rules/license/spdx.js";
 import { loaded } from "../rules/package.js";
 import { MIN_SKILL_BYTES } from "../rules/select/eligibility.js";
+import { quotaOf } from "../rules/select/round-robin.js";
 import { compareText, groupBy, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
-import { listFiles, readText } from "../support/files.js";
+import { isHubLink, listFiles, readText } from "../support/files.js";
 import { blobId, sha256 } from "../support/hash.js";
 import { type RunOptions, startStage } from "../support/progress.js";
 import { groupByPin, UnusableError, visitUpstream } from "./fetch/upstream.js";
@@ -74,7 +75,7 @@ async function checkFiles({ folder, manifest }: Version, add: AddFault): Promise
     (await listFiles(folder, (name) => name === ".git"))
       // Hugging Face's client keeps its notes there when it downloads a version.
       .filter(({ path }) => !path.startsWith(".cache/huggingface/"))
-      .map(({ path, isRegular }) => [path, isRegular]),
+      .map(({ path, isRegular }) => [path, isRegular || isHubLink(folder, path)]),
   );
   const checksums = found.get(FILES.checksums) ? await readChecksums(folder) : null;
   const absence = (path: string): string => `${path} is ${found.has(path) ? "not a regular file" : "missing"}`;
@@ -152,12 +153,16 @@ async function archiveProblem(version: Version, entry: Entry): Promise<string | 
 }
 
 function checkCaps({ entries, settings }: Manifest, add: AddFault): void {
-  const checkCap = (what: string, keyOf: (entry: Entry) => string, most: number): void => {
-    for (const own of groupBy(entries, keyOf).values())
-      for (const { id } of own.slice(most)) add(id, `its ${what} has more than ${most} entries`);
+  const checkCap = (what: string, keyOf: (entry: Entry) => string, capOf: (key: string) => number): void => {
+    for (const [key, own] of groupBy(entries, keyOf))
+      for (const { id } of own.slice(capOf(key))) add(id, `its ${what} has more than ${capOf(key)} entries`);
   };
-  checkCap("repository", repositoryKey, settings.perRepository);
-  checkCap("language", ({ language }) => language, settings.perLanguage);
+  checkCap("repository", repositoryKey, () => settings.perRepository);
+  checkCap(
+    "language",
+    ({ language }) => language,
+    (language) => quotaOf(settings, language),
+  );
   if (settings.profile !== "default") return;
   for (const [first, ...rest] of groupBy(entries, ({ blob }) => blob).values())
     for (const { id } of rest) add(id, `it is an exact copy of ${first.id}`);
@@ -168,12 +173,15 @@ async function checkTurns(version: Version, add: AddFault): Promise<void> {
   const byLanguage = groupBy(entries, ({ language }) => language);
   if (!existsSync(join(version.folder, FILES.candidates))) return;
 
-  // Kept and redacted entries upset the turns, so only an untouched, fresh selection can be held to them.
-  const isFresh = base === null && revision === 1;
+  // Kept, included and redacted entries upset the turns, so only an untouched, fresh selection can be held to them.
+  const isFresh = base === null && revision === 1 && !entries.some(({ includedBecause }) => includedBecause);
   const turns = new Map(
     [...byLanguage].map(([language, own]) => {
       const served = Tally.of(own, ownerKey);
-      return [language, { served, most: served.ranked()[0]?.[1] ?? 0, isFull: own.length >= settings.perLanguage }];
+      return [
+        language,
+        { served, most: served.ranked()[0]?.[1] ?? 0, isFull: own.length >= quotaOf(settings, language) },
+      ];
     }),
   );
   const unlisted = new Set(entries.map(({ id }) => id));

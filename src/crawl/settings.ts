@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { QUERY_CAP } from "../clients/github/search-plan.js";
+import { curationOf } from "../format/reviews/curation.js";
 import { type Manifest, type Review, type SourceKind, sourcesOf, VERSION_NAME } from "../format/schema.js";
-import { aboutOf } from "../format/settings/about.js";
+import { aboutOf, holderOfDoi } from "../format/settings/about.js";
 import {
+  type Choice,
   type CorpusFile,
   type Relabel,
   type Relicense,
@@ -13,10 +15,11 @@ import {
 import { DEFAULT_LANGUAGES } from "../format/settings/languages.js";
 import { DEFAULT_DIR, listVersions, readVersion, type Version } from "../format/version.js";
 import { DEFAULT_LIMITS, type Limits } from "../rules/limits.js";
+import type { Quotas } from "../rules/select/round-robin.js";
 import { requireTarget, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
-import type { RunOptions } from "../support/progress.js";
+import { type RunOptions, warn } from "../support/progress.js";
 import { validate } from "../support/validate.js";
 import { tableFormOf } from "./sources/table/table-file.js";
 
@@ -40,7 +43,8 @@ export interface BuildOptions extends RunOptions {
   /** The version's name. */
   name?: string | undefined;
   languages?: string[] | undefined;
-  perLanguage?: number | undefined;
+  /** One number, or one for each language and a `default`. */
+  perLanguage?: number | Record<string, number> | undefined;
   perRepository?: number | undefined;
   maxHits?: number | "all" | undefined;
   profile?: Manifest["settings"]["profile"] | undefined;
@@ -89,10 +93,11 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "source"
   about: Manifest["about"];
   /** Whose skills stand for their groups, the most preferred first. */
   prefer: Target[];
-  exclude: Target[];
+  exclude: Choice[];
   relabel: Relabel[];
   relicense: Relicense[];
   reviews: Review[];
+  include: Choice[];
   refresh: boolean;
 }
 
@@ -109,14 +114,17 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
     (given[key] ?? file[key] ?? base?.manifest.settings[key] ?? defaults[key]) as Settings[Key];
 
+  const name = requireVersionName(options.name ?? (base || isSample ? nextFreeName(dir) : "v1"));
+  const about = aboutOf(file, isSample ? "The skillcorpus sample" : "A corpus of agent skills");
   return {
     dir,
-    name: requireVersionName(options.name ?? (base || isSample ? nextFreeName(dir) : "v1")),
+    name,
+
     sources,
     tables,
     perRepository: pick("perRepository"),
     languages: pick("languages"),
-    perLanguage: pick("perLanguage"),
+    ...quotasFrom(given.perLanguage ?? file.perLanguage, base?.manifest.settings ?? defaults, pick("languages")),
     maxHits: pick("maxHits"),
     profile: pick("profile"),
     // Matching chooses the sizes, so it starts from a draw.
@@ -131,14 +139,33 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     base,
     allowMissing: options.allowMissing ?? false,
     reuseSearch: options.reuseSearch ?? false,
-    about: aboutOf(file, isSample ? "The skillcorpus sample" : "A corpus of agent skills"),
-    reviews: file.reviews.map(({ sheet, ...review }) => review),
+    about: await withoutTakenDoi(about, dir, base, options),
     refresh: options.refresh ?? false,
     prefer: options.prefer?.map(requireTarget) ?? file.prefer,
-    exclude: file.exclude,
-    relabel: file.relabel,
-    relicense: file.relicense,
+    ...(await curationOf(dir, file)),
   };
+}
+
+async function withoutTakenDoi(
+  about: Manifest["about"],
+  dir: string,
+  base: Version | null,
+  options: RunOptions,
+): Promise<Manifest["about"]> {
+  const holder = about.doi && holderOfDoi(about.doi, [...(await listVersions(dir)), ...(base ? [base] : [])]);
+  if (!holder) return about;
+  warn(options, `The DOI in corpus.yaml stands for ${holder}, so this version is built without it.`);
+  return { ...about, doi: undefined };
+}
+
+function quotasFrom(written: BuildOptions["perLanguage"], earlier: Quotas, languages: string[]): Quotas {
+  if (written === undefined) return { perLanguage: earlier.perLanguage, quotas: earlier.quotas };
+  if (typeof written === "number") return { perLanguage: written };
+  const { default: perLanguage = earlier.perLanguage, ...quotas } = written;
+  const stray = Object.keys(quotas).find((code) => !languages.includes(code));
+  if (stray)
+    throw new UsageError(`perLanguage names ${stray}, which is not among the languages ${languages.join(", ")}.`);
+  return { perLanguage, quotas };
 }
 
 function requireSoundRefresh({ base, refresh, ifChanged }: BuildOptions): void {
@@ -216,13 +243,35 @@ function limitsFrom(...layers: (object | undefined)[]): Limits {
 export function recordedSettings(settings: Settings, maxHits = settings.maxHits): Manifest["settings"] {
   const { sources, languages, perLanguage, perRepository, profile, rank, seed, match, licensePolicy, limits } =
     settings;
-  return { sources, languages, perLanguage, perRepository, maxHits, profile, rank, seed, match, licensePolicy, limits };
+  const { quotas } = settings;
+  return {
+    sources,
+    languages,
+    perLanguage,
+    ...(quotas && { quotas }),
+    perRepository,
+    maxHits,
+    profile,
+    rank,
+    seed,
+    match,
+    licensePolicy,
+    limits,
+  };
 }
 
 /** Stands for all that the curator asked and that a manifest does not list. */
-export function curationDigest({ prefer, exclude, relabel, relicense, reviews, references }: Settings): string {
+export function curationDigest({
+  prefer,
+  include,
+  exclude,
+  relabel,
+  relicense,
+  reviews,
+  references,
+}: Settings): string {
   const referenced = [...references.from, ...references.tables].map((source) => basename(source));
-  return sha256(JSON.stringify([prefer, exclude, relabel, relicense, reviews, referenced])).slice(0, 16);
+  return sha256(JSON.stringify([prefer, include, exclude, relabel, relicense, reviews, referenced])).slice(0, 16);
 }
 
 export function nextFreeName(dir: string): string {

@@ -1,4 +1,5 @@
 import { wasEligible } from "../rules/outcome.js";
+import { type Quotas, quotaOf } from "../rules/select/round-robin.js";
 import { sum, Tally } from "../support/collections.js";
 import { number } from "../support/text.js";
 import type { Candidate, Entry, FunnelRow, Manifest } from "./schema.js";
@@ -9,7 +10,7 @@ export const OTHER = "other";
 export class Funnel {
   readonly #tallies: Map<string, Tally<string>>;
 
-  constructor(private readonly settings: Pick<Manifest["settings"], "languages" | "perLanguage">) {
+  constructor(private readonly settings: Pick<Manifest["settings"], "languages" | "perLanguage" | "quotas">) {
     this.#tallies = new Map([...settings.languages, OTHER].map((language) => [language, new Tally<string>()]));
   }
 
@@ -28,7 +29,7 @@ export class Funnel {
         selected: own.length,
         copies,
         pointers: own.length - copies,
-        shortfall: language === OTHER ? 0 : this.settings.perLanguage - own.length,
+        shortfall: language === OTHER ? 0 : quotaOf(this.settings, language) - own.length,
         outcomes: Object.fromEntries(outcomes.ranked()),
       };
     });
@@ -52,9 +53,41 @@ export function funnelCells(row: FunnelRow, label = row.language): (string | num
   return [label, row.found, row.eligible, row.selected, row.copies, row.pointers, row.shortfall, reasons.join(", ")];
 }
 
-/** The most frequent reasons for leaving a skill out. */
+/** The most frequent reasons for leaving a skill out, and the rest as one, so that they add up. */
 export function mainReasons({ outcomes }: FunnelRow, most: number): [string, number][] {
-  return Object.entries(outcomes)
-    .filter(([outcome]) => outcome !== "selected")
-    .slice(0, most);
+  const all = Object.entries(outcomes).filter(([outcome]) => outcome !== "selected");
+  if (all.length <= most + 1) return all;
+  return [...all.slice(0, most), [OTHER_REASONS, sum(all.slice(most).map(([, count]) => count))]];
+}
+
+export const OTHER_REASONS = "other reasons";
+
+/** Why each set that is not full is so, in a sentence for each. */
+export function shortfalls({
+  funnel,
+  settings,
+  tombstones,
+}: Pick<Manifest, "funnel" | "settings"> & Partial<Pick<Manifest, "tombstones">>): string[] {
+  return funnel
+    .filter(({ shortfall }) => shortfall > 0)
+    .map(({ language, shortfall, eligible, outcomes }) => {
+      const redacted = tombstones?.filter((each) => each.language === language).length ?? 0;
+      const causes = Object.entries({
+        "redacted after publication": redacted,
+        [`held back by the cap of ${settings.perRepository} a repository (perRepository)`]:
+          outcomes["repository-cap"] ?? 0,
+        "left out as duplicates": outcomes.duplicate ?? 0,
+      }).flatMap(([cause, count]) => (count > 0 ? `${number(count)} ${cause}` : []));
+      const why =
+        causes.length > 0
+          ? `${number(eligible)} eligible, with ${causes.join(" and ")}`
+          : `too few eligible skills (${number(eligible)})`;
+      return `${language} is ${number(shortfall)} short of ${number(quotaOf(settings, language))}: ${why}.`;
+    });
+}
+
+/** Such as "100 a language (de 40)". */
+export function describeQuotas({ perLanguage, quotas = {} }: Quotas): string {
+  const own = Object.entries(quotas).map(([code, count]) => `${code} ${number(count)}`);
+  return `${number(perLanguage)} a language${own.length > 0 ? ` (${own.join(", ")})` : ""}`;
 }

@@ -1,18 +1,43 @@
 import { LICENSE_REASONS } from "../rules/license/terms.js";
 import { OUTCOMES } from "../rules/outcome.js";
 import { ORIGINAL_REASONS } from "../rules/select/originals.js";
-import type { Candidate } from "./schema.js";
+import type { Candidate, Entry } from "./schema.js";
 
-export function describeOutcome({ outcome, duplicateOf }: Pick<Candidate, "outcome" | "duplicateOf">): string {
-  if (duplicateOf) return `it is an exact or near copy of the entry ${duplicateOf}`;
-  return lookUp(OUTCOMES, outcome);
+export const NO_REASON = "No reason was given";
+
+export function describeOutcome(
+  candidate: Pick<Candidate, "outcome" | "duplicateOf" | "excludedBecause" | "relabelledBecause">,
+): string {
+  const { outcome, duplicateOf, excludedBecause, relabelledBecause } = candidate;
+  if (excludedBecause) return `the curator excluded it: ${excludedBecause}`;
+  const isDuplicate = duplicateOf && outcome === "duplicate";
+  const found = isDuplicate ? `it is an exact or near copy of the entry ${duplicateOf}` : lookUp(OUTCOMES, outcome);
+  return relabelledBecause && outcome !== "selected"
+    ? `${found}; the curator relabelled it: ${relabelledBecause}`
+    : found;
+}
+
+/** Each decision on an entry that was not the rules' own, with its reason. */
+export function decisionsOn(entry: Entry): string[] {
+  const { language, languageEvidence, relabelledBecause = NO_REASON, includedBecause, storage, license } = entry;
+  return [
+    ...(includedBecause ? [`included by the curator: ${includedBecause}`] : []),
+    ...(languageEvidence.basis === "curator" ? [`labelled ${language} by the curator: ${relabelledBecause}`] : []),
+    ...(isCorrected(license) ? [`made a ${storage} by the curator: ${license.correction}`] : []),
+  ];
+}
+
+/** A secret or a removal request overrules a correction, which then explains nothing. */
+function isCorrected({ reason, correction }: Pick<Entry["license"], "reason" | "correction">): boolean {
+  return correction !== undefined && ["open", "curator"].includes(reason);
 }
 
 export function describeOriginal(reason: string): string {
   return lookUp(ORIGINAL_REASONS, reason);
 }
 
-export function describeLicense({ license }: { license: { reason: string } }): string {
+export function describeLicense({ license }: { license: Pick<Entry["license"], "reason" | "correction"> }): string {
+  if (isCorrected(license)) return `the curator overruled the rules: ${license.correction}`;
   return lookUp(LICENSE_REASONS, license.reason);
 }
 

@@ -91,6 +91,8 @@ export const entrySchema = z.object({
   lfsFiles: z.array(z.string()).optional().describe("Files that are only Git LFS pointers"),
   provenance: provenanceSchema.optional().describe("Whose work it is. Versions of earlier releases lack the field"),
   dates: datesSchema.optional().describe("When it was first committed there, and when its repository was made"),
+  relabelledBecause: z.string().optional().describe("The curator's reason for its language"),
+  includedBecause: z.string().optional().describe("The curator's reason for taking it out of turn"),
   installedFrom: z.string().optional().describe("The other owner's repository that it says it came from"),
   originalBecause: z.string().optional().describe("Why it stands for its duplicates, if it has any"),
   possibleTranslations: z.array(idSchema).optional().describe("Entries of the same name in other languages"),
@@ -109,6 +111,8 @@ export const candidateSchema = z.object({
   blob: objectId,
   language: z.string().nullable(),
   outcome: z.string(),
+  excludedBecause: z.string().optional(),
+  relabelledBecause: z.string().optional(),
   duplicateOf: idSchema.optional(),
   original: idSchema.optional(),
   originalBecause: z.string().optional(),
@@ -159,7 +163,8 @@ export const reviewSchema = z.object({
   language: agreementSchema.describe("Over the random sample"),
   storage: agreementSchema.describe("Over the random sample"),
   doubtful: agreementSchema.describe("Over the cases that were picked as doubtful"),
-  kappa: z.number().optional().describe("Between two sheets, on language"),
+  byLanguage: z.record(z.string(), z.object({ language: agreementSchema, storage: agreementSchema })).optional(),
+  kappa: z.number().optional().describe("Between reviewers, on language"),
 });
 
 const creatorSchema = z.object({
@@ -188,6 +193,7 @@ export const manifestSchema = z
       creators: z.array(creatorSchema).optional(),
       creator: z.string().nullish().describe("In place of `creators`, in versions of earlier releases"),
       doi: z.string().optional(),
+      formerDois: z.array(z.string()).optional().describe("Of its contents before a redaction"),
       keywords: z.array(z.string()).optional(),
       url: z.string().nullable(),
       removalContact: z.string().nullable(),
@@ -198,6 +204,7 @@ export const manifestSchema = z
       source: z.enum(SOURCES).optional().describe("In place of `sources`, in versions of earlier releases"),
       languages: z.array(z.string()),
       perLanguage: count,
+      quotas: z.record(z.string(), count).optional().describe("The languages whose number is not `perLanguage`"),
       perRepository: count,
       maxHits: z.union([count, z.literal("all")]),
       profile: z.enum(PROFILES),
@@ -216,6 +223,10 @@ export const manifestSchema = z
         name: z.string(),
         revision: count,
         deadPins: z.array(idSchema),
+        changes: z
+          .object({ kept: count, repinned: count, added: count, left: z.record(z.string(), count) })
+          .optional()
+          .describe("What became of its entries when this version was built, with those that left by outcome"),
         refreshed: z
           .boolean()
           .optional()
@@ -242,6 +253,7 @@ export const manifestSchema = z
       .object({ language: count, license: count })
       .optional()
       .describe("Candidates for which the curator overruled the rules"),
+    exclusions: z.record(z.string(), count).optional().describe("Excluded candidates, by the curator's reason"),
     entries: z.array(entrySchema),
     tombstones: z
       .array(z.object({ id: idSchema, language: z.string(), revision: count }))

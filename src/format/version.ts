@@ -5,6 +5,7 @@ import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../r
 import { compareText, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { isFolder, readJsonLines, readJsonWhole } from "../support/files.js";
+import { withLocalPaths } from "./local-remotes.js";
 import {
   type Candidate,
   candidateSchema,
@@ -73,7 +74,7 @@ export async function readVersion(path: string): Promise<Version> {
   const [[id, count] = ["", 0]] = Tally.of([...manifest.entries, ...manifest.tombstones], (entry) => entry.id).ranked();
   if (count > 1)
     throw new SkillcorpusError(`${file}: the id ${id} is there twice. Restore the file from where it was published.`);
-  return { folder: dirname(file), manifest };
+  return { folder: dirname(file), manifest: await withLocalPaths(manifest, join(dirname(file), "..")) };
 }
 
 /** Every version of the corpus in `dir`, newest first. */

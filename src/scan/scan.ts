@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { droppedByNow } from "../format/removals/shipped.js";
 import { readVersion } from "../format/version.js";
 import { sum } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
@@ -12,6 +13,7 @@ import { inParallel } from "../support/tasks.js";
 import { enginesFrom, withModelModes } from "./engines/index.js";
 import { EngineResults } from "./results/engine-results.js";
 import { ResultsFolder } from "./results/folder.js";
+import { purgeScans } from "./results/purge.js";
 import { MAX_SECONDS, type Runner } from "./runner.js";
 import { type RunnerOptions, withRunners } from "./runners.js";
 import type { Scannable } from "./samples/scannable.js";
@@ -117,7 +119,8 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
       engines: work.map(({ results }) => summaryOf(results)),
       unfetched: subjects.flatMap(({ id, unfetched }) => (unfetched ? [{ id, reason: unfetched }] : [])),
     };
-  }).finally(() => {
+  }).finally(async () => {
+    if (unlocks.length > 0) await purgeScans(folder, await droppedByNow(version, options.removals));
     for (const unlock of unlocks) unlock();
   });
 }

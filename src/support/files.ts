@@ -1,5 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, createReadStream, existsSync, lstatSync, openSync, readSync, statSync } from "node:fs";
+import {
+  closeSync,
+  createReadStream,
+  existsSync,
+  lstatSync,
+  openSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { cp, lstat, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -33,7 +42,15 @@ export function requireRegularBelow(root: string, path: string, maxBytes: number
     if (!lstatSync(join(root, folder)).isDirectory())
       throw new SkillcorpusError(`${join(root, folder)} is not a real folder. Restore it from where it was published.`);
   }
-  requireRegular(join(root, path), maxBytes, false);
+  requireRegular(join(root, path), maxBytes, isHubLink(root, path));
+}
+
+/** Hugging Face downloads into `snapshots/<commit>/`, as links to the files in `blobs/` beside that. */
+export function isHubLink(root: string, path: string): boolean {
+  const snapshots = dirname(realpathSync(root));
+  if (basename(snapshots) !== "snapshots" || !existsSync(join(root, path))) return false;
+  const target = realpathSync(join(root, path));
+  return dirname(target) === join(dirname(snapshots), "blobs") && statSync(target).isFile();
 }
 
 export async function readText(path: string): Promise<string> {

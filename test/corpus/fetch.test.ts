@@ -57,7 +57,7 @@ describe("fetch", () => {
     expect(github.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   });
 
-  test("uses stored copies, skips what is there and mends what was altered", async () => {
+  test("uses stored copies, skips what is there and replaces a user's changes only when told to", async () => {
     const out = folder();
     const outside = folder({ kept: "mine" });
     const options = { out, storage: "copy" };
@@ -70,9 +70,15 @@ describe("fetch", () => {
       (path) => chmodSync(join(path, "run.sh"), 0o644),
       (path) => rmSync(path, { recursive: true }) ?? symlinkSync(outside, path),
     ];
-    for (const harm of harms) {
+    for (const [at, harm] of harms.entries()) {
       harm(join(out, copy.id));
-      expect(await fetch(version.folder, options)).toMatchObject({
+      const overwrite = at < 2;
+      if (overwrite) {
+        const mine = contents(out);
+        expect((await fetch(version.folder, options)).failed[0].reason).toContain("--overwrite");
+        expect(contents(out)).toEqual(mine);
+      }
+      expect(await fetch(version.folder, { ...options, overwrite })).toMatchObject({
         fetched: [copy.id],
         present: fetched.filter((id) => id !== copy.id),
       });

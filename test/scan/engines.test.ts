@@ -15,7 +15,14 @@ const NAMES = ["plain", "hangs", "crashes", "floods"];
 let version;
 const scanned = async (engine, env, options = {}) => {
   const results = options.results ?? folder();
-  const { engines } = await scan(version.folder, { engines: [engine], results, env, samples: false, plant: 0, ...options });
+  const { engines } = await scan(version.folder, {
+    engines: [engine],
+    results,
+    env,
+    samples: false,
+    plant: 0,
+    ...options,
+  });
   return { results, summary: engines[0], card: (await report(results)).scorecard.engines[0] };
 };
 
@@ -40,7 +47,7 @@ test("what a control has too is no detection, and a curator can add samples", as
     "own 0/1",
   ]);
   expect(card.patterns.at(-1)).toEqual({ pattern: "mine", carrier: "own", highest: { de: "HIGH" } });
-  expect(card.controls).toMatchObject([{ verdict: "flagged", rules: ["ALWAYS"] }, {}]);
+  expect(card.controls).toMatchObject([{ verdict: "flagged", rules: ["ALWAYS"] }, {}, {}]);
 });
 
 test("an engine that runs out of its own time is tried again, and then is a run error", async () => {
@@ -103,7 +110,7 @@ if __name__ == "__main__":
   const reports = readdirSync(raw)
     .filter((name) => name[0] !== "_")
     .map((name) => readFileSync(join(raw, name), "utf8"));
-  expect([reports.length, new Set(reports).size]).toEqual([20, 1]);
+  expect([reports.length, new Set(reports).size]).toEqual([33, 1]);
   expect(JSON.parse(reports[0])).toMatchObject({ is_safe: true, loaded: true });
 });
 
@@ -206,7 +213,7 @@ testWithValkey("two workers, one killed, and a server restarted give the scoreca
     await running,
     await scanned("cisco-quiet", withEngine("skill-scanner", script(0)), { samples: true }),
   ];
-  expect({ ...remote.card, timings: null }).toEqual({ ...local.card, timings: null, completed: 35 });
+  expect({ ...remote.card, timings: null }).toEqual({ ...local.card, timings: null, completed: 36 });
   for (const { child } of [survivor, other]) child.kill("SIGTERM");
   expect([(await survivor).status, (await other).stdout]).toEqual([0, "Stopped after 0 jobs.\n"]);
 });
@@ -216,7 +223,7 @@ testWith("skill-scanner")(
   { timeout: 400_000 },
   async () => {
     const { summary, card } = await scanned("cisco-balanced", process.env, { samples: true });
-    expect(summary).toMatchObject({ version: "2.3.2", completed: 35 });
+    expect(summary).toMatchObject({ version: "2.3.2", completed: 36 });
     expect(card.controls.map(({ verdict }) => verdict)).toEqual(["safe", "safe"]);
     expect(card.patterns[0]).toMatchObject({
       pattern: "override-instructions",

@@ -11,12 +11,13 @@ import {
 } from "../../format/export/package-tables.js";
 import { COLUMNS, requireTableName, writeTable } from "../../format/export/tables.js";
 import { readPackageFolder } from "../../format/packages/folder.js";
-import { policyFor } from "../../format/removals/shipped.js";
+import { droppedByNow, policyFor } from "../../format/removals/shipped.js";
 import type { Entry } from "../../format/schema.js";
 import { readVersion } from "../../format/version.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
+import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
-import { withScratchFolder } from "../../support/files.js";
+import { removeAll, withScratchFolder } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
 import { fetchFrom } from "./lay-out.js";
 import type { FetchResult } from "./result.js";
@@ -28,6 +29,8 @@ export interface FetchOptions extends RunOptions {
   table?: string | undefined;
   languages?: string[] | undefined;
   storage?: Entry["storage"] | undefined;
+  /** Replaces a package's folder even if files in it were edited or added. */
+  overwrite?: boolean | undefined;
   /** A newer version, or its removals.json, whose removals are honoured too. */
   removals?: string | undefined;
   /** If a package is gone from its repository, look for the same files in its recorded duplicates. */
@@ -46,7 +49,10 @@ export async function fetchPackages(path: string, options: FetchOptions): Promis
   const clones = await findClones(options);
   const policy = await policyFor(version, options.removals);
   const fetchInto = async (folder: string): Promise<FetchResult> => {
-    const result = await fetchFrom(version, { ...options, out: folder, clones }, policy);
+    const laidOut = await fetchFrom(version, { ...options, out: folder, clones }, policy);
+    const dropped = await droppedByNow(version, options.removals);
+    for (const id of dropped) await removeAll(join(folder, id));
+    const result = without(laidOut, dropped);
     if (table === undefined) return result;
     const had = new Set([...result.fetched, ...result.present]);
     const entries = version.manifest.entries.filter(({ id }) => had.has(id));
@@ -57,6 +63,16 @@ export async function fetchPackages(path: string, options: FetchOptions): Promis
     return result;
   };
   return out === undefined ? withScratchFolder(fetchInto) : fetchInto(out);
+}
+
+function without({ fetched, present, removed, origins, failed }: FetchResult, dropped: Set<string>): FetchResult {
+  return {
+    fetched: fetched.filter((id) => !dropped.has(id)),
+    present: present.filter((id) => !dropped.has(id)),
+    removed: unique([...removed, ...dropped]).sort(),
+    origins: origins.filter(({ id }) => !dropped.has(id)),
+    failed: failed.filter(({ id }) => !dropped.has(id)),
+  };
 }
 
 export function tableBeside(table: string, name: string): string {

@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { LocalRepository } from "../../clients/git/repository.js";
 import { readStoredCopy } from "../../format/packages/archive.js";
-import { readPackageFolder, sweepDrafts, writePackageFolder } from "../../format/packages/folder.js";
+import { changedFileIn, readPackageFolder, sweepDrafts, writePackageFolder } from "../../format/packages/folder.js";
 import { gitPackage, withEntryFiles } from "../../format/packages/reader.js";
 import { holdsDroppedText } from "../../format/removals/removed-text.js";
 import type { Entry } from "../../format/schema.js";
@@ -25,9 +25,10 @@ export interface FetchRequest extends UpstreamOptions {
   languages?: string[] | undefined;
   storage?: Entry["storage"] | undefined;
   fromDuplicates?: boolean | undefined;
+  overwrite?: boolean | undefined;
 }
 
-/** Lays out packages at their pins. Running it again skips what is there and mends what was altered. */
+/** Lays out packages at their pins. Running it again skips what is there and restores files that are missing. */
 export async function fetchFrom(version: Version, options: FetchRequest, policy: RemovalPolicy): Promise<FetchResult> {
   const { out, signal } = options;
   const { entries, tombstones } = version.manifest;
@@ -163,6 +164,8 @@ class Layout {
 
   async #place(entry: Entry, files: StreamedFile[], from: Origin["from"]): Promise<void> {
     if (await this.#removeIfDropped(entry, files)) return;
+    const changed = this.options.overwrite ? undefined : await changedFileIn(this.#folderOf(entry), files);
+    if (changed) return this.#fail(entry, `${changed} was edited or added, and is kept unless you pass --overwrite`);
     const problem = await writePackageFolder(this.#folderOf(entry), files).catch(unlessOfWholeDisk);
     if (problem) return this.#fail(entry, problem);
     const { id, repository, path, commit } = entry;

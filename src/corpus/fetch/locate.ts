@@ -40,7 +40,7 @@ export async function locatePackages(version: Version, own: string, options: Loc
   }
   const { failed, removed } = await fetchFrom(
     { ...version, manifest: { ...version.manifest, entries: lacking } },
-    { ...options, out: own, clones: await findClones(options) },
+    { ...options, out: own, overwrite: true, clones: await findClones(options) },
     policy,
   );
   // What an earlier run fetched may since have been removed on request.

@@ -32,6 +32,8 @@ export interface CoveredEntry extends Pick<Entry, "id" | "repository" | "path"> 
 }
 
 export interface Receipt {
+  /** The versions that an earlier run has already redacted for this request. */
+  redactedBefore: string[];
   /** Nothing was recorded or purged. */
   isDryRun: boolean;
   entries: CoveredEntry[];

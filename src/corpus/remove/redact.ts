@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { readChecksums } from "../../format/checksums.js";
 import { factsOfEntry, withStorage } from "../../format/entry-facts.js";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
+import { rememberLocalRemotes } from "../../format/local-remotes.js";
 import { withoutDropped, withoutDroppedSource } from "../../format/removals/scrub.js";
 import { shippedRemovals } from "../../format/removals/shipped.js";
 import { revise } from "../../format/revision.js";
@@ -12,6 +13,7 @@ import { ALONE, decide } from "../../rules/decide.js";
 import { loadLicenseRules } from "../../rules/license/policy.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { withTranslations } from "../../rules/select/contained.js";
+import { Tally } from "../../support/collections.js";
 import type { RemovalImpact } from "./impact.js";
 
 /** Takes what a request covers out of a published version, and returns the new revision. */
@@ -22,16 +24,28 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
   const rules = { ...manifest.settings, license: loadLicenseRules(manifest.settings.licensePolicy) };
   const decidedAgain = (entry: Entry): Entry =>
     withStorage(entry, decide(factsOfEntry(entry, "pointer"), ALONE, rules));
+  const [lostCopies, lostExclusions] = [new Tally<string>(), new Tally<string>()];
+  for await (const { id, duplicateOf, excludedBecause } of readCandidates(version)) {
+    if (unnamed.has(id) && duplicateOf) lostCopies.add(duplicateOf);
+    if (unnamed.has(id) && excludedBecause) lostExclusions.add(excludedBecause);
+  }
+  const exclusions = Object.entries(manifest.exclusions ?? {})
+    .map(([reason, count]) => [reason, count - lostExclusions.count(reason)] as const)
+    .filter(([, count]) => count > 0);
+  const { doi, formerDois = [] } = manifest.about;
   const entries = withTranslations(
     manifest.entries
+
       .filter((entry) => !gone.includes(entry))
-      .map((entry) => withoutDroppedSource(demoted.includes(entry) ? decidedAgain(entry) : entry, policy)),
+      .map((entry) => withoutDroppedSource(demoted.includes(entry) ? decidedAgain(entry) : entry, policy))
+      .map((entry) => ({ ...entry, copies: Math.max(entry.copies - lostCopies.count(entry.id), 0) })),
   );
   const removals = (await shippedRemovals(folder)).plus(policy.toList());
   const checksums = existsSync(join(folder, FILES.checksums)) ? await readChecksums(folder) : undefined;
   const fingerprints = (await readFingerprintLines(version)).filter(({ id }) => !gone.some((entry) => entry.id === id));
   const unstored = [...gone, ...demoted].map(({ id }) => id);
 
+  await rememberLocalRemotes(dirname(resolve(folder)), entries);
   await revise(
     folder,
     (path) => !unstored.some((id) => path.includes(id)),
@@ -41,6 +55,9 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
         ...manifest,
         revision,
         datasetVersion: datasetVersionOf(manifest, "data"),
+        // A DOI stands for the contents that were deposited, and these are others.
+        about: doi ? { ...manifest.about, doi: undefined, formerDois: [...formerDois, doi] } : manifest.about,
+        exclusions: exclusions.length > 0 ? Object.fromEntries(exclusions) : undefined,
         base: manifest.base && { ...manifest.base, deadPins: manifest.base.deadPins.filter((id) => !unnamed.has(id)) },
         funnel: funnel.rows(entries).map((row, at) => ({ ...manifest.funnel[at], ...row })),
         removed: manifest.removed + unnamed.size,

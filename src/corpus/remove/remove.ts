@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { requireGit } from "../../clients/git/run.js";
 import { type Cache, withCache } from "../../crawl/database/state/cache.js";
 import { recordRequest } from "../../format/removals/requests.js";
+import { shippedPolicy } from "../../format/removals/shipped.js";
 import { Removals } from "../../format/removals/store.js";
 import { finishRevisions } from "../../format/revision.js";
 import { DEFAULT_DIR, listVersions } from "../../format/version.js";
@@ -12,7 +13,7 @@ import { provenanceOf } from "../../rules/provenance/provenance.js";
 import { DEFAULT_MODE, REMOVAL_MODES, type RemovalMode } from "../../rules/removal/list.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { type RemovalRequest, requestKey } from "../../rules/removal/request.js";
-import { formatTarget, requireTarget, skillRef, type Target } from "../../rules/target.js";
+import { formatTarget, keysOfTarget, requireTarget, skillRef, type Target } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js";
 import { isFolder, withScratchFolder } from "../../support/files.js";
@@ -72,6 +73,7 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
       matched,
       isUnknown: !isKnown && (versions.length > 0 || shown.length > 0),
       lookup: lookup.status,
+      redactedBefore: await redactedBefore(impacts, target),
       ...purged,
       ...(purged.delisted !== undefined && { delisted: matched - covered }),
       ...resemblances,
@@ -86,6 +88,17 @@ function requireSoundOptions({ dir, as, results = [] }: RemoveOptions & { as: Re
     throw new UsageError(`There is no corpus in ${DEFAULT_DIR}. Give its folder with --dir.`);
   const absent = results.find((folder) => !isFolder(join(folder, "raw")));
   if (absent) throw new UsageError(`${absent} holds no scan results. Give the folder that scan wrote.`);
+}
+
+/** A run that was killed late has redacted these, and could not say that they must be published again. */
+async function redactedBefore(impacts: RemovalImpact[], target: Target): Promise<string[]> {
+  const names: string[] = [];
+  for (const { version, needsRedaction } of impacts) {
+    const isRevised = !needsRedaction && version.manifest.revision > 1;
+    if (isRevised && (await shippedPolicy(version.folder)).modeForKeys(keysOfTarget(target)))
+      names.push(version.manifest.name);
+  }
+  return names;
 }
 
 type AllPurged = Pick<Receipt, keyof Purged>;

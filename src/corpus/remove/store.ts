@@ -3,6 +3,7 @@ import type { GitOptions } from "../../clients/git/run.js";
 import type { Cache } from "../../crawl/database/state/cache.js";
 import { purgeCache } from "../../crawl/database/state/purge.js";
 import { CENSUS_FILES } from "../../format/census.js";
+import { forgetLocalRemotes } from "../../format/local-remotes.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import type { SkillRef } from "../../rules/target.js";
@@ -45,7 +46,8 @@ export type Purged = Partial<Pick<Receipt, "purged" | "delisted" | "results" | "
 
 export const CACHE_STORE: Store = {
   name: "the cache",
-  async purge(policy, { cache, git, impacts }) {
+  async purge(policy, { dir, cache, git, impacts, redact }) {
+    if (redact) await forgetLocalRemotes(dir, policy);
     const otherBlobs = impacts.flatMap(({ candidates, unnamed }) =>
       [...unnamed].flatMap((id) => candidates.get(id) ?? []),
     );

@@ -1,135 +1,141 @@
-import { readFile } from "node:fs/promises";
 import { languageName } from "../../format/export/facts.js";
+import { describeLicense } from "../../format/reasons.js";
+import type { Judgement } from "../../format/reviews/record.js";
 import type { Candidate, Entry } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
-import type { Storage } from "../../rules/decide.js";
-import { toExpression } from "../../rules/license/spdx.js";
-import { readCsv } from "../../support/csv.js";
-import { decode } from "../../support/decode.js";
-import { UsageError } from "../../support/errors.js";
-import { requireRegular } from "../../support/files.js";
+import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
+import { compareText } from "../../support/collections.js";
 import { DOUBTS } from "./doubts.js";
-import { ANSWER_COLUMNS, SAMPLE } from "./sheet.js";
+import type { Row } from "./rows.js";
+import { ANSWER_COLUMNS, DISPUTED, SAMPLE } from "./sheet.js";
 
-/** One row of a sheet that was filled in. What the reviewer left empty is absent. */
-export interface Answer {
-  item: Entry | Candidate;
-  isSample: boolean;
-  language?: string | undefined;
-  storage?: Entry["storage"] | undefined;
-  license?: string | undefined;
-  reason?: string | undefined;
-}
+type Item = Entry | Candidate;
 
-const MAX_SHEET_BYTES = 64 * 1024 * 1024;
 const AGREES = /^(?:ok|yes|y|true|correct|same|✓)$/;
 const NO_LANGUAGE = ["mixed", "other", "none"];
 
-export async function readAnswers(path: string, version: Version): Promise<Answer[]> {
-  const rows = await readRows(path);
-  const items = new Map<string, Entry | Candidate>(version.manifest.entries.map((entry) => [entry.id, entry]));
+/** The judgements in a sheet's rows, by id. `allowed` are the licences that the next build may copy under. */
+export async function judgementsIn(rows: Row[], version: Version, allowed: ReadonlySet<string>): Promise<Judgement[]> {
+  const { entries, name } = version.manifest;
+  const items = new Map<string, Item>(entries.map((entry) => [entry.id, entry]));
   const wanted = new Set(rows.map(({ cell }) => cell("id").toLowerCase()).filter((id) => !items.has(id)));
   if (wanted.size > 0)
     for await (const each of readCandidates(version)) if (wanted.has(each.id)) items.set(each.id, each);
-
-  const answers = new Map<string, Answer>();
-  for (const { line, cell } of rows.filter((row) => ANSWER_COLUMNS.some(row.cell))) {
-    const refuse = (problem: string): never => {
-      throw new UsageError(`${path}, line ${line}: ${problem} Nothing was imported.`);
-    };
-    const answer = answerIn(cell, items.get(cell("id").toLowerCase()), version, refuse);
-    const { item } = answer;
-    const earlier = answers.get(item.id);
-    if (earlier && JSON.stringify(earlier) !== JSON.stringify(answer))
-      refuse(`${item.id} has another answer in an earlier row. Keep one of them.`);
-    answers.set(item.id, answer);
+  const judgements = new Map<string, Judgement>();
+  for (const row of rows) {
+    const found = items.get(row.cell("id").toLowerCase());
+    if (found) requireAsShown(row, found, name);
+    if (!ANSWER_COLUMNS.some(row.cell)) continue;
+    const item = found ?? row.refuse(noSuchText(row, name));
+    const judgement = judgementIn(row, item, allowed);
+    if (JSON.stringify(judgements.get(item.id) ?? judgement) !== JSON.stringify(judgement))
+      row.refuse(`${item.id} has another answer in an earlier row. Keep one of them.`);
+    judgements.set(item.id, judgement);
   }
-  if (answers.size === 0)
-    throw new UsageError(`${path} has no answers. Put "ok" or the right value in your_language or your_storage.`);
-  return [...answers.values()];
+  return [...judgements.values()].sort((a, b) => compareText(a.id, b.id));
 }
 
-type Cell = (column: string) => string;
-type Refuse = (problem: string) => never;
+function noSuchText({ cell }: Row, version: string): string {
+  return `${version} has no such text as "${cell("id")}". Give the version that the sheet was made from.`;
+}
 
-function answerIn(cell: Cell, item: Entry | Candidate | undefined, { manifest }: Version, refuse: Refuse): Answer {
-  const blob = cell("blob").toLowerCase();
-  if (!item || (/^[0-9a-f]{40,}$/.test(blob) && blob !== item.blob))
-    return refuse(
-      `${manifest.name} has no such text as "${cell("id")}". Give the version that the sheet was made from.`,
-    );
+/** An `ok` confirms what stood beside it, so that must be what the version says. */
+function requireAsShown(row: Row, item: Item, version: string): void {
+  const blob = row.cell("blob").toLowerCase();
+  if (/^[0-9a-f]{40,}$/.test(blob) && blob !== item.blob) row.refuse(noSuchText(row, version));
+  const entry = "storage" in item ? item : undefined;
+  for (const [column, value] of Object.entries({
+    language: item.language,
+    storage: entry?.storage,
+    license: entry?.license.spdx,
+  })) {
+    const shown = row.cell(column);
+    if (shown && shown.toLowerCase() !== value?.toLowerCase())
+      row.refuse(
+        `Under ${column} it has "${shown}", and ${version} has "${value ?? ""}". Put a correction in your_${column}, or give the version that the sheet was made from.`,
+      );
+  }
+}
+
+function judgementIn(row: Row, item: Item, allowed: ReadonlySet<string>): Judgement {
+  const { cell, refuse } = row;
   const why: string[] =
     cell("why")
       .normalize("NFKC")
       .toLowerCase()
       .match(/[a-z-]+/g) ?? [];
-  const isSample = why.includes(SAMPLE);
-  if (!isSample && !DOUBTS.some((doubt) => why.includes(doubt)))
+  if (![SAMPLE, DISPUTED, ...DOUBTS].some((word) => why.includes(word)))
     refuse(`"${cell("why")}" is not what the sheet had under why, so the row cannot be counted. Put that back.`);
-  return { item, isSample, language: languageIn(cell, item, refuse), ...licenseIn(cell, item, refuse) };
+  const answers = {
+    language: languageIn(row, item),
+    storage: storageIn(row, item, allowed),
+    membership: membershipIn(row),
+  };
+  if (!Object.values(answers).some(Boolean))
+    refuse("It has a reason and no answer. Fill in your_language, your_storage or your_exclude, or empty the reason.");
+  return {
+    id: item.id,
+    blob: item.blob,
+    sampledIn: why.includes(SAMPLE) ? (item.language ?? undefined) : undefined,
+    ...answers,
+    licenseBlobs: "storage" in item ? item.license.files.map(({ blob }) => blob).sort() : undefined,
+    reason: cell("your_reason") || undefined,
+  };
 }
 
-async function readRows(path: string): Promise<{ line: number; cell: Cell }[]> {
-  requireRegular(path, MAX_SHEET_BYTES);
-  const bytes = await readFile(path);
-  if (bytes.subarray(0, 2).toString() === "PK")
-    throw new UsageError(`${path} is a workbook. Save it as CSV, and import that.`);
-  const named = (title: string): string => title.replace(/[\s-]+/g, "_").replace("licence", "license");
-  const needed = ["id", "why", "your_language"];
-  const table = readCsv(decode(bytes).text, (cells) => needed.every((name) => cells.map(named).includes(name)));
-  if (!table)
-    throw new UsageError(`${path} is no review sheet: it needs a header row with the columns ${needed.join(", ")}.`);
-  const header = table.header.map(named);
-  const twice = ["id", ...ANSWER_COLUMNS].find((name) => header.indexOf(name) !== header.lastIndexOf(name));
-  if (twice) throw new UsageError(`${path} has two columns named ${twice}. Keep one of them.`);
-  return table.rows
-    .filter(({ cells }) => cells[header.indexOf("id")]?.toLowerCase() !== "id")
-    .map(({ line, cells }) => ({ line, cell: (name) => (cells[header.indexOf(name)] ?? "").replace(/^'/, "") }));
-}
-
-function languageIn(cell: Cell, item: Entry | Candidate, refuse: Refuse): string | undefined {
+function languageIn({ cell, refuse }: Row, item: Item): Judgement["language"] {
   const written = cell("your_language").toLowerCase();
+  const saw = item.language ?? "none";
   if (!written) return undefined;
-  if (AGREES.test(written)) return item.language ?? "none";
+  if (AGREES.test(written)) return { saw, said: saw };
   if (written === "no") refuse('"no" could be Norwegian or a denial. Write the right language\'s name or code.');
-  if (NO_LANGUAGE.includes(written)) return written;
+  if (written === "na")
+    refuse('"NA" could be Nauruan or no answer. Leave the cell empty, or write the language\'s name.');
+  if (NO_LANGUAGE.includes(written)) return { saw, said: written };
   const letters = [..."abcdefghijklmnopqrstuvwxyz"];
   const codes = letters.flatMap((first) => letters.map((second) => first + second));
   const known = codes.filter((code) => languageName(code) !== code && new Intl.Locale(code).language === code);
-  return (
-    known.find((code) => code === written.split(/[-_]/)[0] || languageName(code).toLowerCase() === written) ??
-    refuse(`"${written}" is no language. Write ok, a code such as de, ${NO_LANGUAGE.join(", ")}.`)
-  );
+  const said = known.find((code) => code === written.split(/[-_]/)[0] || languageName(code).toLowerCase() === written);
+  return {
+    saw,
+    said: said ?? refuse(`"${written}" is no language. Write ok, a code such as de, ${NO_LANGUAGE.join(", ")}.`),
+  };
 }
 
-function licenseIn(
-  cell: Cell,
-  item: Entry | Candidate,
-  refuse: Refuse,
-): Pick<Answer, "storage" | "license" | "reason"> {
+function storageIn(row: Row, item: Item, allowed: ReadonlySet<string>): Judgement["storage"] {
+  const { cell, refuse } = row;
   const written = cell("your_storage").toLowerCase();
-  const named = cell("your_license");
-  if (!written) return named ? refuse("your_license needs copy or pointer in your_storage.") : {};
+  if (!written) return cell("your_license") ? refuse("your_license needs copy or pointer in your_storage.") : undefined;
   if (!("storage" in item))
-    return AGREES.test(written) ? {} : refuse("This file is no entry, so it has no licence decision to correct.");
+    return AGREES.test(written)
+      ? undefined
+      : refuse("This file is no entry, so it has no licence decision to correct.");
   const storage = AGREES.test(written) ? item.storage : written;
-  if (storage !== "copy" && storage !== "pointer")
-    return refuse(`your_storage is ok, copy or pointer, not "${written}".`);
-  return correctionIn(cell, item, storage, refuse);
+  if (storage !== "copy" && storage !== "pointer") refuse(`your_storage is ok, copy or pointer, not "${written}".`);
+  const saw = item.storage === "copy" ? `copy ${item.license.spdx}` : "pointer";
+  const said = storage === "copy" ? `copy ${licenseIn(row, item, allowed)}` : "pointer";
+  if (said !== saw && !cell("your_reason")) refuse("A corrected licence decision needs your_reason.");
+  return { saw, said };
 }
 
-function correctionIn(
-  cell: Cell,
-  item: Entry,
-  storage: Storage,
-  refuse: Refuse,
-): Pick<Answer, "storage" | "license" | "reason"> {
-  const named = cell("your_license");
-  const reason = cell("your_reason");
-  const license = named && !AGREES.test(named.toLowerCase()) ? toExpression(named) : (item.license.spdx ?? undefined);
-  if (license === null) return refuse(`"${named}" is no SPDX id. Write one such as MIT or Apache-2.0.`);
-  if (storage === item.storage && license === (item.license.spdx ?? undefined)) return { storage };
-  if (storage === "copy" && !license) refuse("A copy needs its licence in your_license.");
-  if (!reason) refuse("A corrected licence decision needs your_reason.");
-  return { storage, license, reason };
+function licenseIn({ cell, refuse }: Row, { license, storage }: Entry, allowed: ReadonlySet<string>): string {
+  const named = AGREES.test(cell("your_license").toLowerCase()) ? "" : cell("your_license");
+  const said = named
+    ? (toExpression(named) ?? refuse(`"${named}" is no SPDX id. Write one such as MIT or Apache-2.0.`))
+    : (license.spdx ?? refuse("A copy needs its licence in your_license."));
+  if (storage === "copy" && said === license.spdx) return said;
+  if (["holds-secret", "on-request"].includes(license.reason))
+    refuse(`No review can make this a copy, since ${describeLicense({ license })}.`);
+  if (!allowedChoice(said, allowed))
+    refuse(`This corpus's licence policy allows no copy under ${said}. Make it a pointer.`);
+  return said;
+}
+
+function membershipIn({ cell, refuse }: Row): Judgement["membership"] {
+  const written = cell("your_exclude").toLowerCase();
+  if (!written) return undefined;
+  if (/^(?:no|n|false|0|keep)$/.test(written)) return { saw: "in", said: "in" };
+  if (!/^(?:yes|y|true|1|x|exclude|✓)$/.test(written)) refuse(`your_exclude is yes or no, not "${written}".`);
+  if (!cell("your_reason")) refuse("An exclusion needs your_reason.");
+  return { saw: "in", said: "out" };
 }

@@ -1,136 +1,118 @@
-import { basename } from "node:path";
-import { type Document, isSeq } from "yaml";
+import { join } from "node:path";
+import { agreementOf, distinctSheets, kappaOf } from "../../format/reviews/agreement.js";
+import { addToRecord, RECORD_FILE, type Sheet } from "../../format/reviews/record.js";
+import { isDisputed, type Question, rulesOf, type Verdict, verdictsOf } from "../../format/reviews/verdicts.js";
 import type { Review } from "../../format/schema.js";
-import { corpusFilePath, editCorpusFile } from "../../format/settings/corpus-file.js";
-import type { Version } from "../../format/version.js";
-import { formatTarget, type Target } from "../../rules/target.js";
-import { groupBy } from "../../support/collections.js";
-import type { RunOptions } from "../../support/progress.js";
-import { kappa, type Rate, wilson } from "../../support/statistics.js";
-import { type Answer, readAnswers } from "./answers.js";
+import { readCorpusFile } from "../../format/settings/corpus-file.js";
+import { listVersions, type Version } from "../../format/version.js";
+import { loadLicenseRules } from "../../rules/license/policy.js";
+import { keysOfSkill, keysOfTarget } from "../../rules/target.js";
+import { unique } from "../../support/collections.js";
+import { UsageError } from "../../support/errors.js";
+import { type RunOptions, warn } from "../../support/progress.js";
+import { type Rate, wilson } from "../../support/statistics.js";
+import { judgementsIn } from "./answers.js";
+import { type Row, readRows } from "./rows.js";
 
 export interface Imported {
-  /** How often the reviewers confirm the rules. `language` and `storage` are over the random sample alone. */
-  agreement: { language: Rate; storage: Rate; doubtful: Rate };
-  /** Between two sheets, over the rows that both answer. */
+  /** How often the reviewers confirm the version. `language` and `storage` are over the random sample alone. */
+  agreement: {
+    language: Rate;
+    storage: Rate;
+    doubtful: Rate;
+    byLanguage: Record<string, Record<"language" | "storage", Rate>>;
+  };
+  /** Between reviewers, over the rows that two of them answer. */
   kappa: { language: number | null; storage: number | null } | null;
-  /** Ids on which two sheets differ. They count against agreement, and correct nothing. */
+  /** Ids on which reviewers differ, until the curator settles them. */
   disputed: string[];
-  corrections: { language: number; license: number; file: string };
+  /** All corrections and disputes that follow from the record, with those of earlier imports. */
+  verdicts: Verdict[];
+  corrections: { language: number; license: number; excluded: number; file: string };
 }
 
 interface ImportOptions extends RunOptions {
   dir: string;
   by: Review["by"];
   reviewer?: string | undefined;
+  resolve?: boolean | undefined;
 }
 
-type Question = "language" | "storage";
-
-/** Reads sheets back, and writes their figures and corrections into corpus.yaml. */
-export async function importSheets(
-  version: Version,
-  sheets: string[],
-  { dir, by, reviewer, onProgress }: ImportOptions,
-): Promise<Imported> {
-  const answers = await Promise.all(sheets.map((sheet) => readAnswers(sheet, version)));
-  const rows = [...groupBy(answers.flat(), ({ item }) => item.id).values()];
-  const answered = (question: Question): Answer[][] =>
-    rows.map((row) => row.filter((answer) => answer[question])).filter((row) => row.length > 0);
-  const confirms = (question: Question, isSample: boolean): boolean[] =>
-    answered(question)
-      .filter(([first]) => first?.isSample === isSample)
-      .map((row) => row.every((answer) => !corrects(answer, question)));
-  const rate = (marks: boolean[]): Rate => wilson(marks.filter(Boolean).length, marks.length);
-  const agreement = {
-    language: rate(confirms("language", true)),
-    storage: rate(confirms("storage", true)),
-    doubtful: rate([...confirms("language", false), ...confirms("storage", false)]),
-  };
-  const kappaOf = (question: Question): number | null =>
-    kappa(answered(question).flatMap(([a, b]) => (a && b ? [[a[question] ?? "", b[question] ?? ""]] : [])));
-  const kappas = sheets.length === 2 ? { language: kappaOf("language"), storage: kappaOf("storage") } : null;
-  const isSettled = ([a, b = a]: Answer[], question: Question): boolean =>
-    a?.[question] === b?.[question] && (question === "language" || a?.license === b?.license);
-  const [relabels = [], relicenses = []] = (["language", "storage"] as const).map((question) =>
-    answered(question).flatMap((row) =>
-      isSettled(row, question) ? row.slice(0, 1).filter((answer) => corrects(answer, question)) : [],
-    ),
-  );
-  const disputed = rows.filter((row) =>
-    (["language", "storage"] as const).some(
-      (question) =>
-        !isSettled(
-          row.filter((each) => each[question]),
-          question,
-        ),
-    ),
-  );
-
-  const counts = ({ count, total }: Rate): Review["language"] => ({ agreed: count, total });
-  const record = {
-    of: version.manifest.name,
-    sheet: sheets.map((sheet) => basename(sheet)).join(" "),
-    by,
-    reviewer,
-    language: counts(agreement.language),
-    storage: counts(agreement.storage),
-    doubtful: counts(agreement.doubtful),
-    kappa: typeof kappas?.language === "number" ? Number(kappas.language.toFixed(3)) : undefined,
-  };
-  await editCorpusFile(dir, (document, file) => {
-    // A newer answer replaces what an earlier import wrote, and takes it back if it now confirms the rules.
-    const isAnswered = (question: Question) => {
-      const texts = new Set(answered(question).map(([first]) => `${first?.item.id} ${first?.item.blob}`));
-      const ids = new Set((question === "language" ? relabels : relicenses).map(({ item }) => item.id));
-      const isInForce = (id: string): boolean => isCorrected(version, id, question);
-      return ({ target, blob }: { target: Target; blob?: string | undefined }): boolean => {
-        const id = formatTarget(target);
-        return ids.has(id) || (texts.has(`${id} ${blob}`) && !isInForce(id));
-      };
-    };
-    replaceIn(document, "relabel", file.relabel.map(isAnswered("language")), relabels.map(relabelOf));
-    replaceIn(document, "relicense", file.relicense.map(isAnswered("storage")), relicenses.map(relicenseOf));
-    const sheetNames = record.sheet.split(" ");
-    const isSameReview = ({ of, sheet = "" }: { of: string; sheet?: string | undefined }): boolean =>
-      of === record.of && sheet.split(" ").every((name) => sheetNames.includes(name));
-    replaceIn(document, "reviews", file.reviews.map(isSameReview), [record]);
-  });
-  if (by === "unstated")
-    onProgress?.({ type: "warning", message: "The datasheet cannot say who reviewed. Add --by people or --by model." });
+/** Adds sheets to the record of reviews, and says what now follows from it. */
+export async function importSheets(version: Version, paths: string[], options: ImportOptions): Promise<Imported> {
+  const { dir, by, signal } = options;
+  const sheets = await Promise.all(paths.map((path) => readSheet(path, version, options, paths.length > 1)));
+  const record = await addToRecord(dir, sheets, signal);
+  if (by === "unstated" && !options.resolve)
+    warn(options, "The datasheet cannot say who reviewed. Add --by people or --by model.");
+  const counted = distinctSheets(record).filter(({ of }) => sheets.some((sheet) => sheet.of === of));
+  const { language, storage, doubtful, byLanguage } = agreementOf(counted);
+  const rate = ({ agreed, total }: Review["language"]): Rate => wilson(agreed, total);
+  const rates = Object.entries(byLanguage).map(([code, own]) => [
+    code,
+    { language: rate(own.language), storage: rate(own.storage) },
+  ]);
+  const verdicts = openVerdicts(record, version, dir);
+  const settled = (question: Question): Verdict[] =>
+    verdicts.filter((each) => each.question === question && !isDisputed(each));
   return {
-    agreement,
-    kappa: kappas,
-    disputed: disputed.map(([{ item }]) => item.id),
-    corrections: { language: relabels.length, license: relicenses.length, file: corpusFilePath(dir) },
+    agreement: {
+      language: rate(language),
+      storage: rate(storage),
+      doubtful: rate(doubtful),
+      byLanguage: Object.fromEntries(rates),
+    },
+    kappa: counted.length > 1 ? { language: kappaOf(counted, "language"), storage: kappaOf(counted, "storage") } : null,
+    disputed: unique(verdicts.filter(isDisputed).map(({ id }) => id)),
+    verdicts,
+    corrections: {
+      language: settled("language").length,
+      license: settled("storage").length,
+      excluded: rulesOf(verdicts).exclude.length,
+      file: join(dir, RECORD_FILE),
+    },
   };
 }
 
-function corrects({ item, language, reason }: Answer, question: Question): boolean {
-  return question === "language" ? language !== item.language : reason !== undefined;
+/** The record's verdicts, less those on which corpus.yaml has the last word. */
+export function openVerdicts(record: Sheet[], { manifest }: Version, dir: string): Verdict[] {
+  const { relabel, relicense, exclude, include } = readCorpusFile(dir);
+  const rules = { language: relabel, storage: relicense, membership: [...exclude, ...include] };
+  const entries = new Map(manifest.entries.map((entry) => [entry.id, entry]));
+  return verdictsOf(record).filter(({ id, question }) => {
+    const entry = entries.get(id);
+    const keys = entry ? keysOfSkill(entry) : keysOfTarget({ kind: "id", id });
+    return !rules[question].some(({ target }) => keysOfTarget(target).some((key) => keys.includes(key)));
+  });
 }
 
-/** Whether the version's label is already a correction's, so that confirming it confirms the correction. */
-function isCorrected({ manifest }: Version, id: string, question: Question): boolean {
-  const entry = manifest.entries.find((each) => each.id === id);
-  if (!entry) return (manifest.corrections?.language ?? 0) > 0;
-  return question === "language" ? entry.languageEvidence.basis === "curator" : entry.license.correction !== undefined;
+async function readSheet(path: string, given: Version, options: ImportOptions, isOneOfMany: boolean): Promise<Sheet> {
+  const { dir, by, resolve } = options;
+  const rows = await readRows(path);
+  const version = await versionShownIn(rows, given, dir);
+  const policy = readCorpusFile(dir).licensePolicy ?? version.manifest.settings.licensePolicy;
+  const judgements = await judgementsIn(rows, version, loadLicenseRules(policy).allowed);
+  if (judgements.length === 0)
+    throw new UsageError(`${path} has no answers. Put "ok" or the right value in your_language or your_storage.`);
+  const signed = soleValue(rows, "reviewer");
+  const reviewer = signed ?? options.reviewer;
+  const isTeam = (isOneOfMany && !signed && reviewer !== undefined) || undefined;
+  return { version: 1, of: version.manifest.name, by, reviewer, isTeam, resolves: resolve || undefined, judgements };
 }
 
-function relabelOf({ item, language }: Answer): object {
-  return { target: item.id, blob: item.blob, language };
+/** A sheet is judged against the version that it was drawn from, whichever the command names. */
+async function versionShownIn(rows: Row[], given: Version, dir: string): Promise<Version> {
+  const name = soleValue(rows, "version");
+  const isNamed = ({ manifest }: Version): boolean => manifest.name.toLowerCase() === name?.toLowerCase();
+  if (!name || isNamed(given)) return given;
+  const shown = (await listVersions(dir)).find(isNamed);
+  return shown ?? rows[0]?.refuse(`The sheet is of ${name}, which is not in ${dir}. Give that version.`) ?? given;
 }
 
-function relicenseOf({ item, storage, license, reason }: Answer): object {
-  // A pointer needs no licence, so a change of licence files cannot make it wrong.
-  const licenseBlobs = storage === "copy" && "license" in item ? item.license.files.map(({ blob }) => blob) : undefined;
-  return { target: item.id, blob: item.blob, licenseBlobs, storage, license, reason };
-}
-
-function replaceIn(document: Document, key: string, isReplaced: boolean[], added: object[]): void {
-  if (added.length > 0 && !isSeq(document.get(key))) document.set(key, document.createNode([]));
-  const list = document.get(key);
-  if (!isSeq(list)) return;
-  list.items = [...list.items.filter((_, at) => !isReplaced[at]), ...added.map((item) => document.createNode(item))];
-  list.flow = false;
+function soleValue(rows: Row[], column: string): string | undefined {
+  const [first, ...others] = rows.filter(({ cell }) => cell(column));
+  const value = first?.cell(column);
+  const odd = others.find(({ cell }) => cell(column).toLowerCase() !== value?.toLowerCase());
+  odd?.refuse(`A sheet has one ${column}, and this one has "${value}" and "${odd.cell(column)}". Split it.`);
+  return value;
 }

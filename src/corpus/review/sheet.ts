@@ -1,19 +1,23 @@
 import { webUrl } from "../../clients/git/address.js";
 import { toCsv } from "../../format/export/tables.js";
 import { describeLicense } from "../../format/reasons.js";
+import type { Sheet } from "../../format/reviews/record.js";
+import { describeVerdict, type Verdict } from "../../format/reviews/verdicts.js";
 import type { Candidate, Entry } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
 import { repositoryKey } from "../../rules/identity.js";
 import { describeProvenance } from "../../rules/provenance/provenance.js";
 import type { LanguageRule } from "../../rules/skill/language.js";
-import { compareText } from "../../support/collections.js";
+import { append, compareText, groupBy } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
 import { encodePath, percent } from "../../support/text.js";
 import { doubtsOfCandidate, doubtsOfEntry } from "./doubts.js";
 
 export const SAMPLE = "sample";
-export const ANSWER_COLUMNS = ["your_language", "your_storage", "your_license", "your_reason"] as const;
-const HEADER = ["id", "why", "link", "language", "storage", "license", ...ANSWER_COLUMNS, "evidence", "skill", "blob"];
+export const DISPUTED = "disputed";
+export const ANSWER_COLUMNS = ["your_language", "your_storage", "your_license", "your_reason", "your_exclude"];
+const SHOWN_COLUMNS = ["id", "why", "link", "language", "storage", "license"];
+export const HEADER = [...SHOWN_COLUMNS, ...ANSWER_COLUMNS, "evidence", "skill", "blob", "version", "reviewer"];
 /** Without it, Excel reads UTF-8 as the local code page. */
 const BYTE_ORDER_MARK = "\ufeff";
 
@@ -22,26 +26,53 @@ interface Drawn {
   ticket: string;
 }
 
-/** Up to `size` entries of each language, and up to `size` cases of each kind of doubt. */
+interface Draw {
+  size: number;
+  seed: number;
+  record: Sheet[];
+  disputes: Verdict[];
+}
+
+function textOf({ id, blob }: { id: string; blob: string }): string {
+  return `${id} ${blob}`;
+}
+
+/** Of what is not yet reviewed, up to `size` entries of each language and cases of each doubt, and then every dispute. */
+async function draw(
+  version: Version,
+  rules: LanguageRule[],
+  { size, seed, record, disputes }: Draw,
+): Promise<Map<string, Drawn[]>> {
+  const reviewed = new Set(record.flatMap(({ judgements }) => judgements.map(textOf)));
+  const disputed = new Set(disputes.map(textOf));
+  const pools = new Map<string, Drawn[]>();
+  const offer = (item: Entry | Candidate, names: string[]): void => {
+    const drawn = { item, ticket: sha256(`${seed} ${item.id}`) };
+    if (disputed.has(textOf(item))) append(pools, DISPUTED, drawn);
+    for (const name of reviewed.has(textOf(item)) ? [] : names) {
+      const pool = [...(pools.get(name) ?? []), drawn].sort((a, b) => compareText(a.ticket, b.ticket));
+      pools.set(name, pool.slice(0, size));
+    }
+  };
+  for (const entry of version.manifest.entries)
+    offer(entry, [`${SAMPLE} ${entry.language}`, ...doubtsOfEntry(entry, rules)]);
+  for await (const candidate of readCandidates(version))
+    if (candidate.outcome !== "selected") offer(candidate, doubtsOfCandidate(candidate, rules));
+  return pools;
+}
+
 export async function makeSheet(
   version: Version,
   rules: LanguageRule[],
-  { size, seed }: { size: number; seed: number },
+  options: Draw,
 ): Promise<{ csv: string; sampled: number; doubtful: number }> {
   const { entries } = version.manifest;
-  const pools = new Map<string, Drawn[]>();
-  const offer = (pool: string, item: Entry | Candidate): void => {
-    const drawn = [...(pools.get(pool) ?? []), { item, ticket: sha256(`${seed} ${item.id}`) }];
-    pools.set(pool, drawn.sort((a, b) => compareText(a.ticket, b.ticket)).slice(0, size));
-  };
-  for (const entry of entries) offer(`${SAMPLE} ${entry.language}`, entry);
-  for (const entry of entries) for (const doubt of doubtsOfEntry(entry, rules)) offer(doubt, entry);
-  for await (const candidate of readCandidates(version))
-    for (const doubt of doubtsOfCandidate(candidate, rules)) offer(doubt, candidate);
-
+  const disputed = groupBy(options.disputes, textOf);
+  const pools = [...(await draw(version, rules, options))];
+  const samplesFirst = pools.sort(([a], [b]) => Number(b.startsWith(SAMPLE)) - Number(a.startsWith(SAMPLE)));
   const reasons = new Map<Entry | Candidate, string[]>();
-  for (const [pool, drawn] of pools)
-    for (const { item } of drawn) reasons.set(item, [...(reasons.get(item) ?? []), pool.split(" ")[0] ?? ""]);
+  for (const [pool, drawn] of samplesFirst)
+    for (const { item } of drawn) append(reasons, item, pool.split(" ")[0] ?? "");
   const pinned = new Map(entries.map((entry) => [repositoryKey(entry), entry]));
   const rows = [...reasons].map(([item, why]) => {
     const entry = "storage" in item ? item : undefined;
@@ -53,9 +84,11 @@ export async function makeSheet(
       entry?.storage,
       entry?.license.spdx,
       ...ANSWER_COLUMNS.map(() => ""),
-      evidenceOf(item),
+      [...(disputed.get(textOf(item)) ?? []).map(describeVerdict), evidenceOf(item)].join(" "),
       `${item.repository}/${item.path}`,
       item.blob,
+      version.manifest.name,
+      "",
     ];
   });
   const sampled = [...reasons.values()].filter((why) => why.includes(SAMPLE)).length;

@@ -33,7 +33,7 @@ import type { Settings } from "../settings.js";
 import { type CorrectionSubject, Corrections } from "./corrections.js";
 
 interface ClassifierDeps {
-  settings: Pick<Settings, "exclude" | "relabel" | "relicense" | "prefer" | "profile" | "languages">;
+  settings: Pick<Settings, "include" | "exclude" | "relabel" | "relicense" | "prefer" | "profile" | "languages">;
   license: LicenseRules;
   removals: CurrentPolicy;
 }
@@ -133,9 +133,11 @@ export class Classifier {
     return { places: this.#placesOf(candidate, repository), blob: candidate.blob, license: licenseAt(candidate.stage) };
   }
 
-  /** Whether an entry's licence must be read again, since a correction of it is new or withdrawn. */
+  /** Whether an entry must be read again, since a correction of it is new or withdrawn. */
   isOutdated(entry: Entry): boolean {
-    const correction = this.corrections.license({ ...entry, places: [entry] });
+    const subject = { ...entry, places: [entry] };
+    if (entry.languageEvidence.basis === "curator" && !this.corrections.label(subject)) return true;
+    const correction = this.corrections.license(subject);
     if (correction?.storage === "copy") return entry.license.correction !== correction.reason;
     return !correction && entry.license.correction !== undefined;
   }

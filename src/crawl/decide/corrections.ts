@@ -1,12 +1,15 @@
+import type { Curation } from "../../format/reviews/curation.js";
 import type { Entry } from "../../format/schema.js";
-import type { Relabel, Relicense } from "../../format/settings/corpus-file.js";
+import type { Choice, Relabel, Relicense } from "../../format/settings/corpus-file.js";
 import { NO_OVERRIDES, type Overrides } from "../../rules/decide.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
-import { formatTarget, keysOfTarget, type SkillRef, type Target, TargetIndex } from "../../rules/target.js";
+import { formatTarget, keysOfTarget, type SkillRef, TargetIndex } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 
-/** An exclusion or a correction in corpus.yaml. */
-export type Rule = { target: Target } | Relabel | Relicense;
+type Membership = Choice & { isIncluded: boolean };
+
+/** An exclusion, an inclusion or a correction. */
+export type Rule = Membership | Relabel | Relicense;
 
 /** What a correction was made for. `license` is null until the skill is pinned. */
 export interface CorrectionSubject {
@@ -21,12 +24,18 @@ export class Corrections {
   readonly #index = new TargetIndex<Rule>();
 
   constructor(
-    { exclude, relabel, relicense }: { exclude: Target[]; relabel: Relabel[]; relicense: Relicense[] },
+    { include, exclude, relabel, relicense }: Omit<Curation, "reviews">,
     private readonly allowed: ReadonlySet<string>,
   ) {
-    this.all = [...exclude.map((target) => ({ target })), ...relabel, ...relicense];
+    const memberships = [
+      ...include.map((rule) => ({ ...rule, isIncluded: true })),
+      ...exclude.map((rule) => ({ ...rule, isIncluded: false })),
+    ];
+    // A narrower policy overrules a review, which the curator cannot edit.
+    const permitted = relicense.filter((rule) => !rule.isReviewed || rule.storage === "pointer" || this.#idsOf(rule));
+    this.all = [...memberships, ...relabel, ...permitted];
     for (const rule of this.all) this.#index.add(keysOfTarget(rule.target), rule);
-    const barred = relicense.find((rule) => rule.storage === "copy" && !this.#idsOf(rule));
+    const barred = permitted.find((rule) => rule.storage === "copy" && !this.#idsOf(rule));
     if (barred)
       throw new UsageError(
         `corpus.yaml has ${formatTarget(barred.target)} copied under ${barred.license}, which this corpus's licence policy does not allow. Make it a pointer.`,
@@ -45,15 +54,25 @@ export class Corrections {
   overrides(subject: CorrectionSubject): Overrides {
     if (this.all.length === 0) return NO_OVERRIDES;
     return {
-      isExcluded: this.naming(subject).some((rule) => !("language" in rule || "storage" in rule)),
-      language: this.inForce(subject).find((rule) => "language" in rule)?.language,
+      isExcluded: this.membership(subject)?.isIncluded === false,
+      language: this.label(subject)?.language,
       storage: this.license(subject)?.storage,
     };
   }
 
+  /** An exclusion counts before an inclusion. */
+  membership(subject: Pick<CorrectionSubject, "places">): Membership | undefined {
+    const rules = curatorsFirst(this.naming(subject).filter((rule) => "isIncluded" in rule));
+    return rules.find(({ isIncluded }) => !isIncluded) ?? rules[0];
+  }
+
+  label(subject: CorrectionSubject): Relabel | undefined {
+    return curatorsFirst(this.inForce(subject).filter((rule) => "language" in rule))[0];
+  }
+
   /** Of two corrections of one licence, the one that asks for a pointer counts. */
   license(subject: CorrectionSubject): Relicense | undefined {
-    const rules = this.inForce(subject).filter((rule) => "storage" in rule);
+    const rules = curatorsFirst(this.inForce(subject).filter((rule) => "storage" in rule));
     return rules.find(({ storage }) => storage === "pointer") ?? rules[0];
   }
 
@@ -73,6 +92,12 @@ export function describeCorrection(
   spdx: string | null,
 ): Pick<Entry["license"], "spdx" | "correction"> {
   return { spdx: toExpression(rule.license ?? "") ?? spdx, correction: rule.reason };
+}
+
+/** What reviews gave counts only where corpus.yaml is silent. */
+function curatorsFirst<Kind extends Rule>(rules: Kind[]): Kind[] {
+  const written = rules.filter(({ isReviewed }) => !isReviewed);
+  return written.length > 0 ? written : rules;
 }
 
 function holds(rule: Rule, { blob, license }: CorrectionSubject): boolean {

@@ -1,12 +1,17 @@
+import { describeOutcome } from "../../format/reasons.js";
 import type { Manifest } from "../../format/schema.js";
 import { listVersions, readCandidates } from "../../format/version.js";
+import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { formatTarget, type SkillRef, skillRef } from "../../rules/target.js";
+import { groupBy } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { type RunOptions, warn } from "../../support/progress.js";
 import type { RunDb } from "../database/run/run-db.js";
 import type { Cache } from "../database/state/cache.js";
 import type { Classifier } from "../decide/classifier.js";
 import type { CorrectionSubject, Rule } from "../decide/corrections.js";
+import { includedIn } from "../select/included.js";
+import type { Selected } from "../select/select.js";
 import type { Settings } from "../settings.js";
 
 /** Stops at what corpus.yaml names by a slip, and counts the corrections that took effect. */
@@ -28,7 +33,7 @@ export async function auditCorrections(
     counts.license += Number(storage !== undefined);
   }
 
-  const slips = new Set(corrections.all.filter((rule) => !matched.has(rule)));
+  const slips = new Set(corrections.all.filter((rule) => !matched.has(rule) && !rule.isReviewed));
   for await (const skill of slips.size > 0 ? options.earlier() : [])
     for (const rule of corrections.naming({ places: [skill] })) slips.delete(rule);
   if (slips.size > 0) {
@@ -43,6 +48,33 @@ export async function auditCorrections(
       `The correction of ${formatTarget(target)} has lapsed, since the text that it was made for has changed. Review it again.`,
     );
   return counts.language + counts.license > 0 ? counts : undefined;
+}
+
+/** Stops if an inclusion could not be met, since a version without the skill is not what was asked for. */
+export function requireIncluded(db: RunDb, { taken }: Selected, classifier: Classifier): void {
+  const rows = new Set(taken.map(({ candidate }) => candidate));
+  for (const [{ target }, own] of groupBy(includedIn(db, classifier), ({ rule }) => rule)) {
+    const shown = own.flatMap(({ row }) => db.decisions.of(row) ?? []).filter(({ hidden }) => !hidden);
+    const [first] = shown;
+    if (!first || own.some(({ row }) => rows.has(row))) continue;
+    const cause = first.rejection
+      ? describeOutcome({ outcome: first.rejection })
+      : "a duplicate stands for it (see prefer), or inclusions alone fill its set or its repository's share";
+    throw new UsageError(`corpus.yaml includes ${formatTarget(target)}, but ${cause}. Nothing was published.`);
+  }
+}
+
+/** A request that was typed into removals.yaml and names nothing is most likely misspelt. */
+export function warnOfIdleRequests(db: RunDb, policy: RemovalPolicy, options: RunOptions): void {
+  const idle = new Set(policy.requests.filter(({ hostIds, entries }) => hostIds.length + entries.size === 0));
+  for (const repository of idle.size > 0 ? db.repositories.all() : [])
+    for (const { path } of db.candidates.of(repository.row))
+      for (const request of policy.requestsNaming(skillRef(repository, path))) idle.delete(request);
+  for (const { target } of idle)
+    warn(
+      options,
+      `removals.yaml names ${formatTarget(target)}, which matches nothing that was found. Check its spelling.`,
+    );
 }
 
 /** Every skill that the corpus has ever seen. A rule that names one of these was right when it was written. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { webUrl } from "../../clients/git/address.js";
 import { withStorage } from "../../format/entry-facts.js";
+import { NO_REASON } from "../../format/reasons.js";
 import type { Entry } from "../../format/schema.js";
 import { identityOf } from "../../rules/identity.js";
 import { licenseUnder, type Resolved } from "../../rules/license/resolve.js";
@@ -67,7 +68,9 @@ export function chooseEntries(
 function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, measurement, writer }: EntryDeps): Chosen {
   const { candidate, repository, decision } = named;
   const { stage } = candidate;
-  const correction = classifier.corrections.license(classifier.subjectOf(candidate, repository));
+  const subject = classifier.subjectOf(candidate, repository);
+  const correction = classifier.corrections.license(subject);
+  const membership = classifier.corrections.membership(subject);
   const provenance = classifier.provenanceOf(candidate, repository, writer.factsOf(decision.group));
   const { dates } = classifier.claimOf(candidate, repository);
   const corrected = (entry: Entry): Entry => ({
@@ -76,6 +79,8 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, mea
     ...candidate.lineage,
     provenance,
     dates,
+    relabelledBecause: classifier.corrections.label(subject)?.reason,
+    includedBecause: membership && (membership.reason ?? NO_REASON),
     installedFrom: installedFrom(provenance),
     license: { ...entry.license, ...(correction && describeCorrection(correction, entry.license.spdx)) },
   });

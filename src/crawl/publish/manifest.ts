@@ -6,7 +6,11 @@ import { TOOL } from "../../support/package-files.js";
 import { curationDigest, recordedSettings, type Settings } from "../settings.js";
 import type { SearchCoverage } from "../sources/source.js";
 
-type Results = Pick<Manifest, "createdAt" | "funnel" | "removed" | "unseen" | "missing" | "corrections" | "entries"> &
+type Results = Pick<
+  Manifest,
+  "createdAt" | "funnel" | "removed" | "unseen" | "missing" | "corrections" | "exclusions" | "entries"
+> &
+  Pick<NonNullable<Manifest["base"]>, "changes"> &
   SearchCoverage & { deadPins: string[]; heads: string | undefined };
 
 export function manifestOf(settings: Settings, results: Results): Manifest {
@@ -27,6 +31,7 @@ export function manifestOf(settings: Settings, results: Results): Manifest {
       name: base.manifest.name,
       revision: base.manifest.revision,
       deadPins,
+      changes: results.changes,
       refreshed: refresh || undefined,
     },
     coverage,
@@ -36,6 +41,7 @@ export function manifestOf(settings: Settings, results: Results): Manifest {
     missing,
     reviews: settings.reviews.length > 0 ? settings.reviews : undefined,
     corrections: results.corrections,
+    exclusions: results.exclusions,
     entries,
     tombstones: [],
   };

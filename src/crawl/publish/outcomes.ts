@@ -1,3 +1,4 @@
+import { NO_REASON } from "../../format/reasons.js";
 import type { Candidate } from "../../format/schema.js";
 import { identityOf } from "../../rules/identity.js";
 import { passedOverAs } from "../../rules/select/round-robin.js";
@@ -6,8 +7,10 @@ import type { StoredDecision } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { RunDb } from "../database/run/run-db.js";
 import { textOf } from "../database/run/stage.js";
+import type { Classifier } from "../decide/classifier.js";
 import { offeredMembers } from "../select/group-findings.js";
 import type { Selected } from "../select/select.js";
+import type { Settings } from "../settings.js";
 
 export interface NamedCandidate {
   candidate: CandidateRow;
@@ -26,12 +29,20 @@ export function* namedCandidates(db: RunDb): Generator<NamedCandidate> {
 }
 
 /** The lines of candidates.jsonl. */
-export function* candidateLines(db: RunDb, selected: Selected, rules: { perRepository: number }): Generator<Candidate> {
+export function* candidateLines(
+  db: RunDb,
+  selected: Selected,
+  rules: Pick<Settings, "perRepository" | "profile">,
+  classifier: Classifier,
+): Generator<Candidate> {
   const taken = new Set(selected.taken.map(({ candidate }) => candidate));
   for (const { candidate, repository, decision } of namedCandidates(db)) {
     const passedOver = decision.outranked ? "duplicate" : passedOverAs(decision, selected, rules);
     const outcome = taken.has(candidate.row) ? "selected" : (decision.rejection ?? passedOver);
     const text = textOf(candidate);
+    const subject = classifier.subjectOf(candidate, repository);
+    const label = classifier.corrections.label(subject);
+    const isRejectedCopy = decision.rejection !== null && rules.profile === "default";
     yield {
       id: decision.id,
       ...identityOf(repository),
@@ -41,6 +52,10 @@ export function* candidateLines(db: RunDb, selected: Selected, rules: { perRepos
       blob: candidate.blob,
       language: decision.language,
       outcome,
+      excludedBecause:
+        outcome === "excluded" ? (classifier.corrections.membership(subject)?.reason ?? NO_REASON) : undefined,
+      relabelledBecause: label && (label.reason ?? NO_REASON),
+      duplicateOf: isRejectedCopy ? selected.standsFor.get(decision.group)?.id : undefined,
       ...(outcome === "duplicate" && originalOf(decision, selected, taken)),
       bytes: text?.bytes,
       shares: text?.shares,

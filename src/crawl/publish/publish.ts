@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
+import { rememberLocalRemotes } from "../../format/local-remotes.js";
 import { withoutDroppedSource } from "../../format/removals/scrub.js";
 import { readVersion, toMinhash, type Version } from "../../format/version.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
@@ -11,8 +12,9 @@ import type { RunOptions } from "../../support/progress.js";
 import type { BuildContext } from "../context.js";
 import type { Selected } from "../select/select.js";
 import type { Settings } from "../settings.js";
-import { auditCorrections, earlierSkills } from "./audit.js";
+import { auditCorrections, earlierSkills, requireIncluded, warnOfIdleRequests } from "./audit.js";
 import { writeCopies } from "./copies.js";
+import { StatedCounts } from "./counts.js";
 import { chooseEntries } from "./entry.js";
 import { manifestOf } from "./manifest.js";
 import { candidateLines } from "./outcomes.js";
@@ -42,11 +44,23 @@ export async function publish(selected: Selected, settings: Settings, deps: Publ
     onProgress,
     earlier: () => earlierSkills(settings, deps.cache),
   });
+  requireIncluded(db, selected, classifier);
+  warnOfIdleRequests(db, policy, deps);
   const draft = join(deps.scratch, "version");
   const measurement = (blob: string): Measurement | undefined => measurer.measurement(blob);
   const chosen = chooseEntries(db, selected, settings.languages, { classifier, measurement, writer: deps.writer });
-  const entries = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, policy)));
-  const funnel = await writeCandidates(draft, candidateLines(db, selected, settings), settings);
+  const picked = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, policy)));
+  const counts = await StatedCounts.open(settings.base, picked);
+  const funnel = await writeCandidates(
+    draft,
+    counts.count(candidateLines(db, selected, settings, classifier)),
+    settings,
+  );
+  // The published method knows no groups, so there no candidate names an entry.
+  const entries =
+    settings.profile === "default"
+      ? picked.map((entry) => ({ ...entry, copies: counts.copies.count(entry.id) }))
+      : picked;
   const deadPins = deps.deadPins.filter((entry) => !policy.drops(entry)).map(({ id }) => id);
   const manifest = manifestOf(settings, {
     ...deps.coverage,
@@ -58,6 +72,8 @@ export async function publish(selected: Selected, settings: Settings, deps: Publ
     unseen: db.population.hidden("gone"),
     missing: deps.missing.items,
     corrections,
+    exclusions: counts.exclusions.size > 0 ? Object.fromEntries(counts.exclusions.ranked()) : undefined,
+    changes: counts.changesTo(entries, deadPins, policy),
     entries,
   });
   if (entries.length === 0) {
@@ -71,6 +87,7 @@ export async function publish(selected: Selected, settings: Settings, deps: Publ
   await writeVersionFiles(draft, { manifest, fingerprints, removals: policy.toList() });
   signal?.throwIfAborted();
   const folder = join(settings.dir, settings.name);
+  await rememberLocalRemotes(settings.dir, entries);
   await moveIntoPlace(draft, folder);
   run.finish();
   return readVersion(folder);

@@ -1,10 +1,11 @@
 import { type Matchable, matchSets } from "../../rules/select/match.js";
-import { type LanguagePool, type Selection, select } from "../../rules/select/round-robin.js";
+import { type LanguagePool, quotaOf, type Selection, select } from "../../rules/select/round-robin.js";
 import { groupBy } from "../../support/collections.js";
 import type { RankedCandidate, StoredDecision } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
 import { type CandidateStage, textOf } from "../database/run/stage.js";
 import type { Settings } from "../settings.js";
+import { includedIn } from "./included.js";
 import { type SelectDeps, type Selected, selectInWaves } from "./select.js";
 
 /** Matching chooses among so many times as many skills as it takes. Each of them is pinned and read. */
@@ -13,10 +14,12 @@ const CHOICE = 6;
 /** Selects a wide shortlist as any build does, and then sets from it that are alike in size and in code. */
 export async function selectMatched(db: RunDb, settings: Settings, deps: SelectDeps): Promise<Selected> {
   const { perLanguage, perRepository, languages } = settings;
-  const wide = { ...settings, perLanguage: CHOICE * perLanguage, perRepository: CHOICE * perRepository };
+  const quotas = Object.fromEntries(languages.map((code) => [code, CHOICE * quotaOf(settings, code)]));
+  const included = new Set(includedIn(db, deps.classifier).map(({ row }) => row));
+  const wide = { ...settings, quotas, perLanguage: CHOICE * perLanguage, perRepository: CHOICE * perRepository };
   const { taken: shortlist, findings } = await selectInWaves(db, wide, deps);
   const byLanguage = groupBy(
-    shortlist.map((each) => matchable(db, each)),
+    shortlist.map((each) => matchable(db, each, included.has(each.candidate))),
     ({ language }) => language,
   );
   const owners = (items: Item[]): number => new Set(items.map(({ owner }) => owner)).size;
@@ -40,13 +43,14 @@ type Item = RankedCandidate & Matchable & { language: string | null };
 
 function poolOf(items: Item[]): LanguagePool<Item> {
   return {
+    language: items[0]?.language ?? undefined,
     kept: items.filter(({ isFixed }) => isFixed),
     refreshed: [],
     fresh: () => items.filter(({ isFixed }) => !isFixed),
   };
 }
 
-function matchable(db: RunDb, ranked: RankedCandidate): Item {
+function matchable(db: RunDb, ranked: RankedCandidate, isIncluded: boolean): Item {
   const candidate = db.candidates.at(ranked.candidate);
   const { language, storage } = db.decisions.of(ranked.candidate) as StoredDecision;
   return {
@@ -55,7 +59,7 @@ function matchable(db: RunDb, ranked: RankedCandidate): Item {
     bytes: textOf(candidate)?.bytes ?? 0,
     hasCode: codeFilesAt(candidate.stage) > 0,
     isCopy: storage === "copy",
-    isFixed: candidate.lineage !== null,
+    isFixed: isIncluded || candidate.lineage !== null,
   };
 }
 

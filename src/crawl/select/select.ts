@@ -8,6 +8,7 @@ import type { PinWave } from "../pin/wave.js";
 import type { Settings } from "../settings.js";
 import { ContainedDuplicates, type ContainedPair } from "./contained-duplicates.js";
 import { type GroupFindings, Originals, offeredMembers } from "./group-findings.js";
+import { includedIn } from "./included.js";
 
 export interface Selected extends Selection<RankedCandidate> {
   /** What is known of every group that selection has reached. */
@@ -21,7 +22,7 @@ export interface SelectDeps {
   readText: (candidate: RankedCandidate) => Promise<Uint8Array | undefined>;
 }
 
-type SelectSettings = Pick<Settings, "languages" | "perLanguage" | "perRepository" | "profile">;
+type SelectSettings = Pick<Settings, "languages" | "perLanguage" | "quotas" | "perRepository" | "profile">;
 
 /**
  * Selects on what is known, pins what that reaches, and selects again, until nothing changes.
@@ -37,9 +38,14 @@ export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: S
 
   await deps.pinWave(readAlready(db), new Set());
   const pools = db.decisions.pools(settings.languages, rules);
+  const included = includedIn(db, deps.classifier);
   for (;;) {
+    const eligible = included
+      .flatMap(({ row }) => db.decisions.of(row) ?? [])
+      .filter(({ rejection, hidden, outranked }) => !rejection && !hidden && !outranked);
+    const offered = pools.map((pool) => pool());
     const selection = select(
-      pools.map((pool) => pool()),
+      offered.map((pool) => ({ ...pool, included: eligible.filter(({ language }) => language === pool.language) })),
       rules,
     );
     const reachedMore = groups.reach(selection.taken);

@@ -26,13 +26,29 @@ export function citedAs(manifest: Manifest): {
   const { about, name, createdAt } = manifest;
   return {
     title: `${about.title}, ${name}`.replace(/\s+/g, " "),
-    description: [about.description, summaryOf(manifest)].filter(Boolean).join(" "),
+    description: [about.description, summaryOf(manifest), licenseNote(manifest)].filter(Boolean).join(" "),
     creators: creatorsOf(about),
     version: datasetVersionOf(manifest),
     date: createdAt.slice(0, 10),
     url: about.url ?? (about.doi && `https://doi.org/${about.doi}`),
     keywords: unique(about.keywords?.length ? about.keywords : ["agent skills", "SKILL.md"]),
   };
+}
+
+export function licensesOfCopies({ entries }: Manifest): string[] {
+  return unique(entries.flatMap(({ storage, license }) => (storage === "copy" ? (license.spdx ?? []) : []))).sort();
+}
+
+function licenseNote(manifest: Manifest): string | null {
+  const licenses = licensesOfCopies(manifest);
+  if (licenses.length === 0) return null;
+  return `${manifest.about.license} covers only the manifest and the tables of facts. Each copy keeps its own licence: ${licenses.join(", ")}.`;
+}
+
+/** The licence of the whole, if one name says it. A list of several would read as a choice among them. */
+function soleLicense(manifest: Manifest): string | undefined {
+  const { license } = manifest.about;
+  return licensesOfCopies(manifest).every((each) => each === license) && !/\s/.test(license) ? license : undefined;
 }
 
 /** Null for an organisation. A person is written "Family, Given", or has an ORCID or an affiliation. */
@@ -69,7 +85,7 @@ export function bibtex(manifest: Manifest): string {
 
 export function citationFile(manifest: Manifest): string {
   const { title, description, version, date, url, keywords } = citedAs(manifest);
-  const { license, doi } = manifest.about;
+  const { doi } = manifest.about;
   const authors = peopleOf(manifest).map(({ name, orcid, affiliation, person }) =>
     person
       ? {
@@ -93,7 +109,7 @@ export function citationFile(manifest: Manifest): string {
     doi,
     url,
     keywords,
-    license: /\s/.test(license) ? undefined : license,
+    license: soleLicense(manifest),
   };
   return stringify(fields, YAML);
 }
@@ -101,7 +117,7 @@ export function citationFile(manifest: Manifest): string {
 /** The metadata of a Zenodo deposit. */
 export function zenodo(manifest: Manifest): object {
   const { title, description, version, date, keywords } = citedAs(manifest);
-  const { license, doi, url } = manifest.about;
+  const { doi, url } = manifest.about;
   const creators = peopleOf(manifest).map(({ name, orcid, affiliation, person }) => ({
     name: person ? [person.family, person.given].filter(Boolean).join(", ") : name,
     orcid,
@@ -110,12 +126,12 @@ export function zenodo(manifest: Manifest): object {
   return {
     upload_type: "dataset",
     title,
-    description: render(html`<p>${description} Each stored skill keeps its own licence.</p>`),
+    description: render(html`<p>${description}</p>`),
     creators: creators.length > 0 ? creators : [{ name: "anonymous" }],
     version,
     publication_date: date,
     access_right: "open",
-    license: /\s/.test(license) ? "other-open" : license.toLowerCase(),
+    license: soleLicense(manifest)?.toLowerCase() ?? "other-open",
     keywords,
     // Zenodo refuses a DOI of its own in this field.
     doi: doi?.startsWith("10.5281/") ? undefined : doi,
@@ -125,7 +141,8 @@ export function zenodo(manifest: Manifest): object {
 
 /** What makes the README a Hugging Face data set card. */
 export function cardHeader(manifest: Manifest): string {
-  const { about, settings, entries } = manifest;
+  const { settings, entries } = manifest;
+  const license = soleLicense(manifest)?.toLowerCase() ?? "";
   const { title, keywords } = citedAs(manifest);
   const config = (name: string, path: string): object => ({
     config_name: name,
@@ -135,7 +152,8 @@ export function cardHeader(manifest: Manifest): string {
   const hasCopies = entries.some(({ storage }) => storage === "copy");
   const header = {
     pretty_name: title,
-    license: HUB_LICENSE.test(about.license.toLowerCase()) ? about.license.toLowerCase() : "other",
+    license: HUB_LICENSE.test(license) ? license : "other",
+    license_name: hasCopies && !license ? "each-copy-keeps-its-own-licence" : undefined,
     language: settings.languages,
     tags: keywords,
     size_categories: SIZE_CATEGORIES.slice(Math.max(0, String(entries.length).length - 3)).slice(0, 1),

@@ -1,6 +1,7 @@
+import { unique } from "../../support/collections.js";
 import type { Manifest } from "../schema.js";
 import { FILES } from "../version.js";
-import { bibtex, citedAs, peopleOf } from "./citation.js";
+import { bibtex, citedAs, licensesOfCopies, peopleOf } from "./citation.js";
 import { FILE_COLUMNS, TEXT_COLUMNS } from "./package-tables.js";
 import { COLUMNS } from "./tables.js";
 
@@ -52,7 +53,9 @@ export async function croissant(manifest: Manifest, checksumOf: (file: string) =
     conformsTo: "http://mlcommons.org/croissant/1.1",
     name: title,
     description,
-    license: /\s/.test(about.license) ? about.license : `https://spdx.org/licenses/${about.license}`,
+    license: unique([about.license, ...licensesOfCopies(manifest)]).map((id) =>
+      /\s/.test(id) ? id : `https://spdx.org/licenses/${id}`,
+    ),
     url,
     identifier: about.doi && `https://doi.org/${about.doi}`,
     creator: creators.length > 1 ? creators : creators[0],

@@ -2,10 +2,12 @@ import type { RootContent } from "mdast";
 import { STORAGES } from "../../rules/decide.js";
 import { creditFor, PROVENANCE_KINDS, provenanceOf } from "../../rules/provenance/provenance.js";
 import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
+import { sum } from "../../support/collections.js";
 import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
 import { formatRate, wilson } from "../../support/statistics.js";
 import { plural } from "../../support/text.js";
-import { FUNNEL_HEADER, funnelCells } from "../funnel.js";
+import { describeQuotas, FUNNEL_HEADER, funnelCells, shortfalls } from "../funnel.js";
+import { decisionsOn } from "../reasons.js";
 import { type Manifest, type Review, type SourceKind, sourcesOf } from "../schema.js";
 import { FILES } from "../version.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
@@ -74,7 +76,7 @@ export function attribution({ entries, name }: Manifest): string {
       entry.provenance?.kind ?? "not looked at",
       link(`${entry.repository}/${entry.path}`, entry.url),
       code(entry.commit.slice(0, 12)),
-      entry.license.spdx ?? "",
+      [entry.license.spdx ?? "", ...decisionsOn(entry)].join("; "),
     ]);
   return toMarkdown([
     heading(1, `Where the copies in ${name} were obtained`),
@@ -89,11 +91,13 @@ export function attribution({ entries, name }: Manifest): string {
   ]);
 }
 
-function composition({ funnel, removed, tombstones }: Manifest): RootContent[] {
+function composition(manifest: Manifest): RootContent[] {
+  const { funnel, removed, tombstones } = manifest;
   const rows = funnel.map((row) => funnelCells(row, languageName(row.language)));
   return [
     heading(2, "Composition"),
     table(FUNNEL_HEADER, rows),
+    ...shortfalls(manifest).map((sentence) => paragraph(sentence)),
     paragraph(
       `Dropped on request and not named: ${plural(removed, "skill")}. Redacted after publication: ${plural(tombstones.length, "entry", "entries")}.`,
     ),
@@ -144,7 +148,7 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
         .join(" ")}`,
       `Language: by the share of each script among the letters of the prose, and by function words${isDefault ? ", with a second opinion against look-alike languages" : ""}.`,
       `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
-      `Selected: up to ${settings.perLanguage} a language and ${settings.perRepository} a repository, round-robin ` +
+      `Selected: up to ${describeQuotas(settings)} and ${settings.perRepository} a repository, round-robin ` +
         `over owners; skills that may be copied first, then owners' own work, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
       ...(settings.match
         ? [
@@ -152,26 +156,36 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
           ]
         : []),
       "Pinned: each entry was measured again at its commit, licence included.",
-      ...(base
-        ? [
-            `Based on ${base.name}: its entries were kept at their pins, less removals and ${plural(base.deadPins.length, "dead pin")}.`,
-          ]
-        : []),
+      ...(base ? [describeBase(base)] : []),
     ]),
   ];
 }
 
-function review({ reviews = [], corrections, entries }: Manifest): RootContent[] {
+function describeBase({ name, changes }: NonNullable<Manifest["base"]>): string {
+  if (!changes) return `Based on ${name}. skillcorpus diff lists what changed.`;
+  const left = Object.entries(changes.left).map(([outcome, count]) => `${outcome} ${count}`);
+  const why = left.length > 0 ? ` (${left.join(", ")})` : "";
+  return (
+    `Based on ${name}. When this version was built, ${changes.kept} of its entries stayed at their pins, ${changes.repinned} were pinned anew, ` +
+    `${sum(Object.values(changes.left))} left${why}, and ${changes.added} others were added.`
+  );
+}
+
+function review({ reviews = [], corrections, exclusions = {}, entries }: Manifest): RootContent[] {
   const share = ({ agreed, total }: Review["language"]): string => formatRate(wilson(agreed, total));
   const who = { people: "by people", model: "by a model", unstated: "by people or a model, the curator does not say" };
-  const lines = reviews.map(({ of, by, reviewer, language, storage, doubtful, kappa }) =>
+  const lines = reviews.map(({ of, by, reviewer, language, storage, doubtful, byLanguage = {}, kappa }) =>
     [
       `${of} was reviewed ${who[by]}${reviewer ? ` (${reviewer})` : ""}.`,
       language.total > 0 && `In a random sample, the language was confirmed for ${share(language)}.`,
       storage.total > 0 && `The choice of copy or pointer was confirmed for ${share(storage)}.`,
+      ...Object.entries(byLanguage).map(
+        ([code, own]) =>
+          `${languageName(code)}: language ${own.language.agreed} of ${own.language.total}, storage ${own.storage.agreed} of ${own.storage.total}.`,
+      ),
       doubtful.total > 0 &&
         `Of the answers on doubtful cases, ${doubtful.agreed} of ${doubtful.total} confirm the rules.`,
-      kappa !== undefined && `Cohen's kappa between two sheets is ${kappa.toFixed(2)}.`,
+      kappa !== undefined && `Cohen's kappa between reviewers is ${kappa.toFixed(2)}.`,
     ]
       .filter(Boolean)
       .join(" "),
@@ -179,9 +193,12 @@ function review({ reviews = [], corrections, entries }: Manifest): RootContent[]
   const relabelled = entries.filter(({ languageEvidence }) => languageEvidence.basis === "curator").length;
   const { language, license } = corrections ?? { language: relabelled, license: 0 };
   const isCorrected = language + license > 0;
-  const reasons = entries.flatMap(({ id, storage, license: { correction } }) =>
-    correction ? [[code(id), ` is a ${storage}: ${correction}`]] : [],
-  );
+  const reasons = [
+    ...entries.flatMap((entry) => decisionsOn(entry).map((decision) => [code(entry.id), ` was ${decision}`])),
+    ...Object.entries(exclusions).map(([reason, count]) => [
+      `The curator excluded ${plural(count, "skill")}: ${reason}`,
+    ]),
+  ];
   return [
     heading(2, "Review"),
     lines.length > 0
@@ -231,7 +248,7 @@ function biases({ settings }: Manifest): RootContent[] {
       "A skill must have a name in its frontmatter, though some agents load one without. Such skills are absent.",
       "Owners take turns, so prolific owners and large collections are under-represented.",
       ...sourcesOf({ settings }).map((source) => SOURCE_BIASES[source]),
-      "The languages have equal quotas, which says nothing of how common each is. Documents in two languages are left out.",
+      "The sizes of the languages' sets were chosen, and say nothing of how common each is. Documents in two languages are left out.",
     ]),
   ];
 }

@@ -45,7 +45,9 @@ export function censusCompleteness({ coverage, missing, unread }: Census): strin
       : `${listed}. It is not complete: ${plural(gaps.length, "range")} of sizes could not be listed in full (${reasons}).`;
   });
   const lacking = missing.length > 0 ? `Could not be had: ${plural(missing.length, "item")}.` : "";
-  return [...searched, lacking, `Without a usable text: ${plural(unread, "file")}.`].filter(Boolean).join(" ");
+  const unusable = unread > 0 ? `Without a usable text: ${plural(unread, "file")}.` : "";
+  const terms = "Every SKILL.md that was found is counted. Files with the same bytes are one distinct text.";
+  return [terms, ...searched, lacking, unusable].filter(Boolean).join(" ");
 }
 
 /** The creators' names in one line, which is empty if there are none. */

@@ -6,8 +6,8 @@ import { bars, binned, histogram, panel, panels } from "../../support/render/cha
 import { dataTable, type Html, headline, html, page, section } from "../../support/render/html.js";
 import { median, quantile } from "../../support/statistics.js";
 import { number, percent, plural } from "../../support/text.js";
-import { mainReasons, OTHER } from "../funnel.js";
-import { describeLicense, describeOutcome } from "../reasons.js";
+import { describeQuotas, mainReasons, OTHER, OTHER_REASONS, shortfalls } from "../funnel.js";
+import { decisionsOn, describeLicense, describeOutcome } from "../reasons.js";
 import type { Entry, Manifest } from "../schema.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { byline, completeness, languageName, licenseMix, summaryOf } from "./facts.js";
@@ -101,7 +101,7 @@ ${about.removalContact ? ` To ask for removal, write to ${about.removalContact}.
   );
 }
 
-function funnel({ funnel: rows, settings, removed }: Manifest): Html {
+function funnel({ funnel: rows, tombstones, settings, removed }: Manifest): Html {
   const asked = rows.filter(({ language }) => language !== OTHER);
   const most = Math.max(...asked.map(({ found }) => found));
   const drawn = asked.map((row, series) => {
@@ -112,6 +112,7 @@ function funnel({ funnel: rows, settings, removed }: Manifest): Html {
     ];
     const reasons = mainReasons(row, 4);
     const terms = reasons.map(([outcome, count]) => {
+      if (outcome === OTHER_REASONS) return html`<dt>${outcome}</dt><dd>${number(count)}</dd>`;
       const link = html`<a href="#code-${outcome}">${outcome}</a>`;
       return html`<dt title="${describeOutcome({ outcome })}">${link}</dt><dd>${number(count)}</dd>`;
     });
@@ -128,7 +129,8 @@ function funnel({ funnel: rows, settings, removed }: Manifest): Html {
   const dropped = removed > 0 ? ` Dropped on request: ${plural(removed, "skill")}.` : "";
   return section(
     "From files to entries",
-    `Up to ${number(settings.perLanguage)} entries a language, with the main reasons for leaving a file out. In other languages, mixed or unread: ${plural(other, "file")}.${dropped}`,
+    `Up to ${describeQuotas(settings)}, with the main reasons for leaving a file out. In other languages, mixed or unread: ${plural(other, "file")}.${dropped} ` +
+      shortfalls({ funnel: rows, settings, tombstones }).join(" "),
     panels(drawn),
   );
 }
@@ -189,7 +191,7 @@ function balance(manifest: Manifest): Html {
   return found && section("Balance", `${found.verdict} ${BALANCE_NOTE}`, dataTable(found.header, found.rows));
 }
 
-function codes({ funnel: rows, entries }: Manifest): Html {
+function codes({ funnel: rows, tombstones, entries }: Manifest): Html {
   const outcomes = unique(rows.flatMap((row) => Object.keys(row.outcomes))).filter((code) => code !== "selected");
   const ids = unique(entries.flatMap(({ license }) => license.spdx?.match(/[\w.+-]+/g) ?? []));
   const glossary = (title: string, words: string[], meaning: (word: string) => string): Html =>
@@ -258,7 +260,9 @@ function entryTable({ entries, settings }: Manifest): Html {
       : entry.name;
     const { provenance } = entry;
     const texts = [entry.language, entry.repository, entry.license.spdx ?? "–"];
-    const why = entry.storage === "pointer" ? html`<br><span class="note">${describeLicense(entry)}</span>` : null;
+    const isByRules = entry.storage === "pointer" && entry.license.reason !== "curator";
+    const notes = [...(isByRules ? [describeLicense(entry)] : []), ...decisionsOn(entry)];
+    const why = notes.map((note) => html`<br><span class="note">${note}</span>`);
     const cells = [
       html`<td title="${entry.path}">${name}</td>`,
       ...texts.map((text) => html`<td>${text}</td>`),

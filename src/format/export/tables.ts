@@ -3,6 +3,7 @@ import { stringify } from "csv-stringify/sync";
 import { UsageError } from "../../support/errors.js";
 import { streamAtomically, toJsonLine } from "../../support/files.js";
 import { printable } from "../../support/text.js";
+import { decisionsOn } from "../reasons.js";
 import type { Entry } from "../schema.js";
 import { type Column, column, writeParquet } from "./parquet.js";
 
@@ -37,6 +38,12 @@ export const COLUMNS: Column<Entry>[] = [
   column("provenance", "STRING", "own, borrowed or collected", (entry) => entry.provenance?.kind ?? null),
   column("upstream", "STRING", "Where a borrowed skill came from", (entry) => entry.provenance?.upstream ?? null),
   column("author", "STRING", "Who wrote it, if that is known", (entry) => entry.provenance?.author ?? null),
+  column(
+    "curation",
+    "STRING",
+    "Where the curator overruled the rules, and why",
+    (entry) => decisionsOn(entry).join("; ") || null,
+  ),
 ];
 
 export function entriesToCsv(entries: Entry[]): string {

@@ -4,6 +4,7 @@ import { type Content, streamAtomically, toJson, toJsonLines, writeAtomically } 
 import { sha256 } from "../../support/hash.js";
 import { checksumOf, filesOf, formatChecksums } from "../checksums.js";
 import { Funnel } from "../funnel.js";
+import { withoutLocalPaths } from "../local-remotes.js";
 import type { Candidate, Manifest } from "../schema.js";
 import { FILES } from "../version.js";
 import { cardHeader, citationFile, zenodo } from "./citation.js";
@@ -44,9 +45,10 @@ export async function writeCandidates(
  */
 export async function writeVersionFiles(
   folder: string,
-  { manifest, fingerprints, removals }: VersionContents,
+  { manifest: own, fingerprints, removals }: VersionContents,
   known = new Map<string, string>(),
 ): Promise<void> {
+  const manifest = withoutLocalPaths(own);
   const { entries } = manifest;
   await writeParquet(join(folder, FILES.parquet), COLUMNS, entries);
   const copies = entries.filter(({ storage }) => storage === "copy");

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { lstat, readdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { digestOfStreams } from "../../rules/package.js";
 import { permissionsFor, type StreamedFile } from "../../rules/tree-file.js";
 import { sum } from "../../support/collections.js";
 import { codeOf } from "../../support/errors.js";
-import { removeAll, writeWithFolders } from "../../support/files.js";
+import { listFiles, removeAll, writeWithFolders } from "../../support/files.js";
+import { sha256OfChunks } from "../../support/hash.js";
 import type { Entry } from "../schema.js";
 import { intactFiles, listedPackage, listFolder } from "./reader.js";
 
@@ -50,6 +52,19 @@ export async function writePackageFolder(folder: string, files: StreamedFile[]):
   } finally {
     await Promise.all([draft, replaced].map(removeAll));
   }
+}
+
+/** A file in the folder that the package lacks or has otherwise, which writing the package would lose. */
+export async function changedFileIn(folder: string, files: StreamedFile[]): Promise<string | undefined> {
+  if (!(await lstat(folder).catch(() => null))?.isDirectory()) return undefined;
+  const wanted = new Map(files.map((file) => [file.path.normalize(), file]));
+  for (const { path, isRegular } of await listFiles(folder)) {
+    const file = wanted.get(path.normalize());
+    if (!file || !isRegular) return path;
+    if ((await sha256OfChunks(file.chunks())) !== (await sha256OfChunks(createReadStream(join(folder, path)))))
+      return path;
+  }
+  return undefined;
 }
 
 /** Deletes what runs that were killed left in a folder of packages. */

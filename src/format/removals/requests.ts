@@ -1,11 +1,12 @@
-import { existsSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isSeq } from "yaml";
 import { z } from "zod";
 import { DEFAULT_MODE, REMOVAL_MODES } from "../../rules/removal/list.js";
 import { requestKey } from "../../rules/removal/request.js";
 import { recordedForm, targetSchema } from "../../rules/target.js";
-import { writeAtomically } from "../../support/files.js";
+import { UsageError } from "../../support/errors.js";
+import { isFolder, writeAtomically } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
 import { readYaml, readYamlDocument } from "../../support/yaml-file.js";
 
@@ -30,12 +31,16 @@ const removalsFile = z.strictObject({ version: formatVersion(1).optional(), remo
 
 export type WrittenRequest = z.infer<typeof request>;
 
+/** A file of nearly the right name is an error, since passing over it would publish whom it names. */
 export function hasRequests(dir: string): boolean {
-  return existsSync(join(dir, FILE));
+  const names = isFolder(dir) ? readdirSync(dir) : [];
+  const stray = names.find((name) => name !== FILE && /^removals?\.ya?ml(?:\.txt)?$/i.test(name));
+  if (stray) throw new UsageError(`Removal requests are read from ${join(dir, FILE)}. Move those of ${stray} there.`);
+  return names.includes(FILE);
 }
 
 export function readRequests(dir: string): WrittenRequest[] {
-  return readYaml(join(dir, FILE), removalsFile).removals;
+  return hasRequests(dir) ? readYaml(join(dir, FILE), removalsFile).removals : [];
 }
 
 /** Adds a request, or updates the one for the same target. The curator's comments stay. */

@@ -6,7 +6,7 @@ import { RemovalPolicy } from "../../rules/removal/policy.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder, readJson } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
-import { FILES, type Version } from "../version.js";
+import { FILES, readVersion, type Version } from "../version.js";
 import { hasRequests } from "./requests.js";
 import { Removals } from "./store.js";
 
@@ -35,4 +35,12 @@ export async function policyFor({ folder }: Version, newer?: string): Promise<Re
   const corpus = dirname(resolve(folder));
   const policy = hasRequests(corpus) ? (await Removals.load(corpus)).policy : new RemovalPolicy();
   return newer ? policy.including(await readRemovalList(newer)) : policy;
+}
+
+/** The ids of a version's entries that are dropped by now. A long run asks at its end, so that it undoes no removal. */
+export async function droppedByNow(version: Version, newer?: string): Promise<Set<string>> {
+  const policy = await policyFor(version, newer);
+  const latest = existsSync(join(version.folder, FILES.manifest)) ? await readVersion(version.folder) : version;
+  const dropped = version.manifest.entries.filter((entry) => policy.drops(entry));
+  return new Set([...dropped, ...latest.manifest.tombstones].map(({ id }) => id));
 }

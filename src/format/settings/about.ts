@@ -59,6 +59,19 @@ export function citationWarning(about: Manifest["about"]): string | null {
     : `To be cited, and to be valid Croissant, a version needs ${missing.join(" and ")} in corpus.yaml. \`skillcorpus cite VERSION --update\` adds them later.`;
 }
 
+/** The name of the version that a DOI already stands for, or did before a redaction. */
+export function holderOfDoi(doi: string, versions: { manifest: Manifest }[]): string | undefined {
+  const holds = ({ about }: Manifest): boolean =>
+    [about.doi, ...(about.formerDois ?? [])].some((each) => each?.toLowerCase() === doi.toLowerCase());
+  return versions.find(({ manifest }) => holds(manifest))?.manifest.name;
+}
+
+export function contactWarning({ removalContact }: Manifest["about"]): string | null {
+  return removalContact
+    ? null
+    : "Authors are told of no address for removal requests. Set removalContact in corpus.yaml.";
+}
+
 /** ISO 7064 MOD 11-2. */
 function isOrcid(written: string): boolean {
   if (!/^(?:\d{4}-){3}\d{3}[\dX]$/.test(written)) return false;

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Document } from "yaml";
 import { z } from "zod";
 import { STORAGES } from "../../rules/decide.js";
 import { POLICIES } from "../../rules/license/policies.js";
@@ -11,9 +10,8 @@ import { PROFILES } from "../../rules/skill/profiles.js";
 import { targetSchema } from "../../rules/target.js";
 import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
-import { writeAtomically } from "../../support/files.js";
 import { formatVersion, oneOrMore } from "../../support/validate.js";
-import { readYaml, readYamlDocument } from "../../support/yaml-file.js";
+import { readYaml } from "../../support/yaml-file.js";
 import { objectId, reviewSchema } from "../schema.js";
 import { aboutFields } from "./about.js";
 
@@ -25,9 +23,15 @@ export const tuning = z
   .object({
     languages: z.preprocess(
       (value) => (typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : value),
-      z.array(code).min(1).transform(unique),
+      z
+        .array(code.regex(/^[^-_]*$/, "must be a two-letter code with no region: zh, and not zh-TW"))
+        .min(1)
+        .transform(unique),
     ),
-    perLanguage: positive,
+    perLanguage: z.union(
+      [positive, z.record(code, positive)],
+      "must be a whole number above 0, or one for each language, as in { default: 100, de: 40 }",
+    ),
     perRepository: positive,
     search: z.boolean(),
     maxHits: z.union([positive, z.literal("all")], 'must be a whole number above 0, or "all"'),
@@ -45,7 +49,12 @@ export const tuning = z
 
 /** A correction with a `blob` holds only while SKILL.md has those bytes. */
 const correction = { target: targetSchema, blob: z.string().pipe(objectId).optional() };
-const relabel = z.strictObject({ ...correction, language: code.regex(/^[a-z]+$/, "must be a language code") });
+const reason = z.string().trim().min(1).optional();
+const choice = z.preprocess(
+  (value) => (typeof value === "object" ? value : { target: value }),
+  z.strictObject({ target: targetSchema, reason }),
+);
+const relabel = z.strictObject({ ...correction, reason, language: code.regex(/^[a-z]+$/, "must be a language code") });
 const relicense = z
   .strictObject({
     ...correction,
@@ -62,15 +71,19 @@ const corpusFile = z.strictObject({
   ...aboutFields,
   ...tuning.shape,
   prefer: oneOrMore(targetSchema).default([]),
-  exclude: oneOrMore(targetSchema).default([]),
+  exclude: oneOrMore(choice).default([]),
+  include: oneOrMore(choice).default([]),
   relabel: z.array(relabel).default([]),
   relicense: z.array(relicense).default([]),
   reviews: z.array(reviewSchema.extend({ sheet: z.string().optional() }).strict()).default([]),
 });
 
 export type CorpusFile = z.output<typeof corpusFile>;
-export type Relabel = z.output<typeof relabel>;
-export type Relicense = z.output<typeof relicense>;
+/** A rule that follows from the record of reviews, and is not written in corpus.yaml. */
+type Reviewed = { isReviewed?: boolean };
+export type Choice = z.output<typeof choice> & Reviewed;
+export type Relabel = z.output<typeof relabel> & Reviewed;
+export type Relicense = z.output<typeof relicense> & Reviewed;
 
 export function corpusFilePath(dir: string): string {
   return join(dir, "corpus.yaml");
@@ -84,13 +97,4 @@ export function readCorpusFile(dir: string): CorpusFile {
   // A corpus.yaml of an earlier release may ask for a search by listing "github" among its sources.
   if (!file.from?.includes("github") || existsSync(join(dir, "github"))) return file;
   return { ...file, search: true, from: file.from.filter((source) => source !== "github") };
-}
-
-/** The curator's comments stay. */
-export async function editCorpusFile(dir: string, edit: (document: Document, file: CorpusFile) => void): Promise<void> {
-  const file = readCorpusFile(dir);
-  const document = readYamlDocument(corpusFilePath(dir), corpusFile);
-  if (!document.toJS()) document.contents = document.createNode({ version: 1 });
-  edit(document, file);
-  await writeAtomically(corpusFilePath(dir), document.toString({ lineWidth: 0 }));
 }

@@ -62,6 +62,11 @@ export function loadLanguages(
     if (own) functionWords[code] = own;
     if (minFunctionWords !== undefined && !functionWords[code])
       throw new UsageError(`${path}: minFunctionWords needs a list of functionWords in the same file.`);
+    const isShared = language.rule.scripts.some((script) => ["latin", "cyrillic"].includes(script));
+    if (isShared && asked.includes(code) && !functionWords[code])
+      throw new UsageError(
+        `${path}: ${language.name} shares its letters with other languages, so it needs functionWords, a line of its commonest grammatical words.`,
+      );
     const isDormant = dirname(path) === builtIn && ![...DEFAULT_LANGUAGES, ...asked].includes(code);
     languages.set(code, { ...language, isDormant });
   }

@@ -15,15 +15,27 @@ export interface Selectable {
 
 /** The eligible skills of one language, best first: those that may be copied, then by rank score, then by id. */
 export interface LanguagePool<Item extends Selectable> {
-  /** Entries of the base version, which are taken before any other. */
+  language?: string | undefined;
+  /** What the curator includes, which is taken before any other. */
+  included?: Item[];
+  /** Entries of the base version. */
   kept: Item[];
   /** What entries of the base version have become at HEAD. They come next, unless two have become duplicates. */
   refreshed: Item[];
   fresh: () => Iterable<Item>;
 }
 
-export interface SelectionRules {
+export interface Quotas {
   perLanguage: number;
+  /** The languages that have a number of their own. */
+  quotas?: Record<string, number> | undefined;
+}
+
+export function quotaOf({ perLanguage, quotas }: Quotas, language = ""): number {
+  return quotas?.[language] ?? perLanguage;
+}
+
+export interface SelectionRules extends Quotas {
   perRepository: number;
   /** The published method knows no groups. */
   onePerGroup: boolean;
@@ -50,7 +62,9 @@ export function rankScore(
 export function select<Item extends Selectable>(pools: LanguagePool<Item>[], rules: SelectionRules): Selection<Item> {
   const selection: Selection<Item> = { taken: [], standsFor: new Map(), perRepository: new Tally() };
   const sets = pools.map((pool) => new LanguageSet(pool, selection, rules));
-  for (const set of sets) set.takeKept();
+  for (const set of sets) set.takeIncluded();
+  const displacing = new Set(selection.standsFor.keys());
+  for (const set of sets) set.takeKept(displacing);
   for (const set of sets) set.fill();
   return selection;
 }
@@ -66,10 +80,22 @@ class LanguageSet<Item extends Selectable> {
     private readonly rules: SelectionRules,
   ) {}
 
-  takeKept(): void {
-    for (const item of this.pool.kept) if (!this.#isFull && this.#hasRoomFor(item)) this.#take(item);
-    for (const item of this.pool.refreshed)
-      if (!this.#isFull && this.#hasRoomFor(item) && !this.selection.standsFor.has(item.group)) this.#take(item);
+  takeIncluded(): void {
+    this.#takeDistinct(this.pool.included ?? []);
+  }
+
+  /** A kept entry gives way to an included skill of its group. */
+  takeKept(displacing: Set<number>): void {
+    for (const item of this.pool.kept) if (this.#fits(item) && !displacing.has(item.group)) this.#take(item);
+    this.#takeDistinct(this.pool.refreshed);
+  }
+
+  #takeDistinct(items: Item[]): void {
+    for (const item of items) if (this.#fits(item) && !this.selection.standsFor.has(item.group)) this.#take(item);
+  }
+
+  #fits(item: Item): boolean {
+    return !this.#isFull && !this.#ids.has(item.id) && this.#hasRoomFor(item);
   }
 
   fill(): void {
@@ -94,7 +120,7 @@ class LanguageSet<Item extends Selectable> {
   }
 
   get #isFull(): boolean {
-    return this.#ids.size >= this.rules.perLanguage;
+    return this.#ids.size >= quotaOf(this.rules, this.pool.language);
   }
 
   #hasRoomFor({ repository }: Item): boolean {

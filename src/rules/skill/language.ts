@@ -54,7 +54,7 @@ export function languageByThresholds(passages: string[], rules: LanguageRule[], 
 /** The published thresholds, with a second opinion that keeps look-alike languages out. */
 export function detectLanguage(passages: string[], rules: LanguageRule[], lexicon: Lexicon): DetectedLanguage {
   const counts = survey(passages, lexicon);
-  const { mix, bases } = languageMix(counts);
+  const { mix, bases } = languageMix(counts, rules);
   const [[first] = ["none"], [second, secondShare] = ["none", 0]] = mix.ranked();
   const basis = bases.get(first) ?? "function-words";
   if (sum(counts.letters.values()) < MIN_LETTERS) return verdict("none", "script", counts, new Tally());
@@ -64,7 +64,10 @@ export function detectLanguage(passages: string[], rules: LanguageRule[], lexico
   return verdict(secondShare >= MINOR_SHARE ? "mixed" : "other", "thresholds", counts, mix);
 }
 
-function languageMix(counts: Survey): { mix: Tally<string>; bases: Map<string, Opinion["basis"]> } {
+function languageMix(
+  counts: Survey,
+  rules: LanguageRule[],
+): { mix: Tally<string>; bases: Map<string, Opinion["basis"]> } {
   const mix = new Tally<string>();
   const bases = new Map<string, Opinion["basis"]>();
   const heaviest = Math.max(...[...counts.parts.values()].map(({ weight }) => weight));
@@ -73,13 +76,20 @@ function languageMix(counts: Survey): { mix: Tally<string>; bases: Map<string, O
   for (const [script, part] of parts) {
     const share = part.weight / total;
     if (share < MINOR_SHARE) continue;
-    const { language, basis } = identify(script, part, counts);
+    const { language, basis } = named(identify(script, part, counts), script, rules);
     bases.set(language, basis);
     const rival = script === "cjk" ? null : rivalOf(language, part);
     if (rival) mix.add(rival.language, share * rival.share);
     mix.add(language, share * (1 - (rival?.share ?? 0)));
   }
   return { mix, bases };
+}
+
+/** Trigrams often take Hindi for a neighbour that has no two-letter code. The one rule for such a script then names it. */
+function named(opinion: Opinion, script: Script, rules: LanguageRule[]): Opinion {
+  if (opinion.language !== "other" || ["latin", "cyrillic", "cjk"].includes(script)) return opinion;
+  const [rule, another] = rules.filter(({ scripts }) => scripts.includes(script));
+  return rule && !another ? { language: rule.code, basis: "script" } : opinion;
 }
 
 /** Product names and English headings in a Russian or Chinese document are not a second language. */

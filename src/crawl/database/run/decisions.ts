@@ -87,6 +87,7 @@ export class Decisions {
     return languages
       .toSorted((a, b) => most(a) - most(b) || compareText(a, b))
       .map((language) => () => ({
+        language,
         kept: this.sql.rows(ranked, language, 1, 0),
         refreshed: this.sql.rows(ranked, language, 1, 1),
         fresh: () => this.sql.each(ranked, language, 0, 0),
