@@ -114,7 +114,7 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
     (given[key] ?? file[key] ?? base?.manifest.settings[key] ?? defaults[key]) as Settings[Key];
 
-  const name = requireVersionName(options.name ?? (base || isSample ? nextFreeName(dir) : "v1"));
+  const name = nameOf(options, dir, base !== null || isSample);
   const about = aboutOf(file, isSample ? "The skillcorpus sample" : "A corpus of agent skills");
   return {
     dir,
@@ -144,6 +144,10 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     prefer: options.prefer?.map(requireTarget) ?? file.prefer,
     ...(await curationOf(dir, file)),
   };
+}
+
+function nameOf({ name }: BuildOptions, dir: string, takesNext: boolean): string {
+  return requireVersionName(name ?? (takesNext ? nextFreeName(dir) : "v1"));
 }
 
 async function withoutTakenDoi(

@@ -191,7 +191,7 @@ function balance(manifest: Manifest): Html {
   return found && section("Balance", `${found.verdict} ${BALANCE_NOTE}`, dataTable(found.header, found.rows));
 }
 
-function codes({ funnel: rows, tombstones, entries }: Manifest): Html {
+function codes({ funnel: rows, entries }: Manifest): Html {
   const outcomes = unique(rows.flatMap((row) => Object.keys(row.outcomes))).filter((code) => code !== "selected");
   const ids = unique(entries.flatMap(({ license }) => license.spdx?.match(/[\w.+-]+/g) ?? []));
   const glossary = (title: string, words: string[], meaning: (word: string) => string): Html =>
