@@ -268,7 +268,7 @@ describe("a crawl of awkward cases", () => {
     }
     expect((await explain("proprietary", { dir })).skills).toMatchObject([{ outcome: "duplicate", duplicateOf: id }]);
     expect((await explain("before", { dir })).skills).toMatchObject([{ repository: "after/skills" }]);
-    expect(await explain("nobody", { dir })).toEqual({ version: "v1", removal: null, skills: [] });
+    expect(await explain("nobody", { dir })).toEqual({ version: "v1", removal: null, skills: [], alsoIn: [] });
   });
 });
 

@@ -16,8 +16,10 @@ export function recordCheck({ skills }: SiteStore, { place, category }: CheckInp
   if (check.status === "failed" && before) return false;
   const { structure, security, live, commit, digest, checkedAt } = check;
   const isSameBytes = before?.digest === digest;
-  // A check without the quality engine says nothing against the score of the same bytes.
-  const quality = row.unranked ? null : (check.quality?.overall ?? (isSameBytes ? before.quality : null));
+  // A check without the quality engine says nothing against what that said of the same bytes.
+  const earlier = isSameBytes && !check.quality ? before : undefined;
+  const unranked = row.unranked ?? earlier?.unranked;
+  const quality = unranked ? null : (check.quality?.overall ?? earlier?.quality ?? null);
   putRow(skills, {
     ...place,
     ...row,
@@ -25,7 +27,7 @@ export function recordCheck({ skills }: SiteStore, { place, category }: CheckInp
     category: before?.origin === "submitted" ? before.category : (before?.category ?? category),
     origin: place.host === SAMPLE_HOST ? "sample" : "submitted",
     formerIds: before?.formerIds,
-    ...{ quality, structure, security, live, commit, digest, checkedAt },
+    ...{ quality, unranked, structure, security, live, commit, digest, checkedAt },
   });
   const results = (each: Pick<BoardSkill, "quality" | "security" | "live">): string =>
     JSON.stringify([each.quality, each.security, each.live]);
