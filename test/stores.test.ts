@@ -24,16 +24,17 @@ const PLACES = [
 ];
 const TABLES = {
   ".cache/state.sqlite": "blobs facts hits measurements named_facts pages pins purged runs searches sightings",
-  "service.sqlite": "checks jobs readings repositories salt search skills tallies uses",
+  "service.sqlite": "bands checks heads jobs moves readings repositories salt search skills tallies uses",
 };
 
 test("every place that holds a text or a name has a store, whose purge empties it", async () => {
   const leaving = skill("en", { name: OWNER, body: `${MARK}\n${prose("en", 30)}` });
+  const cases = JSON.stringify([{ prompt: "Q", expected_results: { final_output: { must_contain: ["A"] } } }]);
   const github = await FakeGithub.start({
-    [`${OWNER}/x`]: { LICENSE: MIT, "s/SKILL.md": leaving },
-    "stayer/x": { LICENSE: MIT, "s/SKILL.md": skill() },
+    [`${OWNER}/x`]: { LICENSE: MIT, "s/SKILL.md": leaving, "s/evals/cases.json": cases },
+    "stayer/x": { LICENSE: MIT, "s/SKILL.md": skill(), "s/evals/cases.json": cases },
   });
-  const model = await startModel(({ kind }) => (kind === "agent" ? MARK : { status: 400 }));
+  const model = await startModel(({ system }) => (system.includes(OWNER) ? MARK : "No idea"));
   const dir = folder();
   const options = { dir, env: github.env };
   const version = (await build(options)).folder;

@@ -8,7 +8,7 @@ import { rememberLocalRemotes } from "../format/local-remotes.js";
 import { shippedRemovals } from "../format/removals/shipped.js";
 import { curationOf } from "../format/reviews/curation.js";
 import { finishRevisions, revise } from "../format/revision.js";
-import { type Manifest, manifestSchema } from "../format/schema.js";
+import type { Manifest } from "../format/schema.js";
 import { aboutOf, citationWarning, doiSchema, holderOfDoi } from "../format/settings/about.js";
 import { corpusFilePath, readCorpusFile } from "../format/settings/corpus-file.js";
 import {
@@ -47,7 +47,7 @@ export async function cite(path: string, options: CiteOptions = {}): Promise<Cit
     if (amends) await finishRevisions(dir);
     const version = await readVersion(path);
     const wanted = await withMetadata(version.manifest, { doi, update: options.update }, dir);
-    const isRevised = toJson(manifestSchema.parse(wanted)) !== toJson(version.manifest);
+    const isRevised = toJson(wanted) !== toJson(version.manifest);
     const manifest = isRevised ? await amend(version, wanted) : wanted;
     const message = citationWarning(manifest.about);
     if (message) options.onProgress?.({ type: "warning", message });

@@ -31,8 +31,8 @@ export function readYamlDocument(path: string, schema: z.ZodType, whenMissing = 
 
 /** YAML reads 007, 0xdead, true and null as values of other kinds. Where text belongs, they are names. */
 function keepAsWritten(document: Document, path: PropertyKey[]): void {
-  // One value may stand for a list of one.
-  const found = document.getIn(path, true) ?? (path.at(-1) === 0 ? document.getIn(path.slice(0, -1), true) : undefined);
+  // One value may stand for a list of one, or for a rule that has only its target.
+  const found = path.map((_, at) => document.getIn(path.slice(0, at + 1), true)).findLast(Boolean);
   const node = isAlias(found) ? found.resolve(document) : found;
   if (isScalar(node) && node.source && node.source !== "~")
     Object.assign(node, { value: node.source, format: undefined, type: "QUOTE_DOUBLE" });

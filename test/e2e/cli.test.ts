@@ -128,7 +128,7 @@ test("the library's types need no package that a user lacks", () => {
       else packages.add(target);
     }
   }
-  expect([...packages]).toEqual(["zod", "yaml"]);
+  expect([...packages]).toEqual(["zod"]);
 });
 
 test("links in the docs lead somewhere", () => {

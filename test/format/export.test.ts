@@ -34,7 +34,7 @@ beforeAll(async () => {
 });
 
 test("JSONL, CSV and Parquet hold the entries, and no cell is a formula", async () => {
-  const { entries } = version.manifest;
+  const { entries } = JSON.parse(readFileSync(join(version.folder, "manifest.json"), "utf8"));
   expect(jsonLines(join(version.folder, "entries.jsonl"))).toEqual(entries);
   const rows = await parquetReadObjects({ file: await asyncBufferFromFile(join(version.folder, "entries.parquet")) });
   expect(rows).toMatchObject(
@@ -59,7 +59,7 @@ test("the Croissant metadata describes the Parquet file", async () => {
   expect(rest).toMatchObject({
     url: "https://example.invalid/corpus",
     creator: { name: "The Example Lab" },
-    license: expect.stringContaining("CC-BY-4.0"),
+    license: ["https://spdx.org/licenses/CC-BY-4.0", "https://spdx.org/licenses/MIT"],
   });
 });
 
