@@ -121,7 +121,9 @@ export class Program {
         ? this.run(slot, flags, { seconds: VERSION_SECONDS, cold: false }, signal)
         : this.#runCold(slot, [program, ...flags], VERSION_SECONDS, signal),
     );
-    const stated = status === 0 && stdout.length < 500 ? /\d+\.\d+[\w.+-]*/.exec(stdout.toString())?.[0] : undefined;
+    // SkillEvaluator first logs where its tools are, and those paths may hold numbers too.
+    const answer = stdout.toString().replace(/^(?:WARNING|INFO)\b.*\n(?: .*\n)*/gm, "");
+    const stated = status === 0 && answer.length < 500 ? /\d+\.\d+[\w.+-]*/.exec(answer)?.[0] : undefined;
     return stated ?? `unknown-${await hashOf(program)}`;
   }
 

@@ -173,6 +173,14 @@ test("results of the first release are read, and scanned again by an engine that
   expect((await report(results)).scorecard.engines[0].completed).toBe(engines[0].completed);
 });
 
+test("what an engine logs before its version is no part of it", async () => {
+  const log = "WARNING  Using a tool from\\n         /opt/python3.13/bin/tool\\n".repeat(12);
+  const env = withPrograms({
+    "skill-scanner": `#!/bin/sh\n[ "$1" = --version ] && printf '${log}scanner, version 0.2.0\\n' || echo '${SAFE}'`,
+  });
+  expect((await scanned("cisco-quiet", env)).summary.version).toBe("0.2.0");
+});
+
 test("a worker refuses a package that is not the one named, or is unsafe", async () => {
   const files = (path) => [{ path, mode: "100644", bytes: Buffer.from("x") }];
   expect(await unpack(await pack(files("a")), digestOf(files("a")))).toEqual(files("a"));

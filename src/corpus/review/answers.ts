@@ -79,7 +79,7 @@ function judgementIn(row: Row, item: Item, allowed: ReadonlySet<string>): Judgem
     sampledIn: why.includes(SAMPLE) ? (item.language ?? undefined) : undefined,
     ...answers,
     licenseBlobs: "storage" in item ? item.license.files.map(({ blob }) => blob).sort() : undefined,
-    reason: cell("your_reason") || undefined,
+    reason: cell("your_reason").replace(/\s+/g, " ") || undefined,
   };
 }
 

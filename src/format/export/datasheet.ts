@@ -166,8 +166,8 @@ function describeBase({ name, changes }: NonNullable<Manifest["base"]>): string 
   const left = Object.entries(changes.left).map(([outcome, count]) => `${outcome} ${count}`);
   const why = left.length > 0 ? ` (${left.join(", ")})` : "";
   return (
-    `Based on ${name}. When this version was built, ${changes.kept} of its entries stayed at their pins, ${changes.repinned} were pinned anew, ` +
-    `${sum(Object.values(changes.left))} left${why}, and ${changes.added} others were added.`
+    `Based on ${name}. When this version was built, ${changes.kept} of its entries stayed as pinned, ${changes.repinned} got a new pin, ` +
+    `${sum(Object.values(changes.left))} left${why}, and ${changes.added} came in.`
   );
 }
 

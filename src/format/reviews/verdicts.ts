@@ -80,6 +80,8 @@ export function rulesOf(verdicts: Verdict[]): { relabel: Relabel[]; relicense: R
 
 export function describeVerdict(verdict: Verdict): string {
   const { question, answers, reason } = verdict;
-  const said = isDisputed(verdict) ? `is disputed, between ${answers.join(" and ")}` : `becomes ${answers.join()}`;
-  return `Its ${question} ${said}: ${reason}.`;
+  const words: Record<string, string> = { in: "kept", out: "excluded" };
+  const said = answers.map((answer) => words[answer] ?? answer.replace(/^copy /, "copy under "));
+  if (isDisputed(verdict)) return `Reviewers differ, between ${said.join(" and ")}: ${reason}.`;
+  return `${question === "membership" ? "It is" : `Its ${question} becomes`} ${said.join()}: ${reason}.`;
 }
