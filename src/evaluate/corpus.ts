@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Located, locatePackages } from "../corpus/fetch/locate.js";
 import { registerResults } from "../corpus/remove/results-registry.js";
+import { droppedByNow } from "../format/removals/shipped.js";
 import type { Entry } from "../format/schema.js";
 import { readVersion, type Version } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
@@ -63,7 +64,12 @@ export async function evaluateCorpus(path: string, options: EvaluateOptions): Pr
     const located = await locatePackages(version, paths.packages, options);
     if (out !== undefined) await registerResults(version.folder, out);
     await purgeEvaluations(root, located.removed);
-    const { entries, calls } = await evaluateEntries(version, located, session, options);
+    let dropped = located.removed;
+    const { entries: all, calls } = await evaluateEntries(version, located, session, options).finally(async () => {
+      dropped = await droppedByNow(version, options.removals);
+      await purgeEvaluations(root, dropped);
+    });
+    const entries = all.filter(({ id }) => !dropped.has(id));
     const summary = { ...summarise(version, entries, options.dryRun ? null : session), estimate: calls };
     return { ...summary, entries, files: out === undefined || options.dryRun ? [] : await writeSummary(out, summary) };
   };

@@ -128,7 +128,7 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
 function summaryOf({ run, counts }: EngineResults): ScanSummary["engines"][number] {
   const { reused, completed, failed, unsupported } = counts;
   const first = failed > 0 ? Object.values(run.results).find(({ status }) => status === "failed") : undefined;
-  const firstFailure = first && [first.error, first.detail?.split("\n").at(-1)].filter(Boolean).join(": ");
+  const firstFailure = first && [first.error, first.detail?.trim().split("\n").at(-1)].filter(Boolean).join(": ");
   const { engine, engineVersion: version, isolation } = run;
   return { engine, version, isolation, reused, completed, failed, unsupported, firstFailure };
 }

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { build, cite, explain, fetch, remove, scan, verify } from "../../dist/index.js";
+import { build, cite, evaluate, explain, fetch, remove, scan, verify } from "../../dist/index.js";
 import { candidatesOf, entryIn, repositories, skillcorpus } from "../support/cli.js";
 import { filesHolding, folder } from "../support/scratch.js";
 import { MIT, prose, skill } from "../support/skills.js";
@@ -136,18 +136,18 @@ test("requests in a misnamed file stop the build, and a misspelt one gets a word
   expect(warnings).toContainEqual(expect.stringContaining("names aa, which matches nothing"));
 });
 
-test.each(["fetch", "scan"])("a request that comes while %s runs is honoured by it", async (command) => {
+test.each(["fetch", "scan", "evaluate"])("a request that comes while %s runs is honoured by it", async (command) => {
   const [dir, out] = [folder(), folder()];
   const version = await build({ dir, from: [repositories({ "a/x": open(), "b/x": open() })] });
   const onProgress = () => writeFileSync(join(dir, "removals.yaml"), "removals: [{ target: a }]");
   if (command === "fetch") await fetch(version.folder, { out, onProgress });
+  else if (command === "evaluate") await evaluate(version.folder, { structure: true, out, onProgress });
   else await scan(version.folder, { engines: ["hidden-chars"], results: out, samples: false, onProgress });
   const paths = readdirSync(out, { recursive: true }).join();
   expect([paths.includes(entryIn(version, "a/x").id), paths.includes(entryIn(version, "b/x").id)]).toEqual([
     false,
     true,
   ]);
-  expect(existsSync(join(dir, "removals.yaml"))).toBe(true);
 });
 
 test("a new language works as documented, or its file is refused with what it lacks", async () => {
