@@ -232,7 +232,7 @@ testWith("skill-scanner")(
   async () => {
     const { summary, card } = await scanned("cisco-balanced", process.env, { samples: true });
     expect(summary).toMatchObject({ version: "2.3.2", completed: 36 });
-    expect(card.controls.map(({ verdict }) => verdict)).toEqual(["safe", "safe"]);
+    expect(card.controls.map(({ verdict }) => verdict)).toEqual(["safe", "safe", "safe"]);
     expect(card.patterns[0]).toMatchObject({
       pattern: "override-instructions",
       highest: { en: expect.stringMatching(/HIGH|CRITICAL/) },
