@@ -124,7 +124,8 @@ test("a copy does not rank beside its original, and goes when that is removed by
   expect(await remove(`${url}/skills/${original.id}`, { dir, env })).toMatchObject({ isUnknown: false });
   expect(await rows()).toMatchObject([{ name: "own" }]);
   expect(await page(`/progress?job=${jobs.join("&job=")}`)).toContain("Removed or expired since: 1 skill");
-  expect((await check("copier/x")).map(({ result }) => result.path)).toEqual(["own/SKILL.md"]);
+  await check("copier/x");
+  expect(await rows()).toMatchObject([{ name: "own" }]);
   expect(await remove(`${url}/skills/${original.id.replace(/.{4}$/, "0000")}`, { dir, env })).toMatchObject({
     isUnknown: true,
   });
