@@ -1,4 +1,5 @@
 import { compareText, groupBy, unique } from "../../support/collections.js";
+import { NO_REASON } from "../reasons.js";
 import type { Choice, Relabel, Relicense } from "../settings/corpus-file.js";
 import type { Sheet } from "./record.js";
 
@@ -34,7 +35,7 @@ export function verdictsOf(record: Sheet[]): Verdict[] {
       const resolution = own.findLast(({ resolves }) => resolves);
       const counted = resolution ? [resolution] : own;
       const reasons = (resolution ? counted : departs).map(
-        ({ reason = "No reason was given", by }) => `${reason} (${resolution ? "settling a dispute" : SOURCE[by]})`,
+        ({ reason = NO_REASON, by }) => `${reason} (${resolution ? "settling a dispute" : SOURCE[by]})`,
       );
       const [{ id, blob, licenseBlobs }] = own;
       const answers = unique(counted.map(({ said }) => said)).sort();

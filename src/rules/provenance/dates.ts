@@ -25,3 +25,8 @@ export function precedes(a: Dates, b: Dates): boolean {
   if (a.committed && b.committed) return a.committed < b.committed;
   return a.created && b.created ? a.created < b.created : false;
 }
+
+/** One that none of the others precedes. Unlike dates can leave several such, or none, and then order decides. */
+export function earliest<Dated extends { dates?: Dates | undefined }>(all: Dated[]): Dated | undefined {
+  return all.find((each) => !all.some((other) => precedes(other.dates ?? {}, each.dates ?? {}))) ?? all[0];
+}

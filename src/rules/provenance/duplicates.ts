@@ -1,4 +1,4 @@
-import { AGENT_FOLDER, type Dates, precedes } from "./dates.js";
+import { AGENT_FOLDER, type Dates, earliest, precedes } from "./dates.js";
 import { isOfAnotherOwner } from "./names.js";
 import type { Clue } from "./provenance.js";
 
@@ -18,7 +18,6 @@ export function cluesAmong(own: Holder, others: Holder[]): Clue[] {
   const foreign = others.filter(({ repository }) => isOfAnotherOwner(repository, own.repository));
   const isAhead = ({ dates, path, isReference }: Holder): boolean =>
     precedes(dates, own.dates) || (isReference && !AGENT_FOLDER.test(path) && !precedes(own.dates, dates));
-  const ahead = foreign.filter(isAhead);
-  const first = ahead.find((each) => !ahead.some((other) => precedes(other.dates, each.dates))) ?? ahead[0];
+  const first = earliest(foreign.filter(isAhead));
   return first ? [{ sign: first.isReference ? "reference" : "earlier-duplicate", upstream: first.repository }] : [];
 }

@@ -1,10 +1,10 @@
-import { precedes } from "../../rules/provenance/dates.js";
+import { earliest, precedes } from "../../rules/provenance/dates.js";
 import { isOfAnotherOwner } from "../../rules/provenance/names.js";
 import { provenanceOf } from "../../rules/provenance/provenance.js";
 import type { BoardSkill, Check } from "../records.js";
 import type { Skills } from "./skills.js";
 
-// Every change of a row goes through here, since it can change which of several copies is the original.
+// A row whose text or owner may have changed goes through here, since that bears on which copy is the original.
 
 type Rows = Skills<BoardSkill, Check>;
 
@@ -31,8 +31,7 @@ function settle(skills: Rows, rows: BoardSkill[]): void {
 /** Another owner's row that is shown to have come first. With no evidence either way, both rank. */
 function originalOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
   const isOwn = (each: BoardSkill): boolean => provenanceOf(each).kind === "own";
-  const isEarlier = (a: BoardSkill, b: BoardSkill): boolean => precedes(a.dates ?? {}, b.dates ?? {});
+
   const foreign = duplicates.filter((each) => isOwn(each) && isOfAnotherOwner(each.repository, row.repository));
-  const ahead = foreign.filter((each) => !isOwn(row) || isEarlier(each, row));
-  return ahead.find((each) => !ahead.some((other) => isEarlier(other, each))) ?? ahead[0];
+  return earliest(foreign.filter((each) => !isOwn(row) || precedes(each.dates ?? {}, row.dates ?? {})));
 }

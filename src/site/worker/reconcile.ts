@@ -16,7 +16,8 @@ import type { SiteStore } from "../database/store.js";
 import { delist } from "../delist.js";
 import type { BoardSkill } from "../records.js";
 import { frontmatterOf } from "./trace.js";
-export const CHANGED = "It has changed since it was checked, so these results are of an earlier state.";
+
+const CHANGED = "It has changed since it was checked, so these results are of an earlier state.";
 
 /** The SKILL.md files that the board can show. */
 export function skillsIn(files: TreeFile[]): TreeFile[] {
