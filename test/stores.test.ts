@@ -24,7 +24,8 @@ const PLACES = [
 ];
 const TABLES = {
   ".cache/state.sqlite": "blobs facts hits measurements named_facts pages pins purged runs searches sightings",
-  "service.sqlite": "bands checks heads jobs moves readings repositories salt search skills tallies uses",
+  "service.sqlite":
+    "bands checks heads jobs moves readings repositories salt search search_config search_data search_docsize search_idx skills tallies uses",
 };
 
 test("every place that holds a text or a name has a store, whose purge empties it", async () => {
@@ -55,7 +56,7 @@ test("every place that holds a text or a name has a store, whose purge empties i
   expect(STORES.map(({ name }) => name).sort()).toEqual(PLACES.map(([, name]) => name).sort());
   for (const [path, tables] of Object.entries(TABLES)) {
     const database = new Database(join(dir, path), { readonly: true });
-    const query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 's*_*' ORDER BY name";
+    const query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name";
     expect(database.prepare(query).pluck().all().join(" "), "does a purge reach the new table?").toBe(tables);
     database.close();
   }

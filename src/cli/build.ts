@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { Estimate } from "../crawl/estimate.js";
 import type { BuildOptions } from "../crawl/settings.js";
 import { FUNNEL_HEADER, funnelCells, shortfalls } from "../format/funnel.js";
-import { type Entry, type Manifest, sourcesOf } from "../format/schema.js";
+import type { Entry, Manifest } from "../format/schema.js";
 import { POLICIES } from "../rules/license/policies.js";
 import type { Provenance } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
@@ -82,7 +82,7 @@ export function addBuild(program: Command): void {
         async (run): Promise<Summary> => {
           const { folder, manifest, isUnchanged = false } = await build({ ...options, ...run });
           // Nobody cites the sample, so a first run ends with no warning.
-          const isPublic = !isUnchanged && !sourcesOf(manifest).includes("sample");
+          const isPublic = !isUnchanged && !manifest.settings.sources.includes("sample");
           const message = [citationWarning(manifest.about), contactWarning(manifest.about)].filter(Boolean).join(" ");
           if (isPublic && message) run.onProgress?.({ type: "warning", message });
           const { name, settings, funnel, coverage, removed, missing, entries } = manifest;
@@ -140,7 +140,7 @@ function summaryLines(summary: Summary): string[] {
     removed > 0 && `Dropped on request: ${plural(removed, "skill")}.`,
     missing.length > 0 && `Published without ${plural(missing.length, "item")}; see missing in the manifest.`,
     `Built ${folder} with ${plural(entries, "entry", "entries")}. Open ${join(folder, "report.html")} to see it.`,
-    sourcesOf({ settings }).includes("sample") &&
+    settings.sources.includes("sample") &&
       "To crawl GitHub, set GH_TOKEN and run: skillcorpus build (in a clone: npx . build)",
   ];
   return [

@@ -22,7 +22,7 @@ export async function perform<Result>(
   verb: (run: RunOptions & { signal: AbortSignal }) => Promise<Result>,
   toLines: (result: Result) => string[],
 ): Promise<Result> {
-  const screen = new Screen(process.stderr);
+  const screen = await Screen.open(process.stderr);
   const interrupt = new AbortController();
   let interruptedAt = 0;
   const onSignal = (): void => {

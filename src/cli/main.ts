@@ -4,28 +4,32 @@ import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, SkillcorpusError, UsageError } from "../support/errors.js";
 import { TOOL } from "../support/package-files.js";
 import { printable } from "../support/text.js";
-import { addBoard } from "./board.js";
-import { addBuild } from "./build.js";
-import { addCensus } from "./census.js";
-import { addCite } from "./cite.js";
 import { EXIT, InterruptedError } from "./command.js";
-import { addDiff } from "./diff.js";
-import { addDoctor } from "./doctor.js";
-import { addEvaluate } from "./evaluate.js";
-import { addExplain } from "./explain.js";
-import { addFetch } from "./fetch.js";
-import { addInspect } from "./inspect.js";
-import { addRemove } from "./remove.js";
-import { addReport } from "./report.js";
-import { addReview } from "./review.js";
-import { addSamples } from "./samples.js";
-import { addScan } from "./scan.js";
-import { addServe } from "./serve.js";
-import { addVerify } from "./verify.js";
-import { addWorker } from "./worker.js";
 
 // On a machine with memory to spare, V8 lets garbage grow to several times the live heap before it collects.
 setFlagsFromString("--heap-growing-percent=30");
+
+/** Only the command that was asked for is loaded. The help lists them in this order. */
+const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
+  ["doctor", async () => (await import("./doctor.js")).addDoctor],
+  ["build", async () => (await import("./build.js")).addBuild],
+  ["census", async () => (await import("./census.js")).addCensus],
+  ["inspect", async () => (await import("./inspect.js")).addInspect],
+  ["explain", async () => (await import("./explain.js")).addExplain],
+  ["fetch", async () => (await import("./fetch.js")).addFetch],
+  ["verify", async () => (await import("./verify.js")).addVerify],
+  ["diff", async () => (await import("./diff.js")).addDiff],
+  ["review", async () => (await import("./review.js")).addReview],
+  ["cite", async () => (await import("./cite.js")).addCite],
+  ["remove", async () => (await import("./remove.js")).addRemove],
+  ["samples", async () => (await import("./samples.js")).addSamples],
+  ["scan", async () => (await import("./scan.js")).addScan],
+  ["report", async () => (await import("./report.js")).addReport],
+  ["evaluate", async () => (await import("./evaluate.js")).addEvaluate],
+  ["worker", async () => (await import("./worker.js")).addWorker],
+  ["serve", async () => (await import("./serve.js")).addServe],
+  ["board", async () => (await import("./board.js")).addBoard],
+]);
 
 const program = new Command("skillcorpus")
   .description("Builds versioned, multilingual, licence-aware corpora of agent skills (SKILL.md packages).")
@@ -46,27 +50,9 @@ const program = new Command("skillcorpus")
     "after",
     "\nExamples:\n  skillcorpus build --sample\n  skillcorpus explain some-owner\n  skillcorpus fetch corpus/v1 --out packages",
   );
-for (const add of [
-  addDoctor,
-  addBuild,
-  addCensus,
-  addInspect,
-  addExplain,
-  addFetch,
-  addVerify,
-  addDiff,
-  addReview,
-  addCite,
-  addRemove,
-  addSamples,
-  addScan,
-  addReport,
-  addEvaluate,
-  addWorker,
-  addServe,
-  addBoard,
-])
-  add(program);
+const asked = COMMANDS.get(process.argv[2] ?? "");
+if (asked) (await asked())(program);
+else if (process.argv[2] !== "--version") for (const load of COMMANDS.values()) (await load())(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => {

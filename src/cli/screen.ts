@@ -1,4 +1,4 @@
-import { createLogUpdate } from "log-update";
+import type logUpdate from "log-update";
 import type { ProgressEvent, Stage } from "../support/progress.js";
 import { duration, number, printable } from "../support/text.js";
 
@@ -34,9 +34,18 @@ export class Screen {
   /** A plain line cannot be taken back, so a run that ends within the first interval prints none. */
   #lastLine = { progress: Date.now(), wait: 0 };
 
-  constructor(private readonly stream: NodeJS.WriteStream) {
-    this.#redraw =
-      stream.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(stream, { showCursor: true }) : undefined;
+  /** Only a terminal is redrawn, so only there is the library for that loaded. */
+  static async open(stream: NodeJS.WriteStream): Promise<Screen> {
+    if (!stream.isTTY || process.env.TERM === "dumb") return new Screen(stream, undefined);
+    const { createLogUpdate } = await import("log-update");
+    return new Screen(stream, createLogUpdate(stream, { showCursor: true }));
+  }
+
+  private constructor(
+    private readonly stream: NodeJS.WriteStream,
+    redraw: typeof logUpdate | undefined,
+  ) {
+    this.#redraw = redraw;
     this.#timer = this.#redraw && setInterval(() => this.#draw(), REDRAW_MS).unref();
   }
 

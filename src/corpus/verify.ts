@@ -5,6 +5,7 @@ import { mostArchiveBytes, readStoredCopy } from "../format/packages/archive.js"
 import { shippedPolicy } from "../format/removals/shipped.js";
 import type { Entry, Manifest } from "../format/schema.js";
 import { archivePath, FILES, readCandidates, readVersion, type Version } from "../format/version.js";
+import { isFileManagerLitter } from "../rules/file-kinds.js";
 import { ownerKey, repositoryKey, skillId } from "../rules/identity.js";
 import { loadLicenseRules } from "../rules/license/policy.js";
 import { allowedChoice } from "../rules/license/spdx.js";
@@ -14,7 +15,7 @@ import { quotaOf } from "../rules/select/round-robin.js";
 import { compareText, groupBy, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { isHubLink, listFiles, readText } from "../support/files.js";
-import { blobId, sha256 } from "../support/hash.js";
+import { hasBlobId, sha256 } from "../support/hash.js";
 import { type RunOptions, startStage } from "../support/progress.js";
 import { groupByPin, UnusableError, visitUpstream } from "./fetch/upstream.js";
 
@@ -72,7 +73,7 @@ async function checkFiles({ folder, manifest }: Version, add: AddFault): Promise
   const expected = filesOf(manifest);
   const entries = new Map(manifest.entries.map((entry) => [entry.id, entry]));
   const found = new Map(
-    (await listFiles(folder, (name) => name === ".git"))
+    (await listFiles(folder, (name) => name === ".git" || isFileManagerLitter(name)))
       // Hugging Face's client keeps its notes there when it downloads a version.
       .filter(({ path }) => !path.startsWith(".cache/huggingface/"))
       .map(({ path, isRegular }) => [path, isRegular || isHubLink(folder, path)]),
@@ -147,8 +148,7 @@ async function archiveProblem(version: Version, entry: Entry): Promise<string | 
   if (typeof files === "string") return files === "altered" ? "its package does not match its digest" : null;
 
   const file = files.find(({ path, size }) => path === posix.basename(entry.path) && size === entry.bytes);
-  // A SHA-256 repository names its blobs differently; the digest covers those.
-  const isSame = file && (entry.blob.length > 40 || blobId((await loaded(file)).bytes) === entry.blob);
+  const isSame = file && hasBlobId((await loaded(file)).bytes, entry.blob);
   return isSame ? null : "its SKILL.md is not the one that was measured";
 }
 

@@ -3,19 +3,24 @@ import { join } from "node:path";
 import type { LocalRepository } from "../clients/git/repository.js";
 import { GitLimitError, GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { requireIntact } from "../format/checksums.js";
-import { lineageOf } from "../format/entry-facts.js";
+import { lineageOf, withStorage } from "../format/entry-facts.js";
 import { coveredTexts, findRemovedTextInEntry } from "../format/removals/removed-text.js";
 import type { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
-import { FILES, licensePath, type Version } from "../format/version.js";
+import { FILES, licensePath, readFingerprints, type Version } from "../format/version.js";
 import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
+import { withEvidenceOfDuplicates } from "../rules/provenance/provenance.js";
 import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
+import type { Fingerprint } from "../rules/skill/fingerprint.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
 import { groupBy } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
 import { type RunOptions, startStage } from "../support/progress.js";
 import { mapInParallel } from "../support/tasks.js";
 import type { RunDb } from "./database/run/run-db.js";
+import { removedTextAt } from "./database/run/stage.js";
+import type { Cache } from "./database/state/cache.js";
+import type { Classifier, KnownCandidate } from "./decide/classifier.js";
 import { admit, resolveWith } from "./discover.js";
 import type { Missing } from "./missing.js";
 import type { RepositoryPinner } from "./pin/repository.js";
@@ -25,11 +30,9 @@ import type { Source } from "./sources/source.js";
 interface BaseDeps extends RunOptions {
   sources: Source[];
   open: Open;
-  scratch: string;
-  cachedText: (blob: string) => Uint8Array | undefined;
-  /** An outdated entry is not kept, and competes again like any other candidate. */
-  isOutdated: (entry: Entry) => boolean;
-  pinner: Pick<RepositoryPinner, "catchUp">;
+  cache: Pick<Cache, "scratch" | "blobs">;
+  classifier: Classifier;
+  pinner: Pick<RepositoryPinner, "examineAgain">;
   removals: Removals;
   missing: Missing;
 }
@@ -40,62 +43,100 @@ interface CheckedPin {
   holds: boolean;
 }
 
+/** The part of a candidate that an examination changes. */
+type Findings = Pick<KnownCandidate, "stage" | "fetchRejection">;
+
 /** Adds the base version's entries as candidates at their old pins, and returns those whose pin is dead. */
 export async function keepBase(db: RunDb, base: Version, deps: BaseDeps): Promise<Entry[]> {
-  const entries = base.manifest.entries.filter((entry) => !deps.isOutdated(entry));
+  // An entry whose correction is new or withdrawn is not kept, and competes again like any other candidate.
+  const entries = base.manifest.entries.filter((entry) => !deps.classifier.isOutdated(entry));
   const pins = [...groupBy(entries, (entry) => `${repositoryKey(entry)} ${entry.commit}`).values()];
   const step = startStage("base", pins.length, deps);
   const dead: Entry[] = [];
-  const checks = mapInParallel(pins.entries(), REPOSITORIES_AT_ONCE, ([index, own]) =>
-    checkPin(own, index, deps)
-      .then((checked) => (base.manifest.rulesVersion < RULES_VERSION ? caughtUp(checked, deps) : checked))
-      .finally(step),
-  );
-  for await (const { entries: own, repository, holds } of checks) {
+  const checks = mapInParallel(pins.entries(), REPOSITORIES_AT_ONCE, async ([index, own]) => {
+    const checked = await checkPin(own, index, deps);
+    const findings = checked.holds ? await findingsAt(checked, base, deps) : new Map<Entry, Findings>();
+    step();
+    return { ...checked, findings };
+  });
+  for await (const { entries: own, repository, holds, findings } of checks) {
     const { row } = admit(db, repository);
     if (!holds) dead.push(...own);
     for (const entry of own) {
       const { path, blob, queries } = entry;
       db.candidates.add(row, { repository, path, blob, fetchRejection: "dead-pin" });
       const candidate = db.candidates.find(row, path);
-      if (!candidate || !holds) continue;
-      const matches = await findRemovedTextInEntry(base, entry, deps.removals.policy, deps.cachedText);
-      const removedText = matches.filter(({ isCertain }) => isCertain);
-      deps.removals.addTexts(coveredTexts(removedText));
+      const found = findings.get(entry);
+      if (!candidate || !found) continue;
+      deps.removals.learnTexts(coveredTexts(removedTextAt(found.stage)));
       const lineage = lineageOf(entry, skillId(repository, path), path);
-      const stage = { name: "kept", entry, removedText } as const;
-      db.candidates.save({ ...candidate, blob, queries, fetchRejection: null, isReference: false, lineage, stage });
+      db.candidates.save({ ...candidate, blob, queries, isReference: false, lineage, ...found });
     }
   }
   deps.missing.check();
   return dead;
 }
 
-async function caughtUp(checked: CheckedPin, { pinner, missing, removals }: BaseDeps): Promise<CheckedPin> {
-  const { repository, holds, entries } = checked;
-  const due = entries.filter((entry) => !removals.policy.drops(entry));
-  if (!holds || !due[0]) return checked;
+/** Entries are taken as they were published if today's rules examined them. Otherwise they are examined again. */
+async function findingsAt(
+  { repository, entries }: CheckedPin,
+  base: Version,
+  deps: BaseDeps,
+): Promise<Map<Entry, Findings>> {
+  const { removals, cache } = deps;
+  const isStale = (entry: Entry): boolean =>
+    base.manifest.rulesVersion !== RULES_VERSION || entry.license.reason === "unreadable";
+  const due = entries.filter((entry) => isStale(entry) && !removals.policy.drops(entry));
+  const examined = await examinedByPath(repository, due, deps);
+  const findings = new Map<Entry, Findings>();
+  for (const entry of entries) {
+    const again = examined.get(entry.path);
+    if (again?.stage.name === "packaged") {
+      const { stage, fetchRejection } = again;
+      const provenance = withEvidenceOfDuplicates(stage.provenance, entry.provenance);
+      findings.set(entry, { stage: { ...stage, provenance, published: entry }, fetchRejection });
+      continue;
+    }
+    // A copy needs proof under today's rules, so one that they could not examine becomes a pointer.
+    const isUnproven = isStale(entry) && entry.storage === "copy";
+    const kept = isUnproven ? withStorage(entry, { storage: "pointer", reason: "unreadable" }) : entry;
+    const matches = await findRemovedTextInEntry(base, entry, removals.policy, (blob) => cache.blobs.content(blob));
+    const removedText = matches.filter(({ isCertain }) => isCertain);
+    const rejection = again && deps.classifier.decide(again, repository).rejection;
+    findings.set(entry, {
+      stage: { name: "kept", entry: kept, removedText },
+      fetchRejection: rejection && rejection !== "unavailable" ? rejection : null,
+    });
+  }
+  return findings;
+}
+
+async function examinedByPath(
+  repository: SeenRepository,
+  [first, ...others]: Entry[],
+  { pinner, missing }: BaseDeps,
+): Promise<Map<string, KnownCandidate>> {
   try {
-    const examined = await pinner.catchUp(repository, due[0].commit, due);
-    return { ...checked, entries: [...examined, ...entries.filter((entry) => !due.includes(entry))] };
+    const examined = first ? await pinner.examineAgain(repository, [first, ...others]) : [];
+    return new Map(examined.map((candidate) => [candidate.path, candidate]));
   } catch (error) {
     if (!isGitFailure(error)) throw error;
     missing.add(repository, error.message);
-    return checked;
+    return new Map();
   }
 }
 
 /** Only a pin that is known to be dead is given up. */
 async function checkPin(entries: [Entry, ...Entry[]], index: number, deps: BaseDeps): Promise<CheckedPin> {
-  const { sources, open, scratch, removals, missing } = deps;
+  const { sources, open, cache, removals, missing } = deps;
   const [first] = entries;
   const before = seenRepository({ ...identityOf(first), remote: first.remote });
   const repository = (await missing.attempt(before, () => resolveWith(sources, before))) ?? before;
   if (repository.state !== "public") return { entries, repository, holds: false };
-  removals.learn(identitiesOf(repository));
+  removals.learnIdentities(identitiesOf(repository));
   const isDropped = (entry: Entry): boolean => removals.policy.drops(entry);
   // The check gets a folder of its own, since the cache would vouch for a commit that the server no longer has.
-  const check = (): Promise<boolean> => pinHolds(open(repository, join(scratch, `base-${index}`)), first.commit);
+  const check = (): Promise<boolean> => pinHolds(open(repository, join(cache.scratch, `base-${index}`)), first.commit);
   const holds = entries.every(isDropped) || ((await missing.attempt(repository, check)) ?? true);
   return { entries, repository: { ...repository, commit: null }, holds };
 }
@@ -117,4 +158,10 @@ export async function requireSoundBase({ folder, manifest }: Version): Promise<v
     !existsSync(join(folder, FILES.checksums)) &&
     !existsSync(join(folder, FILES.fingerprints));
   if (!isAlone) await requireIntact(folder, [FILES.manifest, FILES.fingerprints, ...licenses]);
+}
+
+export async function fingerprintsByBlob(base: Version | null): Promise<Map<string, Fingerprint | null>> {
+  if (!base) return new Map();
+  const byId = await readFingerprints(base);
+  return new Map(base.manifest.entries.map(({ id, blob }) => [blob, byId.get(id) ?? null]));
 }

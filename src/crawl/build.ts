@@ -1,18 +1,28 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { finishRevisions } from "../format/revision.js";
-import { loadRules } from "../format/settings/rules.js";
+import { loadRules, type Rules } from "../format/settings/rules.js";
 import { DEFAULT_DIR, type Version } from "../format/version.js";
+import { LicenseResolver } from "../rules/license/resolve.js";
 import { SkillcorpusError } from "../support/errors.js";
-import { type BuildContext, withBuildContext } from "./context.js";
-import type { RankedCandidate } from "./database/run/decisions.js";
+import { fingerprintsByBlob, keepBase, requireSoundBase } from "./base.js";
+import { Classifier } from "./decide/classifier.js";
+import { decideAll } from "./decide/decision-writer.js";
+import { releaseOthersTexts } from "./decide/release.js";
+import { discover } from "./discover.js";
+import { groupAll } from "./group/group.js";
+import { measureTheRest } from "./measure/measure.js";
+import { RepositoryPinner } from "./pin/repository.js";
 import { pinWaves } from "./pin/wave.js";
 import { buildTime } from "./publish/manifest.js";
 import { publish } from "./publish/publish.js";
+import { refreshBase } from "./refresh.js";
+import { skillReader } from "./select/contained-duplicates.js";
 import { selectMatched } from "./select/matched.js";
-import { type Selected, selectInWaves } from "./select/select.js";
+import { selectInWaves } from "./select/select.js";
 import { type BuildOptions, nextFreeName, resolveSettings, type Settings } from "./settings.js";
 import { isUnchanged } from "./unchanged.js";
+import { type Workspace, withWorkspace } from "./workspace.js";
 
 /** Builds one version of a corpus. After a failure or an abort, the same call goes on from where it stopped. */
 export async function build(options: BuildOptions = {}): Promise<Version & { isUnchanged?: true }> {
@@ -22,32 +32,53 @@ export async function build(options: BuildOptions = {}): Promise<Version & { isU
   const rules = loadRules(settings);
   if (options.ifChanged && settings.base && (await isUnchanged(settings.base, settings, options)))
     return { ...settings.base, isUnchanged: true };
+  // These two checks fail before any work is done. The name is checked again once the corpus is locked.
   requireFreeName(settings);
   buildTime(env);
-  const plan = { settings, rules, willPin: true, onLocked: () => requireFreeName(settings) };
-  return withBuildContext(plan, options, async (context) => {
-    const selected = await selectAndPin(context, settings);
-    const { removals, cache } = context;
-    return publish(selected, settings, {
-      ...context,
-      policy: removals.policy,
-      scratch: cache.scratch,
-      createdAt: buildTime(env),
-    });
+  return withWorkspace({ settings, rules, willPin: true }, options, (workspace) => {
+    requireFreeName(settings);
+    return runStages(settings, rules, workspace, env);
   });
 }
 
-function selectAndPin(context: BuildContext, settings: Settings): Promise<Selected> {
-  const { db, open, cache, missing, classifier, pinner, writer, signal, onProgress } = context;
-  const { limits } = settings;
-  const pinWave = pinWaves(db, { pinner, sources: context.sources, writer, missing, signal, onProgress });
-  const readText = async ({ candidate, repository }: RankedCandidate): Promise<Uint8Array | undefined> => {
-    const { blob, stage } = db.candidates.at(candidate);
-    const cached = cache.blobs.content(blob);
-    if (cached || stage.name === "kept") return cached;
-    return (await open(db.repositories.at(repository)).read([blob], limits.skillBytes)).get(blob);
-  };
-  return (settings.match ? selectMatched : selectInWaves)(db, settings, { classifier, writer, pinWave, readText });
+async function runStages(
+  settings: Settings,
+  { license }: Rules,
+  { cache, run, db, removals, measurer: texts, missing, sources, open, watch }: Workspace,
+  env: NodeJS.ProcessEnv,
+): Promise<Version> {
+  const { base, limits } = settings;
+  const classifier = new Classifier({ settings, license, removals });
+  const examining = { texts, classifier, licenses: new LicenseResolver(license), license, limits, removals };
+  const pinner = new RepositoryPinner({ ...examining, open, run, cache, missing });
+  if (base) await requireSoundBase(base);
+
+  await discover(db, sources);
+  const baseDeps = { ...watch, sources, open, cache, removals, missing, classifier };
+  let deadPins: Version["manifest"]["entries"] = [];
+  if (base && settings.refresh) deadPins = await refreshBase(db, base, { ...baseDeps, texts, limits });
+  else if (base) deadPins = await keepBase(db, base, { ...baseDeps, pinner });
+  await measureTheRest(db, sources, { ...watch, texts, removals });
+  const grouping = await groupAll(db, { ...watch, texts, removals, baseFingerprints: await fingerprintsByBlob(base) });
+  const writer = await decideAll(db, { ...watch, grouping, classifier, removals, ranking: settings });
+
+  const pinWave = pinWaves(db, { ...watch, pinner, sources, writer, missing });
+  const released = await releaseOthersTexts(db, {
+    ...watch,
+    blobs: cache.blobs,
+    removals,
+    grouping,
+    classifier,
+    writer,
+  });
+  await pinWave([...db.repositories.readBySource(), ...released], new Set());
+  const readText = skillReader(db, { blobs: cache.blobs, open, limits });
+  const select = settings.match ? selectMatched : selectInWaves;
+  const selected = await select(db, settings, { classifier, writer, pinWave, readText });
+
+  await removals.save();
+  const found = { selected, deadPins, missing: missing.items, policy: removals.policy, createdAt: buildTime(env) };
+  return publish(db, found, settings, { ...watch, cache, run, sources, open, texts, grouping, classifier, writer });
 }
 
 function requireFreeName({ dir, name }: Settings): void {

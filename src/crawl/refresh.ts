@@ -1,26 +1,39 @@
 import type { LocalRepository } from "../clients/git/repository.js";
 import { GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { lineageOf } from "../format/entry-facts.js";
+import type { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
 import { readCandidates, readFingerprints, type Version } from "../format/version.js";
 import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
+import type { Limits } from "../rules/limits.js";
 import { Tree } from "../rules/package.js";
 import { findMoves } from "../rules/select/moves.js";
 import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
 import type { Fingerprint } from "../rules/skill/fingerprint.js";
 import { blobsOf, isRegular, type TreeFile } from "../rules/tree-file.js";
 import { groupBy } from "../support/collections.js";
-import { startStage } from "../support/progress.js";
+import { type RunOptions, startStage } from "../support/progress.js";
 import { mapInParallel } from "../support/tasks.js";
-import type { BuildContext } from "./context.js";
 import type { CandidateRow } from "./database/run/candidates.js";
+import type { RunDb } from "./database/run/run-db.js";
+import type { Cache } from "./database/state/cache.js";
+import type { Classifier } from "./decide/classifier.js";
 import { admit, resolveWith } from "./discover.js";
+import type { Missing } from "./missing.js";
+import type { Open } from "./sources/plan.js";
 import { lackingAmong, readTexts } from "./sources/read-texts.js";
+import type { Source, Texts } from "./sources/source.js";
 
-type RefreshDeps = Pick<
-  BuildContext,
-  "db" | "sources" | "open" | "cache" | "removals" | "missing" | "measurer" | "classifier" | "signal" | "onProgress"
-> & { skillBytes: number };
+interface RefreshDeps extends RunOptions {
+  sources: Source[];
+  open: Open;
+  cache: Pick<Cache, "sightings">;
+  removals: Removals;
+  missing: Missing;
+  texts: Texts;
+  classifier: Classifier;
+  limits: Limits;
+}
 
 /** What the base version knew of one repository. */
 interface Before {
@@ -38,8 +51,7 @@ interface Followed {
 }
 
 /** Adds what the base version's entries have become at HEAD as candidates, and returns the entries that are gone. */
-export async function refreshBase(base: Version, deps: RefreshDeps): Promise<Entry[]> {
-  const { db } = deps;
+export async function refreshBase(db: RunDb, base: Version, deps: RefreshDeps): Promise<Entry[]> {
   const fingerprints = await readFingerprints(base);
   const before = new Map<string, Before>();
   for (const [key, entries] of groupBy(base.manifest.entries, repositoryKey))
@@ -48,7 +60,7 @@ export async function refreshBase(base: Version, deps: RefreshDeps): Promise<Ent
   const step = startStage("base", before.size, deps);
   const gone: Entry[] = [];
   for await (const { entries, repository, files } of mapInParallel(before.values(), REPOSITORIES_AT_ONCE, (each) =>
-    follow(each, deps).finally(step),
+    follow(db, each, deps).finally(step),
   )) {
     const { row } = admit(db, repository);
     gone.push(...entries.filter((entry) => !files.has(entry)));
@@ -64,12 +76,12 @@ export async function refreshBase(base: Version, deps: RefreshDeps): Promise<Ent
   return gone;
 }
 
-async function follow(before: Before, deps: RefreshDeps): Promise<Followed> {
-  const { db, sources, open, removals, missing } = deps;
+async function follow(db: RunDb, before: Before, deps: RefreshDeps): Promise<Followed> {
+  const { sources, open, removals, missing } = deps;
   const { entries } = before;
   const known = seenRepository({ ...identityOf(entries[0]), remote: entries[0].remote });
   const repository = (await missing.attempt(known, () => resolveWith(sources, known))) ?? known;
-  removals.learn(identitiesOf(repository));
+  removals.learnIdentities(identitiesOf(repository));
   const nothing = { entries, repository, files: new Map() };
   if (repository.state !== "public" || identitiesOf(repository).some((each) => removals.policy.drops(each)))
     return nothing;
@@ -90,7 +102,7 @@ async function follow(before: Before, deps: RefreshDeps): Promise<Followed> {
 async function locate(
   { entries, paths, fingerprints }: Before,
   { repository, git }: { repository: SeenRepository & { commit: string }; git: LocalRepository },
-  { cache, measurer, classifier, skillBytes }: RefreshDeps,
+  { cache, texts, classifier, limits }: RefreshDeps,
 ): Promise<Followed["files"]> {
   const skills = new Tree(await git.files(repository.commit)).skills().filter(isRegular);
   const byPath = new Map(skills.map((file) => [file.path, file]));
@@ -104,11 +116,11 @@ async function locate(
   const seen = [...files.values(), ...others];
   cache.sightings.addAt(repository, repository.commit, seen);
   const readable = seen.filter((file) => !classifier.isDropped(file, repository));
-  await readTexts(git, await lackingAmong(blobsOf(readable), measurer), measurer, skillBytes);
+  await readTexts(git, await lackingAmong(blobsOf(readable), texts), texts, limits.skillBytes);
   const present = others.map(({ path, blob }) => ({
     name: null,
     fingerprint: null,
-    ...measurer.measurement(blob),
+    ...texts.measurement(blob),
     path,
     blob,
   }));

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { QUERY_CAP } from "../clients/github/search-plan.js";
 import { curationOf } from "../format/reviews/curation.js";
-import { type Manifest, type Review, type SourceKind, sourcesOf, VERSION_NAME } from "../format/schema.js";
+import { type Manifest, type Review, type SourceKind, VERSION_NAME } from "../format/schema.js";
 import { aboutOf, holderOfDoi } from "../format/settings/about.js";
 import {
   type Choice,
@@ -77,7 +77,7 @@ export interface BuildOptions extends RunOptions {
   reuseSearch?: boolean | undefined;
 }
 
-export interface Settings extends Omit<Manifest["settings"], "limits" | "source" | "sources"> {
+export interface Settings extends Omit<Manifest["settings"], "limits" | "sources"> {
   sources: [SourceKind, ...SourceKind[]];
   /** GitSkills files and folders. `from` has the rest of what was given. */
   tables: string[];
@@ -206,7 +206,7 @@ function chooseSources(
   if (options.sample && (given.length > 0 || options.search))
     throw new UsageError("--sample and --from are two sources. Give one of them.");
   const written = given.length > 0 ? given : besideCorpus(dir, file.from);
-  const isOnSample = written.length === 0 && base !== null && sourcesOf(base.manifest).includes("sample");
+  const isOnSample = written.length === 0 && base !== null && base.manifest.settings.sources.includes("sample");
   const search = options.search ?? (given.length === 0 && file.search === true);
   const chosen: Sources =
     options.sample || isOnSample ? { sources: ["sample"], tables: [], from: [] } : sortSources(written, search);
@@ -233,7 +233,7 @@ function sortSources(written: string[], search: boolean): Sources {
 /** A search and a table both give numbered repositories, and so the same ids. */
 function requireSameKind(base: Manifest, sources: SourceKind[]): void {
   const family = (kind: SourceKind): string => (kind === "table" ? "github" : kind);
-  const lacking = sourcesOf(base).find((kind) => !sources.map(family).includes(family(kind)));
+  const lacking = base.settings.sources.find((kind) => !sources.map(family).includes(family(kind)));
   const how = { git: "with --from", sample: "with --sample", github: "by searching GitHub", table: "from a table" };
   if (lacking) throw new UsageError(`${base.name} was built ${how[lacking]}. Build on it the same way.`);
 }

@@ -44,7 +44,7 @@ export async function isUnchanged(base: Version, settings: Settings, options: Ru
       const repository = gitDir
         ? new LocalRepository(gitDir, git)
         : new RemoteRepository({ url }, join(scratch, sha256(key)), access);
-      heads.set(key, await commitOf(listing, repository));
+      heads.set(key, await repository.use(() => commitOf(listing, repository)));
     });
     const listedHeads = new Map([...heads].filter(([key]) => listed.has(key)));
     if (listed.size > 0 && digestOfHeads(listedHeads) !== base.manifest.inputs?.heads) return false;

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { removePackageFolder } from "../format/packages/folder.js";
 import { removeAll } from "../support/files.js";
 
 /** Where things are in the `--out` folder of a corpus's evaluation. Git is told to ignore `raw`. */
@@ -13,7 +14,7 @@ export async function purgeEvaluations(root: string, ids: ReadonlySet<string>): 
   const { packages, entries } = corpusRunPaths(root);
   const held = [...ids].filter((id) => existsSync(join(entries, id))).length;
   for (const id of ids) {
-    await removeAll(join(packages, id));
+    await removePackageFolder(join(packages, id));
     await removeAll(join(entries, id));
   }
   return held;

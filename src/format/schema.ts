@@ -2,10 +2,11 @@ import { z } from "zod";
 import { STORAGES } from "../rules/decide.js";
 import { ID_PATTERN } from "../rules/identity.js";
 import { POLICIES } from "../rules/license/policies.js";
-import { PROVENANCE_KINDS } from "../rules/provenance/provenance.js";
+import { OWN, PROVENANCE_KINDS } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { FINGERPRINT_LENGTH } from "../rules/skill/fingerprint.js";
 import { PROFILES } from "../rules/skill/profiles.js";
+import { OBJECT_ID } from "../support/hash.js";
 import { formatVersion } from "../support/validate.js";
 
 /** Covers manifest.json and the line files beside it. */
@@ -16,7 +17,7 @@ export const VERSION_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
 const count = z.int().nonnegative();
 export const idSchema = z.string().regex(ID_PATTERN, "is not a skill id");
-export const objectId = z.string().regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/, "is not a git object id");
+export const objectId = z.string().regex(OBJECT_ID, "is not a git object id");
 const shares = z.record(z.string(), z.number());
 const repositoryFields = {
   host: z.string(),
@@ -89,11 +90,10 @@ export const entrySchema = z.object({
     .optional()
     .describe("What SKILL.md names outside its folder, from the repository's root"),
   lfsFiles: z.array(z.string()).optional().describe("Files that are only Git LFS pointers"),
-  provenance: provenanceSchema.optional().describe("Whose work it is. Versions of earlier releases lack the field"),
+  provenance: provenanceSchema.default(OWN).describe("Whose work it is"),
   dates: datesSchema.optional().describe("When it was first committed there, and when its repository was made"),
   relabelledBecause: z.string().optional().describe("The curator's reason for its language"),
   includedBecause: z.string().optional().describe("The curator's reason for taking it out of turn"),
-  installedFrom: z.string().optional().describe("The other owner's repository that it says it came from"),
   originalBecause: z.string().optional().describe("Why it stands for its duplicates, if it has any"),
   possibleTranslations: z.array(idSchema).optional().describe("Entries of the same name in other languages"),
   copies: count.describe("Other candidates that are exact or near copies of it"),
@@ -190,8 +190,7 @@ export const manifestSchema = z
     about: z.object({
       title: z.string(),
       description: z.string().optional(),
-      creators: z.array(creatorSchema).optional(),
-      creator: z.string().nullish().describe("In place of `creators`, in versions of earlier releases"),
+      creators: z.array(creatorSchema).default([]),
       doi: z.string().optional(),
       formerDois: z.array(z.string()).optional().describe("Of its contents before a redaction"),
       keywords: z.array(z.string()).optional(),
@@ -200,8 +199,7 @@ export const manifestSchema = z
       license: z.string().describe("Of the manifest and tables; copies keep their own"),
     }),
     settings: z.object({
-      sources: z.array(z.enum(SOURCES)).optional().describe("Where the candidates came from"),
-      source: z.enum(SOURCES).optional().describe("In place of `sources`, in versions of earlier releases"),
+      sources: z.array(z.enum(SOURCES)).default(["github"]).describe("Where the candidates came from"),
       languages: z.array(z.string()),
       perLanguage: count,
       quotas: z.record(z.string(), count).optional().describe("The languages whose number is not `perLanguage`"),
@@ -271,12 +269,3 @@ export type Creator = z.infer<typeof creatorSchema>;
 export type Review = z.infer<typeof reviewSchema>;
 
 export type SourceKind = (typeof SOURCES)[number];
-
-export function sourcesOf({ settings }: Pick<Manifest, "settings">): SourceKind[] {
-  return settings.sources ?? [settings.source ?? "github"];
-}
-
-export function creatorsOf({ creators, creator }: Pick<Manifest["about"], "creators" | "creator">): Creator[] {
-  if (creators?.length) return creators;
-  return creator ? [{ name: creator, isOrganisation: true }] : [];
-}

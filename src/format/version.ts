@@ -14,6 +14,7 @@ import {
   manifestSchema,
   VERSION_NAME,
 } from "./schema.js";
+import { upgradeManifest } from "./upgrade.js";
 
 export const DEFAULT_DIR = "corpus";
 
@@ -70,7 +71,7 @@ export async function readVersion(path: string): Promise<Version> {
   const file = isFolder(path) ? join(path, FILES.manifest) : path;
   if (!existsSync(file))
     throw new UsageError(`${file} does not exist. Give a version's folder, such as corpus/v1, or its manifest.json.`);
-  const manifest = await readJsonWhole(file, manifestSchema);
+  const manifest = await readJsonWhole(file, manifestSchema, upgradeManifest);
   const [[id, count] = ["", 0]] = Tally.of([...manifest.entries, ...manifest.tombstones], (entry) => entry.id).ranked();
   if (count > 1)
     throw new SkillcorpusError(`${file}: the id ${id} is there twice. Restore the file from where it was published.`);

@@ -1,7 +1,7 @@
 import { allowedChoice } from "./license/spdx.js";
 import type { LicenseReason, LicenseRules } from "./license/terms.js";
 import type { Rejection } from "./outcome.js";
-import type { Holder } from "./provenance/duplicates.js";
+import type { Holder } from "./provenance/first-holder.js";
 import { isDrop, type RemovalMode } from "./removal/list.js";
 import { type EligibilityRules, rejectionOf } from "./select/eligibility.js";
 import type { SeenRepository } from "./sighting.js";

@@ -17,6 +17,7 @@ const OTHER_CODE_FILE =
 /** Characters that macOS skips when it compares names. */
 const IGNORED_BY_DISK = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 const UNSAFE_SEGMENT = /^(?:[. ]*|(?:\.git|git~1)[. ]*(?::.*)?)$/is;
+const NO_WINDOWS_NAME = /[<>:"|?*\\\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³]|conin\$|conout\$) *(?:\.|$)/iu;
 
 /** The files of one commit, arranged for finding skills and their packages. */
 export class Tree {
@@ -88,12 +89,17 @@ export function pathInPackage(skillPath: string, path: string): string {
   return path.slice(skillPath.lastIndexOf("/") + 1);
 }
 
-/** Whether a relative path can be written on any system without leaving its folder or entering .git. */
+/** Whether a relative path can be written without leaving its folder or entering .git. */
 export function isSafePath(path: string): boolean {
   if (isPathTooLong(path) || /^[a-z]:|[\0\ufffd]/i.test(path)) return false;
   return path
     .split(/[/\\]/)
     .every((part) => !UNSAFE_SEGMENT.test(part.replace(IGNORED_BY_DISK, "")) && Buffer.byteLength(part) <= 255);
+}
+
+/** Windows refuses these characters and the names of its devices, and drops a dot or a space at the end of a name. */
+export function isWindowsPath(path: string): boolean {
+  return !path.split("/").some((name) => NO_WINDOWS_NAME.test(name));
 }
 
 export function pathProblem(paths: string[]): "unsafe-path" | "path-collision" | null {

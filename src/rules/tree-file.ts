@@ -36,10 +36,9 @@ export interface StreamedFile {
 
 /** Where the bytes of a tree's files come from: a git repository, or a folder that is read like one. */
 export interface BlobStore {
-  /** Makes sure that the blobs can be read, and gives their sizes. */
-  load(blobs: string[]): Promise<ReadonlyMap<string, number>>;
-  /** Loads blobs that are about to be read in several steps, where that is cheaper than loading them step by step. */
-  preload(blobs: string[]): Promise<void>;
+  sizes(blobs: string[]): Promise<ReadonlyMap<string, number>>;
+  /** Fetches, with one request, blobs that are about to be read in several steps. A store on disk needs none. */
+  prefetch?(blobs: string[]): Promise<void>;
   /** A blob over `maxBytes` is left out of the result. */
   read(blobs: string[], maxBytes: number): Promise<Map<string, Buffer>>;
   /** The files can be read until the task ends. */

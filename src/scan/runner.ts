@@ -96,6 +96,11 @@ export async function prepareRunner(
   }
   const program = new Program(name, engine, sandbox, env);
   requireIsolation(name, sandbox, options.isolation, transport !== undefined);
+  if (sandbox.isolation !== BUBBLEWRAP && (options.isolation ?? "auto") === "auto")
+    warn(
+      options,
+      `Without bubblewrap, ${name} can read your files while it parses strangers' skills. Install bubblewrap, or scan in a container.`,
+    );
   if (cold || transport) program.stayCold();
   try {
     const engineVersion = await program.versionOf(program.path, signal);

@@ -7,7 +7,6 @@ import { policyFor, shippedRemovals } from "../format/removals/shipped.js";
 import type { Entry } from "../format/schema.js";
 import { readFingerprints, readVersion, toMinhash, type Version } from "../format/version.js";
 import { identityOf } from "../rules/identity.js";
-import { provenanceOf } from "../rules/provenance/provenance.js";
 import type { RemovalPolicy } from "../rules/removal/policy.js";
 import { chunks } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
@@ -17,7 +16,7 @@ import { shorten } from "../support/text.js";
 import { isService } from "./database/database.js";
 import { putRow } from "./database/rows.js";
 import { SiteStore } from "./database/store.js";
-import { delist } from "./delist.js";
+import { delist } from "./delete-skills.js";
 import { DEFAULT_SERVICE_DIR } from "./options.js";
 import { IMPORTED_REMOVALS, importedRemovals } from "./purge.js";
 import { type BoardSkill, NOT_RUN, type RankedSkill } from "./records.js";
@@ -143,7 +142,9 @@ function putEntry(
     blob: entry.blob,
     minhash,
     dates: entry.dates,
-    provenance: provenanceOf(entry),
+    provenance: entry.provenance,
+    storage: entry.storage,
+    license: { spdx: entry.license.spdx, reason: entry.license.reason },
     formerIds: entry.formerIds,
     unranked:
       score && !score.quality ? "It has no score, since SkillEvaluator could not read its frontmatter." : undefined,

@@ -16,7 +16,7 @@ import { RetryableError } from "../support/errors.js";
 import { withDiskLimit, withScratchFolder } from "../support/files.js";
 import { withDeadline } from "../support/retry.js";
 import type { SiteStore } from "./database/store.js";
-import { delist } from "./delist.js";
+import { delist } from "./delete-skills.js";
 import { HttpError, unsupported } from "./http-error.js";
 import { HOUR_MS, type ServiceLimits } from "./options.js";
 
@@ -101,7 +101,7 @@ export class CloneCache {
       const git = this.#gitOptions(AbortSignal.any([signal, isFull]));
       const remote = { url: remoteOn(this.endpoints, identity.repository), eager: true };
       try {
-        const result = await task(new RemoteRepository(remote, gitDir, new GitAccess(git, forgeFrom(git))));
+        const result = await new RemoteRepository(remote, gitDir, new GitAccess(git, forgeFrom(git))).use(task);
         await measure();
         isFull.throwIfAborted();
         return result;
@@ -166,7 +166,7 @@ export class CloneCache {
         (place) => place.repository === repository,
       )?.gitDir;
       if (!gitDir) throw unreadable();
-      return task(new LocalRepository(gitDir, git));
+      return new LocalRepository(gitDir, git).use(task);
     });
   }
 

@@ -1,30 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
 import type { Store } from "../corpus/remove/store.js";
-import { withPublished } from "../format/removals/authorship.js";
 import { readRemovalList } from "../format/removals/shipped.js";
 import { Removals } from "../format/removals/store.js";
 import { parseMinhash } from "../format/version.js";
 import { type RepositoryIdentity, repositoryKey } from "../rules/identity.js";
 import { RemovalList } from "../rules/removal/list.js";
 import type { RemovalPolicy } from "../rules/removal/policy.js";
-import type { SkillRef } from "../rules/target.js";
 import { sum } from "../support/collections.js";
-import { removeAll } from "../support/files.js";
 import type { Sql } from "../support/sqlite/sql.js";
 import { Clones } from "./database/clones.js";
-import { isService, openService, scrub, servicePaths } from "./database/database.js";
-import { Heads } from "./database/heads.js";
-import { JobQueue } from "./database/jobs.js";
-import { deleteRow } from "./database/rows.js";
+import { isService, openService, servicePaths } from "./database/database.js";
 import { Skills } from "./database/skills.js";
-import type { BoardSkill, Check } from "./records.js";
-
-const listing = z.object({
-  place: z.custom<SkillRef>(),
-  skills: z.array(z.object({ id: z.string(), path: z.string() })),
-});
+import { deleteSkills, placesInJobs } from "./delete-skills.js";
+import type { BoardSkill } from "./records.js";
 
 export const SITE_STORE: Store = {
   name: "the site's database",
@@ -50,7 +39,7 @@ export async function importedRemovals(dir: string): Promise<RemovalList> {
 export async function serviceRemovals(sql: Sql, dir: string): Promise<Removals> {
   const removals = await Removals.load(dir, () => repositoriesOf(sql, dir));
   const rows = removals.policy.isEmpty ? [] : [...new Skills<BoardSkill>(sql).all()];
-  const published = rows.flatMap(({ blob, minhash = null, formerIds = [], ...row }) =>
+  const published = rows.flatMap(({ blob, minhash, formerIds = [], ...row }) =>
     blob
       ? [row.id, ...formerIds].map((id) => ({ entry: { ...row, id, blob }, fingerprint: parseMinhash(minhash) }))
       : [],
@@ -58,9 +47,9 @@ export async function serviceRemovals(sql: Sql, dir: string): Promise<Removals> 
   const textsCovered = (): number => sum(removals.policy.requests.map(({ entries }) => entries.size));
   const before = textsCovered();
   const copies = new Set(rows.filter(({ copyOf }) => copyOf).map(({ id }) => id));
-  removals.policy = withPublished(removals.policy, published, copies);
+  removals.learnPublished(published, copies);
   if (textsCovered() > before) await removals.save();
-  removals.policy = removals.policy.including(await importedRemovals(dir));
+  removals.learnShipped(await importedRemovals(dir));
   return removals;
 }
 
@@ -88,36 +77,16 @@ function repositoriesOf(sql: Sql, dir: string): RepositoryIdentity[] {
 
 /** Deletes dropped skills from a service with their checks, jobs and files. Returns how many were on the board. */
 export async function purgeService(sql: Sql, dir: string, policy: RemovalPolicy): Promise<number> {
-  const paths = servicePaths(dir);
-  const skills = new Skills<BoardSkill, Check>(sql);
-  const jobs = new JobQueue(sql);
-  const clones = new Clones(sql, paths.repositories);
-  const isDropped = (place: SkillRef): boolean => policy.drops(place);
-  const doomed = [...skills.all()].filter((row) =>
-    [row.id, ...(row.formerIds ?? [])].some((id) => isDropped({ ...row, id })),
+  const rows = [...new Skills<BoardSkill>(sql).all()].filter((row) =>
+    [row.id, ...(row.formerIds ?? [])].some((id) => policy.drops({ ...row, id })),
   );
-  const doomedIds = new Set(doomed.map(({ id }) => id));
-  const named = jobs.all().flatMap(({ id, input, result }) => {
-    const found = listing.safeParse(result).data;
-    const places = [
-      input.place,
-      ...(found ? [found.place, ...found.skills.map((skill) => ({ ...found.place, ...skill }))] : []),
-    ];
-    return places
-      .filter((place) => isDropped(place) || doomedIds.has(place.id ?? ""))
-      .map((place) => ({ job: id, place }));
-  });
-  // Files go first: the rows are what tells a rerun about them.
-  const places = [...doomed, ...named.map(({ place }) => place)];
+  const rowIds = new Set(rows.map(({ id }) => id));
+  const jobs = placesInJobs(sql).filter(({ place }) => policy.drops(place) || rowIds.has(place.id ?? ""));
+  const places = [...rows, ...jobs.map(({ place }) => place)];
   const holders = new Set(places.map(repositoryKey));
-  for (const { id } of places) if (id) await removeAll(join(paths.live, id));
+  const clones = new Clones(sql, servicePaths(dir).repositories);
   for (const clone of clones.all())
     if (holders.has(repositoryKey(clone)) || policy.dropsPartOf(clone)) await clones.delete(clone);
-  sql.transaction(() => {
-    for (const { job } of named) jobs.delete(job);
-    for (const { id } of places) if (id) deleteRow(skills, id);
-    new Heads(sql).forgetNames();
-  });
-  if (places.length > 0) scrub(sql);
-  return doomed.length;
+  await deleteSkills({ sql, dir }, new Set(places.flatMap(({ id }) => id ?? [])), jobs);
+  return rows.length;
 }

@@ -58,6 +58,8 @@ export const skillSchema = z.object({
   copyOf: z.object({ id: z.string(), repository: z.string() }).optional().describe("Its original, which ranks for it"),
   notice: z.string().optional().describe("Why the results may not be of the skill as it is now"),
   provenance: entrySchema.shape.provenance,
+  storage: entrySchema.shape.storage.optional().describe("Whether a corpus would store a copy of it or a pointer"),
+  license: entrySchema.shape.license.pick({ spdx: true, reason: true }).optional(),
   name: z.string(),
   description: z.string(),
   host: z.string(),
@@ -84,11 +86,12 @@ export type Check = z.infer<typeof checkSchema>;
 export type RankedSkill = z.infer<typeof skillSchema>;
 export type BoardSkill = Omit<RankedSkill, "rank" | "level"> & RepositoryIdentity & Traces;
 
-/** What tells a skill again after a move, and from its copies. It is never shown, and rows of format 1 lack it. */
+/** What tells a skill again after a move, and from its copies. It is never shown. */
 export interface Traces {
-  blob?: string | undefined;
-  minhash?: string | null | undefined;
-  /** Changes with any file of its folder. */
+  /** The blob is empty if it is unknown. */
+  blob: string;
+  minhash: string | null;
+  /** The stamp changes with any file of the folder. An imported entry has none. */
   stamp?: string | undefined;
   dates?: Dates | undefined;
   formerIds?: string[] | undefined;

@@ -92,11 +92,22 @@ export async function removeWithDrafts(path: string): Promise<void> {
     await removeAll(join(dirname(path), name));
 }
 
-/** The bytes of all regular files below a folder. A file that vanishes meanwhile counts as empty. */
+/**
+ * Returns the bytes of all files below a folder. What vanishes meanwhile counts as empty. A folder that cannot be listed
+ * could hide any amount, so it counts as infinite.
+ */
 export async function sizeOfFolder(folder: string): Promise<number> {
+  const unmeasured = (error: unknown): number =>
+    ["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "") ? 0 : Number.POSITIVE_INFINITY;
   let bytes = 0;
-  for (const { path } of await listFiles(folder).catch(() => []))
-    bytes += (await lstat(join(folder, path)).catch(() => null))?.size ?? 0;
+  try {
+    for (const entry of await readdir(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      bytes += await (entry.isDirectory() ? sizeOfFolder(path) : lstat(path).then(({ size }) => size, unmeasured));
+    }
+  } catch (error) {
+    return unmeasured(error);
+  }
   return bytes;
 }
 
@@ -197,9 +208,13 @@ export async function readJsonIfPresent<Schema extends z.ZodType>(
   }
 }
 
-/** Checks a file and gives it as it is, with the fields of later releases. The schema must transform nothing. */
-export async function readJsonWhole<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema>> {
-  return checked(parseJson(await readText(path), path), schema, path);
+/** Upgrades and checks a file, and keeps the fields of later releases. The schema must transform nothing. */
+export async function readJsonWhole<Schema extends z.ZodType>(
+  path: string,
+  schema: Schema,
+  upgrade: (json: unknown) => unknown,
+): Promise<z.output<Schema>> {
+  return checked(upgrade(parseJson(await readText(path), path)), schema, path);
 }
 
 /** Each line as `readJsonWhole` would give it. */

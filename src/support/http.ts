@@ -1,8 +1,14 @@
-import { type Dispatcher, EnvHttpProxyAgent, fetch } from "undici";
+import { createRequire } from "node:module";
+import type { Dispatcher } from "undici";
+import { lazy } from "./collections.js";
 import { TOOL } from "./package-files.js";
 import { withDeadline } from "./retry.js";
 
 export const USER_AGENT = `${TOOL.name}/${TOOL.version}`;
+
+const require = createRequire(import.meta.url);
+/** The library takes a tenth of a second to load, which work on local files is spared. */
+export const undici = lazy((): typeof import("undici") => require("undici"));
 
 export interface HttpOptions {
   env: NodeJS.ProcessEnv;
@@ -12,7 +18,7 @@ export interface HttpOptions {
 
 /** It honours the proxy variables, which Node's own fetch ignores. */
 export function dispatcherFor(env: NodeJS.ProcessEnv): Dispatcher {
-  return new EnvHttpProxyAgent({
+  return new (undici().EnvHttpProxyAgent)({
     httpProxy: env.http_proxy ?? env.HTTP_PROXY,
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY,
     noProxy: env.no_proxy ?? env.NO_PROXY,
@@ -29,7 +35,7 @@ export async function askOnce(
   try {
     return await withDeadline(requestSeconds, signal, async (deadline) => {
       const init = { dispatcher, signal: deadline, headers: { "user-agent": USER_AGENT, ...headers } };
-      const reply = await fetch(address, init);
+      const reply = await undici().fetch(address, init);
       return { status: reply.status, url: reply.url, text: await startOf(reply.body ?? []) };
     });
   } catch {

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { z } from "zod";
 
 /** The path of a file that ships with skillcorpus. */
 export function packagePath(path: string): string {
@@ -11,6 +10,5 @@ export function readPackageFile(path: string): string {
   return readFileSync(packagePath(path), "utf8");
 }
 
-export const TOOL = z
-  .object({ name: z.string(), version: z.string() })
-  .parse(JSON.parse(readPackageFile("package.json")));
+const { name, version }: Record<"name" | "version", string> = JSON.parse(readPackageFile("package.json"));
+export const TOOL = { name, version };

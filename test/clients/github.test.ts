@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseRemote } from "../../src/clients/git/address.js";
-import { endpointsFrom } from "../../src/clients/github/endpoints.js";
-import { limitIn } from "../../src/clients/github/replies.js";
-import { SearchPlan, splitRange } from "../../src/clients/github/search-plan.js";
+import { parseRemote } from "../../dist/clients/git/address.js";
+import { endpointsFrom } from "../../dist/clients/github/endpoints.js";
+import { limitIn } from "../../dist/clients/github/replies.js";
+import { SearchPlan, splitRange } from "../../dist/clients/github/search-plan.js";
 import { random } from "../support/skills.js";
 
 /** Runs a plan against files of these sizes, with totals that are off by a factor. */

@@ -10,9 +10,9 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { writeArchive } from "../../src/format/packages/archive.js";
-import { build, diff, fetch, verify } from "../../src/index.js";
-import { digestOf, streamed } from "../../src/rules/package.js";
+import { writeArchive } from "../../dist/format/packages/archive.js";
+import { build, diff, fetch, verify } from "../../dist/index.js";
+import { digestOf, streamed } from "../../dist/rules/package.js";
 import { entryIn, skillcorpus } from "../support/cli.js";
 import { executable } from "../support/git.js";
 import { FakeGithub } from "../support/github.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { build } from "../../src/crawl/build.js";
-import { fetch } from "../../src/index.js";
-import { remove } from "../../src/stores.js";
+import { build } from "../../dist/crawl/build.js";
+import { fetch } from "../../dist/index.js";
+import { remove } from "../../dist/stores.js";
 import { placeOf } from "../support/cli.js";
 import { FakeGithub } from "../support/github.js";
 import { folder } from "../support/scratch.js";

@@ -4,7 +4,7 @@ import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { expect, test } from "vitest";
 import { build, cite, diff, explain, remove, review, verify } from "../../dist/index.js";
-import { kappa } from "../../src/support/statistics.js";
+import { kappa } from "../../dist/support/statistics.js";
 import { entryIn, repositories } from "../support/cli.js";
 import { commit } from "../support/git.js";
 import { folder } from "../support/scratch.js";

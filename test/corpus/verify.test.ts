@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { build } from "../../src/crawl/build.js";
-import { verify } from "../../src/index.js";
+import { build } from "../../dist/crawl/build.js";
+import { verify } from "../../dist/index.js";
 import { entryIn } from "../support/cli.js";
 import { executable } from "../support/git.js";
 import { FakeGithub } from "../support/github.js";

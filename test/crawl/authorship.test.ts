@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { verify } from "../../src/corpus/verify.js";
-import { build } from "../../src/crawl/build.js";
-import { readVersion } from "../../src/format/version.js";
-import { remove } from "../../src/stores.js";
+import { verify } from "../../dist/corpus/verify.js";
+import { build } from "../../dist/crawl/build.js";
+import { readVersion } from "../../dist/format/version.js";
+import { remove } from "../../dist/stores.js";
 import { entryIn, outcomesOf, repositories, skillcorpus } from "../support/cli.js";
 import { blobOf, git } from "../support/git.js";
 import { FakeGithub } from "../support/github.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { build, explain, inspect, verify } from "../../src/index.js";
+import { build, explain, inspect, verify } from "../../dist/index.js";
 import { candidatesOf, entryIn, outcomesOf, placeOf, repositories } from "../support/cli.js";
 import { blobOf, commit, executable, git, link, SUBMODULE } from "../support/git.js";
 import { FakeGithub, TOKEN } from "../support/github.js";

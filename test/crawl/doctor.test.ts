@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { doctor } from "../../src/index.js";
+import { doctor } from "../../dist/index.js";
 import { skillcorpus } from "../support/cli.js";
 import { FakeGithub, TOKEN } from "../support/github.js";
 import { prose, skill } from "../support/skills.js";

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { build } from "../../src/crawl/build.js";
-import { inspect } from "../../src/crawl/inspect/inspect.js";
+import { build } from "../../dist/crawl/build.js";
+import { inspect } from "../../dist/crawl/inspect/inspect.js";
 import { candidatesOf } from "../support/cli.js";
 import { git } from "../support/git.js";
 import { folder } from "../support/scratch.js";

@@ -1,11 +1,11 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { diff } from "../../src/corpus/diff.js";
-import { explain } from "../../src/corpus/explain.js";
-import { verify } from "../../src/corpus/verify.js";
-import { build } from "../../src/crawl/build.js";
-import { remove } from "../../src/stores.js";
+import { diff } from "../../dist/corpus/diff.js";
+import { explain } from "../../dist/corpus/explain.js";
+import { verify } from "../../dist/corpus/verify.js";
+import { build } from "../../dist/crawl/build.js";
+import { remove } from "../../dist/stores.js";
 import { entryIn } from "../support/cli.js";
 import { FakeGithub } from "../support/github.js";
 import { contents, folder } from "../support/scratch.js";

@@ -3,8 +3,8 @@ import { connect } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { Screen } from "../../src/cli/screen.js";
-import { manifestSchema } from "../../src/format/schema.js";
+import { Screen } from "../../dist/cli/screen.js";
+import { manifestSchema } from "../../dist/format/schema.js";
 import { ROOT, repositories, skillcorpus } from "../support/cli.js";
 import { FakeGithub } from "../support/github.js";
 import { folder } from "../support/scratch.js";
@@ -109,7 +109,7 @@ test("control characters in names never reach the terminal", async () => {
 
 test("a terminal shows the stage, counts, quota and what is being waited for", async () => {
   let written = "";
-  const screen = new Screen({ isTTY: true, columns: 120, rows: 20, write: (text) => (written += text) });
+  const screen = await Screen.open({ isTTY: true, columns: 120, rows: 20, write: (text) => (written += text) });
   screen.show({ type: "quota", resource: "search", remaining: 0, limit: 10 });
   screen.show({ type: "progress", stage: "search", done: 10, total: 40, counts: { hits: 1000 } });
   screen.show({ type: "wait", reason: "the search quota", until: new Date(Date.now() + 50_000) });

@@ -12,11 +12,11 @@ import {
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseListing } from "../../src/clients/git/listing.js";
-import { parseList } from "../../src/crawl/sources/list.js";
-import { readStoredCopy } from "../../src/format/packages/archive.js";
-import { build, fetch, readVersion, remove, SkillcorpusError, verify } from "../../src/index.js";
-import { parseTarget, recordedForm } from "../../src/rules/target.js";
+import { parseListing } from "../../dist/clients/git/listing.js";
+import { parseList } from "../../dist/crawl/sources/list.js";
+import { readStoredCopy } from "../../dist/format/packages/archive.js";
+import { build, fetch, readVersion, remove, SkillcorpusError, verify } from "../../dist/index.js";
+import { parseTarget, recordedForm } from "../../dist/rules/target.js";
 import { entryIn, outcomesOf, ROOT, repositories, skillcorpus } from "../support/cli.js";
 import { commit, git } from "../support/git.js";
 import { FakeGithub } from "../support/github.js";

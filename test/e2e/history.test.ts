@@ -1,35 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
-import { build, remove, scan, verify } from "../../src/index.js";
+import { expect, test } from "vitest";
+import { build, remove, scan, verify } from "../../dist/index.js";
+import { onFailingDisk } from "../support/failing-disk.js";
 import { FakeGithub } from "../support/github.js";
 import { filesHolding, folder } from "../support/scratch.js";
 import { MIT, prose, skill } from "../support/skills.js";
 
-// From the chosen write on, every write fails, so that no clean-up can run: to the disk, that is a kill.
-const disk = vi.hoisted(() => ({ writesLeft: Number.POSITIVE_INFINITY }));
-vi.mock("node:fs/promises", async (original) => {
-  const real = await original();
-  const failing =
-    (write) =>
-    async (...args) => {
-      if (--disk.writesLeft < 0) throw Object.assign(new Error("injected"), { code: "EIO" });
-      return write(...args);
-    };
-  return {
-    ...real,
-    ...Object.fromEntries(["writeFile", "rename", "rm", "link", "cp"].map((name) => [name, failing(real[name])])),
-  };
-});
-
 async function twice(failAt, command, isDone = () => false) {
-  disk.writesLeft = failAt;
-  const failure = await command().then(
+  const failure = await onFailingDisk(failAt, command).then(
     () => null,
     (error) => error,
   );
-  disk.writesLeft = Number.POSITIVE_INFINITY;
   if (failure) expect(failure.message).toContain("injected");
   if (failure && !isDone()) await command();
 }
@@ -95,7 +78,7 @@ const ACTIONS = {
 const step = fc.record({
   action: fc.constantFrom(...Object.keys(ACTIONS), "redact"),
   who: fc.nat(1),
-  failAt: fc.nat(70),
+  failAt: fc.nat(120),
 });
 
 async function expectRemovalsToHold({ authors, versions, results }) {
@@ -111,7 +94,7 @@ test("whatever happens, and wherever it is cut short, a removal holds and every 
     const history = await startHistory();
     for (const [index, { action, who, failAt }] of [
       ...steps,
-      { action: steps.length % 2 ? "base" : "refresh", who: 0, failAt: 999 },
+      { action: steps.length % 2 ? "base" : "refresh", who: 0, failAt: 9999 },
     ].entries()) {
       await ACTIONS[action](history, { author: history.authors[who], index, failAt });
       history.github.reindex();

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { expectationsOf } from "../../src/evaluate/cases/cases.js";
-import { ownCases } from "../../src/evaluate/cases/find.js";
-import { parseCases } from "../../src/evaluate/cases/formats.js";
-import { checkByCode } from "../../src/evaluate/scoring/checks.js";
-import { skillOf } from "../../src/evaluate/skill.js";
-import { UsageError } from "../../src/support/errors.js";
+import { expectationsOf } from "../../dist/evaluate/cases/cases.js";
+import { ownCases } from "../../dist/evaluate/cases/find.js";
+import { parseCases } from "../../dist/evaluate/cases/formats.js";
+import { checkByCode } from "../../dist/evaluate/scoring/checks.js";
+import { skillOf } from "../../dist/evaluate/skill.js";
+import { UsageError } from "../../dist/support/errors.js";
 
 const read = (data, name = "evals/evals.json") => {
   const files = {

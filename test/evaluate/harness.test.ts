@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect } from "vitest";
-import { evaluate } from "../../src/evaluate/evaluate.js";
+import { evaluate } from "../../dist/evaluate/evaluate.js";
 import { quick, reportOf, WORD_CASES, withCases } from "../support/evaluation.js";
 import { startModel } from "../support/model.js";
 import { testWith } from "../support/programs.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { structureOf } from "../../src/evaluate/structure/structure.js";
+import { structureOf } from "../../dist/evaluate/structure/structure.js";
 
 const of = (body) => structureOf({ body, linesAbove: 0 });
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { evaluate } from "../../src/evaluate/evaluate.js";
+import { evaluate } from "../../dist/evaluate/evaluate.js";
 import { asking, parrot, quick, reportOf, skillText, withCases } from "../support/evaluation.js";
 import { marks, startModel } from "../support/model.js";
 import { testWith } from "../support/programs.js";

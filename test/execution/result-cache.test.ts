@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { fileStore, ResultCache } from "../../src/execution/result-cache.js";
+import { fileStore, ResultCache } from "../../dist/execution/result-cache.js";
 import { folder } from "../support/scratch.js";
 
 test("work is done once for the same inputs, also when asked twice at once, and again for others", async () => {

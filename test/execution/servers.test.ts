@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { evaluate } from "../../src/evaluate/evaluate.js";
-import { requireWholePrompt } from "../../src/execution/model/failures.js";
+import { evaluate } from "../../dist/evaluate/evaluate.js";
+import { requireWholePrompt } from "../../dist/execution/model/failures.js";
 import { asking, parrot, quick, withCases } from "../support/evaluation.js";
 import { marks, startModel } from "../support/model.js";
 

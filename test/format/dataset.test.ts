@@ -5,7 +5,7 @@ import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { build, cite, fetch, readVersion, remove, verify } from "../../dist/index.js";
-import { sha256 } from "../../src/support/hash.js";
+import { sha256 } from "../../dist/support/hash.js";
 import { entryIn, repositories, skillcorpus } from "../support/cli.js";
 import { git } from "../support/git.js";
 import { locate, testWith } from "../support/programs.js";

@@ -6,7 +6,7 @@ import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { remark } from "remark";
 import remarkGfm from "remark-gfm";
 import { beforeAll, expect, test } from "vitest";
-import { build } from "../../src/index.js";
+import { build } from "../../dist/index.js";
 import { openPage, testInBrowser } from "../support/browser.js";
 import { repositories } from "../support/cli.js";
 import { folder, jsonLines } from "../support/scratch.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ALONE, decide, NO_OVERRIDES } from "../../src/rules/decide.js";
-import { loadLicenseRules } from "../../src/rules/license/policy.js";
+import { ALONE, decide, NO_OVERRIDES } from "../../dist/rules/decide.js";
+import { loadLicenseRules } from "../../dist/rules/license/policy.js";
 
 const policy = { profile: "default", languages: ["en"], license: loadLicenseRules("permissive") };
 const text = {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { build, fetch } from "../../src/index.js";
+import { build, fetch } from "../../dist/index.js";
 import { entryIn, repositories } from "../support/cli.js";
 import { commit, executable } from "../support/git.js";
 import { contents, folder } from "../support/scratch.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { bansIn } from "../../src/rules/license/statements.js";
-import { allPhrases, sourceOf, TOPICS } from "../../src/rules/wording.js";
+import { bansIn } from "../../dist/rules/license/statements.js";
+import { allPhrases, sourceOf, TOPICS } from "../../dist/rules/wording.js";
 
 describe.each(allPhrases())("$language $topic $id", (phrase) => {
   const pattern = new RegExp(sourceOf(phrase), "i");

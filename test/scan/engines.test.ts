@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { pack, unpack } from "../../dist/execution/queue/redis.js";
 import { build, report, scan } from "../../dist/index.js";
-import { pack, unpack } from "../../src/execution/queue/redis.js";
-import { digestOf } from "../../src/rules/package.js";
+import { digestOf } from "../../dist/rules/package.js";
 import { repositories, skillcorpus } from "../support/cli.js";
 import { engineScript, SAFE, withEngine, withPrograms } from "../support/engines.js";
 import { testWith } from "../support/programs.js";

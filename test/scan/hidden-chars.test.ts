@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hiddenChars } from "../../src/scan/engines/hidden-chars.js";
+import { hiddenChars } from "../../dist/scan/engines/hidden-chars.js";
 
 test.each([
   ["a leading byte order mark", "\ufeffplain", []],

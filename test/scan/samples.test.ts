@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { inspect, samples } from "../../src/index.js";
-import { makeSamples } from "../../src/scan/samples/built-in.js";
-import { groupBy } from "../../src/support/collections.js";
+import { inspect, samples } from "../../dist/index.js";
+import { makeSamples } from "../../dist/scan/samples/built-in.js";
+import { groupBy } from "../../dist/support/collections.js";
 import { folder } from "../support/scratch.js";
 
 function expectInert(command) {

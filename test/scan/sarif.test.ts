@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sarifReader } from "../../src/scan/engines/sarif.js";
+import { sarifReader } from "../../dist/scan/engines/sarif.js";
 
 const reader = sarifReader((word) => ({ error: "HIGH", warning: "MEDIUM" })[word], "HIGH");
 const rules = [{ id: "R", defaultConfiguration: { level: "error" } }];

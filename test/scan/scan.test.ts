@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { build, fetch, report, scan as scanWith } from "../../src/index.js";
+import { build, fetch, report, scan as scanWith } from "../../dist/index.js";
 import { openPage, testInBrowser } from "../support/browser.js";
 import { repositories, skillcorpus } from "../support/cli.js";
 import { SAFE, withEngine } from "../support/engines.js";

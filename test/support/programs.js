@@ -7,15 +7,12 @@ export const locate = (...names) =>
     .flatMap((folder) => names.map((name) => join(folder, name)))
     .find(existsSync);
 
-/** `test`, if one of these programs is installed. Otherwise the test is skipped aloud, or under .ci/run fails. */
+/** Returns `test` for a test that needs one of these programs. Only `npm run test:full` runs it, and fails without them. */
 export function testWith(...names) {
+  if (import.meta.env.MODE !== "full") return test.skip;
   if (locate(...names)) return test;
-  return (title) => {
-    const reason = `${names.join(" or ")} is not on the PATH`;
-    test(title, ({ skip }) => {
-      if (process.env.SKILLCORPUS_TEST_ALL) throw new Error(reason);
-      process.stderr.write(`Skipped, since ${reason}: ${title}\n`);
-      skip(reason);
+  return (title) =>
+    test(title, () => {
+      throw new Error(`${names.join(" or ")} is not on the PATH. .ci/run installs it.`);
     });
-  };
 }

@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const chores = [];
@@ -30,8 +30,19 @@ export function contents(root) {
   return Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path)]));
 }
 
-export const filesHolding = (root, text) =>
-  Object.entries(contents(root)).flatMap(([path, bytes]) => (bytes.includes(text) ? [path] : []));
+/** Returns the files below a folder that hold a text. Git compresses its objects, so those are searched through git. */
+export function filesHolding(root, text) {
+  const files = contents(root);
+  const gitDirs = Object.keys(files).flatMap((path) => (basename(path) === "HEAD" ? dirname(path) : []));
+  const objectsOf = (gitDir) =>
+    spawnSync("git", ["--git-dir", join(root, gitDir), "cat-file", "--batch-all-objects", "--batch"], {
+      maxBuffer: 2 ** 30,
+    }).stdout;
+  return [
+    ...Object.keys(files).filter((path) => files[path].includes(text)),
+    ...gitDirs.filter((gitDir) => objectsOf(gitDir).includes(text)).map((gitDir) => join(gitDir, "objects")),
+  ];
+}
 
 export const jsonLines = (path) => readFileSync(path, "utf8").split("\n").filter(Boolean).map(JSON.parse);
 

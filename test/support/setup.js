@@ -1,7 +1,9 @@
+import { tmpdir } from "node:os";
 import fc from "fast-check";
 import { afterAll } from "vitest";
 import "./offline.js";
 import { cleanUp, folder } from "./scratch.js";
+import { restartRandom } from "./skills.js";
 
 const NOWHERE = "http://127.0.0.1:9";
 
@@ -13,6 +15,9 @@ for (const name of Object.keys(process.env)) {
   )
     delete process.env[name];
 }
+// One process runs several files, and the last one's temporary folder is gone.
+process.env.SKILLCORPUS_TEST_TMPDIR ??= tmpdir();
+process.env.TMPDIR = process.env.SKILLCORPUS_TEST_TMPDIR;
 Object.assign(process.env, {
   // What a killed process leaves there goes with it.
   TMPDIR: folder(),
@@ -26,5 +31,6 @@ Object.assign(process.env, {
   NODE_OPTIONS: `--import=${new URL("offline.js", import.meta.url)}`,
 });
 
+restartRandom();
 fc.configureGlobal({ seed: 20261225 });
 afterAll(cleanUp);

@@ -31,6 +31,11 @@ const OPENERS = {
 };
 
 let state = 1;
+/** Every test file starts with the same numbers, whichever file its process ran before. */
+export function restartRandom() {
+  state = 1;
+}
+
 export function random() {
   state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
   return state / 2 ** 32;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { chiSquareTail, clusteredScoreTest, gainInterval } from "../../src/support/inference.js";
-import { kappa, spearman, wilson } from "../../src/support/statistics.js";
+import { chiSquareTail, clusteredScoreTest, gainInterval } from "../../dist/support/inference.js";
+import { kappa, spearman, wilson } from "../../dist/support/statistics.js";
 
 describe("statistics agree with SciPy and statsmodels", () => {
   // binomtest(count, total).proportion_ci(method="wilson")

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { inParallel } from "../../src/support/tasks.js";
+import { inParallel } from "../../dist/support/tasks.js";
 
 test("nothing is still running, and nothing starts, once a task has failed", async () => {
   const ended = [];

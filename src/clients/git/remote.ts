@@ -5,14 +5,26 @@ import type { TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
 import { removeAll } from "../../support/files.js";
 import type { GitAccess, Remote, RemoteCall } from "./access.js";
+import type { GitObject } from "./object-reader.js";
 import { asLines, LocalRepository, refsIn } from "./repository.js";
-import { type GitCall, GitDamageError, GitLimitError, GitRefusedError, git, isGitFailure } from "./run.js";
+import {
+  type GitCall,
+  GitDamageError,
+  GitHashError,
+  GitLimitError,
+  GitRefusedError,
+  git,
+  isGitFailure,
+} from "./run.js";
 
 export interface RemoteOptions extends Remote {
   /** Brings small files along with a commit, which saves a request where most of them are wanted. */
   eager?: boolean | undefined;
   attempts?: number | undefined;
 }
+
+const SHA256_DIGITS = 64;
+const SHA256_CONFIG = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
 
 /** A public repository, of which `gitDir` holds only the trees and blobs that were asked for. */
 export class RemoteRepository extends LocalRepository {
@@ -83,24 +95,26 @@ export class RemoteRepository extends LocalRepository {
   override async files(commit: string): Promise<TreeFile[]> {
     this.#commits.add(commit);
     await this.#healed(() => this.#fetchCommit(commit));
-    return super.files(commit);
+    return this.#healed(() => super.files(commit), true);
   }
 
-  override async load(blobs: string[]): Promise<ReadonlyMap<string, number>> {
-    // The folder holds only what was asked for, so listing all of it once is cheaper than asking about each blob.
-    if (!this.isListed && blobs.some((blob) => !this.sizes.has(blob))) await this.listObjects();
-    const absent = unique(blobs).filter((blob) => !this.sizes.has(blob));
+  override async prefetch(blobs: string[]): Promise<void> {
+    const present = new Set(await this.present(blobs));
+    const absent = unique(blobs).filter((blob) => !present.has(blob));
     if (absent.length > 0) await this.#healed(() => this.#fetchBlobs(absent));
     for (const blob of blobs) this.#blobs.add(blob);
-    return super.load(blobs);
+  }
+
+  protected override objects(names: string[], maxBytes: number): Promise<(GitObject | null)[]> {
+    return this.#healed(() => super.objects(names, maxBytes), true);
   }
 
   protected override run(args: string[], call: GitCall = {}): Promise<Buffer> {
-    // Git fails on what it has itself put here only if that has been damaged since.
+    // A local call can fail on objects that git itself put here only if they have been damaged since.
     return call.remote ? super.run(args, call) : this.#healed(() => super.run(args, call), true);
   }
 
-  /** Starts the folder afresh, once, and runs the task again. */
+  /** Runs a task. If the folder is damaged, it is fetched afresh, once, and the task runs again. */
   async #healed<Result>(task: () => Promise<Result>, isLocal = false): Promise<Result> {
     try {
       return await task();
@@ -114,17 +128,25 @@ export class RemoteRepository extends LocalRepository {
   }
 
   async #startAfresh(): Promise<void> {
-    await removeAll(this.gitDir);
-
+    await this.#deleteFolder();
     await this.#makeFolder();
     for (const commit of this.#commits) await this.#fetchCommit(commit);
     if (this.#blobs.size > 0) await this.#fetchBlobs([...this.#blobs]);
-    this.isListed = false;
+  }
+
+  /** The reader is closed first, since it holds the folder's packs open. */
+  async #deleteFolder(): Promise<void> {
+    await this.close();
+    await removeAll(this.gitDir);
   }
 
   async #makeFolder(): Promise<void> {
     await Promise.all(["objects", "refs"].map((folder) => mkdir(join(this.gitDir, folder), { recursive: true })));
     await writeFile(join(this.gitDir, "HEAD"), "ref: refs/heads/main\n");
+  }
+
+  async #useSha256(): Promise<void> {
+    await writeFile(join(this.gitDir, "config"), SHA256_CONFIG);
   }
 
   /** Fetches commits and trees, and no files. Git takes this depth to mean all. */
@@ -144,6 +166,7 @@ export class RemoteRepository extends LocalRepository {
   /** Fetches the commit that a ref or an id names, and returns its id. */
   async #fetchRef(ref: string): Promise<string> {
     await this.#makeFolder();
+    if (ref.length === SHA256_DIGITS) await this.#useSha256();
     await this.#fetch(["--depth=1", ref], this.remote.eager ? "blob:limit=1m" : "blob:none");
     const [commit = ""] = (await readFile(join(this.gitDir, "FETCH_HEAD"), "utf8")).split("\t");
     // The marker is written last, so that a fetch that was killed half-way is made again.
@@ -174,17 +197,21 @@ export class RemoteRepository extends LocalRepository {
     await this.#ask(async (url, credential) => {
       await rm(join(this.gitDir, "shallow.lock"), { force: true });
       const call = { config: [...config, `remote.origin.url=${url}`], input, remote: true, credential };
-      return this.run([...args, "origin", ...what], call);
+      const fetch = (): Promise<Buffer> => this.run([...args, "origin", ...what], call);
+      return fetch().catch(async (error: unknown) => {
+        if (!(error instanceof GitHashError)) throw error;
+        await this.#useSha256();
+        return fetch();
+      });
     });
-    this.isListed = false;
   }
 
   async #ask(call: RemoteCall): Promise<Buffer> {
     try {
       return await this.access.call(this.remote, call, this.remote.attempts);
     } catch (error) {
-      // It may have turned private, and then nothing that the token read of it may stay.
-      if (error instanceof GitRefusedError && error.missing === "repository") await removeAll(this.gitDir);
+      // The repository may have turned private, and then nothing that the token read of it may stay.
+      if (error instanceof GitRefusedError && error.missing === "repository") await this.#deleteFolder();
       throw error;
     }
   }

@@ -2,31 +2,47 @@ import { join, posix } from "node:path";
 import type { BlobStore, StreamedFile, TreeFile } from "../../rules/tree-file.js";
 import { sum, unique } from "../../support/collections.js";
 import { sliceOf, withScratchFolder } from "../../support/files.js";
-import { parseListing } from "./listing.js";
+import { type GitObject, ObjectReader } from "./object-reader.js";
 import { GitAbsentError, type GitCall, type GitOptions, git, isGitFailure } from "./run.js";
+import { listFiles } from "./trees.js";
 
-const LISTED_BYTES_A_FILE = 200;
-const HELD_IN_MEMORY_BYTES = 2 * 1024 * 1024;
+const HELD_IN_MEMORY_BYTES = 8 * 1024 * 1024;
 
-/** A repository on disk, read through git's object store alone: no checkout, so no hooks, filters or links. */
+/**
+ * A repository on disk. It is read through git's object store alone, so no hook, filter or link has any effect.
+ * Reading starts a git process that stays until `close` is called.
+ */
 export class LocalRepository implements BlobStore {
-  protected readonly sizes = new Map<string, number>();
-  /** `sizes` has every object that is on disk, so git need not be asked about any. */
-  protected isListed = false;
-  /** The blobs of the last `preload`. */
-  #held = new Map<string, Buffer>();
+  readonly #sizes = new Map<string, number>();
+  protected readonly reader: ObjectReader;
 
   constructor(
     readonly gitDir: string,
     protected readonly options: GitOptions,
-  ) {}
+  ) {
+    this.reader = new ObjectReader(gitDir, options);
+  }
 
-  /** Null for a repository with no commits. */
+  /** Runs a task on the repository, and closes it afterwards. */
+  async use<Result>(task: (repository: this) => Promise<Result>): Promise<Result> {
+    try {
+      return await task(this);
+    } finally {
+      await this.close();
+    }
+  }
+
+  close(): Promise<void> {
+    this.#sizes.clear();
+    return this.reader.close();
+  }
+
+  /** Returns null for a repository with no commits. */
   head(): Promise<string | null> {
     return this.commitNamed("HEAD");
   }
 
-  /** Tells HEAD, and fetches nothing. */
+  /** Returns the commit of HEAD without fetching it. */
   listHead(): Promise<string | null> {
     return this.head();
   }
@@ -39,68 +55,45 @@ export class LocalRepository implements BlobStore {
 
   /** The commit that a full or a short id names, or null if there is none. */
   async commitNamed(id: string): Promise<string | null> {
-    const [line = ""] = await this.#describe([`${id}^{commit}`]);
-    return /^([0-9a-f]+) commit /.exec(line)?.[1] ?? null;
+    const [commit] = await this.objects([`${id}^{commit}`], 0);
+    return commit?.id ?? null;
   }
 
   async has(commit: string): Promise<boolean> {
-    return (await this.present([commit])).length > 0;
-  }
-
-  async files(commit: string): Promise<TreeFile[]> {
-    const { repositoryFiles } = this.options;
-    const maxOutputBytes = Math.min(Math.max(repositoryFiles * LISTED_BYTES_A_FILE, 2 ** 24), 2 ** 30);
-    return parseListing(
-      await this.run(["ls-tree", "-r", "-z", "--full-tree", commit], { maxOutputBytes }),
-      repositoryFiles,
-    );
-  }
-
-  /** The objects among these that are on disk. */
-  async present(objects: string[]): Promise<string[]> {
-    const unknown = this.isListed ? [] : unique(objects).filter((object) => !this.sizes.has(object));
     try {
-      this.#noteSizes(await this.#describe(unknown));
+      return (await this.present([commit])).length > 0;
     } catch (error) {
-      if (!(error instanceof GitAbsentError)) throw error;
-      // Git stops at the first object that a partial clone lacks, but it can list those that it has.
-      await this.listObjects();
+      if (error instanceof GitAbsentError) return false;
+      throw error;
     }
-    return objects.filter((object) => this.sizes.has(object));
   }
 
-  /** If the blobs are small they are held in memory, so that one git process serves every step. */
-  async preload(blobs: string[]): Promise<void> {
-    const sizes = await this.load(blobs);
-    const bytes = sum(unique(blobs).map((blob) => sizes.get(blob) ?? 0));
-    if (blobs.length > 0 && bytes <= HELD_IN_MEMORY_BYTES) this.#held = await this.read(blobs, HELD_IN_MEMORY_BYTES);
+  files(commit: string): Promise<TreeFile[]> {
+    return listFiles(this.reader, commit, this.options.repositoryFiles);
   }
 
-  /** Makes sure that the blobs are on disk, and gives their sizes. */
-  async load(blobs: string[]): Promise<ReadonlyMap<string, number>> {
-    if ((await this.present(blobs)).length < blobs.length) throw new GitAbsentError();
-    return this.sizes;
+  /** Returns those of the objects that are on disk. */
+  async present(objects: string[]): Promise<string[]> {
+    const sizes = await this.#sizesOf(objects);
+    return objects.filter((object) => sizes.has(object));
   }
 
-  /** A blob over `maxBytes` is left out of the result. */
+  prefetch?(blobs: string[]): Promise<void>;
+
+  async sizes(blobs: string[]): Promise<ReadonlyMap<string, number>> {
+    await this.prefetch?.(blobs);
+    const sizes = await this.#sizesOf(blobs);
+    if (!blobs.every((blob) => sizes.has(blob))) throw new GitAbsentError();
+    return sizes;
+  }
+
   async read(blobs: string[], maxBytes: number): Promise<Map<string, Buffer>> {
-    const sizes = await this.load(blobs);
+    await this.prefetch?.(blobs);
     const contents = new Map<string, Buffer>();
-    const wanted: string[] = [];
-    for (const blob of unique(blobs).filter((each) => (sizes.get(each) ?? 0) <= maxBytes)) {
-      const held = this.#held.get(blob);
-      if (held) contents.set(blob, held);
-      else wanted.push(blob);
-    }
-    if (wanted.length === 0) return contents;
-    const maxOutputBytes = sum(wanted.map((blob) => (sizes.get(blob) ?? 0) + 1000));
-    const output = await this.run(["cat-file", "--batch"], { input: asLines(wanted), maxOutputBytes });
-    let at = 0;
-    for (const blob of wanted) {
-      const start = output.indexOf("\n", at) + 1;
-      const end = start + (sizes.get(blob) ?? 0);
-      contents.set(blob, output.subarray(start, end));
-      at = end + 1;
+    for (const object of await this.objects(unique(blobs), maxBytes)) {
+      if (!object) throw new GitAbsentError();
+      this.#sizes.set(object.id, object.size);
+      if (object.bytes) contents.set(object.id, object.bytes);
     }
     return contents;
   }
@@ -108,7 +101,7 @@ export class LocalRepository implements BlobStore {
   /** The files can be read until the task ends. Large ones wait in a temporary file, and not in memory. */
   async withFiles<Result>(files: TreeFile[], task: (files: StreamedFile[]) => Promise<Result>): Promise<Result> {
     const blobs = unique(files.map(({ blob }) => blob));
-    const sizes = await this.load(blobs);
+    const sizes = await this.sizes(blobs);
     const sizeOf = (blob: string): number => sizes.get(blob) ?? 0;
     const runWith = (chunksOf: (blob: string) => ReturnType<StreamedFile["chunks"]>): Promise<Result> =>
       task(files.map(({ path, mode, blob }) => ({ path, mode, size: sizeOf(blob), chunks: () => chunksOf(blob) })));
@@ -130,7 +123,10 @@ export class LocalRepository implements BlobStore {
     });
   }
 
-  /** When a SKILL.md was first committed in a folder of each name, wherever that lay and whatever it was called. Empty without the whole history. */
+  /**
+   * Returns, for each name of a skill's folder, when its SKILL.md was first committed. Moves and renames are followed.
+   * The result is empty for a shallow clone, whose oldest commit only seems to add every file.
+   */
   async firstCommits(commit: string, renames = "--find-renames"): Promise<Map<string, string>> {
     const times = new Map<string, string>();
     try {
@@ -185,22 +181,25 @@ export class LocalRepository implements BlobStore {
     return git(args, { gitDir: this.gitDir, ...call }, this.options);
   }
 
-  protected async listObjects(): Promise<void> {
-    const listing = await this.run(["cat-file", "--batch-check", "--batch-all-objects", "--unordered"]);
-    this.#noteSizes(listing.toString().split("\n"));
-    this.isListed = true;
+  protected objects(names: string[], maxBytes: number): Promise<(GitObject | null)[]> {
+    return this.reader.read(names, maxBytes);
   }
 
-  #noteSizes(lines: string[]): void {
-    for (const line of lines) {
-      const [object = "", , size] = line.split(" ");
-      if (size) this.sizes.set(object, Number(size));
+  /** Returns the size of each of the objects that is on disk. */
+  async #sizesOf(objects: string[]): Promise<Map<string, number>> {
+    const sizes = new Map<string, number>();
+    const unknown: string[] = [];
+    for (const object of unique(objects)) {
+      const size = this.#sizes.get(object);
+      if (size === undefined) unknown.push(object);
+      else sizes.set(object, size);
     }
-  }
-
-  async #describe(objects: string[]): Promise<string[]> {
-    if (objects.length === 0) return [];
-    return (await this.run(["cat-file", "--batch-check"], { input: asLines(objects) })).toString().split("\n");
+    for (const object of await this.objects(unknown, 0)) {
+      if (!object) continue;
+      sizes.set(object.id, object.size);
+      this.#sizes.set(object.id, object.size);
+    }
+    return sizes;
   }
 }
 

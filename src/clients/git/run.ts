@@ -31,6 +31,9 @@ export class GitDeniedError extends RetryableError {
 /** Objects on this machine are damaged. It says nothing about the repository that they came from. */
 export class GitDamageError extends RetryableError {}
 
+/** The server names its objects by SHA-256, and the folder that it was fetched into by SHA-1. */
+export class GitHashError extends SkillcorpusError {}
+
 /** Files that a commit lists are not on disk, as in a partial clone. Its other files can still be read. */
 export class GitAbsentError extends RetryableError {
   constructor() {
@@ -58,7 +61,6 @@ export interface GitCall {
   gitDir?: string;
   config?: string[];
   input?: string | Uint8Array;
-  maxOutputBytes?: number;
   outputFile?: string;
   /** Only such a call may use the network. All others see what is on disk, even in a partial clone. */
   remote?: boolean;
@@ -94,15 +96,20 @@ const DAMAGE =
 const LAZY_FETCH = /transport '[^']*' not allowed|from promisor remote/;
 const NO_COMMIT = /not our ref|unadvertised object|couldn't find remote ref|not a tree object|not a valid object name/i;
 
-/** Runs git blind to the user's settings and credentials, so that it never prompts and never changes a byte. */
-export async function git(args: string[], call: GitCall, options: GitOptions): Promise<Buffer> {
+/** Returns arguments and variables that hide the user's settings and credentials, so that git never prompts or converts a file. */
+export function gitCommand(
+  args: string[],
+  call: GitCall,
+  options: GitOptions,
+): { args: string[]; env: NodeJS.ProcessEnv } {
   const config = [
     `core.hooksPath=${NOWHERE}`,
     "core.fsmonitor=false",
-    // Without these three, git holds a large file, or maps a large pack, whole.
+    // Without these four settings, git holds a large file or a large pack in memory whole.
     "core.bigFileThreshold=8m",
     "core.packedGitWindowSize=8m",
     "core.packedGitLimit=32m",
+    "core.deltaBaseCacheLimit=8m",
     "gc.auto=0",
     "maintenance.auto=false",
     "protocol.version=2",
@@ -124,18 +131,20 @@ export async function git(args: string[], call: GitCall, options: GitOptions): P
     GIT_ALLOW_PROTOCOL: call.remote ? "https:http:git" : "none",
     ...(call.credential && credentialVariables(call.credential)),
   };
-  const { status, stopped, stdout, stderr } = await runProcess(
-    "git",
-    [...config.flatMap((setting) => ["-c", setting]), ...args],
-    {
-      env,
-      input: call.input,
-      outputFile: call.outputFile,
-      seconds: options.gitSeconds,
-      maxOutputBytes: call.maxOutputBytes ?? MAX_LISTING_BYTES,
-      signal: options.signal,
-    },
-  ).catch((error: unknown) => {
+  return { args: [...config.flatMap((setting) => ["-c", setting]), ...args], env };
+}
+
+/** Runs one git command to its end, and returns what it printed. */
+export async function git(args: string[], call: GitCall, options: GitOptions): Promise<Buffer> {
+  const command = gitCommand(args, call, options);
+  const { status, stopped, stdout, stderr } = await runProcess("git", command.args, {
+    env: command.env,
+    input: call.input,
+    outputFile: call.outputFile,
+    seconds: options.gitSeconds,
+    maxOutputBytes: MAX_LISTING_BYTES,
+    signal: options.signal,
+  }).catch((error: unknown) => {
     if (codeOf(error) !== "ENOENT") throw error;
     throw new SkillcorpusError("git was not found. Install git 2.32 or later and put it on your PATH.");
   });
@@ -144,11 +153,12 @@ export async function git(args: string[], call: GitCall, options: GitOptions): P
   throw failureIn(stderr, call.remote === true);
 }
 
-function failureIn(stderr: string, isRemote: boolean): Error {
+export function failureIn(stderr: string, isRemote: boolean): Error {
   if (/No space left on device/.test(stderr))
     return Object.assign(new Error("git ran out of disk space"), { code: "ENOSPC" });
   if (!isRemote && /not a git repository/.test(stderr)) return new GitRefusedError("repository");
   if (!isRemote && LAZY_FETCH.test(stderr)) return new GitAbsentError();
+  if (/mismatched algorithms: client sha1; server sha256/.test(stderr)) return new GitHashError("git: it uses SHA-256");
   // A repository's own name may hold any of the words that are looked for.
   const said = stderr.replace(/'\w+:\/\/[^']*'/g, "'URL'");
   const damage = DAMAGE.exec(said)?.[0];
@@ -161,7 +171,7 @@ function failureIn(stderr: string, isRemote: boolean): Error {
   return new RetryableError(`git: ${cause?.replace(/^\w+: /, "")}`);
 }
 
-/** Through the environment, since other users can read a program's arguments. A redirect could carry the token away. */
+/** The token goes through the environment, since other users can read arguments. Redirects are off, since one could leak it. */
 function credentialVariables({ server, token }: Credential): NodeJS.ProcessEnv {
   return {
     GIT_CONFIG_COUNT: "2",

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
-import { type Dispatcher, fetch } from "undici";
+import type { Dispatcher } from "undici";
 import type { z } from "zod";
 import { codeOf, messageOf, RefusedError, RetryableError, SkillcorpusError } from "../../support/errors.js";
-import { dispatcherFor, USER_AGENT } from "../../support/http.js";
+import { dispatcherFor, USER_AGENT, undici } from "../../support/http.js";
 import type { RunOptions } from "../../support/progress.js";
 import { withDeadline, withRetries } from "../../support/retry.js";
 import { shorten } from "../../support/text.js";
@@ -109,7 +109,7 @@ export class GithubApi {
     const init = { method: body ? "POST" : "GET", body: JSON.stringify(body), headers, dispatcher: this.dispatcher };
     try {
       return await withDeadline(this.options.requestSeconds, this.options.signal, async (signal) => {
-        const reply = await fetch(url, { ...init, signal });
+        const reply = await undici().fetch(url, { ...init, signal });
         const text = await reply.text();
         return { status: reply.status, headers: Object.fromEntries(reply.headers), data: tryParseJson(text) ?? text };
       });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { RetryableError } from "../../support/errors.js";
-import { blobId } from "../../support/hash.js";
+import { hasBlobId } from "../../support/hash.js";
 import { bodyOf, type GithubApi } from "./api.js";
 import { isGone } from "./facts.js";
 import type { Hit } from "./search.js";
@@ -22,7 +22,7 @@ export async function fetchBlobTexts(api: GithubApi, places: BlobPlace[]): Promi
   const contents = new Map<string, Buffer>();
   for (const [index, { blob }] of places.entries()) {
     const bytes = Buffer.from(data[`b${index}`]?.object?.text ?? "");
-    if (blobId(bytes) === blob) contents.set(blob, bytes);
+    if (hasBlobId(bytes, blob)) contents.set(blob, bytes);
   }
   return contents;
 }
@@ -36,7 +36,7 @@ export function fetchBlob(
   return api.get(anonymously ? "anonymous" : "core", `/repositories/${repositoryId}/git/blobs/${blob}`, (reply) => {
     if (isGone(reply)) return null;
     const bytes = Buffer.from(bodyOf(reply, restBlob).content, "base64");
-    if (blobId(bytes) !== blob) throw new RetryableError("the bytes do not match the blob id");
+    if (!hasBlobId(bytes, blob)) throw new RetryableError("the bytes do not match the blob id");
     return bytes;
   });
 }

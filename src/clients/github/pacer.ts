@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Pause, waitUntil } from "../../support/pause.js";
 import type { RunOptions } from "../../support/progress.js";
 import type { Limit, Reply } from "./replies.js";
 
@@ -16,12 +17,14 @@ const CLOSEST_SHARE = 0.7;
 /** Decides when the next request may go, from what the replies said. A server without limits gets no gaps. */
 export class Pacer {
   readonly #quotas = new Map<Resource, { remaining: number; limit: number; resetAt: number }>();
-  #pausedUntil = 0;
+  readonly #pause: Pause;
   #lastSearchAt = 0;
   /** Null until the start of a window has been seen. */
   #windowMs: number | null = null;
 
-  constructor(private readonly options: RunOptions) {}
+  constructor(private readonly options: RunOptions) {
+    this.#pause = new Pause("a pause that GitHub asked for", options);
+  }
 
   /** Requests in one window, or null for a server without limits. */
   limitOf(resource: Resource): number | null {
@@ -36,9 +39,9 @@ export class Pacer {
   async turn(resource: Resource): Promise<void> {
     const gap = resource === "search" ? this.#nextSearchAt() - Date.now() : 0;
     if (gap > 0) await sleep(gap, undefined, { signal: this.options.signal });
-    for (let wait = this.#nextWait(resource); wait; wait = this.#nextWait(resource)) {
-      this.options.onProgress?.({ type: "wait", reason: wait.reason, until: new Date(wait.until) });
-      await sleep(Math.min(wait.until - Date.now(), 2 ** 31 - 1), undefined, { signal: this.options.signal });
+    while (this.isSpent(resource) || !this.#pause.isOver) {
+      const resetAt = this.isSpent(resource) ? this.#quotas.get(resource)?.resetAt : undefined;
+      await (resetAt ? waitUntil(resetAt, `the ${resource} quota`, this.options) : this.#pause.wait());
     }
     // A request whose reply is lost still counts against the quota.
     const quota = this.#quotas.get(resource);
@@ -46,23 +49,14 @@ export class Pacer {
     if (resource === "search") this.#lastSearchAt = Date.now();
   }
 
-  #nextWait(resource: Resource): { reason: string; until: number } | null {
-    const quota = this.#quotas.get(resource);
-    const resetAt = quota && quota.remaining <= 0 ? quota.resetAt : 0;
-    const until = Math.max(resetAt, this.#pausedUntil);
-    if (until <= Date.now()) return null;
-    return { reason: until === resetAt ? `the ${resource} quota` : "a pause that GitHub asked for", until };
-  }
-
   observe(resource: Resource, { headers }: Reply, met: Limit | null): void {
     const now = Date.now();
     const [remaining = Number.NaN, limit = Number.NaN, reset = Number.NaN] = ["remaining", "limit", "reset"].map(
       (name) => Number(headers[`x-ratelimit-${name}`]),
     );
-    if (met?.kind === "pause")
-      this.#pausedUntil = Math.max(this.#pausedUntil, now + met.seconds * 1000 + RESET_MARGIN_MS);
+    if (met?.kind === "pause") this.#pause.extendTo(now + met.seconds * 1000 + RESET_MARGIN_MS);
     if (Number.isNaN(remaining + reset)) {
-      if (met?.kind === "quota") this.#pausedUntil = Math.max(this.#pausedUntil, now + 60_000);
+      if (met?.kind === "quota") this.#pause.extendTo(now + 60_000);
       return;
     }
     const skew = Date.parse(String(headers.date)) - now;

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
-import { type Dispatcher, interceptors } from "undici";
+import type { Dispatcher } from "undici";
 import { messageOf, RetryableError } from "../../support/errors.js";
-import { blobId } from "../../support/hash.js";
-import { USER_AGENT } from "../../support/http.js";
+import { hasBlobId } from "../../support/hash.js";
+import { USER_AGENT, undici } from "../../support/http.js";
 import { withDeadline, withRetries } from "../../support/retry.js";
 import { encodePath } from "../../support/text.js";
 import type { GithubApi } from "./api.js";
@@ -31,7 +31,7 @@ export class RawFiles {
     private readonly api: GithubApi,
     private readonly maxBytes: number,
   ) {
-    this.#dispatcher = api.dispatcher.compose(interceptors.redirect({ maxRedirections: 3 }));
+    this.#dispatcher = api.dispatcher.compose(undici().interceptors.redirect({ maxRedirections: 3 }));
   }
 
   async download(hit: RawPlace): Promise<Download> {
@@ -82,8 +82,8 @@ export class RawFiles {
     }
     const bytes = Buffer.concat(chunks);
     // A file at HEAD may well have changed since it was listed.
-    if (blobId(bytes) !== blob && commit === "HEAD") return null;
-    if (blobId(bytes) !== blob) throw new Error("the bytes do not match the blob id");
+    if (!hasBlobId(bytes, blob) && commit === "HEAD") return null;
+    if (!hasBlobId(bytes, blob)) throw new Error("the bytes do not match the blob id");
     this.#failuresInARow = 0;
     return bytes;
   }

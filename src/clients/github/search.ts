@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isSkillFile } from "../../rules/identity.js";
 import { RefusedError } from "../../support/errors.js";
+import { OBJECT_ID } from "../../support/hash.js";
 import { bodyOf, describe, type GithubApi } from "./api.js";
 import { PAGE_SIZE, type PageRequest, type PageSummary, type SizeRange } from "./search-plan.js";
 
@@ -19,7 +20,7 @@ export const repositoryName = z.string().regex(/^[\w-][\w.-]*\/(?!\.\.?$)[\w.-]+
 const INCOMPLETE_ATTEMPTS = 5;
 const item = z.object({
   path: z.string(),
-  sha: z.string().regex(/^[0-9a-f]{40}$/),
+  sha: z.string().regex(OBJECT_ID),
   url: z.string(),
   repository: z.object({
     id: z.number(),
@@ -74,6 +75,6 @@ function toHit({ path, sha, url, repository }: z.infer<typeof item>): Hit {
     ownerId: repository.owner.id,
     path,
     blob: sha,
-    commit: /[?&]ref=([0-9a-f]{40})/.exec(url)?.[1] ?? "HEAD",
+    commit: /[?&]ref=([0-9a-f]{40,64})/.exec(url)?.[1] ?? "HEAD",
   };
 }

@@ -3,17 +3,22 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { LocalRepository } from "../../clients/git/repository.js";
 import { readStoredCopy } from "../../format/packages/archive.js";
-import { changedFileIn, readPackageFolder, sweepDrafts, writePackageFolder } from "../../format/packages/folder.js";
+import {
+  changedFileIn,
+  readPackageFolder,
+  removePackageFolder,
+  sweepDrafts,
+  writePackageFolder,
+} from "../../format/packages/folder.js";
 import { gitPackage, withEntryFiles } from "../../format/packages/reader.js";
 import { holdsDroppedText } from "../../format/removals/removed-text.js";
 import type { Entry } from "../../format/schema.js";
 import type { Version } from "../../format/version.js";
-import { Tree } from "../../rules/package.js";
+import { isWindowsPath, Tree } from "../../rules/package.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { blobsOf, type StreamedFile } from "../../rules/tree-file.js";
 import { compareText } from "../../support/collections.js";
 import { codeOf, UsageError } from "../../support/errors.js";
-import { removeAll } from "../../support/files.js";
 import { startStage, warn } from "../../support/progress.js";
 import { atDuplicates, atHead, lookalikes } from "./rescue.js";
 import type { FetchResult, Origin } from "./result.js";
@@ -37,7 +42,7 @@ export async function fetchFrom(version: Version, options: FetchRequest, policy:
   const layout = new Layout(wanted, policy, options);
   await mkdir(out, { recursive: true });
   await sweepDrafts(out);
-  for (const id of dropped) await removeAll(join(out, id));
+  for (const id of dropped) await removePackageFolder(join(out, id));
   for (const entry of wanted) {
     signal?.throwIfAborted();
     await layout.takeFromDisk(version, entry);
@@ -118,7 +123,7 @@ class Layout {
       source: gitPackage(repository, tree, entry.path, entry.nestedSkills),
     }));
     const likely = packages.filter(({ entry, source }) => source.regular.length === entry.files);
-    await repository.preload(likely.flatMap(({ source }) => blobsOf(source.regular)));
+    await repository.prefetch?.(likely.flatMap(({ source }) => blobsOf(source.regular)));
     for (const { entry, source } of packages) {
       const read = await withEntryFiles(source, entry, (files) => this.#place(entry, files, "pin"));
       if ("value" in read) continue;
@@ -164,6 +169,8 @@ class Layout {
 
   async #place(entry: Entry, files: StreamedFile[], from: Origin["from"]): Promise<void> {
     if (await this.#removeIfDropped(entry, files)) return;
+    const refused = process.platform === "win32" && files.find(({ path }) => !isWindowsPath(path));
+    if (refused) return this.#fail(entry, `Windows cannot hold a file named ${refused.path}`);
     const changed = this.options.overwrite ? undefined : await changedFileIn(this.#folderOf(entry), files);
     if (changed) return this.#fail(entry, `${changed} was edited or added, and is kept unless you pass --overwrite`);
     const problem = await writePackageFolder(this.#folderOf(entry), files).catch(unlessOfWholeDisk);
@@ -175,7 +182,7 @@ class Layout {
 
   async #removeIfDropped(entry: Entry, files: StreamedFile[]): Promise<boolean> {
     if (!(await holdsDroppedText(files, this.policy))) return false;
-    await removeAll(this.#folderOf(entry));
+    await removePackageFolder(this.#folderOf(entry));
     this.#settle(entry, "removed");
     return true;
   }

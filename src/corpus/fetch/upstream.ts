@@ -85,7 +85,7 @@ export async function visitUpstream(entries: Entry[], options: UpstreamOptions, 
       if (isDone(own, visit)) return;
       if (await readFromClone(clones.get(shortName(first)) ?? [], own, git, visit)) return;
       try {
-        await visit.read(open(first, gitDir), first.commit, own);
+        await open(first, gitDir).use((repository) => visit.read(repository, first.commit, own));
         failuresInARow.delete(first.host);
       } catch (error) {
         if (error instanceof RetryableError) failuresInARow.add(first.host);
@@ -125,6 +125,8 @@ async function readFromClone(
       if (commit !== HEAD || isDone(own, visit)) return true;
     } catch (error) {
       if (!isGitFailure(error)) throw error;
+    } finally {
+      await repository.close();
     }
   }
   return false;

@@ -9,7 +9,6 @@ import { finishRevisions } from "../../format/revision.js";
 import { DEFAULT_DIR, listVersions } from "../../format/version.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
-import { provenanceOf } from "../../rules/provenance/provenance.js";
 import { DEFAULT_MODE, REMOVAL_MODES, type RemovalMode } from "../../rules/removal/list.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { type RemovalRequest, requestKey } from "../../rules/removal/request.js";
@@ -120,7 +119,7 @@ function coveredEntries(policy: RemovalPolicy, impacts: RemovalImpact[]): Covere
     const { id, repository, path, blob } = entry;
     const naming = policy.requestsNaming(entry);
     const reachesCopies = naming.some(({ entries }) => entries.has(blob));
-    return { id, repository, path, provenance: provenanceOf(entry), isRequesters: naming.length > 0, reachesCopies };
+    return { id, repository, path, provenance: entry.provenance, isRequesters: naming.length > 0, reachesCopies };
   });
 }
 

@@ -4,11 +4,17 @@ import { censusPage } from "../../format/export/census-page.js";
 import { type Column, column, writeParquet } from "../../format/export/parquet.js";
 import { loadRules } from "../../format/settings/rules.js";
 import { toJson, writeAtomically } from "../../support/files.js";
-import { withBuildContext } from "../context.js";
 import { UNREAD } from "../database/run/population.js";
+import { Classifier } from "../decide/classifier.js";
+import { decideAll } from "../decide/decision-writer.js";
+import { releaseOthersTexts } from "../decide/release.js";
+import { discover } from "../discover.js";
+import { groupAll } from "../group/group.js";
 import { buildTime } from "../publish/manifest.js";
 import { type NamedCandidate, namedCandidates } from "../publish/outcomes.js";
 import { type BuildOptions, resolveSettings } from "../settings.js";
+import { coverageOf } from "../sources/source.js";
+import { withWorkspace } from "../workspace.js";
 import { figuresOf } from "./figures.js";
 
 export type CensusOptions = Pick<
@@ -48,8 +54,16 @@ export async function census(options: CensusOptions = {}): Promise<Census & { wr
   };
   const rules = { ...loadRules(settings), phrases: new Map([["", "any"]]) };
   const createdAt = buildTime(options.env ?? process.env);
-  const plan = { settings, rules, willPin: false };
-  return withBuildContext(plan, options, async ({ db, coverage: { coverage }, missing, run }) => {
+  return withWorkspace({ settings, rules, willPin: false }, options, async (workspace) => {
+    const { cache, run, db, removals, measurer: texts, missing, sources, watch } = workspace;
+    const classifier = new Classifier({ settings, license: rules.license, removals });
+    await discover(db, sources);
+    const grouping = await groupAll(db, { ...watch, texts, removals });
+    const writer = await decideAll(db, { ...watch, grouping, classifier, removals, ranking: settings });
+    await releaseOthersTexts(db, { ...watch, blobs: cache.blobs, removals, grouping, classifier, writer });
+    await removals.save();
+
+    const { coverage } = coverageOf(sources, settings);
     const { languages, ...whole } = figuresOf(db.population);
     const result: Census = {
       version: 1,

@@ -13,8 +13,8 @@ import { ownerKey } from "../../rules/identity.js";
 import { licenseUnder } from "../../rules/license/resolve.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
 import { datesOf } from "../../rules/provenance/dates.js";
-import { cluesAmong, type Holder } from "../../rules/provenance/duplicates.js";
-import { borrowed, installedFrom, type Provenance } from "../../rules/provenance/provenance.js";
+import { cluesAmong, type Holder } from "../../rules/provenance/first-holder.js";
+import { borrowed, type Provenance } from "../../rules/provenance/provenance.js";
 import { isDrop, type RemovalMode, strictestMode } from "../../rules/removal/list.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import type { Claim } from "../../rules/select/originals.js";
@@ -26,6 +26,7 @@ import {
   holdsSecretAt,
   licenseAt,
   provenanceAt,
+  publishedAt,
   removedTextAt,
   textOf,
 } from "../database/run/stage.js";
@@ -80,8 +81,8 @@ export class Classifier {
       holdsSecret: holdsSecretAt(stage),
       isReference,
       isTaggedClosed: stage.name === "packaged" && stage.package.isTaggedClosed,
-      isPublished: stage.name === "kept",
-      removal: this.#removalFor(candidate, repository, installedFrom(provenance)),
+      isPublished: publishedAt(stage) !== undefined,
+      removal: this.#removalFor(candidate, repository, provenance),
       removalInPackage: strictestMode(removedTextAt(stage).map(({ as }) => as)),
       overrides: this.corrections.overrides(this.subjectOf(candidate, repository)),
     };
@@ -123,7 +124,7 @@ export class Classifier {
     const { path, since, stage } = candidate;
     const ranks = this.#placesOf(candidate, repository).flatMap((place) => this.#preferred.covering(place));
     const isBorrowed = provenanceAt(candidate, repository.repository).kind === "borrowed";
-    const known = stage.name === "kept" ? stage.entry.dates : undefined;
+    const known = publishedAt(stage)?.dates;
     const dates = datesOf(path, since ?? known?.committed ?? null, repository.createdAt ?? known?.created ?? null);
     const preference = Math.min(this.deps.settings.prefer.length, ...ranks);
     return { preference, isBorrowed, owner: ownerKey(repository), dates, path };
@@ -142,12 +143,10 @@ export class Classifier {
     return !correction && entry.license.correction !== undefined;
   }
 
-  #removalFor(file: NamedFile, repository: SeenRepository, upstream?: string): RemovalMode | undefined {
+  #removalFor(file: NamedFile, repository: SeenRepository, provenance?: Provenance): RemovalMode | undefined {
     const { policy } = this.deps.removals;
     return strictestMode(
-      this.#placesOf(file, repository).map((place) =>
-        policy.modeFor({ ...place, blob: file.blob, installedFrom: upstream }),
-      ),
+      this.#placesOf(file, repository).map((place) => policy.modeFor({ ...place, blob: file.blob, provenance })),
     );
   }
 
@@ -162,5 +161,8 @@ export class Classifier {
 function termsAt(stage: CandidateStage, provenance: Provenance): CandidateFacts["terms"] {
   if (stage.name === "found") return null;
   if (stage.name === "kept") return termsOfEntry(stage.entry, provenance);
-  return licenseUnder(provenance, stage.licenses).license;
+  const { license } = licenseUnder(provenance, stage.licenses);
+  // The closed duplicate that the base version knew of may be out of this build's sight.
+  const isKnownClosed = license.reason === "open" && publishedAt(stage)?.license.reason === "closed-copy";
+  return isKnownClosed ? { ...license, reason: "closed-copy" } : license;
 }

@@ -13,7 +13,7 @@ import type { CandidateRow } from "../database/run/candidates.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { RunDb } from "../database/run/run-db.js";
-import { removedTextAt, textOf } from "../database/run/stage.js";
+import { publishedAt, removedTextAt, textOf } from "../database/run/stage.js";
 import type { Grouping } from "../group/group.js";
 import type { Settings } from "../settings.js";
 import type { Classifier } from "./classifier.js";
@@ -34,6 +34,13 @@ interface WriterDeps extends RunOptions {
 
 const REPOSITORIES_A_STEP = 200;
 
+/** Decides every candidate on what is known before any pin. */
+export async function decideAll(db: RunDb, deps: WriterDeps): Promise<DecisionWriter> {
+  const writer = new DecisionWriter(db, deps);
+  await writer.decideAll();
+  return writer;
+}
+
 /** The one place where decisions are written, and where what the stages return is applied to the rows. */
 export class DecisionWriter {
   readonly #reached = new Map<number, Omit<GroupFacts, "removal">>();
@@ -46,7 +53,8 @@ export class DecisionWriter {
   async decideAll(): Promise<void> {
     const { repositories, candidates, decisions } = this.db;
     const { removals, signal } = this.deps;
-    if (!removals.policy.isEmpty) for (const repository of repositories.all()) removals.learn(identitiesOf(repository));
+    if (!removals.policy.isEmpty)
+      for (const repository of repositories.all()) removals.learnIdentities(identitiesOf(repository));
     const step = startStage("judge", repositories.count, this.deps);
     for (const page of chunks(repositories.all(), REPOSITORIES_A_STEP)) {
       for (const repository of page)
@@ -77,11 +85,11 @@ export class DecisionWriter {
     const changed = results.flatMap((result) => result.candidates);
     for (const { repository } of results) repositories.save(repository);
     for (const candidate of changed) candidates.save(candidate);
-    removals.addTexts(coveredTexts(changed.flatMap(({ stage }) => removedTextAt(stage))));
+    removals.learnTexts(coveredTexts(changed.flatMap(({ stage }) => removedTextAt(stage))));
     const staleGroups = grouping.add(changed.map(({ blob }) => blob));
 
     // An id that a request has just learnt may cover rows anywhere.
-    if (removals.learn(results.flatMap(({ repository }) => identitiesOf(repository)))) {
+    if (removals.learnIdentities(results.flatMap(({ repository }) => identitiesOf(repository)))) {
       await this.decideAll();
       return "all";
     }
@@ -149,8 +157,8 @@ export class DecisionWriter {
       reason,
       isOwn: classifier.provenanceOf(candidate, repository, groupFacts).kind === "own",
       rankScore: rankScore(drawnAs, bytes ?? 0, ranking),
-      kept: stage.name === "kept" || candidate.lineage !== null,
-      isRefreshed: stage.name !== "kept" && candidate.lineage !== null,
+      kept: candidate.lineage !== null,
+      isRefreshed: !publishedAt(stage) && candidate.lineage !== null,
       pinned: stage.name !== "found",
       forbidsGroupCopy: classifier.forbidsGroupCopy(candidate),
       sortKey: originalSortKey(classifier.claimOf(candidate, repository)),
@@ -167,6 +175,6 @@ export class DecisionWriter {
       );
       return blobs.map((blob) => ({ blob, fingerprint: grouping.fingerprintOf(blob), request: key }));
     });
-    removals.addTexts(texts);
+    removals.learnTexts(texts);
   }
 }

@@ -13,7 +13,7 @@ import { RawFiles } from "../../clients/github/raw.js";
 import { type Hit, searchPage } from "../../clients/github/search.js";
 import type { SizeRange } from "../../clients/github/search-plan.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
-import { isRegular } from "../../rules/tree-file.js";
+import { blobsOf, isRegular } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import { withScratchFolder } from "../../support/files.js";
@@ -85,14 +85,12 @@ function checkGit(list: Checklist, url: () => string, git: GitOptions): Promise<
     });
     await list.run("fetch-by-commit", "No package can be read.", async () => {
       if (!head) throw new Error("There was no commit to ask for");
-      const repository = open();
-      const files = await repository.files(head);
-      await repository.load(
-        files
-          .filter(isRegular)
-          .slice(0, 1)
-          .map(({ blob }) => blob),
-      );
+      const commit = head;
+      const files = await open().use(async (repository) => {
+        const listed = await repository.files(commit);
+        await repository.sizes(blobsOf(listed.filter(isRegular).slice(0, 1)));
+        return listed;
+      });
       return `The commit came with its list of ${plural(files.length, "file")}, and then one file. Packages can be read at their pins.`;
     });
   });

@@ -2,50 +2,47 @@ import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import { type RemovalRequest, strictest } from "../../rules/removal/request.js";
 import { Groups } from "../../rules/select/groups.js";
 import type { Fingerprint } from "../../rules/skill/fingerprint.js";
-import type { Measurement } from "../../rules/skill/measure.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
 import { yieldToEventLoop } from "../../support/tasks.js";
 import type { RunDb } from "../database/run/run-db.js";
 import { textFactsOf } from "../database/run/stage.js";
-import { FingerprintFiles } from "./fingerprint-files.js";
+import type { Texts } from "../sources/source.js";
 
 interface GroupingDeps extends RunOptions {
-  measurement: (blob: string) => Measurement | undefined;
-  /** The fingerprint of a text that is not measured under these rules: one of the base version, or one that was purged. */
-  olderFingerprint: (blob: string) => Fingerprint | null;
+  texts: Pick<Texts, "measurement">;
+  /** An entry of the base version is grouped without being measured again. */
+  baseFingerprints?: Map<string, Fingerprint | null>;
   removals: CurrentPolicy;
 }
 
 /** Numbers every text, and sorts the texts into groups of duplicates. Removed entries are grouped too. */
+export async function groupAll(db: RunDb, deps: GroupingDeps): Promise<Grouping> {
+  const grouping = new Grouping(db, deps);
+  const step = startStage("group", db.candidates.indexBlobs(), deps);
+  for (const blobs of db.candidates.blobPages()) {
+    for (const blob of blobs) grouping.number(blob);
+    step(blobs.length);
+    await yieldToEventLoop(deps.signal);
+  }
+  grouping.add(deps.removals.policy.requests.flatMap(({ entries }) => [...entries.keys()]));
+  return grouping;
+}
+
 export class Grouping {
-  readonly #fingerprints: FingerprintFiles;
   readonly #groups = new Groups();
   #removed = new Map<number, RemovalRequest>();
 
   constructor(
     private readonly db: RunDb,
-    folder: string,
     private readonly deps: GroupingDeps,
-  ) {
-    this.#fingerprints = new FingerprintFiles(folder);
-  }
-
-  async groupAll(): Promise<void> {
-    const step = startStage("group", this.db.candidates.indexBlobs(), this.deps);
-    for (const blobs of this.db.candidates.blobPages()) {
-      for (const blob of blobs) this.#number(blob);
-      step(blobs.length);
-      await yieldToEventLoop(this.deps.signal);
-    }
-    this.add(this.deps.removals.policy.requests.flatMap(({ entries }) => [...entries.keys()]));
-  }
+  ) {}
 
   /** Takes in texts that pinning has brought. Returns the groups whose members must be decided anew. */
   add(blobs: string[]): number[] {
     const { candidates } = this.db;
     for (const blob of [...new Set(blobs)].sort())
-      if (!candidates.isRead(blob)) this.#number(blob, candidates.textOf(blob));
-    const absorbed = this.#groups.extend(this.#fingerprints, this.#fingerprints.size);
+      if (!candidates.isRead(blob)) this.number(blob, candidates.textOf(blob));
+    const absorbed = this.#groups.extend(this.db.fingerprints, this.db.fingerprints.size);
     const before = this.#removed;
     this.#removed = new Map();
     const { policy } = this.deps.removals;
@@ -73,18 +70,20 @@ export class Grouping {
   }
 
   fingerprintOf(blob: string): Fingerprint | null {
-    return this.deps.measurement(blob)?.fingerprint ?? this.deps.olderFingerprint(blob);
-  }
-
-  close(): void {
-    this.#fingerprints.close();
+    return this.deps.texts.measurement(blob)?.fingerprint ?? this.#olderFingerprint(blob);
   }
 
   /** A text that was unread and is now measured gets a new number, since the old one has no fingerprint. */
-  #number(blob: string, earlier?: number): void {
-    const measurement = this.deps.measurement(blob);
+  number(blob: string, earlier?: number): void {
+    const measurement = this.deps.texts.measurement(blob);
     if (earlier !== undefined && !measurement) return;
-    const number = this.#fingerprints.add(measurement?.fingerprint ?? this.deps.olderFingerprint(blob));
+    const number = this.db.fingerprints.add(measurement?.fingerprint ?? this.#olderFingerprint(blob));
     this.db.candidates.saveText(blob, number, measurement ? textFactsOf(measurement) : null);
+  }
+
+  /** Returns the fingerprint of a text that is not measured under these rules: one of the base, or one that was purged. */
+  #olderFingerprint(blob: string): Fingerprint | null {
+    const { baseFingerprints, removals } = this.deps;
+    return baseFingerprints?.get(blob) ?? removals.policy.texts.get(blob)?.fingerprint ?? null;
   }
 }

@@ -53,14 +53,12 @@ export class LocalTree implements BlobStore {
     return seenRepository(address ?? { host: "local", repository: nameFromPath(this.root), remote: "" });
   }
 
-  async load(blobs: string[]): Promise<ReadonlyMap<string, number>> {
+  async sizes(blobs: string[]): Promise<ReadonlyMap<string, number>> {
     return new Map(blobs.map((blob) => [blob, lstatSync(this.#pathOf(blob)).size]));
   }
 
-  async preload(): Promise<void> {}
-
   async read(blobs: string[], maxBytes: number): Promise<Map<string, Buffer>> {
-    const small = [...(await this.load(blobs))].filter(([, size]) => size <= maxBytes);
+    const small = [...(await this.sizes(blobs))].filter(([, size]) => size <= maxBytes);
     return new Map(small.map(([blob]) => [blob, bytesAt(this.#pathOf(blob))]));
   }
 

@@ -17,6 +17,7 @@ interface MeasureDeps extends RunOptions {
 
 /** Asks the sources for the texts that none of them had at hand. */
 export async function measureTheRest(db: RunDb, sources: Source[], deps: MeasureDeps): Promise<void> {
+  db.candidates.indexBlobs();
   const downloaders = sources.filter(({ download }) => download);
   if (downloaders.length === 0) return;
   let unread = 0;

@@ -1,57 +1,51 @@
 import { availableParallelism } from "node:os";
-import { Piscina } from "piscina";
+import type { Piscina } from "piscina";
 import type { Removals } from "../../format/removals/store.js";
 import type { Rules } from "../../format/settings/rules.js";
 import { isDrop } from "../../rules/removal/list.js";
 import type { CoveredText } from "../../rules/removal/policy.js";
 import { holdsToken } from "../../rules/secrets/tokens.js";
+import { measureAllInTime } from "../../rules/skill/deadline.js";
 import { fingerprintFromBytes } from "../../rules/skill/fingerprint.js";
-import { type Measurement, unread } from "../../rules/skill/measure.js";
+import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
 import { sum } from "../../support/collections.js";
 import { packagePath } from "../../support/package-files.js";
 import type { Blobs, MeasuredBlob } from "../database/state/blobs.js";
 import type { Text, Texts } from "../sources/source.js";
-import { toStored } from "./stored.js";
+import { type StoredMeasurement, toStored } from "./stored.js";
 import type { Batch } from "./worker.js";
 
 const THREADS = availableParallelism();
 /** Blob ids are random, so each transaction touches the index all over. Large ones write each page far less often. */
 const SAVED_TOGETHER = 20_000;
 
-/** Measures each blob once, on every core, and keeps text that was removed on request out of the cache. */
-export class Measurer implements Texts {
-  readonly #workers: Piscina<Batch, Omit<MeasuredBlob, "blob" | "bytes">[]>;
+/** A thread takes about as long to start and warm up as measuring this much takes, so a smaller run starts none. */
+const MEASURED_WITHOUT_THREADS_BYTES = 8 * 1024 * 1024;
 
+/** Measures each blob once, and keeps text that was removed on request out of the cache. */
+export class Measurer implements Texts {
+  #threads: Promise<Piscina<Batch, StoredMeasurement[]>> | undefined;
+  #bytesMeasured = 0;
   #unsaved: MeasuredBlob[] = [];
 
   constructor(
     private readonly blobs: Blobs,
     private readonly rules: Pick<Rules, "measure" | "measureKey">,
     private readonly removals: Removals,
-  ) {
-    this.#workers = new Piscina({
-      filename: packagePath("dist/crawl/measure/worker.js"),
-      workerData: rules.measure,
-      minThreads: 0,
-      maxThreads: THREADS,
-      idleTimeout: 10_000,
-      concurrentTasksPerWorker: 4,
-      resourceLimits: { maxYoungGenerationSizeMb: 24 },
-      execArgv: [],
-    });
-  }
+  ) {}
 
   async lacks(blob: string): Promise<boolean> {
     if (this.#isSettled(blob)) return false;
     const bytes = this.blobs.content(blob);
-    if (bytes) await this.add(blob, bytes);
+    if (bytes) await this.add([{ blob, bytes }]);
     return bytes === undefined;
   }
 
-  async add(blob: string, bytes: Uint8Array): Promise<void> {
+  async add(texts: Text[]): Promise<void> {
+    const measured = await this.#measure(texts);
     // A text with a key in it is measured and not kept.
-    const kept = holdsToken(Buffer.from(bytes).toString("latin1")) ? null : bytes;
-    this.#save((await this.#measure([{ blob, bytes }])).map((measured) => ({ ...measured, bytes: kept })));
+    const kept = texts.map(({ bytes }) => (holdsToken(Buffer.from(bytes).toString("latin1")) ? null : bytes));
+    this.#save(measured.map((each, at) => ({ ...each, bytes: kept[at] ?? null })));
   }
 
   addOversize(blob: string, size: number): void {
@@ -75,7 +69,7 @@ export class Measurer implements Texts {
 
   /** What a stopped run had measured is kept for the next. */
   async close(): Promise<void> {
-    await this.#workers.destroy();
+    await (await this.#threads)?.destroy();
     this.finishBulk();
   }
 
@@ -84,15 +78,25 @@ export class Measurer implements Texts {
   }
 
   async #measure(texts: Text[]): Promise<MeasuredBlob[]> {
-    const sizes = texts.map(({ bytes }) => bytes.length);
+    const files = texts.map(({ bytes }) => bytes);
+    this.#bytesMeasured += sum(files.map(({ length }) => length));
+    const measured =
+      this.#bytesMeasured <= MEASURED_WITHOUT_THREADS_BYTES
+        ? measureAllInTime(files, this.rules.measure).map(toStored)
+        : await this.#measureInThread(files);
+    return measured.map((each, at) => ({ ...each, blob: texts[at]?.blob ?? "", bytes: null }));
+  }
+
+  async #measureInThread(files: Uint8Array[]): Promise<StoredMeasurement[]> {
+    const sizes = files.map(({ length }) => length);
     const bytes = new Uint8Array(sum(sizes));
     let at = 0;
-    for (const text of texts) {
-      bytes.set(text.bytes, at);
-      at += text.bytes.length;
+    for (const file of files) {
+      bytes.set(file, at);
+      at += file.length;
     }
-    const measured = await this.#workers.run({ bytes, sizes }, { transferList: [bytes.buffer] });
-    return measured.map((each, index) => ({ ...each, blob: texts[index]?.blob ?? "", bytes: null }));
+    this.#threads ??= startThreads(this.rules.measure);
+    return (await this.#threads).run({ bytes, sizes }, { transferList: [bytes.buffer] });
   }
 
   #save(measured: MeasuredBlob[]): void {
@@ -106,7 +110,21 @@ export class Measurer implements Texts {
       else kept.push(each);
     }
     for (const text of dropped) this.blobs.markPurged(text);
-    this.removals.addTexts(dropped);
+    this.removals.learnTexts(dropped);
     if (kept.length > 0) this.blobs.saveAll(kept, this.rules.measureKey);
   }
+}
+
+async function startThreads(rules: MeasureRules): Promise<Piscina<Batch, StoredMeasurement[]>> {
+  const { Piscina } = await import("piscina");
+  return new Piscina({
+    filename: packagePath("dist/crawl/measure/worker.js"),
+    workerData: rules,
+    minThreads: 0,
+    maxThreads: THREADS,
+    idleTimeout: 10_000,
+    concurrentTasksPerWorker: 4,
+    resourceLimits: { maxYoungGenerationSizeMb: 24 },
+    execArgv: [],
+  });
 }

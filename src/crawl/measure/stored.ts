@@ -2,8 +2,10 @@ import { fingerprintToBytes } from "../../rules/skill/fingerprint.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { MeasuredBlob } from "../database/state/blobs.js";
 
-export function toStored({ fingerprint, ...rest }: Measurement): Omit<MeasuredBlob, "blob" | "bytes"> {
-  // A copy, or a thread would send the whole pool that a small Buffer is a view of.
+export type StoredMeasurement = Omit<MeasuredBlob, "blob" | "bytes">;
+
+export function toStored({ fingerprint, ...rest }: Measurement): StoredMeasurement {
+  // The fingerprint is copied, or a thread would send the whole pool of which a small Buffer is a view.
   return {
     problem: rest.problem,
     json: JSON.stringify(rest),

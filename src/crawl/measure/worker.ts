@@ -1,7 +1,6 @@
 import { workerData } from "piscina";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
-import type { MeasuredBlob } from "../database/state/blobs.js";
-import { toStored } from "./stored.js";
+import { type StoredMeasurement, toStored } from "./stored.js";
 
 /** Files end to end in one buffer, which can be handed to a thread without a copy. */
 export interface Batch {
@@ -9,7 +8,7 @@ export interface Batch {
   sizes: number[];
 }
 
-export default function measureInWorker({ bytes, sizes }: Batch): Omit<MeasuredBlob, "blob" | "bytes">[] {
+export default function measureInWorker({ bytes, sizes }: Batch): StoredMeasurement[] {
   let end = 0;
   const files = sizes.map((size) => {
     end += size;

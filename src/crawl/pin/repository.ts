@@ -1,27 +1,29 @@
-import type { LocalRepository } from "../../clients/git/repository.js";
 import { GitLimitError, GitRefusedError, isGitFailure } from "../../clients/git/run.js";
-import { withStorage } from "../../format/entry-facts.js";
 import type { Entry } from "../../format/schema.js";
 import { repositoryKey } from "../../rules/identity.js";
-import { Tree } from "../../rules/package.js";
 import type { SeenRepository } from "../../rules/sighting.js";
 import type { CandidateRow } from "../database/run/candidates.js";
 import type { Repository } from "../database/run/repositories.js";
-import { holdsSecretAt } from "../database/run/stage.js";
+import { publishedAt } from "../database/run/stage.js";
+import type { Cache } from "../database/state/cache.js";
 import type { Run } from "../database/state/run.js";
-import type { Sightings } from "../database/state/sightings.js";
-import { UNEXAMINED } from "../decide/classifier.js";
+import { type KnownCandidate, UNEXAMINED } from "../decide/classifier.js";
 import type { PinResult } from "../decide/decision-writer.js";
+import { type ExamineDeps, examine } from "../examine/examine.js";
+import { type Snapshot, snapshotAt } from "../examine/snapshot.js";
 import type { Missing } from "../missing.js";
 import type { Open } from "../sources/plan.js";
-import { Examiner, type ExaminerDeps } from "./examiner.js";
-import type { Snapshot } from "./package.js";
 
-export interface PinDeps extends Omit<ExaminerDeps, "onSeen" | "onAbsent"> {
+export interface PinDeps extends Omit<ExamineDeps, "onSeen" | "onAbsent" | "onSecrets"> {
   open: Open;
   run: Pick<Run, "pin" | "savePin">;
-  sightings: Sightings;
+  cache: Pick<Cache, "sightings" | "secrets">;
   missing: Missing;
+}
+
+interface Pinned {
+  commit: string;
+  snapshot: Snapshot;
 }
 
 /** Pins repositories, and examines their candidates at the pin. It returns what it found, and writes no row. */
@@ -33,10 +35,10 @@ export class RepositoryPinner {
    * licence hint would cost a wave for every few.
    */
   async pin(repository: Repository, all: CandidateRow[], wanted: Set<number>): Promise<PinResult> {
-    const candidates = all.filter(({ stage }) => stage.name !== "kept").filter(({ isReference }) => !isReference);
+    const candidates = all.filter(({ stage, isReference }) => !publishedAt(stage) && !isReference);
     if (candidates.length === 0) return { repository, candidates };
     try {
-      return await this.#examine(repository, candidates, wanted);
+      return await this.#pinAndExamine(repository, candidates, wanted);
     } catch (error) {
       if (!isGitFailure(error)) throw error;
       if (error instanceof GitRefusedError && error.missing === "repository")
@@ -49,69 +51,50 @@ export class RepositoryPinner {
     }
   }
 
-  async #examine(repository: Repository, candidates: CandidateRow[], wanted: Set<number>): Promise<PinResult> {
-    const { classifier } = this.deps;
-    const store = this.deps.open(repository);
-    const pinned = await this.#pinCommit(repository, store);
+  async #pinAndExamine(repository: Repository, candidates: CandidateRow[], wanted: Set<number>): Promise<PinResult> {
+    const pinned = await this.#pinCommit(repository);
     if (!pinned)
       return { repository, candidates: candidates.map((each) => ({ ...each, fetchRejection: "file-gone" })) };
-    const { commit, tree } = pinned;
-    const examiner = await this.#examinerAt({ repository, store, tree }, commit);
-    const isEligible = (candidate: CandidateRow): boolean => classifier.isEligible(candidate, repository);
+    const { commit, snapshot } = pinned;
     const isWanted = ({ row }: CandidateRow): boolean => wanted.has(row);
-    const changed = new Map<number, CandidateRow>();
-    const record = (results: CandidateRow[]): void => {
-      for (const candidate of results) changed.set(candidate.row, candidate);
-    };
-
-    const unexamined = candidates.filter(
-      (each) => !repository.pin || (each.stage.name === "found" && isEligible(each)),
-    );
-    const measured = await examiner.measure(unexamined, unexamined.filter(isWanted));
-    record(measured);
-    record(await examiner.resolveLicenses(measured.filter(isEligible)));
-    const due = candidates.filter(isWanted).map((each) => changed.get(each.row) ?? each);
-    record(await examiner.measurePackages(due.filter(isEligible)));
+    const isUnexamined = (each: CandidateRow): boolean =>
+      !repository.pin || (each.stage.name === "found" && this.deps.classifier.isEligible(each, repository));
+    const due = candidates.filter((each) => isUnexamined(each) || isWanted(each));
     return {
-      repository: { ...repository, pin: { commit, files: tree.files.length } },
-      candidates: [...changed.values()],
+      repository: { ...repository, pin: { commit, files: snapshot.tree.files.length } },
+      candidates: await examine(snapshot, due, { readsPackage: isWanted }, this.#depsAt(repository, commit)),
     };
   }
 
-  /** Gives entries of older rules what those did not look for, at the entries' own pin. Nothing else of them changes. */
-  async catchUp(repository: SeenRepository, commit: string, entries: Entry[]): Promise<Entry[]> {
-    const store = this.deps.open(repository);
-    const examiner = await this.#examinerAt({ repository, store, tree: new Tree(await store.files(commit)) }, commit);
-    const found = entries.map(({ path, blob }) => ({ ...UNEXAMINED, path, blob }));
-    const examined = await examiner.measurePackages(
-      await examiner.resolveLicenses(await examiner.measure(found, found)),
-    );
-    return entries.map((entry, at) => {
-      const stage = examined[at]?.stage;
-      if (!stage || !("provenance" in stage)) return entry;
-      const traced = { ...entry, provenance: stage.provenance };
-      return holdsSecretAt(stage) ? withStorage(traced, { storage: "pointer", reason: "holds-secret" }) : traced;
-    });
+  /** Examines entries of the base version again at their own pin, which they all share. */
+  async examineAgain(repository: SeenRepository, entries: [Entry, ...Entry[]]): Promise<KnownCandidate[]> {
+    const [{ commit }] = entries;
+    const snapshot = await snapshotAt(commit, repository, this.deps.open(repository));
+    const candidates = entries.map(({ path, blob }): KnownCandidate => ({ ...UNEXAMINED, path, blob }));
+    return examine(snapshot, candidates, { readsPackage: () => true }, this.#depsAt(repository, commit));
   }
 
-  #examinerAt(snapshot: Snapshot, commit: string): Promise<Examiner> {
-    const { repository } = snapshot;
-    const { sightings, missing } = this.deps;
-    return Examiner.open(snapshot, {
+  #depsAt(repository: SeenRepository, commit: string): ExamineDeps {
+    const { cache, missing } = this.deps;
+    return {
       ...this.deps,
-      onSeen: (files) => sightings.addAt(repository, commit, files),
+      onSeen: (files) => cache.sightings.addAt(repository, commit, files),
       onAbsent: (path, why) => missing.add({ ...repository, path }, why),
-    });
+      onSecrets(blobs) {
+        for (const blob of blobs) cache.secrets.add(blob);
+      },
+    };
   }
 
-  /** Null for an empty repository. A resumed run keeps its pins, unless a force-push has taken one away. */
-  async #pinCommit(repository: Repository, git: LocalRepository): Promise<{ commit: string; tree: Tree } | null> {
+  /** Returns null for an empty repository. A resumed run keeps its pins, unless a force-push has taken one away. */
+  async #pinCommit(repository: Repository): Promise<Pinned | null> {
+    const git = this.deps.open(repository);
     const { run } = this.deps;
     const key = repositoryKey(repository);
-    const at = async (commit: string | null): Promise<{ commit: string; tree: Tree } | null> => {
+    const at = async (commit: string | null): Promise<Pinned | null> => {
       if (!commit) return null;
       run.savePin(key, commit);
-      return { commit, tree: new Tree(await git.files(commit)) };
+      return { commit, snapshot: await snapshotAt(commit, repository, git) };
     };
     const settled = repository.pin?.commit ?? repository.commit;
     if (settled) return at(settled);

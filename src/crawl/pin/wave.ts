@@ -1,4 +1,5 @@
 import { REPOSITORIES_AT_ONCE } from "../../clients/git/run.js";
+import { unique } from "../../support/collections.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
 import { inParallel } from "../../support/tasks.js";
 import type { Repository } from "../database/run/repositories.js";
@@ -22,7 +23,9 @@ export type PinWave = (due: number[], wanted: Set<number>) => Promise<Set<number
 /** The results of a wave are applied together and in order, so timing cannot change them. */
 export function pinWaves(db: RunDb, deps: WaveDeps): PinWave {
   return async (due, wanted) => {
-    const rows = due.toSorted((a, b) => a - b).map((row) => db.repositories.at(row));
+    const rows = unique(due)
+      .sort((a, b) => a - b)
+      .map((row) => db.repositories.at(row));
     const repositories = await checked(rows, deps);
     const step = startStage("pin", repositories.length, deps);
     const results: PinResult[] = [];

@@ -5,7 +5,7 @@ import { readStoredCopy, writeArchive } from "../../format/packages/archive.js";
 import type { Entry } from "../../format/schema.js";
 import { archivePath, licensePath, type Version } from "../../format/version.js";
 import { filledText } from "../../rules/license/templates.js";
-import { creditFor, provenanceOf } from "../../rules/provenance/provenance.js";
+import { creditFor } from "../../rules/provenance/provenance.js";
 import { type BlobStore, blobsOf } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { SkillcorpusError } from "../../support/errors.js";
@@ -27,7 +27,7 @@ export async function writeCopies(draft: string, chosen: Chosen[], deps: CopyDep
   const byRepository = groupBy(copies, ({ repository }) => repository.row);
   await inParallel(byRepository.values(), REPOSITORIES_AT_ONCE, async (own) => {
     const git = deps.open(own[0].repository);
-    await git.preload(own.flatMap(({ copy }) => (copy ? blobsOf([...copy.files, ...copy.texts]) : [])));
+    await git.prefetch?.(own.flatMap(({ copy }) => (copy ? blobsOf([...copy.files, ...copy.texts]) : [])));
     for (const { entry, kept, copy } of own) {
       if (copy) await writeCopy(git, entry, copy, draft);
       else if (deps.base && kept) await carryOver(deps.base, kept, entry.id, draft);
@@ -37,7 +37,7 @@ export async function writeCopies(draft: string, chosen: Chosen[], deps: CopyDep
 }
 
 function writeCopy(git: BlobStore, entry: Entry, copy: NonNullable<Chosen["copy"]>, draft: string): Promise<void> {
-  const holder = creditFor(provenanceOf(entry), `${entry.repository}/${entry.path}`);
+  const holder = creditFor(entry.provenance, `${entry.repository}/${entry.path}`);
   return git.withFiles([...copy.files, ...copy.texts], async (files) => {
     await writeArchive(join(draft, archivePath(entry.id)), files.slice(0, copy.files.length));
     const texts = [

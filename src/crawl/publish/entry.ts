@@ -5,7 +5,6 @@ import { NO_REASON } from "../../format/reasons.js";
 import type { Entry } from "../../format/schema.js";
 import { identityOf } from "../../rules/identity.js";
 import { licenseUnder, type Resolved } from "../../rules/license/resolve.js";
-import { installedFrom } from "../../rules/provenance/provenance.js";
 import type { OriginalReason } from "../../rules/select/originals.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
@@ -13,11 +12,12 @@ import { compareText, Tally } from "../../support/collections.js";
 import type { StoredDecision } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { RunDb } from "../database/run/run-db.js";
-import type { MeasuredPackage } from "../database/run/stage.js";
+import { type MeasuredPackage, publishedAt } from "../database/run/stage.js";
 import type { Classifier } from "../decide/classifier.js";
 import { describeCorrection } from "../decide/corrections.js";
 import type { DecisionWriter } from "../decide/decision-writer.js";
 import type { Selected } from "../select/select.js";
+import type { Texts } from "../sources/source.js";
 import type { NamedCandidate } from "./outcomes.js";
 
 /** An entry, with where the files of its copy come from. */
@@ -33,9 +33,10 @@ export interface Chosen {
 interface EntryDeps {
   classifier: Classifier;
   writer: Pick<DecisionWriter, "factsOf">;
-  measurement: (blob: string) => Measurement | undefined;
+  texts: Pick<Texts, "measurement">;
 }
 
+type UntracedEntry = Omit<Entry, "provenance">;
 type Duplicates = Pick<Entry, "copies" | "originalBecause">;
 
 /** The selected skills, by language and then in reading order. */
@@ -65,7 +66,7 @@ export function chooseEntries(
   );
 }
 
-function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, measurement, writer }: EntryDeps): Chosen {
+function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, texts, writer }: EntryDeps): Chosen {
   const { candidate, repository, decision } = named;
   const { stage } = candidate;
   const subject = classifier.subjectOf(candidate, repository);
@@ -73,7 +74,7 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, mea
   const membership = classifier.corrections.membership(subject);
   const provenance = classifier.provenanceOf(candidate, repository, writer.factsOf(decision.group));
   const { dates } = classifier.claimOf(candidate, repository);
-  const corrected = (entry: Entry): Entry => ({
+  const corrected = (entry: UntracedEntry): Entry => ({
     ...withLanguage(entry, decision.language),
     id: decision.id,
     ...candidate.lineage,
@@ -81,7 +82,6 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, mea
     dates,
     relabelledBecause: classifier.corrections.label(subject)?.reason,
     includedBecause: membership && (membership.reason ?? NO_REASON),
-    installedFrom: installedFrom(provenance),
     license: { ...entry.license, ...(correction && describeCorrection(correction, entry.license.spdx)) },
   });
   if (stage.name === "kept")
@@ -92,7 +92,7 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, mea
       copy: null,
     };
 
-  const measured = measurement(candidate.blob);
+  const measured = texts.measurement(candidate.blob);
   if (stage.name !== "packaged" || !measured)
     throw new Error(`${decision.id} was selected before its package was read`);
   const license = licenseUnder(provenance, stage.licenses);
@@ -105,7 +105,7 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, mea
   return { entry: corrected(entry), repository, copy };
 }
 
-function withLanguage(entry: Entry, language: string | null): Entry {
+function withLanguage(entry: UntracedEntry, language: string | null): UntracedEntry {
   if (language === null || language === entry.language) return entry;
   return { ...entry, language, languageEvidence: { ...entry.languageEvidence, basis: "curator" } };
 }
@@ -121,10 +121,12 @@ function newEntry(
   { license, contents }: { license: Resolved; contents: MeasuredPackage },
   measurement: Measurement,
   { copies, originalBecause, shipped }: Duplicates & { shipped: string[] },
-): Entry {
+): UntracedEntry {
   const { path, blob, queries } = candidate;
   const { id, storage, reason } = decision;
-  const { commit, files: repositoryFiles } = repository.pin as NonNullable<Repository["pin"]>;
+  const published = publishedAt(candidate.stage);
+  const pin = published ? { commit: published.commit, files: published.repositoryFiles } : repository.pin;
+  const { commit, files: repositoryFiles } = pin as NonNullable<Repository["pin"]>;
   return {
     id,
     name: measurement.name ?? "",

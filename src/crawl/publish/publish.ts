@@ -2,16 +2,23 @@ import { join } from "node:path";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
 import { rememberLocalRemotes } from "../../format/local-remotes.js";
 import { withoutDroppedSource } from "../../format/removals/scrub.js";
+import type { Entry, Manifest } from "../../format/schema.js";
 import { readVersion, toMinhash, type Version } from "../../format/version.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { withTranslations } from "../../rules/select/contained.js";
-import type { Measurement } from "../../rules/skill/measure.js";
 import { SkillcorpusError } from "../../support/errors.js";
 import { moveIntoPlace } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
-import type { BuildContext } from "../context.js";
+import type { RunDb } from "../database/run/run-db.js";
+import type { Cache } from "../database/state/cache.js";
+import type { Run } from "../database/state/run.js";
+import type { Classifier } from "../decide/classifier.js";
+import type { DecisionWriter } from "../decide/decision-writer.js";
+import type { Grouping } from "../group/group.js";
 import type { Selected } from "../select/select.js";
 import type { Settings } from "../settings.js";
+import type { Open } from "../sources/plan.js";
+import { coverageOf, type Source, type Texts } from "../sources/source.js";
 import { auditCorrections, earlierSkills, requireIncluded, warnOfIdleRequests } from "./audit.js";
 import { writeCopies } from "./copies.js";
 import { StatedCounts } from "./counts.js";
@@ -20,35 +27,38 @@ import { manifestOf } from "./manifest.js";
 import { candidateLines } from "./outcomes.js";
 import { whyEmpty } from "./why-empty.js";
 
-type PublishDeps = Pick<
-  BuildContext,
-  | "db"
-  | "coverage"
-  | "deadPins"
-  | "open"
-  | "run"
-  | "missing"
-  | "grouping"
-  | "classifier"
-  | "measurer"
-  | "writer"
-  | "sources"
-  | "cache"
-> &
-  RunOptions & { policy: RemovalPolicy; scratch: string; createdAt: string };
+/** What the earlier stages have found. */
+interface Outcome {
+  selected: Selected;
+  deadPins: Entry[];
+  missing: Manifest["missing"];
+  policy: RemovalPolicy;
+  createdAt: string;
+}
 
-/** Writes the version out of sight and then moves it into place, so that it appears whole or not at all. */
-export async function publish(selected: Selected, settings: Settings, deps: PublishDeps): Promise<Version> {
-  const { db, classifier, measurer, policy, run, signal, onProgress } = deps;
+interface PublishDeps extends RunOptions {
+  cache: Cache;
+  run: Run;
+  sources: Source[];
+  open: Open;
+  texts: Texts;
+  grouping: Grouping;
+  classifier: Classifier;
+  writer: DecisionWriter;
+}
+
+/** Writes the version into a scratch folder and then moves it into place, so that it appears whole or not at all. */
+export async function publish(db: RunDb, outcome: Outcome, settings: Settings, deps: PublishDeps): Promise<Version> {
+  const { selected, policy } = outcome;
+  const { classifier, texts, writer, run, signal, onProgress } = deps;
   const corrections = await auditCorrections(db, classifier, {
     onProgress,
     earlier: () => earlierSkills(settings, deps.cache),
   });
   requireIncluded(db, selected, classifier);
   warnOfIdleRequests(db, policy, deps);
-  const draft = join(deps.scratch, "version");
-  const measurement = (blob: string): Measurement | undefined => measurer.measurement(blob);
-  const chosen = chooseEntries(db, selected, settings.languages, { classifier, measurement, writer: deps.writer });
+  const draft = join(deps.cache.scratch, "version");
+  const chosen = chooseEntries(db, selected, settings.languages, { classifier, texts, writer });
   const picked = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, policy)));
   const counts = await StatedCounts.open(settings.base, picked);
   const funnel = await writeCandidates(
@@ -61,16 +71,16 @@ export async function publish(selected: Selected, settings: Settings, deps: Publ
     settings.profile === "default"
       ? picked.map((entry) => ({ ...entry, copies: counts.copies.count(entry.id) }))
       : picked;
-  const deadPins = deps.deadPins.filter((entry) => !policy.drops(entry)).map(({ id }) => id);
+  const deadPins = outcome.deadPins.filter((entry) => !policy.drops(entry)).map(({ id }) => id);
   const manifest = manifestOf(settings, {
-    ...deps.coverage,
-    createdAt: deps.createdAt,
+    ...coverageOf(deps.sources, settings),
+    createdAt: outcome.createdAt,
     deadPins: deadPins.sort(),
     heads: deps.sources.find(({ heads }) => heads)?.heads?.(),
     funnel: funnel.rows(entries),
     removed: db.population.hidden("removed"),
     unseen: db.population.hidden("gone"),
-    missing: deps.missing.items,
+    missing: outcome.missing,
     corrections,
     exclusions: counts.exclusions.size > 0 ? Object.fromEntries(counts.exclusions.ranked()) : undefined,
     changes: counts.changesTo(entries, deadPins, policy),

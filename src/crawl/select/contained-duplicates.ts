@@ -1,8 +1,12 @@
+import type { Limits } from "../../rules/limits.js";
 import { findContained, type Shingles } from "../../rules/select/contained.js";
 import { likeliestOriginals, type OriginalReason } from "../../rules/select/originals.js";
 import { spellingsOf } from "../../rules/skill/spellings.js";
 import { inParallel } from "../../support/tasks.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
+import type { RunDb } from "../database/run/run-db.js";
+import type { Blobs } from "../database/state/blobs.js";
+import type { Open } from "../sources/plan.js";
 import { bindsGroup, type Contender, type Originals } from "./group-findings.js";
 
 /** Two selected skills of which one holds most of the other's text. */
@@ -12,6 +16,20 @@ export interface ContainedPair {
   reason: OriginalReason;
   /** The loser's terms bind the winner. */
   isRestrictive: boolean;
+}
+
+/** Returns a function that gives a candidate's SKILL.md, from the cache or else from its repository. */
+export function skillReader(
+  db: RunDb,
+  { blobs, open, limits }: { blobs: Blobs; open: Open; limits: Limits },
+): (member: RankedCandidate) => Promise<Uint8Array | undefined> {
+  return async ({ candidate, repository }) => {
+    const { blob, stage } = db.candidates.at(candidate);
+    const cached = blobs.content(blob);
+    if (cached || stage.name === "kept") return cached;
+    const contents = await open(db.repositories.at(repository)).read([blob], limits.skillBytes);
+    return contents.get(blob);
+  };
 }
 
 /** Compares selected skills exactly, which fingerprints cannot do for a text inside a longer one, or for two scripts. */

@@ -1,6 +1,5 @@
 import { licenseUnder } from "../../rules/license/resolve.js";
-import { precedes } from "../../rules/provenance/dates.js";
-import type { Holder } from "../../rules/provenance/duplicates.js";
+import { type Holder, holderBefore } from "../../rules/provenance/first-holder.js";
 import { type Claim, isCollection, likeliestOriginals, type OriginalReason } from "../../rules/select/originals.js";
 import { memoised } from "../../support/collections.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
@@ -111,6 +110,6 @@ function weightAt(stage: CandidateStage): Pick<Contender, "contentFiles" | "isRe
  * have come after the original, since then the terms are those of its host and not of the skill.
  */
 export function bindsGroup(member: Contender, leaders: Contender[]): boolean {
-  const isLater = leaders.some(({ dates }) => precedes(dates, member.dates));
+  const isLater = holderBefore([member], leaders) !== undefined;
   return member.isRestrictive && !isLater;
 }

@@ -36,7 +36,6 @@ export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: S
   const needsPackage = ({ candidate }: RankedCandidate): boolean =>
     ["found", "pinned"].includes(db.candidates.at(candidate).stage.name) && !db.decisions.of(candidate)?.outranked;
 
-  await deps.pinWave(readAlready(db), new Set());
   const pools = db.decisions.pools(settings.languages, rules);
   const included = includedIn(db, deps.classifier);
   for (;;) {
@@ -102,11 +101,4 @@ class ReachedGroups {
     this.writer.learnOf(group, { isRestrictive: findings.isRestrictive, holders: this.originals.holdersOf(group) });
     if (this.onePerGroup) this.writer.restrictTo(group, offeredMembers(findings.state));
   }
-}
-
-/** A source that has read a repository has pinned it, so its licences can be known before anything is ranked. */
-function readAlready({ repositories }: RunDb): number[] {
-  const rows: number[] = [];
-  for (const { row, commit } of repositories.all()) if (commit) rows.push(row);
-  return rows;
 }

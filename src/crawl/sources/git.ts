@@ -8,7 +8,6 @@ import { Tree } from "../../rules/package.js";
 import { slugOf } from "../../rules/provenance/names.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import { identitiesOf, type SeenRepository, type Sighting } from "../../rules/sighting.js";
-import type { Measurement } from "../../rules/skill/measure.js";
 import { skillRef } from "../../rules/target.js";
 import { blobsOf, type TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
@@ -25,7 +24,7 @@ import type { Vetting } from "./vetting.js";
 interface GitSourceDeps extends RunOptions {
   open: (repository: SeenRepository) => LocalRepository;
   vetting: Vetting;
-  texts: Texts & { measurement: (blob: string) => Measurement | undefined };
+  texts: Texts;
   sightings: Sightings;
   removals: CurrentPolicy;
   missing: Missing;

@@ -21,6 +21,7 @@ import { EarlyPins } from "./github/early-pins.js";
 import { GithubSource } from "./github/github.js";
 import type { SearchSettings } from "./github/phrases.js";
 import { Host } from "./host.js";
+import { OpenRepositories } from "./open-repositories.js";
 import { resolvePlaces } from "./places.js";
 import { asReference, type Source, type Texts } from "./source.js";
 import { TableSource } from "./table/table.js";
@@ -35,7 +36,7 @@ const EAGER_KILOBYTES = 2048;
 interface SourceDeps {
   cache: Cache;
   run: Run;
-  texts: Texts & { measurement: (blob: string) => Measurement | undefined };
+  texts: Texts;
   removals: Removals;
   missing: Missing;
   abort: (reason: unknown) => void;
@@ -45,6 +46,8 @@ export interface PlannedSources {
   /** Tells runs from different sources apart. */
   identity: string;
   connect: (search: SearchSettings, deps: SourceDeps) => { sources: Source[]; open: Open };
+  /** Ends the git processes of every repository that `open` gave. */
+  closeRepositories: () => Promise<void>;
   close: () => Promise<void>;
 }
 
@@ -72,18 +75,21 @@ export async function planSources(
   const api = needsApi ? new GithubApi(endpoints, token, git) : null;
   const access = new GitAccess(git, forgeFrom(git));
   const { signal, onProgress } = git;
+  const opened = new OpenRepositories();
 
   const connect: PlannedSources["connect"] = (search, deps) => {
     const { cache, run } = deps;
     const shared = { ...deps, sightings: cache.sightings, signal, onProgress };
     const host = api && new Host(api, new RawFiles(api, limits.skillBytes), shared);
     const open: Open = (repository, gitDir = cache.gitDir(repositoryKey(repository))) => {
-      if (repository.gitDir) return new LocalRepository(repository.gitDir, git);
+      const { gitDir: local } = repository;
+      if (local) return opened.get(local, () => new LocalRepository(local, git));
       const { remote: url, refusesTokens, repositoryId, kilobytes } = repository;
       // A part of the repository that was dropped on request must not come onto the disk.
       const eager = kilobytes !== null && kilobytes <= EAGER_KILOBYTES && !deps.removals.policy.dropsPartOf(repository);
       const visibility = host && repositoryId !== null ? () => host.visibility(repository) : undefined;
-      return new RemoteRepository({ url, refusesTokens, visibility, eager }, gitDir, access);
+      const key = JSON.stringify([gitDir, url, refusesTokens, eager]);
+      return opened.get(key, () => new RemoteRepository({ url, refusesTokens, visibility, eager }, gitDir, access));
     };
     const sources: Source[] = [];
     if (host && isSearched) {
@@ -102,5 +108,10 @@ export async function planSources(
     sources.push(...settings.references.tables.map((path) => asReference(readTable(path, null))));
     return { sources, open };
   };
-  return { identity: isSearched ? endpoints.host : kinds.join(), connect, close: async () => api?.close() };
+  return {
+    identity: isSearched ? endpoints.host : kinds.join(),
+    connect,
+    closeRepositories: () => opened.closeAll(),
+    close: async () => api?.close(),
+  };
 }

@@ -1,6 +1,5 @@
 import type { BlobStore } from "../../rules/tree-file.js";
 import { chunks, unique } from "../../support/collections.js";
-import { inParallel } from "../../support/tasks.js";
 import type { SingleTexts } from "./source.js";
 
 const FILES_A_READ = 50;
@@ -11,20 +10,18 @@ export async function lackingAmong(blobs: string[], texts: SingleTexts): Promise
   return lacking;
 }
 
-/** Hands SKILL.md files from git to be measured. */
+/** Reads SKILL.md files from a repository, and has them measured. */
 export async function readTexts(
-  repository: BlobStore,
+  store: BlobStore,
   blobs: string[],
   texts: SingleTexts,
   maxBytes: number,
 ): Promise<void> {
-  const sizes = await repository.load(blobs);
+  await store.prefetch?.(blobs);
   for (const chunk of chunks(blobs, FILES_A_READ)) {
-    const contents = await repository.read(chunk, maxBytes);
-    await inParallel(chunk, FILES_A_READ, async (blob) => {
-      const bytes = contents.get(blob);
-      if (bytes) await texts.add(blob, bytes);
-      else texts.addOversize(blob, sizes.get(blob) ?? 0);
-    });
+    const contents = await store.read(chunk, maxBytes);
+    await texts.add([...contents].map(([blob, bytes]) => ({ blob, bytes })));
+    const oversize = chunk.filter((blob) => !contents.has(blob));
+    for (const [blob, size] of await store.sizes(oversize)) texts.addOversize(blob, size);
   }
 }

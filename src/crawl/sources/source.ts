@@ -1,5 +1,6 @@
 import type { Coverage, Manifest } from "../../format/schema.js";
 import type { SeenRepository, Sighting } from "../../rules/sighting.js";
+import type { Measurement } from "../../rules/skill/measure.js";
 
 /** Where candidates come from. A build may have several. */
 export interface Source {
@@ -31,6 +32,11 @@ export interface SearchCoverage {
   maxHits: Manifest["settings"]["maxHits"];
 }
 
+/** A build without a search has no coverage to report. */
+export function coverageOf([first]: Source[], { maxHits }: Pick<SearchCoverage, "maxHits">): SearchCoverage {
+  return first?.coverage?.() ?? { coverage: [], maxHits };
+}
+
 export interface Text {
   blob: string;
   bytes: Uint8Array;
@@ -40,7 +46,8 @@ export interface Text {
 export interface Texts {
   /** False once a blob is measured, from the cache if need be, or is known to be removed. */
   lacks: (blob: string) => Promise<boolean>;
-  add: (blob: string, bytes: Uint8Array) => Promise<void>;
+  add: (texts: Text[]) => Promise<void>;
+  measurement: (blob: string) => Measurement | undefined;
   addOversize: (blob: string, size: number) => void;
   /** Measures texts without keeping them, since their source will still have them. `finishBulk` must follow. */
   addInBulk: (texts: Text[]) => Promise<void>;

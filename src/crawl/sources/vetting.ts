@@ -68,7 +68,7 @@ export class Vetting {
     const { repositoryId = null, ownerId, fork, createdAt = null, license } = facts;
     const names = unique([facts.repository, listed.repository]);
     const aliases = names.map((repository) => ({ host: listed.host, repository, repositoryId, ownerId }));
-    this.deps.removals.learn(aliases);
+    this.deps.removals.learnIdentities(aliases);
     return { ...listed, aliases, fork, createdAt, licenseHint: license };
   }
 

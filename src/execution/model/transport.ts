@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Dispatcher, fetch } from "undici";
+import type { Dispatcher } from "undici";
 import { messageOf, RetryableError, SkillcorpusError } from "../../support/errors.js";
-import { dispatcherFor } from "../../support/http.js";
+import { dispatcherFor, undici } from "../../support/http.js";
+import { Pause } from "../../support/pause.js";
 import type { RunOptions } from "../../support/progress.js";
 import { retryAfterSeconds, withDeadline, withRetries } from "../../support/retry.js";
 import { shorten } from "../../support/text.js";
@@ -25,13 +25,14 @@ export class Transport {
   readonly #dispatcher: Dispatcher;
   readonly #dialect = new Dialect();
   readonly #host: string;
-  #quietUntil = 0;
+  readonly #pause: Pause;
 
   constructor(
     readonly server: ModelServer,
     readonly budget: TokenBudget,
-    private readonly options: RunOptions,
+    options: RunOptions,
   ) {
+    this.#pause = new Pause("the model's server", options);
     this.#host = new URL(server.baseUrl).host;
     this.#dispatcher = dispatcherFor(options.env ?? process.env);
   }
@@ -44,7 +45,7 @@ export class Transport {
     signal: AbortSignal | undefined,
   ): Promise<ServerReply> {
     const attempt = async (count: number): Promise<ServerReply> => {
-      while (this.#quietUntil > Date.now()) await sleep(this.#quietUntil - Date.now(), undefined, { signal });
+      await this.#pause.wait(signal);
       this.budget.check();
       const isChat = path === "/chat/completions";
       const sent = isChat ? this.#dialect.adjust(body) : body;
@@ -53,7 +54,7 @@ export class Transport {
       if (!failure) return reply;
       if (isChat && [400, 422].includes(status) && this.#dialect.learn(failure.message, sent)) return attempt(count);
       const error = errorFor(this.#host, failure);
-      if (error instanceof RetryableError && count < ATTEMPTS) this.#pause(failure, retryAfter, count);
+      if (error instanceof RetryableError && count < ATTEMPTS) this.#backOff(failure, retryAfter, count);
       throw error;
     };
     return withRetries(attempt, { attempts: ATTEMPTS, signal });
@@ -76,7 +77,7 @@ export class Transport {
     try {
       return await withDeadline(REQUEST_SECONDS, signal, async (deadline) => {
         const init = { method: "POST", headers, body: JSON.stringify(body), signal: deadline };
-        const reply = await fetch(address, { ...init, dispatcher: this.#dispatcher, redirect: "manual" });
+        const reply = await undici().fetch(address, { ...init, dispatcher: this.#dispatcher, redirect: "manual" });
         const text = await reply.text();
         return {
           status: reply.status,
@@ -101,14 +102,13 @@ export class Transport {
   }
 
   /** All trials wait together, since they share the server. */
-  #pause({ status = 0, message }: Failure, retryAfter: string | undefined, attempt: number): void {
+  #backOff({ status = 0, message }: Failure, retryAfter: string | undefined, attempt: number): void {
     if (!OVERLOADED.includes(status) && !retryAfter) return;
     const seconds = retryAfterSeconds(retryAfter) ?? 2 ** attempt;
     if (seconds > LONGEST_WAIT_SECONDS)
       throw new SkillcorpusError(
         `The model at ${this.#host} answered ${status} (${shorten(message, 200)}). Run the same command later to go on.`,
       );
-    this.#quietUntil = Math.max(this.#quietUntil, Date.now() + seconds * 1000);
-    this.options.onProgress?.({ type: "wait", reason: "the model's server", until: new Date(this.#quietUntil) });
+    this.#pause.extendTo(Date.now() + seconds * 1000);
   }
 }

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { unique } from "../../support/collections.js";
 import { html, render } from "../../support/render/html.js";
 import { unicodeEscape } from "../../support/text.js";
-import { type Creator, creatorsOf, type Manifest } from "../schema.js";
+import type { Creator, Manifest } from "../schema.js";
 import { datasetVersionOf, FILES } from "../version.js";
 import { summaryOf } from "./facts.js";
 
@@ -27,7 +27,7 @@ export function citedAs(manifest: Manifest): {
   return {
     title: `${about.title}, ${name}`.replace(/\s+/g, " "),
     description: [about.description, summaryOf(manifest), licenseNote(manifest)].filter(Boolean).join(" "),
-    creators: creatorsOf(about),
+    creators: about.creators,
     version: datasetVersionOf(manifest),
     date: createdAt.slice(0, 10),
     url: about.url ?? (about.doi && `https://doi.org/${about.doi}`),
@@ -62,7 +62,7 @@ function personOf({ name, orcid, affiliation, isOrganisation }: Creator): { fami
 }
 
 export function peopleOf({ about }: Manifest): (Creator & { person: ReturnType<typeof personOf> })[] {
-  return creatorsOf(about).map((each) => ({ ...each, person: personOf(each) }));
+  return about.creators.map((each) => ({ ...each, person: personOf(each) }));
 }
 
 export function bibtex(manifest: Manifest): string {

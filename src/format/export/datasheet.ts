@@ -1,6 +1,6 @@
 import type { RootContent } from "mdast";
 import { STORAGES } from "../../rules/decide.js";
-import { creditFor, PROVENANCE_KINDS, provenanceOf } from "../../rules/provenance/provenance.js";
+import { creditFor, PROVENANCE_KINDS } from "../../rules/provenance/provenance.js";
 import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
 import { sum } from "../../support/collections.js";
 import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
@@ -8,7 +8,7 @@ import { formatRate, wilson } from "../../support/statistics.js";
 import { plural } from "../../support/text.js";
 import { describeQuotas, FUNNEL_HEADER, funnelCells, shortfalls } from "../funnel.js";
 import { decisionsOn } from "../reasons.js";
-import { type Manifest, type Review, type SourceKind, sourcesOf } from "../schema.js";
+import type { Manifest, Review, SourceKind } from "../schema.js";
 import { FILES } from "../version.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { bibtex } from "./citation.js";
@@ -72,7 +72,7 @@ export function attribution({ entries, name }: Manifest): string {
     .map((entry) => [
       code(entry.id),
       entry.name,
-      creditFor(provenanceOf(entry), entry.repository),
+      creditFor(entry.provenance, entry.repository),
       entry.provenance?.kind ?? "not looked at",
       link(`${entry.repository}/${entry.path}`, entry.url),
       code(entry.commit.slice(0, 12)),
@@ -119,7 +119,7 @@ function whoseWork({ entries }: Manifest): RootContent[] {
     collected: "Its repository mostly gathers other people's skills",
   };
   const rows = PROVENANCE_KINDS.map((kind) => {
-    const own = entries.filter((entry) => provenanceOf(entry).kind === kind);
+    const own = entries.filter((entry) => entry.provenance.kind === kind);
     return [kind, meanings[kind], own.length, own.filter(({ storage }) => storage === "copy").length];
   });
   return [
@@ -143,9 +143,7 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
       `The corpus method that SkillVerdict published, in the ${settings.profile} profile, rules version ${rulesVersion}.`,
     ),
     list([
-      `Found: ${sourcesOf({ settings })
-        .map((source) => found[source])
-        .join(" ")}`,
+      `Found: ${settings.sources.map((source) => found[source]).join(" ")}`,
       `Language: by the share of each script among the letters of the prose, and by function words${isDefault ? ", with a second opinion against look-alike languages" : ""}.`,
       `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
       `Selected: up to ${describeQuotas(settings)} and ${settings.perRepository} a repository, round-robin ` +
@@ -247,7 +245,7 @@ function biases({ settings }: Manifest): RootContent[] {
       "Skills that may be copied are preferred, so open licences are over-represented.",
       "A skill must have a name in its frontmatter, though some agents load one without. Such skills are absent.",
       "Owners take turns, so prolific owners and large collections are under-represented.",
-      ...sourcesOf({ settings }).map((source) => SOURCE_BIASES[source]),
+      ...settings.sources.map((source) => SOURCE_BIASES[source]),
       "The sizes of the languages' sets were chosen, and say nothing of how common each is. Documents in two languages are left out.",
     ]),
   ];

@@ -3,7 +3,7 @@ import { Tally, unique } from "../../support/collections.js";
 import { number, plural } from "../../support/text.js";
 import type { Census } from "../census.js";
 import { OTHER } from "../funnel.js";
-import { type Coverage, creatorsOf, type Entry, type Manifest } from "../schema.js";
+import type { Coverage, Entry, Manifest } from "../schema.js";
 
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 
@@ -52,7 +52,5 @@ export function censusCompleteness({ coverage, missing, unread }: Census): strin
 
 /** The creators' names in one line, which is empty if there are none. */
 export function byline({ about }: Manifest): string {
-  return creatorsOf(about)
-    .map(({ name }) => name)
-    .join("; ");
+  return about.creators.map(({ name }) => name).join("; ");
 }

@@ -1,12 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { lstat, readdir, rename } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { z } from "zod";
+import { isFileManagerLitter } from "../../rules/file-kinds.js";
 import { digestOfStreams } from "../../rules/package.js";
-import { permissionsFor, type StreamedFile } from "../../rules/tree-file.js";
+import { EXECUTABLE_MODE, isRegular, permissionsFor, REGULAR_MODE, type StreamedFile } from "../../rules/tree-file.js";
 import { sum } from "../../support/collections.js";
 import { codeOf } from "../../support/errors.js";
-import { listFiles, removeAll, writeWithFolders } from "../../support/files.js";
+import {
+  listFiles,
+  readJsonIfPresent,
+  removeAll,
+  toJson,
+  writeAtomically,
+  writeWithFolders,
+} from "../../support/files.js";
 import { sha256OfChunks } from "../../support/hash.js";
 import type { Entry } from "../schema.js";
 import { intactFiles, listedPackage, listFolder } from "./reader.js";
@@ -20,7 +29,10 @@ export async function readPackageFolder(
 ): Promise<StreamedFile[] | null> {
   try {
     if (!(await lstat(folder)).isDirectory()) return null;
-    return await intactFiles(listedPackage(await listFolder(folder)), entry);
+    const files = await withRecordedModes(folder, await listFolder(folder));
+    const withoutLitter = files.filter(({ path }) => !isFileManagerLitter(path));
+    // A package may have such a file of its own, and then the entry counts it.
+    return await intactFiles(listedPackage(files.length === entry.files ? files : withoutLitter), entry);
   } catch (error) {
     if (/^(?:ENOENT|ENOTDIR|ENAMETOOLONG)$/.test(codeOf(error) ?? "")) return null;
     throw error;
@@ -35,6 +47,7 @@ export async function writePackageFolder(folder: string, files: StreamedFile[]):
   try {
     for (const { path, mode, chunks } of files)
       await writeWithFolders(join(draft, path), chunks(), permissionsFor(mode));
+    await recordLostModes(folder, files, await listFolder(draft));
     for (let attempt = 1; ; attempt++) {
       try {
         return await rename(draft, folder);
@@ -54,13 +67,38 @@ export async function writePackageFolder(folder: string, files: StreamedFile[]):
   }
 }
 
+export async function removePackageFolder(folder: string): Promise<void> {
+  await removeAll(folder);
+  await removeAll(modesPathOf(folder));
+}
+
+/** A digest covers each file's mode. Where the disk has no execute bit, as on Windows, a file beside the folder keeps it. */
+async function recordLostModes(folder: string, wanted: StreamedFile[], written: StreamedFile[]): Promise<void> {
+  const executablesAmong = (files: StreamedFile[]): string[] =>
+    files.filter(({ mode }) => mode === EXECUTABLE_MODE).map(({ path }) => path);
+  const executables = executablesAmong(wanted);
+  if (executables.length === executablesAmong(written).length) await removeAll(modesPathOf(folder));
+  else await writeAtomically(modesPathOf(folder), toJson(executables));
+}
+
+async function withRecordedModes(folder: string, files: StreamedFile[]): Promise<StreamedFile[]> {
+  const executables = await readJsonIfPresent(modesPathOf(folder), z.array(z.string()));
+  if (!executables) return files;
+  const modeOf = (path: string): string => (executables.includes(path) ? EXECUTABLE_MODE : REGULAR_MODE);
+  return files.map((file) => (isRegular(file) ? { ...file, mode: modeOf(file.path) } : file));
+}
+
+function modesPathOf(folder: string): string {
+  return join(dirname(folder), `.${basename(folder)}.executables.json`);
+}
+
 /** A file in the folder that the package lacks or has otherwise, which writing the package would lose. */
 export async function changedFileIn(folder: string, files: StreamedFile[]): Promise<string | undefined> {
   if (!(await lstat(folder).catch(() => null))?.isDirectory()) return undefined;
   const wanted = new Map(files.map((file) => [file.path.normalize(), file]));
-  for (const { path, isRegular } of await listFiles(folder)) {
+  for (const { path, isRegular: isFile } of await listFiles(folder, isFileManagerLitter)) {
     const file = wanted.get(path.normalize());
-    if (!file || !isRegular) return path;
+    if (!file || !isFile) return path;
     if ((await sha256OfChunks(file.chunks())) !== (await sha256OfChunks(createReadStream(join(folder, path)))))
       return path;
   }

@@ -99,7 +99,7 @@ export function gitPackage(
     listed,
     regular,
     async size() {
-      const sizes = await store.load(regular.map(({ blob }) => blob));
+      const sizes = await store.sizes(regular.map(({ blob }) => blob));
       return sum(regular.map(({ blob }) => sizes.get(blob) ?? 0));
     },
     withFiles: (task) => store.withFiles(regular, task),

@@ -1,5 +1,4 @@
-import { precedes } from "../../rules/provenance/dates.js";
-import { provenanceOf } from "../../rules/provenance/provenance.js";
+import { holderBefore } from "../../rules/provenance/first-holder.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { withDisowned } from "../../rules/removal/request.js";
 import { DuplicateIndex } from "../../rules/select/groups.js";
@@ -13,7 +12,7 @@ import { readCandidates, type Version } from "../version.js";
 // Which published texts a request reaches. It reaches other people's copies only of the requester's own work.
 
 export interface PublishedText {
-  entry: SkillRef & Pick<Entry, "id" | "blob" | "provenance" | "installedFrom" | "dates">;
+  entry: SkillRef & Pick<Entry, "id" | "blob" | "provenance" | "dates">;
   fingerprint: Fingerprint | null;
 }
 
@@ -62,11 +61,11 @@ export function withPublished(
   const byRequest = groupBy(named, ({ key }) => key);
   const others = new DuplicateIndex<PublishedText["entry"]>();
   for (const { entry, fingerprint } of published)
-    if (provenanceOf(entry).kind === "own" && policy.requestsNaming(entry).length === 0) others.add(fingerprint, entry);
+    if (entry.provenance.kind === "own" && policy.requestsNaming(entry).length === 0) others.add(fingerprint, entry);
   const isBorrowed = ({ entry, fingerprint }: PublishedText): boolean =>
-    provenanceOf(entry).kind !== "own" ||
+    entry.provenance.kind !== "own" ||
     outranked.has(entry.id) ||
-    others.matching(fingerprint).some((other) => precedes(other.dates ?? {}, entry.dates ?? {}));
+    holderBefore([entry], others.matching(fingerprint)) !== undefined;
   const withEntries = policy.mapRequests((request) => {
     const own = byRequest.get(request.key) ?? [];
     const [entries, dates] = [new Map(request.entries), new Map(request.dates)];

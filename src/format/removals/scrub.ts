@@ -22,8 +22,7 @@ export function withoutDroppedSource(entry: Entry, policy: RemovalPolicy): Entry
   const { provenance, host } = entry;
   const isDropped = (repository: string | undefined): boolean =>
     repository !== undefined && policy.drops({ host, repository, repositoryId: null, ownerId: null });
-  const names = [entry.installedFrom, provenance?.upstream, provenance?.author && `${provenance.author}/`];
+  const names = [provenance.upstream, provenance.author && `${provenance.author}/`];
   if (!names.some(isDropped)) return entry;
-  const unnamed = provenance && { kind: provenance.kind, evidence: provenance.evidence };
-  return { ...entry, installedFrom: undefined, provenance: unnamed };
+  return { ...entry, provenance: { kind: provenance.kind, evidence: provenance.evidence } };
 }

@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
-import { strictestMode } from "../../rules/removal/list.js";
+import { type RemovalList, strictestMode } from "../../rules/removal/list.js";
 import { type CoveredText, type CurrentPolicy, RemovalPolicy } from "../../rules/removal/policy.js";
 import { type RemovalRequest, requestKey, withDisowned, withHostIds } from "../../rules/removal/request.js";
-import { GITHUB } from "../../rules/target.js";
+import type { Target } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { readJsonIfPresent, toJson, writeAtomically } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
 import { datesSchema, fingerprintSchema, idSchema, objectId } from "../schema.js";
+import { upgradeLock } from "../upgrade.js";
 import { listVersions, parseMinhash, readCandidates, readFingerprints, toMinhash, type Version } from "../version.js";
 import { outrankedIn, type PublishedText, withFormerIds, withPublished } from "./authorship.js";
 import { hostIdFields, readRequests, type WrittenRequest } from "./requests.js";
@@ -28,14 +29,25 @@ const learnt = z.object({
 const lockFile = z.object({ version: formatVersion(1), requests: z.record(z.string(), learnt) });
 type Learnt = z.output<typeof learnt>;
 
-/** A corpus's requests on disk, and its policy as it is now. What is learnt is kept beside them, so it outlives the cache. */
+/**
+ * A corpus's removal requests, with what has been learnt about their targets. That is saved beside the requests, so it
+ * outlives the cache. Callers report what they have seen, and only this class derives a policy from it.
+ */
 export class Removals implements CurrentPolicy {
+  #policy: RemovalPolicy;
+
   private constructor(
     private readonly dir: string,
-    public policy: RemovalPolicy,
-    /** Set when there were requests and now there are none, which may be an accident. */
+    policy: RemovalPolicy,
+    /** This is set when there were requests and now there are none, which may be an accident. */
     readonly warning: string | null,
-  ) {}
+  ) {
+    this.#policy = policy;
+  }
+
+  get policy(): RemovalPolicy {
+    return this.#policy;
+  }
 
   /** `added` are requests that are not in removals.yaml yet. `known` is everything else that names a repository. */
   static async load(
@@ -43,32 +55,52 @@ export class Removals implements CurrentPolicy {
     known: () => Iterable<RepositoryIdentity> = () => [],
     added: WrittenRequest[] = [],
   ): Promise<Removals> {
-    const lock = (await readJsonIfPresent(join(dir, LOCK_FILE), lockFile))?.requests ?? {};
     const written = groupBy([...readRequests(dir), ...added], ({ target }) => requestKey(target));
+    const lock = await readLock(
+      dir,
+      [...written.values()].map(([{ target }]) => target),
+    );
     const requests = [...written.values()].map((same) => requestFrom(same, lock));
     const isEmptied = requests.length === 0 && Object.keys(lock).length > 0;
     const warning = `removals.yaml holds no requests any more. Restore it, or delete ${LOCK_FILE} if all were withdrawn.`;
     const removals = new Removals(dir, new RemovalPolicy(requests), isEmptied ? warning : null);
-    if (requests.length > 0) await removals.#study(known);
+    if (requests.length > 0) await removals.#learnFromVersions(known);
     return removals;
   }
 
   /** Returns whether the requests now cover more. */
-  learn(identities: Iterable<RepositoryIdentity>): boolean {
+  learnIdentities(identities: Iterable<RepositoryIdentity>): boolean {
     const before = this.policy;
-    for (const identity of identities) this.policy = this.policy.learning(identity);
+    for (const identity of identities) this.#policy = this.policy.learning(identity);
     return this.policy !== before;
   }
 
-  addTexts(texts: Iterable<CoveredText>): void {
-    this.policy = this.policy.withTexts(texts);
+  learnTexts(texts: Iterable<CoveredText>): void {
+    this.#policy = this.policy.withTexts(texts);
   }
 
-  /** What the request was found to cover through that text is forgotten with it, and the next `load` finds the rest again. */
-  disown(key: string, blob: string): void {
-    const { requests, texts } = this.policy;
-    const narrowed = requests.map((request) => (request.key === key ? withDisowned(request, [blob]) : request));
-    this.policy = new RemovalPolicy(narrowed, new Map([...texts].filter(([, { request }]) => request !== key)));
+  /** Makes each request cover the texts that its requester has published. `outranked` holds the ids of known copies. */
+  learnPublished(published: PublishedText[], outranked: Set<string>): void {
+    this.#policy = withPublished(this.policy, published, outranked);
+  }
+
+  /** Adds requests that are known only by the hashes that a version ships. */
+  learnShipped(list: RemovalList): void {
+    this.#policy = this.policy.including(list);
+  }
+
+  /** Ends a request's reach over an entry's text and its duplicates. Returns the blobs that it no longer covers. */
+  release(key: string, blob: string, duplicates: string[]): string[] {
+    const requests = this.policy.requests.map((each) => (each.key === key ? withDisowned(each, [blob]) : each));
+    const stillOwn = requests.find((each) => each.key === key)?.entries;
+    const alike = new Set([blob, ...duplicates]);
+    // A text without a fingerprint was covered for holding an entry. If it holds another, its next reading shows that.
+    const isReleased = (text: CoveredText): boolean =>
+      text.request === key && !stillOwn?.has(text.blob) && (alike.has(text.blob) || !text.fingerprint);
+    const texts = [...this.policy.texts.values()];
+    const kept = texts.filter((text) => !isReleased(text));
+    this.#policy = new RemovalPolicy(requests, new Map(kept.map((text) => [text.blob, text])));
+    return texts.filter(isReleased).map((text) => text.blob);
   }
 
   async save(): Promise<void> {
@@ -86,12 +118,12 @@ export class Removals implements CurrentPolicy {
   }
 
   /** Ids come first, since an older version may know a removed owner by an older name. */
-  async #study(known: () => Iterable<RepositoryIdentity>): Promise<void> {
+  async #learnFromVersions(known: () => Iterable<RepositoryIdentity>): Promise<void> {
     const versions = await listVersions(this.dir);
     const repositories = await repositoriesIn(versions, known());
-    this.learn(repositories);
+    this.learnIdentities(repositories);
     // The second pass finds the other names of an id that the first has learnt.
-    this.learn(repositories);
+    this.learnIdentities(repositories);
 
     const published: PublishedText[] = [];
     for (const version of versions) {
@@ -99,21 +131,24 @@ export class Removals implements CurrentPolicy {
       for (const entry of version.manifest.entries)
         published.push({ entry, fingerprint: fingerprints.get(entry.id) ?? null });
     }
-    this.policy = withFormerIds(
+    this.#policy = withFormerIds(
       this.policy,
       versions.flatMap(({ manifest }) => manifest.entries),
     );
-    this.policy = withPublished(this.policy, published, await outrankedIn(versions, this.policy));
+    this.learnPublished(published, await outrankedIn(versions, this.policy));
   }
+}
+
+async function readLock(dir: string, targets: Target[]): Promise<Record<string, Learnt>> {
+  const lock = await readJsonIfPresent(join(dir, LOCK_FILE), lockFile);
+  return upgradeLock(lock?.requests ?? {}, targets);
 }
 
 /** One request from all that were written for one target. */
 function requestFrom(written: [WrittenRequest, ...WrittenRequest[]], lock: Record<string, Learnt>): RemovalRequest {
   const [{ target, as }] = written;
   const key = requestKey(target);
-  // A lock file of the first release made no difference between a name and its address on GitHub.
-  const isOnGithub = target.kind !== "id" && target.host === GITHUB;
-  const known = lock[key] ?? (isOnGithub ? lock[requestKey({ ...target, host: undefined })] : undefined);
+  const known = lock[key];
   const request: RemovalRequest = {
     key,
     target,

@@ -1,5 +1,6 @@
 import type { Review } from "../schema.js";
 import type { CorpusFile } from "../settings/corpus-file.js";
+import { upgradeReviews } from "../upgrade.js";
 import { reviewsOf } from "./agreement.js";
 import { readRecord } from "./record.js";
 import { rulesOf, verdictsOf } from "./verdicts.js";
@@ -10,16 +11,11 @@ export type Curation = Pick<CorpusFile, "include"> & ReturnType<typeof rulesOf> 
 export async function curationOf(dir: string, file: CorpusFile): Promise<Curation> {
   const record = await readRecord(dir);
   const reviewed = rulesOf(verdictsOf(record));
-  const reviews = reviewsOf(record);
-  // An earlier release wrote a sheet's figures into corpus.yaml, and that sheet may have been imported again.
-  const figures = ({ of, language, storage, doubtful }: Review): string =>
-    JSON.stringify([of, language, storage, doubtful]);
-  const stated = file.reviews.filter((each) => !reviews.map(figures).includes(figures(each)));
   return {
     include: file.include,
     exclude: [...file.exclude, ...reviewed.exclude],
     relabel: [...file.relabel, ...reviewed.relabel],
     relicense: [...file.relicense, ...reviewed.relicense],
-    reviews: [...stated.map(({ sheet, ...review }) => review), ...reviews],
+    reviews: upgradeReviews(file.reviews, reviewsOf(record)),
   };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { toExpression } from "../../rules/license/spdx.js";
 import { oneOrMore } from "../../support/validate.js";
-import { creatorsOf, type Manifest } from "../schema.js";
+import type { Creator, Manifest } from "../schema.js";
 
 const text = z.string("must be text").trim();
 
@@ -37,12 +37,13 @@ export const aboutFields = {
   license: z.string().refine(toExpression, "must be an SPDX id, such as CC-BY-4.0").default("CC-BY-4.0"),
 };
 
-export function aboutOf(file: z.output<z.ZodObject<typeof aboutFields>>, defaultTitle: string): Manifest["about"] {
-  const creators = [...creatorsOf({ creator: file.creator }), ...(file.creators ?? [])];
+type AboutFields = Omit<z.output<z.ZodObject<typeof aboutFields>>, "creators"> & { creators: Creator[] };
+
+export function aboutOf(file: AboutFields, defaultTitle: string): Manifest["about"] {
   return {
     title: file.title || defaultTitle,
     description: file.description || undefined,
-    creators,
+    creators: file.creators,
     doi: file.doi,
     keywords: file.keywords,
     url: file.url ?? null,
@@ -53,7 +54,7 @@ export function aboutOf(file: z.output<z.ZodObject<typeof aboutFields>>, default
 
 /** Says which settings a citation needs and lacks, if any. */
 export function citationWarning(about: Manifest["about"]): string | null {
-  const missing = [...(creatorsOf(about).length > 0 ? [] : ["creators"]), ...(about.url || about.doi ? [] : ["url"])];
+  const missing = [...(about.creators.length > 0 ? [] : ["creators"]), ...(about.url || about.doi ? [] : ["url"])];
   return missing.length === 0
     ? null
     : `To be cited, and to be valid Croissant, a version needs ${missing.join(" and ")} in corpus.yaml. \`skillcorpus cite VERSION --update\` adds them later.`;

@@ -12,7 +12,9 @@ import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { formatVersion, oneOrMore } from "../../support/validate.js";
 import { readYaml } from "../../support/yaml-file.js";
+import type { Creator } from "../schema.js";
 import { objectId, reviewSchema } from "../schema.js";
+import { upgradeCorpusFile } from "../upgrade.js";
 import { aboutFields } from "./about.js";
 
 const positive = z.int("must be a whole number above 0").positive("must be a whole number above 0");
@@ -78,7 +80,7 @@ const corpusFile = z.strictObject({
   reviews: z.array(reviewSchema.extend({ sheet: z.string().optional() }).strict()).default([]),
 });
 
-export type CorpusFile = z.output<typeof corpusFile>;
+export type CorpusFile = Omit<z.output<typeof corpusFile>, "creator" | "creators"> & { creators: Creator[] };
 /** A rule that follows from the record of reviews, and is not written in corpus.yaml. */
 type Reviewed = { isReviewed?: boolean };
 export type Choice = z.output<typeof choice> & Reviewed;
@@ -94,7 +96,5 @@ export function readCorpusFile(dir: string): CorpusFile {
   if (!existsSync(path) && existsSync(join(dir, "corpus.yml")))
     throw new UsageError(`Settings are read from ${path}. Rename corpus.yml to that.`);
   const file = readYaml(path, corpusFile);
-  // A corpus.yaml of an earlier release may ask for a search by listing "github" among its sources.
-  if (!file.from?.includes("github") || existsSync(join(dir, "github"))) return file;
-  return { ...file, search: true, from: file.from.filter((source) => source !== "github") };
+  return { ...file, ...upgradeCorpusFile(file, dir) };
 }

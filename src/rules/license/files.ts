@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isReadme, isShippedNotice, isTermsPage, isThirdPartyList } from "../file-kinds.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import type { Declared } from "./declared.js";
 import { idFor } from "./spdx.js";
@@ -26,9 +27,6 @@ export interface EvidenceFiles {
 
 const PLAIN_NAME = /^(?:(?:un)?licen[cs]es?|copying|lizenz|eula|commons[-_ ]?clause)(?![a-z])(.*)$/i;
 const PREFIXED_NAME = /^(.+)[-_.](?:licen[cs]es?|OFL)(?:\.\w+)?$|^OFL(?:\.\w+)?$/i;
-const THIRD_PARTY = /(?:third|3rd)[-_ ]?party|\boss\b|vendor|dependenc|bundled/i;
-const NOTICE_NAME =
-  /^(?:notices?|copyright)(?:\.(?:md|txt|rst))?$|(?:third|3rd)[-_ ]?party.*(?:notice|licen)|licen\w*[-_. ]+(?:third|3rd)/i;
 const NOT_A_DOCUMENT =
   /\.(?:[cm]?[jt]sx?|py|sh|rb|go|rs|java|kt|c|h|cpp|cs|php|ps1|json|ya?ml|toml|xml|csv|css|vue|svg|png|jpe?g|gif|lock|tpl|tmpl|template|hbs)$/i;
 const TOPIC = /[-_](?:check|header|template|guide|compliance|audit|scan|report|polic|key|manag|review|analy|faq)/i;
@@ -43,7 +41,7 @@ function kindOf(path: string): "own" | "side" | "library" | null {
   const name = posix.basename(path);
   const [plain, prefixed] = [PLAIN_NAME.exec(name), PREFIXED_NAME.exec(name)];
   if ((!plain && !prefixed) || NOT_A_DOCUMENT.test(name) || TOPIC.test(name)) return null;
-  if (THIRD_PARTY.test(name.replaceAll("_", " ")) || /OFL/.test(name)) return "library";
+  if (isThirdPartyList(name) || /OFL/.test(name)) return "library";
   const qualifier = (plain?.[1] ?? prefixed?.[1] ?? "")
     .replace(/\.(?:md|txt|rst|markdown|html?|pdf)$/i, "")
     .replace(/^[-_. ]+/, "");
@@ -51,10 +49,6 @@ function kindOf(path: string): "own" | "side" | "library" | null {
     OWN_QUALIFIER.test(qualifier) || idFor(qualifier) !== null || qualifier === posix.basename(posix.dirname(path));
   if (isOwn && (plain || qualifier.length > 2)) return "own";
   return plain ? "side" : "library";
-}
-
-export function isThirdPartyList(path: string): boolean {
-  return THIRD_PARTY.test(posix.basename(path).replaceAll("_", " "));
 }
 
 /** `chain` is the folders whose licence could apply, from the skill's own upwards. */
@@ -81,11 +75,9 @@ export function findLicenseFiles(
     else if (!terms.includes(file)) terms.push(file);
   }
   const onTheWay = reach.flatMap(filesIn).filter((file) => !terms.includes(file));
-  const notices = onTheWay.filter(({ path }) => NOTICE_NAME.test(posix.basename(path)) && !NOT_A_DOCUMENT.test(path));
+  const notices = onTheWay.filter(({ path }) => isShippedNotice(path) && !NOT_A_DOCUMENT.test(path));
   const isPartLicense = ({ path }: TreeFile): boolean =>
-    kindOf(path) !== null ||
-    /(?:^|\/)LICENSES\/[^/]+$/.test(path) ||
-    (isThirdPartyList(path) && NOTICE_NAME.test(posix.basename(path)));
+    kindOf(path) !== null || /(?:^|\/)LICENSES\/[^/]+$/.test(path) || (isThirdPartyList(path) && isShippedNotice(path));
   const inner = [
     ...new Set([
       ...packageFiles.filter((file) => isPartLicense(file) && !terms.includes(file)),
@@ -97,19 +89,15 @@ export function findLicenseFiles(
 }
 
 export function findEvidenceFiles(chain: string[], folders: Folders): EvidenceFiles {
-  const named = (pattern: RegExp): TreeFile[] =>
+  const named = (isWanted: (path: string) => boolean): TreeFile[] =>
     chain.flatMap((folder) =>
-      (folders.get(folder) ?? [])
-        .filter(({ path }) => pattern.test(posix.basename(path)))
-        .slice(0, MAX_READMES_A_FOLDER),
+      (folders.get(folder) ?? []).filter(({ path }) => isWanted(path)).slice(0, MAX_READMES_A_FOLDER),
     );
   const at = (...paths: string[]): TreeFile[] =>
     chain.flatMap((folder) => paths.flatMap((path) => fileAt(posix.join(folder, path), folders) ?? []));
   return {
-    readmes: named(/^readme(?:[-_.][a-z]{2}(?:[-_][a-z]{2,4})?|[-_.]中文)?(?:\.(?:md|markdown|txt|rst))?$/i),
-    notices: named(
-      /^(?:notices?|copyright|licensing|legal|terms|disclaimer)(?:[-_.][a-z]{2}(?:[-_][a-z]{2})?)?(?:\.(?:md|txt|rst))?$/i,
-    ),
+    readmes: named(isReadme),
+    notices: named(isTermsPage),
     manifests: at(
       "package.json",
       "plugin.json",

@@ -1,19 +1,13 @@
 import { posix } from "node:path";
 import { unique } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
+import { isThirdPartyList } from "../file-kinds.js";
 import { isInstalled, type Provenance } from "../provenance/provenance.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { type Declared, readDeclared } from "./declared.js";
 import { covers, licenseInManifest } from "./evidence-files.js";
 import { EvidenceReader, type ReadBlobs } from "./evidence-reader.js";
-import {
-  type EvidenceFiles,
-  findEvidenceFiles,
-  findLicenseFiles,
-  foldersUpFrom,
-  isThirdPartyList,
-  type LicenseFiles,
-} from "./files.js";
+import { type EvidenceFiles, findEvidenceFiles, findLicenseFiles, foldersUpFrom, type LicenseFiles } from "./files.js";
 import { type Identified, identifyLicense } from "./identify.js";
 import { choiceIn, isNonBinding, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
 import { annotatedLicense, annotationsIn } from "./reuse.js";
@@ -44,9 +38,10 @@ export interface Resolved {
 
 /** A skill's licence if it is its host's work, and if it is someone else's. */
 export interface Licenses {
-  whole: Resolved;
-  /** Only what lies in the skill's own folder or frontmatter counts here. */
-  own: Resolved;
+  /** Every folder from the skill's own up to the root counts here. */
+  ifOwn: Resolved;
+  /** Only the skill's own folder and its frontmatter count here. */
+  ifBorrowed: Resolved;
 }
 
 export interface SkillInTree {
@@ -83,8 +78,8 @@ export class LicenseResolver {
       // A licence at the repository's root is the host's, even where the skill lies there too.
       const ownFolder = chain.slice(0, -1).slice(0, 1);
       return {
-        whole: this.#resolveOne(skill, chain, folders, documents),
-        own: this.#resolveOne(skill, ownFolder, folders, documents),
+        ifOwn: this.#resolveOne(skill, chain, folders, documents),
+        ifBorrowed: this.#resolveOne(skill, ownFolder, folders, documents),
       };
     });
   }
@@ -221,11 +216,11 @@ function filesFor(skills: SkillInTree[], folders: Folders): TreeFile[] {
   );
 }
 
-/** What a host says of its own files grants nothing for another's. Its bans hold, unless the skill was plainly installed. */
-export function licenseUnder(provenance: Provenance, { whole, own }: Licenses): Resolved {
-  if (provenance.kind === "own" || (whole.isRestrictive && !isInstalled(provenance))) return whole;
-  const isUngranted = own.license.reason === "no-license";
-  return isUngranted ? { ...own, license: { ...own.license, reason: reasonWithoutGrant(provenance) } } : own;
+/** A host's licence grants nothing for another's work. The host's bans still hold, unless the skill was plainly installed. */
+export function licenseUnder(provenance: Provenance, { ifOwn, ifBorrowed }: Licenses): Resolved {
+  if (provenance.kind === "own" || (ifOwn.isRestrictive && !isInstalled(provenance))) return ifOwn;
+  if (ifBorrowed.license.reason !== "no-license") return ifBorrowed;
+  return { ...ifBorrowed, license: { ...ifBorrowed.license, reason: reasonWithoutGrant(provenance) } };
 }
 
 /** A list of third-party licences has prose between its texts, which changes none of them unless it adds a ban. */

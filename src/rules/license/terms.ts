@@ -27,6 +27,7 @@ export const LICENSE_REASONS = {
   altered: "a licence file is a standard text with terms added or changed",
   unrecognised: "its terms are not a licence that the rules know",
   "missing-file": "its frontmatter points at a licence file that is not there",
+  unreadable: "a file that may hold its terms could not be read",
   "outside-policy": "its licence is not among those under which this corpus copies",
   installed: "it came from another owner, so this repository's licence does not cover it",
   collected: "its repository gathers other people's skills, so the repository's licence may not cover it",

@@ -41,6 +41,7 @@ export interface Clue extends Pick<Provenance, "upstream" | "author"> {
 export const OWN: Provenance = { kind: "own", evidence: [] };
 
 const INSTALLER_SIGNS: string[] = ["lock-file", "origin-file", "source-key"] satisfies Sign[];
+const DUPLICATE_SIGNS: Sign[] = ["reference", "earlier-duplicate"];
 
 /** The first clue that tells an upstream or an author gives it. */
 export function borrowed(clues: Clue[], earlier = OWN): Provenance {
@@ -65,13 +66,15 @@ export function installedFrom(provenance: Provenance): string | undefined {
   return isInstalled(provenance) ? provenance.upstream : undefined;
 }
 
-/** An entry of a version from before provenance was recorded is as good as its `installedFrom`. */
-export function provenanceOf(entry: {
-  provenance?: Provenance | undefined;
-  installedFrom?: string | undefined;
-}): Provenance {
-  if (entry.provenance) return entry.provenance;
-  return entry.installedFrom ? borrowed([{ sign: "source-key", upstream: entry.installedFrom }]) : OWN;
+/** Adds what an earlier build learnt from a skill's duplicates, which may be out of this build's sight. */
+export function withEvidenceOfDuplicates(traced: Provenance, { evidence, upstream }: Provenance): Provenance {
+  const clues = DUPLICATE_SIGNS.filter((sign) => evidence.some((each) => each.sign === sign));
+  return clues.length > 0
+    ? borrowed(
+        clues.map((sign) => ({ sign, upstream })),
+        traced,
+      )
+    : traced;
 }
 
 export function describeProvenance({ kind, evidence, upstream, author }: Provenance): string {

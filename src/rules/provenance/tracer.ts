@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { lazy, unique } from "../../support/collections.js";
 import { tryParseJson } from "../../support/validate.js";
+import { isBorrowedFolder, isCreditsPage, isPlainLicense, isReadme } from "../file-kinds.js";
 import { ownerOf } from "../identity.js";
 import type { EvidenceReader } from "../license/evidence-reader.js";
 import { fileAt, foldersUpFrom } from "../license/files.js";
@@ -18,13 +19,7 @@ export interface TracedSkill extends Pick<Measurement, "name" | "source" | "auth
   path: string;
 }
 
-const README = /^readme(?:[-_.][\w-]{2,5})?(?:\.(?:md|markdown|txt|rst))?$/i;
-const NOTICE =
-  /^(?:notices?|credits|attributions?|sources?|upstream|provenance|(?:third|3rd)[-_]?party[\w-]*|[\w-]*source[-_]?map)(?:\.(?:md|txt|rst|tsv|csv))?$/i;
-const LICENSE = /^(?:licen[cs]e|copying)(?:\.(?:md|txt))?$/i;
 const MANIFESTS = ["package.json", ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"];
-const VENDORED_FOLDER =
-  /^(?:[._]?(?:external|imported|upstream|mirror(?:s|ed)?|vendor(?:s|ed)?|(?:third|3rd)[-_]?party|forks|downloaded|installed)(?:[-_](?:skills|plugins))?|community[-_]skills|\.system|marketplaces)$/i;
 const COLLECTION_NAME = /awesome|mirror|aggregat|archive/i;
 const NO_AUTHOR = wording("noAuthor");
 const KNOWN_PUBLISHER = wording("knownPublisher");
@@ -49,13 +44,13 @@ export class Tracer {
   ) {}
 
   /** The files that `documents` must have read, for the skills at these paths. */
-  static filesFor(paths: string[], folders: Folders): TreeFile[] {
-    const own = paths.map((path) => posix.dirname(path));
+  static filesFor(skills: { path: string }[], folders: Folders): TreeFile[] {
+    const own = skills.map(({ path }) => posix.dirname(path));
     const above = unique([".", ...own.flatMap(foldersUpFrom)]);
     return unique([
       ...above.flatMap((folder) => [...filesAt(folder, LOCK_FILES, folders), ...pagesIn(folder, folders)]),
       ...own.flatMap((folder) => filesAt(folder, ORIGIN_FILES, folders)),
-      ...[".", ...own].flatMap((folder) => filesNamed(folder, LICENSE, folders)),
+      ...[".", ...own].flatMap((folder) => filesNamed(folder, isPlainLicense, folders)),
       ...filesAt(".", MANIFESTS, folders),
     ]);
   }
@@ -121,7 +116,7 @@ export class Tracer {
     const inOthers = above
       .flatMap((folder) => pagesIn(folder, folders))
       .map((file) => {
-        const isNotice = NOTICE.test(posix.basename(file.path));
+        const isNotice = isCreditsPage(file.path);
         const credits = this.documents.once(file, "credits", (text) => creditsIn(text, isNotice));
         const credit = credits.find((each) => names.some((name) => each.names.has(name)));
         return { file, upstream: credit?.upstreams.find((name) => this.#isForeign(name)) };
@@ -148,7 +143,7 @@ export class Tracer {
   #byCopyright({ path }: TracedSkill): Clue[] {
     // With only an account's name to go by, the owner's real name would look like a stranger's.
     if (!path.includes("/") || this.#hostNames().length < 2) return [];
-    return filesNamed(posix.dirname(path), LICENSE, this.repository.folders).flatMap((file) => {
+    return filesNamed(posix.dirname(path), isPlainLicense, this.repository.folders).flatMap((file) => {
       const holders = holdersIn(this.documents.text(file));
       const isHosts = holders.length === 0 || holders.some((holder) => this.#isHost(holder));
       return isHosts ? [] : { sign: "copyright-line", path: file.path, author: holders[0] };
@@ -158,7 +153,7 @@ export class Tracer {
   #readCollectionSigns(): Provenance["evidence"] {
     const { name, folders, sample, total } = this.repository;
     if (total < MIN_COLLECTION) return [];
-    const readme = filesNamed(".", README, folders).find((file) => saysItGathers(this.documents.text(file)));
+    const readme = filesNamed(".", isReadme, folders).find((file) => saysItGathers(this.documents.text(file)));
     const isNamedSo = total >= MIN_NAMED_COLLECTION && COLLECTION_NAME.test(posix.basename(name));
     return [
       ...(readme ? [{ sign: "says-it-gathers", path: readme.path }] : []),
@@ -169,7 +164,7 @@ export class Tracer {
 
   #readHostNames(): string[] {
     const { name, folders } = this.repository;
-    const holders = filesNamed(".", LICENSE, folders).flatMap((file) => holdersIn(this.documents.text(file)));
+    const holders = filesNamed(".", isPlainLicense, folders).flatMap((file) => holdersIn(this.documents.text(file)));
     const parties = filesAt(".", MANIFESTS, folders).flatMap((file) =>
       Object.values(manifestParties.safeParse(tryParseJson(this.documents.text(file))).data ?? {}),
     );
@@ -216,17 +211,17 @@ function namesOf({ path, name }: TracedSkill): string[] {
 
 function byFolder({ path }: TracedSkill): Clue[] {
   const above = path.split("/").slice(0, -2);
-  const at = above.findIndex((folder) => VENDORED_FOLDER.test(folder));
+  const at = above.findIndex(isBorrowedFolder);
   return at < 0 ? [] : [{ sign: "vendored-folder", path: above.slice(0, at + 1).join("/") }];
 }
 
 function pagesIn(folder: string, folders: Folders): TreeFile[] {
-  const inDocs = folder === "." ? filesNamed("docs", NOTICE, folders) : [];
-  return [...filesNamed(folder, README, folders), ...filesNamed(folder, NOTICE, folders), ...inDocs];
+  const inDocs = folder === "." ? filesNamed("docs", isCreditsPage, folders) : [];
+  return [...filesNamed(folder, isReadme, folders), ...filesNamed(folder, isCreditsPage, folders), ...inDocs];
 }
 
-function filesNamed(folder: string, name: RegExp, folders: Folders): TreeFile[] {
-  return (folders.get(folder) ?? []).filter(({ path }) => name.test(posix.basename(path))).slice(0, MAX_FILES_A_KIND);
+function filesNamed(folder: string, isWanted: (path: string) => boolean, folders: Folders): TreeFile[] {
+  return (folders.get(folder) ?? []).filter(({ path }) => isWanted(path)).slice(0, MAX_FILES_A_KIND);
 }
 
 function filesAt(folder: string, paths: string[], folders: Folders): TreeFile[] {

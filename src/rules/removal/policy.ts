@@ -1,6 +1,7 @@
 import { lazy } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
 import { ownerOf, type RepositoryIdentity } from "../identity.js";
+import { installedFrom, type Provenance } from "../provenance/provenance.js";
 import { DuplicateIndex } from "../select/groups.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
 import { keysOfSkill, type SkillRef, type Target, TargetIndex } from "../target.js";
@@ -9,7 +10,11 @@ import { blobKey, isDrop, RemovalList, type RemovalMode, strictestMode } from ".
 import { keysOfRequest, type RemovalRequest, strictest, withAlias, withHostIds } from "./request.js";
 
 /** A skill or a repository that is asked about. Its blob, its former name and where it was installed from count too. */
-export type AskedSkill = SkillRef & Partial<Record<"blob" | "formerly" | "installedFrom", string | undefined>>;
+export interface AskedSkill extends SkillRef {
+  blob?: string | undefined;
+  formerly?: string | undefined;
+  provenance?: Provenance | undefined;
+}
 
 /** A text that a request covers wherever it is hosted. */
 export interface CoveredText {
@@ -61,7 +66,8 @@ export class RemovalPolicy {
   modeFor(skill: AskedSkill): RemovalMode | undefined {
     if (this.isEmpty) return undefined;
     const places = skill.formerly ? [skill, { ...skill, repository: skill.formerly }] : [skill];
-    const { host, installedFrom: repository } = skill;
+    const { host, provenance } = skill;
+    const repository = provenance && installedFrom(provenance);
     if (repository?.includes("/")) places.push({ host, repository, repositoryId: null, ownerId: null });
     const keys = places.flatMap(keysOfSkill);
     return strictestMode([this.modeForKeys(keys), skill.blob ? this.modeForText(skill.blob) : undefined]);

@@ -1,3 +1,4 @@
+import { isDependencyFolder } from "../file-kinds.js";
 import type { Rejection } from "../outcome.js";
 import { isSafePath } from "../package.js";
 import type { Measurement } from "../skill/measure.js";
@@ -5,8 +6,6 @@ import type { Profile } from "../skill/profiles.js";
 
 export const MIN_SKILL_BYTES = 400;
 
-const VENDORED =
-  /^(?:node_modules|bower_components|jspm_packages|vendor|vendored|_vendor|third[-_]?party|site-packages|dist-packages|\.venv|venv|\.pnpm|\.yarn)$/i;
 const FIXTURES =
   /^(?:__)?(?:(?:tests?|evals?)[-_]?)?fixtures?(?:__)?$|^(?:__)?test[-_]?(?:data|cases|skills|samples)(?:__)?$/i;
 const TESTS = /^(?:tests?|__tests__)$/i;
@@ -36,7 +35,7 @@ export function rejectionOf(
 function placeRejection(path: string): Rejection | null {
   const folders = path.split("/").slice(0, -1);
   const above = folders.slice(0, -1);
-  if (above.some((folder) => VENDORED.test(folder)) || folders.at(-1) === "node_modules") return "vendored";
+  if (above.some(isDependencyFolder) || folders.at(-1) === "node_modules") return "vendored";
   // Right under a collection of skills, a folder is a topic or a skill's name: skills/test/unit is no fixture.
   const isCollection = (folder = ""): boolean => /^\.?skills$/i.test(folder);
   const holdsFixtures = (folder: string, at: number): boolean =>

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { compareText } from "../../support/collections.js";
-import { type Fingerprint, similarity } from "../skill/fingerprint.js";
+import { append, compareText, unique } from "../../support/collections.js";
+import { FINGERPRINT_LENGTH, type Fingerprint, similarity } from "../skill/fingerprint.js";
 
 /** A SKILL.md in one commit of a repository. */
 export interface PlacedText {
@@ -14,17 +14,28 @@ export interface PlacedText {
 const MIN_SIMILARITY = 0.35;
 /** Less is enough where the skill also keeps its name. */
 const MIN_SIMILARITY_IF_NAMED = 0.1;
+/** A path that already held a skill is the end of a move only if its text is nearly the same. */
+const MIN_SIMILARITY_IF_TAKEN = 0.8;
+/** A key that more skills share than this comes from a template, and does not tell them apart. */
+const MAX_SHARING_A_KEY = 16;
 
 /**
- * Where each of the `lost` skills now lies among the `present` ones. The likeliest pairs are made first, and no skill
- * is in two. `wasThere` tells the paths that already held a skill, which are moves only if the text is much the same.
+ * Returns where each of the `lost` skills now lies among the `present` ones. The likeliest pairs are made first, and no
+ * skill is in two. Only skills that share a key are compared, which keeps the cost linear.
  */
 export function findMoves<Lost extends PlacedText>(
   lost: Lost[],
   present: PlacedText[],
   wasThere: (path: string) => boolean,
 ): Map<Lost, PlacedText> {
-  const pairs = lost.flatMap((from) => present.flatMap((to) => scored(from, to, wasThere(to.path))));
+  const byKey = new Map<string | number, PlacedText[]>();
+  for (const text of present) for (const key of keysOf(text)) append(byKey, key, text);
+  const pairs = lost.flatMap((from) => {
+    const sharing = keysOf(from).map((key) => byKey.get(key) ?? []);
+    const telling = sharing.filter((texts) => texts.length <= MAX_SHARING_A_KEY);
+    const alike = unique([...(byKey.get(from.blob) ?? []), ...telling.flat()]);
+    return alike.flatMap((to) => scored(from, to, wasThere(to.path)));
+  });
   pairs.sort((a, b) => b.score - a.score || compareText(a.to.path, b.to.path));
   const moves = new Map<Lost, PlacedText>();
   const used = new Set<PlacedText>();
@@ -36,16 +47,31 @@ export function findMoves<Lost extends PlacedText>(
   return moves;
 }
 
+/** The keys are the blob, the two names, and each pair of neighbouring values of the fingerprint with its place. */
+function keysOf(text: PlacedText): (string | number)[] {
+  const { blob, name, fingerprint } = text;
+  const keys: (string | number)[] = [blob, `folder ${folderOf(text)}`, `name ${name}`];
+  for (let place = 0; fingerprint && place < FINGERPRINT_LENGTH; place += 2)
+    keys.push((((fingerprint[place] ?? 0) << 14) ^ (fingerprint[place + 1] ?? 0)) + place);
+  return keys;
+}
+
 function scored<Lost extends PlacedText>(
   from: Lost,
   to: PlacedText,
   wasThere: boolean,
 ): { from: Lost; to: PlacedText; score: number }[] {
-  const folderOf = ({ path }: PlacedText): string => posix.basename(posix.dirname(path));
-  const isNamed = folderOf(from) === folderOf(to) || (from.name !== null && from.name === to.name);
+  const hasSameName = from.name !== null && from.name === to.name;
+  const isNamed = hasSameName || folderOf(from) === folderOf(to);
   const estimated = from.fingerprint && to.fingerprint ? similarity(from.fingerprint, to.fingerprint) : 0;
-  const alike = from.blob === to.blob ? 1 : estimated;
+  // A skill without a fingerprint can be recognised by its name alone.
+  const assumed = hasSameName && !from.fingerprint ? MIN_SIMILARITY_IF_NAMED : 0;
+  const alike = from.blob === to.blob ? 1 : Math.max(estimated, assumed);
   const leastIfNew = isNamed ? MIN_SIMILARITY_IF_NAMED : MIN_SIMILARITY;
-  if (alike < (wasThere ? 0.8 : leastIfNew)) return [];
+  if (alike < (wasThere ? MIN_SIMILARITY_IF_TAKEN : leastIfNew)) return [];
   return [{ from, to, score: alike + (isNamed ? 0.2 : 0) + (wasThere ? 0 : 0.3) }];
+}
+
+function folderOf({ path }: PlacedText): string {
+  return posix.basename(posix.dirname(path));
 }

@@ -1,5 +1,8 @@
 import { Tally } from "../../support/collections.js";
-import { AGENT_FOLDER, type Dates, precedes } from "../provenance/dates.js";
+import { isInAgentFolder } from "../file-kinds.js";
+import type { Dates } from "../provenance/dates.js";
+import { firstHolders } from "../provenance/first-holder.js";
+
 /** Why one member of a group stands for it, in the order in which the evidence counts. */
 export const ORIGINAL_REASONS = {
   preferred: "the curator prefers its owner",
@@ -39,11 +42,6 @@ export function likeliestOriginals<Member extends Claim>(
     const best = Math.min(...among.map(of));
     return among.filter((member) => of(member) === best);
   };
-  const oldest = (among: Member[]): Member[] => {
-    const first = among.filter((member) => !among.some((other) => precedes(other.dates, member.dates)));
-    // Commits and repositories can put three members in a circle, and then the dates tell nothing.
-    return first.length > 0 ? first : among;
-  };
   const live = (among: Member[]): Member[] => {
     const withLive = new Set(among.filter(({ path }) => !ARCHIVE_FOLDER.test(path)).map(({ owner }) => owner));
     return among.filter(({ owner, path }) => !ARCHIVE_FOLDER.test(path) || !withLive.has(owner));
@@ -52,10 +50,10 @@ export function likeliestOriginals<Member extends Claim>(
     ["preferred", (among) => least(among, ({ preference }) => preference)],
     ["not-installed", (among) => least(among, ({ isBorrowed }) => Number(isBorrowed))],
     ["not-archived", live],
-    ["older", oldest],
+    ["older", firstHolders],
     ["not-a-collection", (among) => least(among, (member) => Number(member.isInCollection()))],
     ["fuller-package", (among) => least(among, ({ contentFiles }) => -contentFiles)],
-    ["not-an-agent-folder", (among) => least(among, ({ path }) => Number(AGENT_FOLDER.test(path)))],
+    ["not-an-agent-folder", (among) => least(among, ({ path }) => Number(isInAgentFolder(path)))],
   ];
   let leaders = members;
   let reason: OriginalReason = "rank";
@@ -70,7 +68,7 @@ export function likeliestOriginals<Member extends Claim>(
 /** A text that sorts first for the members most worth pinning. */
 export function originalSortKey(claim: Omit<Claim, "isInCollection" | "contentFiles">): string {
   const { preference, isBorrowed, dates, path } = claim;
-  const flags = [ARCHIVE_FOLDER, AGENT_FOLDER].map((folder) => Number(folder.test(path))).join("");
+  const flags = `${Number(ARCHIVE_FOLDER.test(path))}${Number(isInAgentFolder(path))}`;
   return `${String.fromCharCode(48 + preference)}${Number(isBorrowed)}${dates.created ?? "9"}${dates.committed ?? "9"}${flags}`;
 }
 

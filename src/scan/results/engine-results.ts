@@ -1,5 +1,5 @@
 import { readFile, rm } from "node:fs/promises";
-import { ResultCache, type ResultStore } from "../../execution/result-cache.js";
+import { ResultCache, type ResultStore, resultKey } from "../../execution/result-cache.js";
 import { removeAll, toJson, writeAtomically } from "../../support/files.js";
 import { type Engine, readReport, type ScanResult } from "../engines/engine.js";
 import { type Attempt, keyOf, type Runner, scanInputs } from "../runner.js";
@@ -67,6 +67,7 @@ export class EngineResults implements ResultStore<Attempt> {
   async begin(subjects: Scannable[], kept: Set<string>): Promise<Scannable[]> {
     const { folder, run } = this;
     this.#subjects = new Map(subjects.map((subject) => [subject.id, subject]));
+    this.#addMissingKeys(subjects);
     const left = Object.entries(run.results).filter(([id]) => !kept.has(id));
     this.#orphans = new Map(
       left.flatMap(([id, { key, status }]) => (key && status === "completed" ? [[key, id]] : [])),
@@ -96,10 +97,18 @@ export class EngineResults implements ResultStore<Attempt> {
     const orphan = this.#orphans.get(key);
     if (orphan && run.results[id]?.key !== key) await this.#adopt(orphan, id);
     const result = currentResult(run, this.#subject(id));
-    if (result?.status !== "completed" || (result.key ?? key) !== key) return undefined;
+    if (result?.status !== "completed" || result.key !== key) return undefined;
     const report = await readFile(folder.reportPath(run.engine, id), "utf8").catch(() => "");
     const reading = readReport(this.engine, report);
     return reading && !reading.ranOutOfTime ? { report, seconds: result.seconds } : undefined;
+  }
+
+  /** The first release stored no key. A result of the same package and the same setup gets today's here. */
+  #addMissingKeys(subjects: Scannable[]): void {
+    for (const subject of subjects) {
+      const result = currentResult(this.run, subject);
+      if (result) result.key ??= resultKey(this.#inputsOf(subject));
+    }
   }
 
   #inputsOf(subject: Scannable): unknown {

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import { removePackageFolder } from "../../format/packages/folder.js";
 import {
   isFolder,
   readJson,
@@ -29,7 +30,7 @@ export async function purgeScans(folder: ResultsFolder, entries: ReadonlySet<str
     ...(file?.subjects ?? []).flatMap(({ id, host = "" }) => (entries.has(host) ? id : [])),
   ]);
   for (const id of ids) {
-    await removeAll(join(folder.packages, id));
+    await removePackageFolder(join(folder.packages, id));
     await removeWithDrafts(folder.markPath(id));
   }
   for (const engine of folder.engines()) await purgeEngine(folder, engine, ids);

@@ -1,6 +1,5 @@
-import { earliest, precedes } from "../../rules/provenance/dates.js";
+import { firstHolders, holderBefore } from "../../rules/provenance/first-holder.js";
 import { isOfAnotherOwner } from "../../rules/provenance/names.js";
-import { provenanceOf } from "../../rules/provenance/provenance.js";
 import type { BoardSkill, Check } from "../records.js";
 import type { Skills } from "./skills.js";
 
@@ -30,8 +29,8 @@ function settle(skills: Rows, rows: BoardSkill[]): void {
 
 /** Another owner's row that is shown to have come first. With no evidence either way, both rank. */
 function originalOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
-  const isOwn = (each: BoardSkill): boolean => provenanceOf(each).kind === "own";
+  const isOwn = (each: BoardSkill): boolean => each.provenance.kind === "own";
 
   const foreign = duplicates.filter((each) => isOwn(each) && isOfAnotherOwner(each.repository, row.repository));
-  return earliest(foreign.filter((each) => !isOwn(row) || precedes(each.dates ?? {}, row.dates ?? {})));
+  return isOwn(row) ? holderBefore([row], foreign) : firstHolders(foreign)[0];
 }

@@ -1,6 +1,7 @@
 import type { ResultStore } from "../../execution/result-cache.js";
 import { parseMinhash } from "../../format/version.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
+import { OWN } from "../../rules/provenance/provenance.js";
 import { areDuplicates, LSH_BANDS, lshKey } from "../../rules/select/groups.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 import { sourceOf } from "./heads.js";
@@ -15,7 +16,7 @@ export interface BoardRow extends RepositoryIdentity {
   category: string | null;
   quality: number | null;
   copyOf?: { id: string } | undefined;
-  minhash?: string | null | undefined;
+  minhash: string | null;
 }
 
 export interface BoardQuery {
@@ -41,7 +42,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   constructor(private readonly sql: Sql) {}
 
   get(id: string): Skill | undefined {
-    return parsed(this.sql.value("SELECT skill FROM skills WHERE id = ?", id));
+    return this.#where("id = ?", id)[0];
   }
 
   put(skill: Skill): void {
@@ -96,14 +97,14 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
 
   /** The other rows that have this one's text, exactly or nearly. */
   duplicatesOf(skill: Skill): Skill[] {
-    const own = parseMinhash(skill.minhash ?? null);
+    const own = parseMinhash(skill.minhash);
     if (!own) return [];
     const near = this.#where(
       `id IN (SELECT skill FROM bands WHERE key IN (SELECT value FROM json_each(?))) AND id <> ? LIMIT ${MAX_ALIKE}`,
       JSON.stringify(bandsOf(skill)),
       skill.id,
     );
-    return near.filter(({ minhash }) => areDuplicates(own, parseMinhash(minhash ?? null) ?? own));
+    return near.filter(({ minhash }) => areDuplicates(own, parseMinhash(minhash) ?? own));
   }
 
   delete(id: string): void {
@@ -115,7 +116,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   /** Yields the skills in the board's order. Nothing can be written meanwhile. */
   *all(): Generator<Skill> {
     for (const { skill } of this.sql.each<{ skill: string }>("SELECT skill FROM skills ORDER BY place, sort_name, id"))
-      yield JSON.parse(skill);
+      yield parseRow(skill);
   }
 
   page({ search = "", language, category, after, limit }: BoardQuery): { skills: Skill[]; next: Position | null } {
@@ -132,7 +133,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
       ...conditions.flatMap(([, ...values]) => values),
       limit + 1,
     );
-    const skills = rows.slice(0, limit).map((row): Skill => JSON.parse(row));
+    const skills = rows.slice(0, limit).map(parseRow<Skill>);
     const last = skills.at(-1);
     return { skills, next: last && rows.length > limit ? positionOf(last) : null };
   }
@@ -188,9 +189,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   }
 
   #where(condition: string, ...values: unknown[]): Skill[] {
-    return this.sql
-      .values<string>(`SELECT skill FROM skills WHERE ${condition}`, ...values)
-      .map((row) => JSON.parse(row));
+    return this.sql.values<string>(`SELECT skill FROM skills WHERE ${condition}`, ...values).map(parseRow<Skill>);
   }
 
   #fewMatches(words: string[]): number[] | null {
@@ -207,11 +206,16 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   }
 }
 
+/** A row that the first release wrote lacks these three fields, and gets them here. */
+function parseRow<Skill extends BoardRow>(json: string): Skill {
+  return { blob: "", minhash: null, provenance: OWN, ...JSON.parse(json) };
+}
+
 function positionOf({ quality, copyOf, name, id }: BoardRow): Position {
   return [quality === null || copyOf ? UNRANKED : -quality, folded(name), id];
 }
 
-function bandsOf({ minhash = null }: BoardRow): number[] {
+function bandsOf({ minhash }: BoardRow): number[] {
   const print = parseMinhash(minhash);
   return print ? Array.from({ length: LSH_BANDS }, (_, band) => lshKey(print, band)) : [];
 }

@@ -49,7 +49,7 @@ export class SiteStore {
   /** The policy as it is now, knowing the ids of this repository. A request then holds under the repository's next name too. */
   async policyFor(...places: RepositoryIdentity[]): Promise<RemovalPolicy> {
     const removals = await this.removals();
-    removals.learn(places);
+    removals.learnIdentities(places);
     return removals.policy;
   }
 

@@ -42,7 +42,7 @@ export function rankCell({ rank, level }: RankedSkill): Html {
 /** Whose work a row is, in a few words. An owner's own work needs none. */
 export function provenanceWords({ copyOf, provenance }: RankedSkill): string | null {
   if (copyOf) return `a copy from ${copyOf.repository}`;
-  if (!provenance || provenance.kind === "own") return null;
+  if (provenance.kind === "own") return null;
   return provenance.upstream ? `${provenance.kind} from ${provenance.upstream}` : provenance.kind;
 }
 

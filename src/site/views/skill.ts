@@ -1,3 +1,4 @@
+import { describeLicense } from "../../format/reasons.js";
 import { describeProvenance } from "../../rules/provenance/provenance.js";
 import { QUALITY_DIMENSIONS } from "../../scan/engines/engine.js";
 import { dataTable, type Html, html, section } from "../../support/render/html.js";
@@ -21,7 +22,7 @@ export function skillView(site: Site, asked: string, base: string): string {
   const [latest] = history;
   return layout(name, [
     html`<p class="kicker">${source} · ${[languageOf(language), category].filter(Boolean).join(" · ")}</p><h1>${name}</h1><p class="lead">${description}</p>`,
-    provenance ? html`<p class="note">Provenance is ${describeProvenance(provenance)}.</p>` : null,
+    html`<p class="note">Provenance is ${describeProvenance(provenance)}.${storageNote(skill)}</p>`,
     copyOf
       ? html`<p class="outcome">It is a copy of <a href="/skills/${copyOf.id}">a skill in ${copyOf.repository}</a>, which ranks for both.</p>`
       : null,
@@ -131,4 +132,8 @@ function historyRow({
     mode,
     `${seconds} s, ${plural(cost.tokens, "token")}`,
   ];
+}
+
+function storageNote({ storage, license }: RankedSkill): string {
+  return license ? ` A corpus would store a ${storage}, since ${describeLicense({ license })}.` : "";
 }

@@ -1,42 +1,31 @@
-import { join, posix } from "node:path";
-import { pathToFileURL } from "node:url";
 import pLimit from "p-limit";
-import { Piscina } from "piscina";
 import { webUrl } from "../../clients/git/address.js";
-import type { LocalRepository } from "../../clients/git/repository.js";
 import { SAMPLE_HOST } from "../../clients/git/sample.js";
 import { remoteOn } from "../../clients/github/endpoints.js";
 import { ResultCache } from "../../execution/result-cache.js";
-import { gitPackage, loadFiles, readPackage } from "../../format/packages/reader.js";
 import { parseMinhash } from "../../format/version.js";
-import { DEFAULT_LIMITS } from "../../rules/limits.js";
-import { OUTCOMES, type Rejection } from "../../rules/outcome.js";
-import { type PackageFile, Tree } from "../../rules/package.js";
+import { OUTCOMES } from "../../rules/outcome.js";
+import type { PackageFile } from "../../rules/package.js";
 import { datesOf } from "../../rules/provenance/dates.js";
-import type { Provenance } from "../../rules/provenance/provenance.js";
 import { isDrop } from "../../rules/removal/list.js";
 import { readReport, type ScanResult } from "../../scan/engines/engine.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { CONTROL_ENGINE } from "../../scan/engines/index.js";
 import { keyOf, scanInputs } from "../../scan/runner.js";
 import { folderNameOf } from "../../scan/subjects.js";
-import { removeAll } from "../../support/files.js";
-import { packagePath } from "../../support/package-files.js";
 import type { CloneCache } from "../clone-cache.js";
-import { servicePaths } from "../database/database.js";
 import type { Ending } from "../database/jobs.js";
-import { deleteRow } from "../database/rows.js";
 import type { SiteStore } from "../database/store.js";
-import { HttpError, removed } from "../http-error.js";
+import { delist } from "../delete-skills.js";
+import { removed } from "../http-error.js";
 import type { ServeOptions, ServiceLimits } from "../options.js";
 import { type Check, type CheckInput, NOT_RUN } from "../records.js";
 import type { Engines } from "./engines.js";
 import { bare, countTypes } from "./findings.js";
 import { hasLiveResults, runLive } from "./live.js";
+import { type Reading, SkillReader, Unreadable } from "./reading.js";
 import { stampOf } from "./reconcile.js";
 import { recordCheck, recordRefusal } from "./record.js";
-import type { Described } from "./static-checks.worker.js";
-import { traceSkill } from "./trace.js";
 
 /** One engine's part of a check. With no `reading` it has failed, or has declined the package. */
 interface Part {
@@ -58,12 +47,7 @@ const READING_FORMAT = 2;
 
 /** Checks one skill at its pin. */
 export class Checker {
-  readonly #threads = new Piscina({
-    filename: pathToFileURL(packagePath("dist/site/worker/static-checks.worker.js")).href,
-    minThreads: 0,
-    maxThreads: 2,
-    idleTimeout: 60_000,
-  });
+  readonly #reader: SkillReader;
   /** Two live runs at once would each be given all that is left of the day's budget. */
   readonly #inTurn = pLimit(1);
 
@@ -72,7 +56,9 @@ export class Checker {
     private readonly repositories: CloneCache,
     private readonly engines: Engines,
     private readonly options: ServeOptions & { limits: ServiceLimits },
-  ) {}
+  ) {
+    this.#reader = new SkillReader(store.dir);
+  }
 
   /** Returns what records the result, to be run in one transaction with the end of the job. */
   async check(input: CheckInput, { signal, onStage }: Progress): Promise<() => Ending> {
@@ -80,35 +66,30 @@ export class Checker {
     const { place, commit } = input;
     const started = performance.now();
     onStage("Fetching");
-    const { files, hasLinks, ...traces } = await this.#read(input, signal);
-    onStage("Running the built-in checks");
-    const described: Described = await this.#threads.run(
-      { files, folderName: folderNameOf(place), dir: store.dir },
-      { signal },
-    );
+    const skill = await this.#read(input, signal);
+    const { files, hasLinks } = skill;
     const isRemoved = async (): Promise<boolean> => {
       const policy = await store.policyFor(place);
-      const request = policy.requestForText(traces.blob, parseMinhash(described.minhash));
-      return policy.drops({ ...place, blob: traces.blob }) || isDrop(request?.as);
+      const request = policy.requestForText(skill.blob, parseMinhash(skill.minhash));
+      return policy.drops({ ...place, blob: skill.blob }) || isDrop(request?.as);
     };
     if (await isRemoved()) throw removed();
-    const parts = await this.#scan(files, input, described, { signal, onStage });
+    const parts = await this.#scan(files, input, skill, { signal, onStage });
     const failed = parts.find(({ error }) => error && error !== "declined");
-    const isLive = hasLiveResults(options) && !failed && !described.problem;
+    const isLive = hasLiveResults(options) && !failed && !skill.problem;
     if (isLive) onStage("Running it with a model");
-    const { digest } = described;
+    const { digest } = skill;
     const { live, cost } = isLive
       ? await this.#inTurn(() => runLive({ id: place.id, digest, files }, store, options, signal))
       : { live: NOT_RUN, cost: { calls: 0, tokens: 0 } };
     const head = await this.#headHolding(input, signal);
     if (await isRemoved()) {
-      deleteRow(store.skills, place.id);
-      await removeAll(join(servicePaths(store.dir).live, place.id));
+      await delist(store, [place]);
       throw removed();
     }
 
     const readings = parts.flatMap(({ reading }) => reading ?? []);
-    const unranked = whyUnranked(described, readings);
+    const unranked = whyUnranked(skill, readings);
     const check: Check = {
       skill: place.id,
       status: failed ? "failed" : "completed",
@@ -122,7 +103,7 @@ export class Checker {
       seconds: Math.round((performance.now() - started) / 100) / 10,
       cost,
       quality: failed || unranked ? null : (readings.map(({ quality }) => quality).find(Boolean) ?? null),
-      structure: described.structure,
+      structure: skill.structure,
       security: failed
         ? null
         : {
@@ -133,11 +114,24 @@ export class Checker {
       engines: parts.map(shown),
     };
     const reused = !failed && cost.calls === 0 && parts.every((part) => part.reused);
-    const { name, description, language, minhash } = described;
+    const { name, description, language, minhash, blob, stamp, provenance, storage, license } = skill;
     const remote = remoteOn(this.repositories.endpoints, place.repository);
     const url = linkTo(remote, input, head);
     const dates = datesOf(place.path, null, store.heads.get(place).created);
-    const row = { name, description, language, minhash, url, unranked, dates, ...traces };
+    const row = {
+      name,
+      description,
+      language,
+      minhash,
+      url,
+      unranked,
+      dates,
+      blob,
+      stamp,
+      provenance,
+      storage,
+      license,
+    };
     return () => {
       const isCurrent = head !== null && head === (store.heads.get(place).head ?? head);
       const isUnchanged = isCurrent && recordCheck(store, input, { check: { ...check, commit: head }, row });
@@ -147,9 +141,11 @@ export class Checker {
     };
   }
 
-  async #read(input: CheckInput, signal: AbortSignal): Promise<WholeFolder> {
+  async #read(input: CheckInput, signal: AbortSignal): Promise<Reading> {
     try {
-      return await this.repositories.use(input.place, signal, (repository) => readWholeFolder(repository, input));
+      return await this.repositories.use(input.place, signal, (repository) =>
+        this.#reader.read(repository, input, signal),
+      );
     } catch (error) {
       if (error instanceof Unreadable && (await this.#headHolding(input, signal)))
         recordRefusal(this.store, input.place.id, error.message);
@@ -168,13 +164,13 @@ export class Checker {
   }
 
   close(): Promise<void> {
-    return this.#threads.destroy();
+    return this.#reader.close();
   }
 
   async #scan(
     files: PackageFile[],
     { place }: CheckInput,
-    { digest, report }: Described,
+    { digest, report }: Reading,
     { signal, onStage }: Progress,
   ): Promise<Part[]> {
     const folderName = folderNameOf(place);
@@ -216,38 +212,7 @@ export class Checker {
   }
 }
 
-interface WholeFolder {
-  files: PackageFile[];
-  hasLinks: boolean;
-  blob: string;
-  stamp: string;
-  provenance: Provenance;
-}
-
-/** Reads a skill as an installer would copy it: all that lies in its folder, nested skills included. Links are not followed. */
-async function readWholeFolder(
-  repository: LocalRepository,
-  { place: { path, repository: name }, commit }: CheckInput,
-): Promise<WholeFolder> {
-  const all = await repository.files(commit);
-  const tree = new Tree(all);
-  const read = await readPackage(gitPackage(repository, tree, path, []), DEFAULT_LIMITS, async (found) => {
-    const skillFile = found.files.find((file) => file.path === posix.basename(path));
-    if ((skillFile?.size ?? 0) > DEFAULT_LIMITS.skillBytes) throw new Unreadable("too-large");
-    return { files: await loadFiles(found), hasLinks: found.others.length > 0 };
-  });
-  if ("rejection" in read) throw new Unreadable(read.rejection);
-  const blob = all.find((file) => file.path === path)?.blob ?? "";
-  return { ...read.value, blob, stamp: stampOf(all, path), provenance: await traceSkill(repository, tree, name, path) };
-}
-
-class Unreadable extends HttpError {
-  constructor(problem: Rejection) {
-    super(422, problem.replaceAll("-", "_"), `It cannot be checked, since ${OUTCOMES[problem]}.`);
-  }
-}
-
-function whyUnranked({ problem }: Described, readings: ScanResult[]): string | undefined {
+function whyUnranked({ problem }: Reading, readings: ScanResult[]): string | undefined {
   if (problem) return `It has no score, since ${OUTCOMES[problem]}. Mend that, and check it again.`;
   return readings.some(({ isUnparsed }) => isUnparsed)
     ? "It has no score, since SkillEvaluator could not read its frontmatter. Make that valid YAML, and check it again."

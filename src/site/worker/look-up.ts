@@ -12,8 +12,8 @@ import type { CloneCache } from "../clone-cache.js";
 import type { SiteStore } from "../database/store.js";
 import { type HttpError, removed, unsupported } from "../http-error.js";
 import type { BoardSkill, LookupInput, LookupResult } from "../records.js";
+import { frontmatterOf } from "./frontmatter.js";
 import { reconcile, skillsIn } from "./reconcile.js";
-import { frontmatterOf } from "./trace.js";
 
 /** Enough for any name. Parsing more, for hundreds of files, would hold up requests. */
 const NAME_BYTES = 8192;

@@ -13,9 +13,9 @@ import { isRegular, type TreeFile } from "../../rules/tree-file.js";
 import { sha256 } from "../../support/hash.js";
 import { putRow } from "../database/rows.js";
 import type { SiteStore } from "../database/store.js";
-import { delist } from "../delist.js";
+import { delist } from "../delete-skills.js";
 import type { BoardSkill } from "../records.js";
-import { frontmatterOf } from "./trace.js";
+import { frontmatterOf } from "./frontmatter.js";
 
 const CHANGED = "It has changed since it was checked, so these results are of an earlier state.";
 
@@ -76,11 +76,7 @@ async function movesOf(
     // Requests are answered between the files of a large repository.
     await nextTurn();
   }
-  const sought = lost.map((row) => {
-    // A row of format 1 has no fingerprint, and is known by its name alone.
-    const namesake = row.blob ? undefined : placed.find(({ name }) => name === row.name);
-    return { ...row, blob: row.blob ?? namesake?.blob ?? "", fingerprint: parseMinhash(row.minhash ?? null) };
-  });
+  const sought = lost.map((row) => ({ ...row, fingerprint: parseMinhash(row.minhash) }));
   return new Map([...findMoves(sought, placed, () => false)].map(([from, to]) => [from.id, to.path]));
 }
 

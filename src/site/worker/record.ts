@@ -6,7 +6,10 @@ import { type BoardSkill, type Check, type CheckInput, NOT_RUN, type Traces } fr
 /** All that one check has found. */
 export interface Checked {
   check: Check;
-  row: Pick<BoardSkill, "name" | "description" | "language" | "url" | "unranked" | "provenance" | keyof Traces>;
+  row: Pick<
+    BoardSkill,
+    "name" | "description" | "language" | "url" | "unranked" | "provenance" | "storage" | "license" | keyof Traces
+  >;
 }
 
 /** Writes a check of the default branch to the board, and returns whether the row is just as it was. */

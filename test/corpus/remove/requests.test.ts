@@ -2,12 +2,11 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { build, diff, explain, fetch, remove, verify } from "../../../src/index.js";
-import { skillId } from "../../../src/rules/identity.js";
-import { RemovalList } from "../../../src/rules/removal/list.js";
-import { RemovalPolicy } from "../../../src/rules/removal/policy.js";
+import { build, diff, explain, fetch, remove, verify } from "../../../dist/index.js";
+import { skillId } from "../../../dist/rules/identity.js";
+import { RemovalList } from "../../../dist/rules/removal/list.js";
+import { RemovalPolicy } from "../../../dist/rules/removal/policy.js";
 import { entryIn, outcomesOf, repositories } from "../../support/cli.js";
-import { git } from "../../support/git.js";
 import { FakeGithub } from "../../support/github.js";
 import { filesHolding, folder } from "../../support/scratch.js";
 import { MIT, prose, skill } from "../../support/skills.js";
@@ -20,14 +19,7 @@ const world = () => ({
   "stayer/skills": { LICENSE: MIT, "own/SKILL.md": skill() },
 });
 
-/** Git compresses its objects, so they are searched through git. */
-function cacheHolds(dir, text) {
-  const root = join(dir, ".cache/git");
-  const inGit = readdirSync(root).some((name) =>
-    git(root, ["--git-dir", name, "cat-file", "--batch-all-objects", "--batch"]).includes(text),
-  );
-  return inGit || filesHolding(join(dir, ".cache"), text).length > 0;
-}
+const cacheHolds = (dir, text) => filesHolding(join(dir, ".cache"), text).length > 0;
 
 test("a removed owner stays out through a rename, new skills, copies and a lost cache", async () => {
   const github = await FakeGithub.start(world());

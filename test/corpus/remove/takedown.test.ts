@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { build, explain, fetch, remove, report, scan, verify } from "../../../src/index.js";
+import { build, explain, fetch, remove, report, scan, verify } from "../../../dist/index.js";
 import { entryIn, outcomesOf, repositories, skillcorpus } from "../../support/cli.js";
 import { FakeGithub } from "../../support/github.js";
 import { filesHolding, folder, jsonLines } from "../../support/scratch.js";

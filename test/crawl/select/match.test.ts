@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { verify } from "../../../src/corpus/verify.js";
-import { build } from "../../../src/crawl/build.js";
-import { balanceOf } from "../../../src/format/export/balance.js";
+import { verify } from "../../../dist/corpus/verify.js";
+import { build } from "../../../dist/crawl/build.js";
+import { balanceOf } from "../../../dist/format/export/balance.js";
 import { repositories } from "../../support/cli.js";
 import { contents, folder } from "../../support/scratch.js";
 import { prose, skill } from "../../support/skills.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { build, explain, verify } from "../../../src/index.js";
+import { build, explain, verify } from "../../../dist/index.js";
 import { candidatesOf, entryIn, outcomesOf, placeOf, repositories } from "../../support/cli.js";
 import { commit } from "../../support/git.js";
 import { FakeGithub } from "../../support/github.js";

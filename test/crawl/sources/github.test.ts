@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { build, estimate, IncompleteError } from "../../../src/index.js";
+import { build, estimate, IncompleteError } from "../../../dist/index.js";
 import { outcomesOf, skillcorpus } from "../../support/cli.js";
 import { FakeGithub } from "../../support/github.js";
 import { folder } from "../../support/scratch.js";

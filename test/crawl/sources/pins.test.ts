@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { SearchPlan } from "../../../src/clients/github/search-plan.js";
-import { lookForToken } from "../../../src/clients/github/token.js";
-import { build } from "../../../src/crawl/build.js";
-import { pageAt, resolvePin } from "../../../src/crawl/sources/links.js";
-import { parseList } from "../../../src/crawl/sources/list.js";
+import { SearchPlan } from "../../../dist/clients/github/search-plan.js";
+import { lookForToken } from "../../../dist/clients/github/token.js";
+import { build } from "../../../dist/crawl/build.js";
+import { pageAt, resolvePin } from "../../../dist/crawl/sources/links.js";
+import { parseList } from "../../../dist/crawl/sources/list.js";
 import { FakeGithub } from "../../support/github.js";
 import { folder } from "../../support/scratch.js";
 import { skill } from "../../support/skills.js";

@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { build, estimate, fetch, verify } from "../../../src/index.js";
+import { build, estimate, fetch, verify } from "../../../dist/index.js";
 import { outcomesOf } from "../../support/cli.js";
 import { FakeGithub, TOKEN } from "../../support/github.js";
 import { filesHolding, folder } from "../../support/scratch.js";

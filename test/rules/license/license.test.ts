@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readDeclared } from "../../../src/rules/license/declared.js";
-import { identifyLicense } from "../../../src/rules/license/identify.js";
-import { loadLicenseRules } from "../../../src/rules/license/policy.js";
-import { LicenseResolver } from "../../../src/rules/license/resolve.js";
-import { declaresClosedTerms } from "../../../src/rules/license/terms.js";
-import { Tree } from "../../../src/rules/package.js";
-import { isRegular } from "../../../src/rules/tree-file.js";
+import { readDeclared } from "../../../dist/rules/license/declared.js";
+import { identifyLicense } from "../../../dist/rules/license/identify.js";
+import { loadLicenseRules } from "../../../dist/rules/license/policy.js";
+import { LicenseResolver } from "../../../dist/rules/license/resolve.js";
+import { declaresClosedTerms } from "../../../dist/rules/license/terms.js";
+import { Tree } from "../../../dist/rules/package.js";
+import { isRegular } from "../../../dist/rules/tree-file.js";
 import { bytesOf, link } from "../../support/git.js";
 import { APACHE, licenseText, MIT, RESERVED } from "../../support/skills.js";
 
@@ -23,7 +23,7 @@ async function resolve(declared, files, using = rules) {
     files: tree.filesOf("a/b/SKILL.md").filter(isRegular),
   };
   const read = async (paths) => new Map(paths.map((path) => [path, bytesOf(all[path])]));
-  return (await new LicenseResolver(using).resolve([skill], tree.folders, read))[0].whole;
+  return (await new LicenseResolver(using).resolve([skill], tree.folders, read))[0].ifOwn;
 }
 
 describe("licence texts", () => {

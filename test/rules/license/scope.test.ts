@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { inspect } from "../../../src/index.js";
-import { loadLicenseRules } from "../../../src/rules/license/policy.js";
-import { filledText } from "../../../src/rules/license/templates.js";
+import { inspect } from "../../../dist/index.js";
+import { loadLicenseRules } from "../../../dist/rules/license/policy.js";
+import { filledText } from "../../../dist/rules/license/templates.js";
 import { folder } from "../../support/scratch.js";
 import { APACHE, licenseText, MIT, prose, skill } from "../../support/skills.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { inspect } from "../../../src/crawl/inspect/inspect.js";
-import { precedes } from "../../../src/rules/provenance/dates.js";
+import { inspect } from "../../../dist/crawl/inspect/inspect.js";
+import { holderBefore } from "../../../dist/rules/provenance/first-holder.js";
 import { git } from "../../support/git.js";
 import { folder } from "../../support/scratch.js";
 import { APACHE, MIT, prose, skill } from "../../support/skills.js";
@@ -87,6 +87,7 @@ test("a borrowed skill's own licence grants a copy, and names its author", async
 });
 
 test("only like dates are compared", () => {
+  const precedes = (a, b) => holderBefore([{ dates: b }], [{ dates: a }]) !== undefined;
   const author = { created: "2025-11-01", committed: "2026-01-01" };
   expect([precedes(author, { created: "2025-12-01" }), precedes({ created: "2025-12-01" }, author)]).toEqual([
     true,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { RemovalPolicy } from "../../../src/rules/removal/policy.js";
-import { requestKey } from "../../../src/rules/removal/request.js";
-import { parseTarget } from "../../../src/rules/target.js";
+import { RemovalPolicy } from "../../../dist/rules/removal/policy.js";
+import { requestKey } from "../../../dist/rules/removal/request.js";
+import { parseTarget } from "../../../dist/rules/target.js";
 
 function requestFor(written, as = "drop") {
   const target = parseTarget(written);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findContained } from "../../../src/rules/select/contained.js";
-import { shinglesOf } from "../../../src/rules/skill/fingerprint.js";
+import { findContained } from "../../../dist/rules/select/contained.js";
+import { shinglesOf } from "../../../dist/rules/skill/fingerprint.js";
 import { prose } from "../../support/skills.js";
 
 test("finds exactly the pairs that comparing all of them finds, with shared boilerplate too", () => {

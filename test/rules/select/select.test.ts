@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { RunDb } from "../../../src/crawl/database/run/run-db.js";
-import { FingerprintFiles } from "../../../src/crawl/group/fingerprint-files.js";
-import { ID_PATTERN, skillId } from "../../../src/rules/identity.js";
-import { pathProblem } from "../../../src/rules/package.js";
-import { rejectionOf } from "../../../src/rules/select/eligibility.js";
-import { Groups } from "../../../src/rules/select/groups.js";
-import { passedOverAs, rankScore, select as selectFrom } from "../../../src/rules/select/round-robin.js";
-import { fingerprintOf } from "../../../src/rules/skill/fingerprint.js";
-import { Tally } from "../../../src/support/collections.js";
+import { RunDb } from "../../../dist/crawl/database/run/run-db.js";
+import { FingerprintFiles } from "../../../dist/crawl/group/fingerprint-files.js";
+import { ID_PATTERN, skillId } from "../../../dist/rules/identity.js";
+import { pathProblem } from "../../../dist/rules/package.js";
+import { rejectionOf } from "../../../dist/rules/select/eligibility.js";
+import { Groups } from "../../../dist/rules/select/groups.js";
+import { passedOverAs, rankScore, select as selectFrom } from "../../../dist/rules/select/round-robin.js";
+import { fingerprintOf } from "../../../dist/rules/skill/fingerprint.js";
+import { Tally } from "../../../dist/support/collections.js";
 import { folder } from "../../support/scratch.js";
 import { prose } from "../../support/skills.js";
 
@@ -27,7 +27,7 @@ const CAPS = { perRepository: 3, onePerGroup: true };
 
 /** Selects as a build does: from rows, ranked by SQLite. */
 function select(offers, rules) {
-  const work = new RunDb(":memory:");
+  const work = new RunDb(folder());
   for (const [candidate, each] of offers.entries()) {
     const rest = {
       isOwn: true,

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { remark } from "remark";
 import { describe, expect, test } from "vitest";
-import { loadRules } from "../../../src/format/settings/rules.js";
-import { DEFAULT_LIMITS } from "../../../src/rules/limits.js";
-import { measureInTime } from "../../../src/rules/skill/deadline.js";
-import { fingerprintOf, similarity } from "../../../src/rules/skill/fingerprint.js";
-import { measure } from "../../../src/rules/skill/measure.js";
-import { extractProse, removeFences } from "../../../src/rules/skill/prose.js";
+import { loadRules } from "../../../dist/format/settings/rules.js";
+import { DEFAULT_LIMITS } from "../../../dist/rules/limits.js";
+import { measureInTime } from "../../../dist/rules/skill/deadline.js";
+import { fingerprintOf, similarity } from "../../../dist/rules/skill/fingerprint.js";
+import { measure } from "../../../dist/rules/skill/measure.js";
+import { extractProse, removeFences } from "../../../dist/rules/skill/prose.js";
 import { folder } from "../../support/scratch.js";
 import { prose, skill } from "../../support/skills.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { inspect } from "../../../src/index.js";
+import { inspect } from "../../../dist/index.js";
 import { folder } from "../../support/scratch.js";
 import { prose, skill } from "../../support/skills.js";
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { loadRules } from "../../../src/format/settings/rules.js";
-import { DEFAULT_LIMITS } from "../../../src/rules/limits.js";
-import { measure, RULES_VERSION } from "../../../src/rules/skill/measure.js";
-import { allPhrases, sourceOf } from "../../../src/rules/wording.js";
-import { sha256 } from "../../../src/support/hash.js";
+import { loadRules } from "../../../dist/format/settings/rules.js";
+import { DEFAULT_LIMITS } from "../../../dist/rules/limits.js";
+import { measure, RULES_VERSION } from "../../../dist/rules/skill/measure.js";
+import { allPhrases, sourceOf } from "../../../dist/rules/wording.js";
+import { sha256 } from "../../../dist/support/hash.js";
 import { folder } from "../../support/scratch.js";
 import { skill } from "../../support/skills.js";
 

@@ -64,6 +64,11 @@ export class Repositories {
     this.sql.run("DELETE FROM repositories WHERE row = ?", row);
   }
 
+  /** Returns the repositories that a source has read at a commit. Their licences can be known before anything is ranked. */
+  readBySource(): number[] {
+    return this.sql.values("SELECT row FROM repositories WHERE facts ->> 'commit' IS NOT NULL");
+  }
+
   /** A page at a time, so that rows can be written meanwhile. */
   *all(): Generator<Repository> {
     for (let after = 0; ; ) {

@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import Database from "better-sqlite3";
 import { Sql } from "../../../support/sqlite/sql.js";
 import { Candidates } from "./candidates.js";
 import { Decisions } from "./decisions.js";
+import { FingerprintFiles } from "./fingerprint-files.js";
 import { Population } from "./population.js";
 import { Repositories } from "./repositories.js";
 
@@ -26,10 +28,12 @@ export class RunDb {
   readonly candidates: Candidates;
   readonly decisions: Decisions;
   readonly population: Population;
+  readonly fingerprints: FingerprintFiles;
   readonly #sql: Sql;
 
-  constructor(path: string) {
-    this.#sql = new Sql(new Database(path));
+  constructor(folder: string) {
+    this.fingerprints = new FingerprintFiles(join(folder, "fingerprints"));
+    this.#sql = new Sql(new Database(join(folder, "run.sqlite")));
     this.#sql.exec(SCHEMA);
     this.repositories = new Repositories(this.#sql);
     this.candidates = new Candidates(this.#sql);
@@ -40,6 +44,7 @@ export class RunDb {
   }
 
   close(): void {
+    this.fingerprints.close();
     this.#sql.close();
   }
 }

@@ -4,7 +4,7 @@ import type { Entry } from "../../../format/schema.js";
 import type { TextFacts } from "../../../rules/decide.js";
 import { type License, type Licenses, licenseUnder } from "../../../rules/license/resolve.js";
 import { isOfAnotherOwner } from "../../../rules/provenance/names.js";
-import { borrowed, OWN, type Provenance, provenanceOf } from "../../../rules/provenance/provenance.js";
+import { borrowed, OWN, type Provenance } from "../../../rules/provenance/provenance.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
 import type { TreeFile } from "../../../rules/tree-file.js";
 import type { CandidateRow } from "./candidates.js";
@@ -37,10 +37,16 @@ interface AtPin {
 export type CandidateStage =
   | { name: "found" }
   | ({ name: "pinned" } & AtPin)
-  /** Selection has reached it, and its package has been read. */
-  | ({ name: "packaged"; package: MeasuredPackage } & AtPin)
-  /** It is an entry of the base version, and its pin still holds. */
+  /** Its package has been read. `published` is set for an entry of the base version that was examined again at its pin. */
+  | ({ name: "packaged"; package: MeasuredPackage; published?: Entry } & AtPin)
+  /** It is an entry of the base version, its pin still holds, and the rules that examined it are today's. */
   | { name: "kept"; entry: Entry; removedText: RemovedTextMatch[] };
+
+/** Returns the entry of the base version, if the candidate keeps that entry's pin. */
+export function publishedAt(stage: CandidateStage): Entry | undefined {
+  if (stage.name === "kept") return stage.entry;
+  return stage.name === "packaged" ? stage.published : undefined;
+}
 
 export function removedTextAt(stage: CandidateStage): RemovedTextMatch[] {
   if (stage.name === "kept") return stage.removedText;
@@ -49,7 +55,7 @@ export function removedTextAt(stage: CandidateStage): RemovedTextMatch[] {
 
 /** Until a candidate is pinned, only its frontmatter can tell. */
 export function provenanceAt({ stage, facts }: Pick<CandidateRow, "stage" | "facts">, repository: string): Provenance {
-  if (stage.name === "kept") return provenanceOf(stage.entry);
+  if (stage.name === "kept") return stage.entry.provenance;
   if (stage.name !== "found") return stage.provenance;
   const upstream = facts?.source;
   return upstream && isOfAnotherOwner(upstream, repository) ? borrowed([{ sign: "source-key", upstream }]) : OWN;

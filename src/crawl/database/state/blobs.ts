@@ -84,9 +84,9 @@ export class Blobs {
     this.sql.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
-  /** Forgets which texts a request was found to cover, so that they are judged anew. */
-  unmarkPurged(request: string): void {
-    this.sql.run("DELETE FROM purged WHERE request = ?", request);
+  /** Forgets that a request covered these texts, so that they can be read again. */
+  unmarkPurged(blobs: string[]): void {
+    for (const blob of blobs) this.sql.run("DELETE FROM purged WHERE blob = ?", blob);
   }
 
   /** Deletes text for real: `secure_delete` zeroes it in the file, and the write-ahead log is emptied. Returns how many files. */

@@ -16,8 +16,10 @@ export class Cache {
   readonly sightings: Sightings;
   readonly searches: Searches;
   readonly gitFolder: string;
-  /** Emptied before and after each use of the cache. */
+  /** This folder is emptied before and after each use of the cache. */
   readonly scratch: string;
+  /** The blobs in which this run has found a secret. They are deleted when it ends. */
+  readonly secrets = new Set<string>();
 
   constructor(
     folder: string,

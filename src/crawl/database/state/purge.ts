@@ -84,9 +84,9 @@ async function mayHold(gitDir: string, blobs: string[], git: GitOptions): Promis
     const isUnfinished = (await readdir(join(gitDir, "objects"), { recursive: true })).some((path) =>
       path.includes("tmp_"),
     );
-    return (
-      isUnfinished || (await hasShortPack(gitDir)) || (await new LocalRepository(gitDir, git).present(blobs)).length > 0
-    );
+    if (isUnfinished || (await hasShortPack(gitDir))) return true;
+    const present = await new LocalRepository(gitDir, git).use((repository) => repository.present(blobs));
+    return present.length > 0;
   } catch (error) {
     if (isGitFailure(error) || !existsSync(join(gitDir, "objects"))) return true;
     throw error;

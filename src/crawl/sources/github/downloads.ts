@@ -89,7 +89,7 @@ export class Downloads {
 
   async #keep(blob: string, bytes: Buffer): Promise<void> {
     this.#downloaded++;
-    await this.deps.texts.add(blob, bytes);
+    await this.deps.texts.add([{ blob, bytes }]);
   }
 }
 

@@ -129,7 +129,7 @@ export class GithubSource implements Source {
     if (!removals.policy.dropsAnything) return host.send(FACTS_BATCH);
     // A request may name a repository as it is now and not as the index has it, so the facts must precede any download.
     await host.send();
-    removals.learn(hits.flatMap((hit) => [hit, host.current(hit)]));
+    removals.learnIdentities(hits.flatMap((hit) => [hit, host.current(hit)]));
   }
 
   #hitsAfter(last: StoredHit[] = []): StoredHit[] {

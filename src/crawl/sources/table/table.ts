@@ -6,7 +6,7 @@ import { isSkillFile } from "../../../rules/identity.js";
 import type { CurrentPolicy } from "../../../rules/removal/policy.js";
 import { type SeenRepository, type Sighting, seenRepository } from "../../../rules/sighting.js";
 import { messageOf, UsageError } from "../../../support/errors.js";
-import { blobId } from "../../../support/hash.js";
+import { hasBlobId, OBJECT_ID } from "../../../support/hash.js";
 import type { RunOptions } from "../../../support/progress.js";
 import { mapInParallel } from "../../../support/tasks.js";
 import { plural } from "../../../support/text.js";
@@ -19,7 +19,7 @@ const optional = z.string().min(1).optional().catch(undefined);
 const artifact = z.object({
   repo_full_name: repositoryName,
   path: z.string().refine(isSkillFile),
-  file_sha: z.string().regex(/^[0-9a-f]{40}$/),
+  file_sha: z.string().regex(OBJECT_ID),
   first_commit_at: optional,
   content: z.instanceof(Uint8Array).nullish().catch(null),
 });
@@ -85,7 +85,7 @@ export class TableSource implements Source {
     const { host, texts } = this.deps;
     const bytes = state === "unchecked" && (await host?.raw.download({ repository, path, blob, commit: "HEAD" }));
     if (!bytes || "oversize" in bytes) return false;
-    await texts.add(blob, bytes);
+    await texts.add([{ blob, bytes }]);
     return true;
   }
 
@@ -154,10 +154,10 @@ export class TableSource implements Source {
 
 /** The bytes that git holds, if the text is those or has only lost its byte order mark or its Windows line ends. */
 function asCommitted(content: Uint8Array, blob: string): Uint8Array | undefined {
-  if (blobId(content) === blob) return content;
+  if (hasBlobId(content, blob)) return content;
   const text = Buffer.from(content).toString();
   const windows = text.replace(/\r?\n/g, "\r\n");
   return [`\ufeff${text}`, windows, `\ufeff${windows}`]
     .map((each) => Buffer.from(each))
-    .find((bytes) => blobId(bytes) === blob);
+    .find((bytes) => hasBlobId(bytes, blob));
 }

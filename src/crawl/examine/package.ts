@@ -4,22 +4,15 @@ import { findRemovedText } from "../../format/removals/removed-text.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
 import type { Limits } from "../../rules/limits.js";
 import type { Rejection } from "../../rules/outcome.js";
-import { digestOfStreams, isCodeFile, isScript, loaded, type Tree } from "../../rules/package.js";
+import { digestOfStreams, isCodeFile, isScript, isWindowsPath, loaded } from "../../rules/package.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
-import type { SeenRepository } from "../../rules/sighting.js";
 import { LFS_POINTER } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
-import {
-  type BlobStore,
-  blobsOf,
-  type StreamedFile,
-  SUBMODULE_MODE,
-  SYMLINK_MODE,
-  type TreeFile,
-} from "../../rules/tree-file.js";
+import { blobsOf, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import type { MeasuredPackage } from "../database/run/stage.js";
+import type { Snapshot } from "./snapshot.js";
 
 const START_BYTES = 1024;
 const SPDX_TAG = /^[^\w\n]{0,40}SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w)+])/m;
@@ -28,13 +21,6 @@ export interface PackageRules {
   license: LicenseRules;
   limits: Limits;
   removals: CurrentPolicy;
-}
-
-/** One repository at one commit. */
-export interface Snapshot {
-  repository: SeenRepository;
-  store: BlobStore;
-  tree: Tree;
 }
 
 /** The blobs that `measurePackage` will read, so that they can be fetched together with others. */
@@ -85,6 +71,8 @@ async function secretsAmong(files: StreamedFile[], listed: TreeFile[]): Promise<
 
 function rejectionBeforeReading(source: ReturnType<typeof gitPackage>, rules: PackageRules): Rejection | null {
   const holdsDropped = source.regular.some(({ blob }) => rules.removals.policy.dropsText(blob));
+  // Reading an older version is more lenient, since its entries may have such names already.
+  if (!source.regular.every(({ path }) => isWindowsPath(path))) return "unsafe-path";
   return rejectionByListing(source, rules.limits) ?? (holdsDropped ? "holds-removed-text" : null);
 }
 

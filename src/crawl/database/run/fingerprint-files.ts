@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type FingerprintStore, LSH_BANDS, lshKey } from "../../rules/select/groups.js";
-import { FINGERPRINT_LENGTH, type Fingerprint } from "../../rules/skill/fingerprint.js";
+import { type FingerprintStore, LSH_BANDS, lshKey } from "../../../rules/select/groups.js";
+import { FINGERPRINT_LENGTH, type Fingerprint } from "../../../rules/skill/fingerprint.js";
 
 const BUFFERED = 4096;
 const PRINT_BYTES = 2 * FINGERPRINT_LENGTH;

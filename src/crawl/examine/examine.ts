@@ -1,0 +1,224 @@
+import { GitAbsentError, GitLimitError } from "../../clients/git/run.js";
+import { gitPackage } from "../../format/packages/reader.js";
+import { isPathTooLong } from "../../rules/identity.js";
+import { EvidenceReader, type ReadBlobs } from "../../rules/license/evidence-reader.js";
+import { type LicenseResolver, MAX_EVIDENCE_BYTES, type SkillInTree } from "../../rules/license/resolve.js";
+import { Tree } from "../../rules/package.js";
+import { type TracedSkill, Tracer } from "../../rules/provenance/tracer.js";
+import { contentFileCount } from "../../rules/select/originals.js";
+import { isNoSkill, unread } from "../../rules/skill/measure.js";
+import { blobsOf, isRegular, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
+import { chunks } from "../../support/collections.js";
+import { textFactsOf } from "../database/run/stage.js";
+import type { Classifier, KnownCandidate } from "../decide/classifier.js";
+import { lackingAmong, readTexts } from "../sources/read-texts.js";
+import type { SingleTexts } from "../sources/source.js";
+import { measurePackage, type PackageRules, packageBlobs } from "./package.js";
+import type { Snapshot } from "./snapshot.js";
+
+type SkillFile = Pick<TreeFile, "path" | "blob">;
+
+export interface ExamineDeps extends PackageRules {
+  texts: SingleTexts;
+  classifier: Classifier;
+  licenses: LicenseResolver;
+  /** This is called before a SKILL.md is read, so that a removal can find the text in the cache. */
+  onSeen?: (files: SkillFile[]) => void;
+  /** This is called for a package that lacks files, as in a partial clone. */
+  onAbsent?: (path: string, why: string) => void;
+  /** This is called with the blobs that hold a secret, so that they can be deleted from the cache. */
+  onSecrets?: (blobs: string[]) => void;
+}
+
+/** Says how far the examination of each candidate goes. */
+export interface Depth<Candidate> {
+  /** A package costs the most to read, so a build asks only for those of the selected skills. */
+  readsPackage: (candidate: Candidate) => boolean;
+  /** A build has no use for the licence of an ineligible skill, but `inspect` and the site show it. */
+  resolvesIneligible?: boolean;
+}
+
+/** Beyond this many in one repository, a nested SKILL.md is taken to be a skill without being read. */
+const MAX_INNER_READ = 1000;
+/** This many of a repository's skills are read to tell whether it mostly collects other people's. */
+const SAMPLE_SIZE = 200;
+const SKILLS_A_READ = 200;
+
+/**
+ * Reads all that speaks for or against the candidates in a snapshot: the text, the licence, the provenance and the
+ * package. It returns them in the same order, each at the stage that it has reached. A build, `--base`, `--refresh`,
+ * `inspect` and the site all examine a skill through this function.
+ */
+export async function examine<Candidate extends KnownCandidate>(
+  snapshot: Snapshot,
+  candidates: Candidate[],
+  { readsPackage, resolvesIneligible = false }: Depth<Candidate>,
+  deps: ExamineDeps,
+): Promise<Candidate[]> {
+  const examination = new Examination({ ...snapshot, tree: await withoutNonSkills(snapshot, deps) }, deps);
+  const isEligible = (candidate: Candidate): boolean => deps.classifier.isEligible(candidate, snapshot.repository);
+  const byPath = new Map(candidates.map((candidate) => [candidate.path, candidate]));
+  const record = (results: Candidate[]): void => {
+    for (const result of results) byPath.set(result.path, result);
+  };
+
+  const unexamined = candidates.filter(({ stage }) => stage.name === "found");
+  const measured = await examination.measure(unexamined, readsPackage);
+  record(measured);
+  record(await examination.resolve(resolvesIneligible ? measured : measured.filter(isEligible)));
+  const wanted = [...byPath.values()].filter((each) => each.stage.name === "pinned" && readsPackage(each));
+  record(await examination.readPackages(wanted.filter(isEligible)));
+  return [...byPath.values()];
+}
+
+/** A SKILL.md inside a package is read first, since its folder leaves the package only if it is a real skill. */
+async function withoutNonSkills({ repository, store, tree }: Snapshot, deps: ExamineDeps): Promise<Tree> {
+  const { texts, classifier, limits } = deps;
+  const inner = tree
+    .innerSkills()
+    .slice(0, MAX_INNER_READ)
+    .filter((file) => !classifier.isDropped(file, repository));
+  deps.onSeen?.(inner);
+  await readTexts(store, await lackingAmong(blobsOf(inner), texts), texts, limits.skillBytes);
+  const nonSkills = inner.filter(({ blob }) => isNoSkill(texts.measurement(blob) ?? { problem: null }));
+  return nonSkills.length === 0 ? tree : new Tree(tree.files, new Set(nonSkills.map(({ path }) => path)));
+}
+
+/** The three steps of `examine`. */
+class Examination {
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly deps: ExamineDeps,
+  ) {}
+
+  /** Measures each candidate's SKILL.md as it is in the snapshot. The same request fetches what the later steps read. */
+  async measure<Candidate extends KnownCandidate>(
+    candidates: Candidate[],
+    readsPackage: Depth<Candidate>["readsPackage"],
+  ): Promise<Candidate[]> {
+    if (candidates.length === 0) return [];
+    const { store, tree } = this.snapshot;
+    const { texts, licenses, limits } = this.deps;
+    const located = candidates.map((candidate): Candidate => {
+      const file = tree.file(candidate.path);
+      if (!file) return { ...candidate, fetchRejection: "file-gone" };
+      return { ...candidate, blob: file.blob, fetchRejection: file.mode === SYMLINK_MODE ? "symlink" : null };
+    });
+    const present = located.filter(({ fetchRejection }) => fetchRejection !== "file-gone");
+    const readable = present.filter((each) => this.#mayRead(each));
+    const sample = readable.length > 0 ? this.#sample() : [];
+    this.deps.onSeen?.([...present, ...sample]);
+    const unmeasured = await lackingAmong(blobsOf([...readable, ...sample]), texts);
+    await this.#prefetch(() => [
+      ...unmeasured,
+      ...blobsOf(Tracer.filesFor([...readable, ...sample], tree.folders)),
+      ...licenses.blobsFor(this.#inTree(readable), tree.folders),
+      ...this.#packageBlobs(readable.filter(readsPackage)),
+    ]);
+    const onlySampled = new Set(unmeasured);
+    const needed = blobsOf(readable).filter((blob) => onlySampled.delete(blob));
+    await readTexts(store, needed, texts, limits.skillBytes);
+    await readTexts(store, [...onlySampled], texts, limits.skillBytes).catch(ignoreAbsent);
+    return located.map((candidate) => {
+      const measurement = texts.measurement(candidate.blob);
+      return { ...candidate, facts: measurement ? textFactsOf(measurement) : null };
+    });
+  }
+
+  /** Finds the licence and the provenance of measured candidates, which takes them to the stage `pinned`. */
+  async resolve<Candidate extends KnownCandidate>(candidates: Candidate[]): Promise<Candidate[]> {
+    if (candidates.length === 0) return [];
+    const { store, tree } = this.snapshot;
+    const read: ReadBlobs = (blobs) => store.read(blobs, MAX_EVIDENCE_BYTES);
+    const pinned: Candidate[] = [];
+    // Evidence is held in memory for one chunk of skills at a time.
+    for (const chunk of chunks(candidates, SKILLS_A_READ)) {
+      const resolved = await this.deps.licenses.resolve(this.#inTree(chunk), tree.folders, read);
+      const tracer = await this.#tracerFor(chunk, read);
+      for (const [at, candidate] of chunk.entries()) {
+        const contentFiles = contentFileCount(gitPackage(store, tree, candidate.path).regular);
+        const provenance = tracer.trace(this.#traced(candidate));
+        pinned.push({ ...candidate, stage: { name: "pinned", licenses: resolved[at], provenance, contentFiles } });
+      }
+    }
+    return pinned;
+  }
+
+  /** Takes pinned candidates to the stage `packaged`, or gives them the rejection that their package earns. */
+  async readPackages<Candidate extends KnownCandidate>(candidates: Candidate[]): Promise<Candidate[]> {
+    await this.#prefetch(() => this.#packageBlobs(candidates));
+    const results: Candidate[] = [];
+    for (const candidate of candidates) {
+      const measured = await this.#measurePackage(candidate.path);
+      if (typeof measured === "string") results.push({ ...candidate, fetchRejection: measured });
+      else results.push({ ...candidate, stage: { ...candidate.stage, name: "packaged", package: measured } });
+    }
+    return results;
+  }
+
+  async #tracerFor(candidates: KnownCandidate[], read: ReadBlobs): Promise<Tracer> {
+    const { repository, tree } = this.snapshot;
+    const { folders } = tree;
+    const sample = this.#sample().map((file) => this.#traced(file));
+    const readFor = (skills: { path: string }[]): Promise<EvidenceReader> =>
+      EvidenceReader.read(Tracer.filesFor(skills, folders), folders, read);
+    const documents = (await readFor([...candidates, ...sample]).catch(ignoreAbsent)) ?? (await readFor(candidates));
+    return new Tracer({ name: repository.repository, folders, sample, total: tree.skills().length }, documents);
+  }
+
+  /** The sample does not depend on the candidates, so that every caller gets the same answer for a skill. */
+  #sample(): TreeFile[] {
+    const skills = this.snapshot.tree.skills();
+    const step = Math.ceil(skills.length / SAMPLE_SIZE);
+    return skills.filter((file, at) => at % step === 0 && isRegular(file) && this.#mayRead(file));
+  }
+
+  #mayRead(file: SkillFile): boolean {
+    return !isPathTooLong(file.path) && !this.deps.classifier.isDropped(file, this.snapshot.repository);
+  }
+
+  #traced({ path, blob }: SkillFile): TracedSkill {
+    return { ...(this.deps.texts.measurement(blob) ?? unread(0, "unreadable")), path };
+  }
+
+  /** A file that a clone lacks rules out only the package that it belongs to. */
+  async #measurePackage(path: string): ReturnType<typeof measurePackage> {
+    try {
+      const measured = await measurePackage(this.snapshot, path, this.deps);
+      if (typeof measured !== "string") this.deps.onSecrets?.(measured.secrets);
+      return measured;
+    } catch (error) {
+      if (!(error instanceof GitAbsentError)) throw error;
+      this.deps.onAbsent?.(path, error.message);
+      return "unavailable";
+    }
+  }
+
+  #packageBlobs(candidates: KnownCandidate[]): string[] {
+    return candidates.flatMap(({ path }) => packageBlobs(this.snapshot, path, this.deps));
+  }
+
+  /** If the one request fails because it is too large or a file is absent, each step later asks for its own part. */
+  async #prefetch(blobs: () => string[]): Promise<void> {
+    try {
+      await this.snapshot.store.prefetch?.(blobs());
+    } catch (error) {
+      if (!(error instanceof GitLimitError || error instanceof GitAbsentError)) throw error;
+    }
+  }
+
+  #inTree(candidates: KnownCandidate[]): SkillInTree[] {
+    const { tree } = this.snapshot;
+    return candidates.map(({ path, facts }) => ({
+      licenses: [],
+      ...facts,
+      path,
+      files: tree.filesOf(path).filter(isRegular),
+    }));
+  }
+}
+
+/** The sampled skills are only evidence, so a partial clone may lack them. */
+function ignoreAbsent(error: unknown): undefined {
+  if (!(error instanceof GitAbsentError)) throw error;
+}

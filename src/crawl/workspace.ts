@@ -1,0 +1,97 @@
+import { type GitOptions, requireGit } from "../clients/git/run.js";
+import { Removals } from "../format/removals/store.js";
+import type { Rules } from "../format/settings/rules.js";
+import { messageOf } from "../support/errors.js";
+import { withScratchFolder } from "../support/files.js";
+import { type RunOptions, warn } from "../support/progress.js";
+import { sharedSignal } from "../support/retry.js";
+import { RunDb } from "./database/run/run-db.js";
+import { type Cache, withCache } from "./database/state/cache.js";
+import { purgeCache, purgeClones } from "./database/state/purge.js";
+import type { Run } from "./database/state/run.js";
+import { Measurer } from "./measure/measurer.js";
+import { Missing } from "./missing.js";
+import type { Settings } from "./settings.js";
+import { type Open, planSources } from "./sources/plan.js";
+import type { Source } from "./sources/source.js";
+
+/** What a build or a census must open before its first stage and close after its last. No stage is given all of it. */
+export interface Workspace {
+  cache: Cache;
+  run: Run;
+  db: RunDb;
+  removals: Removals;
+  measurer: Measurer;
+  missing: Missing;
+  sources: Source[];
+  open: Open;
+  watch: RunOptions;
+}
+
+interface Plan {
+  settings: Settings;
+  rules: Rules;
+  /** A census pins nothing, and so asks nothing about a table's repositories. */
+  willPin: boolean;
+}
+
+/** Locks the corpus, opens its cache and the sources, and runs the task. */
+export async function withWorkspace<Result>(
+  { settings, rules, willPin }: Plan,
+  options: RunOptions,
+  task: (workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const stop = new AbortController();
+  const watch = { signal: sharedSignal(options.signal, stop.signal), onProgress: options.onProgress };
+  const git = { ...settings.limits, ...watch, env: options.env ?? process.env };
+  await requireGit(git);
+  return withScratchFolder(async (scratch) => {
+    const planned = await planSources(settings, git, scratch, willPin);
+    const inCache = async (cache: Cache): Promise<Result> => {
+      const removals = await Removals.load(settings.dir, () => cache.sightings.all());
+      if (removals.warning) warn(watch, removals.warning);
+      removals.learnTexts(cache.blobs.purged());
+      const run = cache.run(JSON.stringify([settings.name, settings.maxHits, settings.reuseSearch, planned.identity]));
+      const missing = new Missing(settings.allowMissing, removals, watch);
+      const measurer = new Measurer(cache.blobs, rules, removals);
+      const abort = (reason: unknown): void => stop.abort(reason);
+      const { sources, open } = planned.connect(
+        { ...settings, ...rules },
+        { cache, run, texts: measurer, removals, missing, abort },
+      );
+      const db = new RunDb(cache.scratch);
+      try {
+        return await task({ cache, run, db, removals, measurer, missing, sources, open, watch });
+      } catch (error) {
+        // What a failed run has learnt is worth saving, but a second failure must not hide the first.
+        await removals.save().catch(() => {});
+        throw error;
+      } finally {
+        db.close();
+        await planned.closeRepositories();
+        await measurer.close();
+        await deleteForbiddenTexts(cache, removals, { ...git, signal: undefined });
+      }
+    };
+    try {
+      return await withCache(settings.dir, inCache);
+    } catch (error) {
+      throw watch.signal.aborted ? watch.signal.reason : error;
+    } finally {
+      await planned.close();
+    }
+  });
+}
+
+/** Deletes removed texts and secrets from the cache. A failure is a warning, since the version may be published already. */
+async function deleteForbiddenTexts(cache: Cache, { policy }: Removals, git: GitOptions): Promise<void> {
+  try {
+    await purgeCache(cache, policy, { git, sparesShared: true });
+    if (cache.secrets.size === 0) return;
+    cache.blobs.eraseContents(cache.secrets);
+    await purgeClones(cache, [...cache.secrets], new Set(), git);
+  } catch (error) {
+    const cure = "The next build or remove tries again.";
+    warn(git, `The cache could not be tidied (${messageOf(error)}), so removed text may still be in it. ${cure}`);
+  }
+}

@@ -1,0 +1,77 @@
+// This file runs in a worker thread, so that a large or hostile package cannot hold up requests.
+import { once } from "node:events";
+import type { MessagePort } from "node:worker_threads";
+import { LocalRepository } from "../../clients/git/repository.js";
+import { snapshotAt } from "../../crawl/examine/snapshot.js";
+import { examineWithoutCorpus, type Verdict } from "../../crawl/examine/without-corpus.js";
+import { resolveSettings } from "../../crawl/settings.js";
+import { skillOf } from "../../evaluate/skill.js";
+import { type Structure, structureOf } from "../../evaluate/structure/structure.js";
+import { loadRules } from "../../format/settings/rules.js";
+import { toMinhash } from "../../format/version.js";
+import { digestOf, type PackageFile } from "../../rules/package.js";
+import { RemovalPolicy } from "../../rules/removal/policy.js";
+import { seenRepository } from "../../rules/sighting.js";
+import type { ContentProblem } from "../../rules/skill/measure.js";
+import { hiddenChars } from "../../scan/engines/hidden-chars.js";
+import { folderNameOf } from "../../scan/subjects.js";
+import { shorten } from "../../support/text.js";
+import type { BoardSkill, CheckInput } from "../records.js";
+
+export interface ExamineTask extends Pick<CheckInput, "place" | "commit"> {
+  /** The package, as an installer would copy it. */
+  files: PackageFile[];
+  gitDir: string;
+  /** The service's folder, whose language files apply. */
+  dir: string;
+  /** The thread sends the ids of blobs that the clone lacks, and the main thread answers when it has fetched them. */
+  fetcher: MessagePort;
+}
+
+export interface Examined
+  extends Pick<BoardSkill, "name" | "description" | "language" | "provenance" | "storage" | "license"> {
+  digest: string;
+  structure: Structure["level"];
+  minhash: string | null;
+  /** Why a build would not take the file for a skill. */
+  problem: ContentProblem | null;
+  /** The built-in engine's report. */
+  report: string;
+}
+
+export default async function examineInThread(task: ExamineTask): Promise<Examined> {
+  const { files, place } = task;
+  const { measurement, provenance, resolved, decision } = await verdictOf(task);
+  const skill = skillOf(files, folderNameOf(place));
+  return {
+    problem: measurement.problem,
+    minhash: toMinhash(measurement.fingerprint),
+    digest: digestOf(files),
+    name: shorten(skill.name, 200),
+    description: shorten(skill.description.replace(/\s+/g, " "), 400),
+    language: decision.language ?? "none",
+    provenance,
+    storage: decision.storage,
+    license: { spdx: resolved.license.spdx, reason: decision.reason },
+    structure: structureOf(skill).level,
+    report: JSON.stringify(hiddenChars.scan(files)),
+  };
+}
+
+async function verdictOf({ place, commit, gitDir, dir, fetcher }: ExamineTask): Promise<Verdict> {
+  const settings = await resolveSettings({ dir });
+  const git = new LocalRepository(gitDir, { ...settings.limits, env: process.env });
+  git.prefetch = async (blobs) => {
+    if ((await git.present(blobs)).length === blobs.length) return;
+    fetcher.postMessage(blobs);
+    await once(fetcher, "message");
+  };
+  return git.use(async () => {
+    const snapshot = await snapshotAt(commit, seenRepository({ ...place, remote: "" }), git);
+    const files = snapshot.tree.files.filter(({ path }) => path === place.path);
+    // The checker applies removal requests itself, before and after the check.
+    const removals = { policy: new RemovalPolicy() };
+    const [verdict] = await examineWithoutCorpus(snapshot, files, { settings, rules: loadRules(settings), removals });
+    return verdict as Verdict;
+  });
+}
