@@ -21,7 +21,7 @@ import type { Classifier } from "./decide/classifier.js";
 import { admit, resolveWith } from "./discover.js";
 import type { Missing } from "./missing.js";
 import type { Open } from "./sources/plan.js";
-import { lackingAmong, readTexts } from "./sources/read-texts.js";
+import { readTexts } from "./sources/read-texts.js";
 import type { Source, Texts } from "./sources/source.js";
 
 interface RefreshDeps extends RunOptions {
@@ -116,7 +116,7 @@ async function locate(
   const seen = [...files.values(), ...others];
   cache.sightings.addAt(repository, repository.commit, seen);
   const readable = seen.filter((file) => !classifier.isDropped(file, repository));
-  await readTexts(git, await lackingAmong(blobsOf(readable), texts), texts, limits.skillBytes);
+  await readTexts(git, await texts.lacking(blobsOf(readable)), texts, limits.skillBytes);
   const present = others.map(({ path, blob }) => ({
     name: null,
     fingerprint: null,

@@ -11,7 +11,7 @@ import { blobsOf, isRegular, SYMLINK_MODE, type TreeFile } from "../../rules/tre
 import { chunks } from "../../support/collections.js";
 import { textFactsOf } from "../database/run/stage.js";
 import type { Classifier, KnownCandidate } from "../decide/classifier.js";
-import { lackingAmong, readTexts } from "../sources/read-texts.js";
+import { readTexts } from "../sources/read-texts.js";
 import type { SingleTexts } from "../sources/source.js";
 import { measurePackage, type PackageRules, packageBlobs } from "./package.js";
 import type { Snapshot } from "./snapshot.js";
@@ -79,7 +79,7 @@ async function withoutNonSkills({ repository, store, tree }: Snapshot, deps: Exa
     .slice(0, MAX_INNER_READ)
     .filter((file) => !classifier.isDropped(file, repository));
   deps.onSeen?.(inner);
-  await readTexts(store, await lackingAmong(blobsOf(inner), texts), texts, limits.skillBytes);
+  await readTexts(store, await texts.lacking(blobsOf(inner)), texts, limits.skillBytes);
   const nonSkills = inner.filter(({ blob }) => isNoSkill(texts.measurement(blob) ?? { problem: null }));
   return nonSkills.length === 0 ? tree : new Tree(tree.files, new Set(nonSkills.map(({ path }) => path)));
 }
@@ -108,7 +108,7 @@ class Examination {
     const readable = present.filter((each) => this.#mayRead(each));
     const sample = readable.length > 0 ? this.#sample() : [];
     this.deps.onSeen?.([...present, ...sample]);
-    const unmeasured = await lackingAmong(blobsOf([...readable, ...sample]), texts);
+    const unmeasured = await texts.lacking(blobsOf([...readable, ...sample]));
     await this.#prefetch(() => [
       ...unmeasured,
       ...blobsOf(Tracer.filesFor([...readable, ...sample], tree.folders)),

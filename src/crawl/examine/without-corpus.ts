@@ -7,6 +7,7 @@ import { DuplicateIndex } from "../../rules/select/groups.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
 import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
+import { unique } from "../../support/collections.js";
 import { Classifier, type KnownCandidate, UNEXAMINED } from "../decide/classifier.js";
 import type { Settings } from "../settings.js";
 import type { SingleTexts, Text } from "../sources/source.js";
@@ -70,8 +71,8 @@ class MemoryTexts implements SingleTexts {
 
   constructor(private readonly rules: MeasureRules) {}
 
-  async lacks(blob: string): Promise<boolean> {
-    return !this.#measurements.has(blob);
+  async lacking(blobs: string[]): Promise<string[]> {
+    return unique(blobs).filter((blob) => !this.#measurements.has(blob));
   }
 
   async add(texts: Text[]): Promise<void> {

@@ -2,6 +2,7 @@ import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import { type RemovalRequest, strictest } from "../../rules/removal/request.js";
 import { Groups } from "../../rules/select/groups.js";
 import type { Fingerprint } from "../../rules/skill/fingerprint.js";
+import type { Measurement } from "../../rules/skill/measure.js";
 import { type RunOptions, startStage } from "../../support/progress.js";
 import { yieldToEventLoop } from "../../support/tasks.js";
 import type { RunDb } from "../database/run/run-db.js";
@@ -9,7 +10,7 @@ import { textFactsOf } from "../database/run/stage.js";
 import type { Texts } from "../sources/source.js";
 
 interface GroupingDeps extends RunOptions {
-  texts: Pick<Texts, "measurement">;
+  texts: Pick<Texts, "measurement" | "measurements">;
   /** An entry of the base version is grouped without being measured again. */
   baseFingerprints?: Map<string, Fingerprint | null>;
   removals: CurrentPolicy;
@@ -20,7 +21,8 @@ export async function groupAll(db: RunDb, deps: GroupingDeps): Promise<Grouping>
   const grouping = new Grouping(db, deps);
   const step = startStage("group", db.candidates.indexBlobs(), deps);
   for (const blobs of db.candidates.blobPages()) {
-    for (const blob of blobs) grouping.number(blob);
+    const measurements = deps.texts.measurements(blobs);
+    for (const blob of blobs) grouping.number(blob, measurements.get(blob));
     step(blobs.length);
     await yieldToEventLoop(deps.signal);
   }
@@ -40,8 +42,11 @@ export class Grouping {
   /** Takes in texts that pinning has brought. Returns the groups whose members must be decided anew. */
   add(blobs: string[]): number[] {
     const { candidates } = this.db;
-    for (const blob of [...new Set(blobs)].sort())
-      if (!candidates.isRead(blob)) this.number(blob, candidates.textOf(blob));
+    for (const blob of [...new Set(blobs)].sort().filter((each) => !candidates.isRead(each))) {
+      const measurement = this.deps.texts.measurement(blob);
+      // A text that was unread and is now measured gets a new number, since the old one has no fingerprint.
+      if (measurement || candidates.textOf(blob) === undefined) this.number(blob, measurement);
+    }
     const absorbed = this.#groups.extend(this.db.fingerprints, this.db.fingerprints.size);
     const before = this.#removed;
     this.#removed = new Map();
@@ -73,10 +78,7 @@ export class Grouping {
     return this.deps.texts.measurement(blob)?.fingerprint ?? this.#olderFingerprint(blob);
   }
 
-  /** A text that was unread and is now measured gets a new number, since the old one has no fingerprint. */
-  number(blob: string, earlier?: number): void {
-    const measurement = this.deps.texts.measurement(blob);
-    if (earlier !== undefined && !measurement) return;
+  number(blob: string, measurement: Measurement | undefined): void {
     const number = this.db.fingerprints.add(measurement?.fingerprint ?? this.#olderFingerprint(blob));
     this.db.candidates.saveText(blob, number, measurement ? textFactsOf(measurement) : null);
   }

@@ -4,7 +4,6 @@ import { type RunOptions, warn } from "../../support/progress.js";
 import { inParallel } from "../../support/tasks.js";
 import { plural } from "../../support/text.js";
 import type { RunDb } from "../database/run/run-db.js";
-import { lackingAmong } from "../sources/read-texts.js";
 import type { Source, Texts } from "../sources/source.js";
 
 const AT_ONCE = 16;
@@ -32,7 +31,7 @@ export async function measureTheRest(db: RunDb, sources: Source[], deps: Measure
   };
   for (const blobs of db.candidates.blobPages()) {
     deps.signal?.throwIfAborted();
-    await inParallel(await lackingAmong(blobs, deps.texts), AT_ONCE, download);
+    await inParallel(await deps.texts.lacking(blobs), AT_ONCE, download);
   }
   if (unread > 0)
     warn(deps, `Left as unread: ${plural(unread, "text")} that the table lacks and that could not be downloaded.`);

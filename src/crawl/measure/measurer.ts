@@ -8,7 +8,8 @@ import { holdsToken } from "../../rules/secrets/tokens.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
 import { fingerprintFromBytes } from "../../rules/skill/fingerprint.js";
 import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
-import { sum } from "../../support/collections.js";
+import { blobsOf } from "../../rules/tree-file.js";
+import { sum, unique } from "../../support/collections.js";
 import { packagePath } from "../../support/package-files.js";
 import type { Blobs, MeasuredBlob } from "../database/state/blobs.js";
 import type { Text, Texts } from "../sources/source.js";
@@ -34,11 +35,14 @@ export class Measurer implements Texts {
     private readonly removals: Removals,
   ) {}
 
-  async lacks(blob: string): Promise<boolean> {
-    if (this.#isSettled(blob)) return false;
-    const bytes = this.blobs.content(blob);
-    if (bytes) await this.add([{ blob, bytes }]);
-    return bytes === undefined;
+  async lacking(blobs: string[]): Promise<string[]> {
+    const lacking: string[] = [];
+    for (const { blob } of this.#unsettledAmong(unique(blobs).map((each) => ({ blob: each })))) {
+      const bytes = this.blobs.content(blob);
+      if (bytes) await this.add([{ blob, bytes }]);
+      else lacking.push(blob);
+    }
+    return lacking;
   }
 
   async add(texts: Text[]): Promise<void> {
@@ -53,7 +57,7 @@ export class Measurer implements Texts {
   }
 
   async addInBulk(texts: Text[]): Promise<void> {
-    const due = texts.filter(({ blob }) => !this.#isSettled(blob));
+    const due = this.#unsettledAmong(texts);
     if (due.length === 0) return;
     const measured = await this.#measure(due);
     if (this.#unsaved.push(...measured) >= SAVED_TOGETHER) this.finishBulk();
@@ -64,7 +68,11 @@ export class Measurer implements Texts {
   }
 
   measurement(blob: string): Measurement | undefined {
-    return this.blobs.measurement(blob, this.rules.measureKey);
+    return this.measurements([blob]).get(blob);
+  }
+
+  measurements(blobs: string[]): Map<string, Measurement> {
+    return this.blobs.measurements(blobs, this.rules.measureKey);
   }
 
   /** What a stopped run had measured is kept for the next. */
@@ -73,8 +81,10 @@ export class Measurer implements Texts {
     this.finishBulk();
   }
 
-  #isSettled(blob: string): boolean {
-    return this.blobs.isMeasured(blob, this.rules.measureKey) || this.removals.policy.dropsText(blob);
+  /** A text is settled once it is measured, or is known to be removed. */
+  #unsettledAmong<Each extends { blob: string }>(texts: Each[]): Each[] {
+    const measured = this.blobs.measuredAmong(blobsOf(texts), this.rules.measureKey);
+    return texts.filter(({ blob }) => !measured.has(blob) && !this.removals.policy.dropsText(blob));
   }
 
   async #measure(texts: Text[]): Promise<MeasuredBlob[]> {

@@ -2,6 +2,7 @@ import { NO_REASON } from "../../format/reasons.js";
 import type { Candidate } from "../../format/schema.js";
 import { identityOf } from "../../rules/identity.js";
 import { passedOverAs } from "../../rules/select/round-robin.js";
+import { chunks } from "../../support/collections.js";
 import type { CandidateRow } from "../database/run/candidates.js";
 import type { StoredDecision } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
@@ -18,12 +19,17 @@ export interface NamedCandidate {
   decision: StoredDecision;
 }
 
+const PAGE = 500;
+
 /** Every candidate that may be named, in reading order. */
 export function* namedCandidates(db: RunDb): Generator<NamedCandidate> {
   for (const repository of db.repositories.byName()) {
-    for (const candidate of db.candidates.of(repository.row)) {
-      const decision = db.decisions.of(candidate.row);
-      if (decision && !decision.hidden) yield { candidate, repository, decision };
+    for (const page of chunks(db.candidates.of(repository.row), PAGE)) {
+      const decisions = db.decisions.ofEach(page.map(({ row }) => row));
+      for (const candidate of page) {
+        const decision = decisions.get(candidate.row);
+        if (decision && !decision.hidden) yield { candidate, repository, decision };
+      }
     }
   }
 }

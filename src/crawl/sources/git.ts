@@ -17,7 +17,7 @@ import type { Sightings } from "../database/state/sightings.js";
 import type { Missing } from "../missing.js";
 import { digestOfHeads, type Listing, listingsOf, type Settled, settle } from "./listing.js";
 import type { ListedPlace, Part } from "./places.js";
-import { lackingAmong, readTexts } from "./read-texts.js";
+import { readTexts } from "./read-texts.js";
 import type { Source, Texts } from "./source.js";
 import type { Vetting } from "./vetting.js";
 
@@ -134,7 +134,7 @@ export class GitSource implements Source {
     const readable = skills.filter(
       ({ path }) => !identities.some((each) => removals.policy.drops(skillRef(each, path))),
     );
-    await readTexts(git, await lackingAmong(blobsOf(readable), texts), texts, skillBytes);
+    await readTexts(git, await texts.lacking(blobsOf(readable)), texts, skillBytes);
   }
 
   async #within(

@@ -1,14 +1,8 @@
 import type { BlobStore } from "../../rules/tree-file.js";
-import { chunks, unique } from "../../support/collections.js";
+import { chunks } from "../../support/collections.js";
 import type { SingleTexts } from "./source.js";
 
 const FILES_A_READ = 50;
-
-export async function lackingAmong(blobs: string[], texts: SingleTexts): Promise<string[]> {
-  const lacking: string[] = [];
-  for (const blob of unique(blobs)) if (await texts.lacks(blob)) lacking.push(blob);
-  return lacking;
-}
 
 /** Reads SKILL.md files from a repository, and has them measured. */
 export async function readTexts(

@@ -44,14 +44,15 @@ export interface Text {
 
 /** Takes the texts of SKILL.md files, and measures each once. */
 export interface Texts {
-  /** False once a blob is measured, from the cache if need be, or is known to be removed. */
-  lacks: (blob: string) => Promise<boolean>;
+  /** Returns the blobs that must still be read. It leaves out those that are measured, cached or known to be removed. */
+  lacking: (blobs: string[]) => Promise<string[]>;
   add: (texts: Text[]) => Promise<void>;
   measurement: (blob: string) => Measurement | undefined;
   addOversize: (blob: string, size: number) => void;
   /** Measures texts without keeping them, since their source will still have them. `finishBulk` must follow. */
   addInBulk: (texts: Text[]) => Promise<void>;
   finishBulk: () => void;
+  measurements: (blobs: string[]) => Map<string, Measurement>;
 }
 
-export type SingleTexts = Omit<Texts, "addInBulk" | "finishBulk">;
+export type SingleTexts = Omit<Texts, "addInBulk" | "finishBulk" | "measurements">;

@@ -27,6 +27,7 @@ const BAN = wording("nonCommercial", "ban");
 const NON_COMMERCIAL = wording("nonCommercial");
 const RESERVED = wording("rightsReserved");
 const BAN_KEYS = prefilter("nonCommercial", "ban", "rightsReserved");
+const EVERY_BAN_KEY = lazy(() => new RegExp(BAN_KEYS(), "gi"));
 const BAN_OR_RESERVED = wording("nonCommercial", "ban", "rightsReserved");
 const THIS_WORK = wording("thisWork");
 const ITS_JOB = wording("itsJob");
@@ -46,6 +47,7 @@ const OPEN_LICENSE = /\b(?:MIT|Apache|BSD|ISC|A?GPL|LGPL|MPL|CC0|Unlicense)(?![a
 const COPYLEFT = /\bA?GPL/;
 const PATH = /(?<![\w/:.-])(?:\.\/)?((?:[\w.-]+\/)+[\w.*-]*)|`([\w.-]+)`/g;
 const MAX_PARAGRAPH_CHARACTERS = 3000;
+const PIECES = new RegExp(`[^]{1,${MAX_PARAGRAPH_CHARACTERS}}(?=\\s|$)|[^]{1,${MAX_PARAGRAPH_CHARACTERS}}`, "g");
 
 /** Wording that plainly bans copying or commercial use, whatever it is said of. */
 export function bans(text: string): boolean {
@@ -55,7 +57,7 @@ export function bans(text: string): boolean {
 /** The statements in a Markdown or plain text that forbid copying the work that it belongs to. */
 export function bansIn(text: string, kind: DocumentKind): Ban[] {
   // Most texts have no ban at all, and are spared the Markdown parser.
-  if (!BAN_KEYS().test(text) || !paragraphsOf(text).some(mayHoldBan)) return [];
+  if (!paragraphsWithKeys(text).some(mayHoldBan)) return [];
   return sectionsOf(text).flatMap((section) => {
     const around = {
       kind,
@@ -67,6 +69,20 @@ export function bansIn(text: string, kind: DocumentKind): Ban[] {
       .filter(mayHoldBan)
       .flatMap((paragraph) => bansInParagraph({ ...around, paragraph }));
   });
+}
+
+/** Returns the paragraphs in which the key of a ban stands, without cutting up the rest of the text. */
+function paragraphsWithKeys(text: string): string[] {
+  const keys = EVERY_BAN_KEY();
+  const paragraphs: string[] = [];
+  keys.lastIndex = 0;
+  for (let key = keys.exec(text); key; key = keys.exec(text)) {
+    const start = Math.max(0, text.lastIndexOf("\n\n", key.index));
+    const end = text.indexOf("\n\n", keys.lastIndex);
+    keys.lastIndex = end < 0 ? text.length : end;
+    for (const paragraph of paragraphsOf(text.slice(start, keys.lastIndex))) paragraphs.push(paragraph);
+  }
+  return paragraphs;
 }
 
 function mayHoldBan(paragraph: string): boolean {
@@ -122,10 +138,9 @@ function isAboutThisWork(sentence: string, { paragraph, isAboutTerms }: Context)
 
 /** A list item or a table row is a paragraph. A very long one is cut up, which bounds the time of every pattern. */
 export function paragraphsOf(text: string): string[] {
-  const pieces = new RegExp(`[^]{1,${MAX_PARAGRAPH_CHARACTERS}}(?=\\s|$)|[^]{1,${MAX_PARAGRAPH_CHARACTERS}}`, "g");
   return text
     .split(/\n[^\S\n]{0,200}\n|\n(?=[^\S\n]{0,200}(?:[-*+|]|\d{1,9}[.)])\s)/)
-    .flatMap((paragraph) => paragraph.match(pieces) ?? []);
+    .flatMap((paragraph) => paragraph.match(PIECES) ?? []);
 }
 
 export function sentencesOf(paragraph: string): string[] {

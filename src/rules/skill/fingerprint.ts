@@ -1,11 +1,9 @@
-import { endianness } from "node:os";
-import { codeAt, NO_LETTER, SCRIPTS, scriptNumber } from "./scripts.js";
+import { codePointIn, codeUnitsOf, IS_LITTLE_ENDIAN, NO_LETTER, SCRIPTS, scriptNumber } from "./scripts.js";
 
 /** A MinHash signature: the share of places where two agree estimates the Jaccard similarity of their texts. */
 export type Fingerprint = Uint16Array;
 
 export const FINGERPRINT_LENGTH = 256;
-const IS_LITTLE_ENDIAN = endianness() === "LE";
 const SHINGLE_TOKENS = 5;
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
@@ -88,11 +86,13 @@ export function fingerprintFromBytes(bytes: Uint8Array): Fingerprint {
 function hashTokens(text: string): Int32Array {
   if (tokenSpace.length < text.length) tokenSpace = new Int32Array(2 * text.length);
   const tokens = tokenSpace;
+  const units = codeUnitsOf(text);
+  const { length } = text;
   let count = 0;
   let hash = FNV_OFFSET;
   let open = NO_TOKEN;
-  for (let at = 0; at < text.length; at++) {
-    const codePoint = codeAt(text, at);
+  for (let at = 0; at < length; at++) {
+    const codePoint = codePointIn(units, at);
     if (codePoint > 0xffff) at++;
     const kind = tokenKind(codePoint);
     if (open !== NO_TOKEN && (kind !== open || open === SINGLE)) {

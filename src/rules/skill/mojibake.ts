@@ -5,6 +5,7 @@ import iconv from "iconv-lite";
 
 const MISREAD_AS = ["windows-1252", "windows-1251", "gbk", "big5", "shift_jis"];
 const NOT_ASCII = /[^\0-\x7f]+/g;
+const HAS_LETTER = /\p{L}/u;
 const SAMPLE_CHARACTERS = 300;
 const MIN_LETTERS = 6;
 const MIN_RESTORED_SHARE = 0.7;
@@ -27,6 +28,8 @@ export function isGarbled(text: string): boolean {
   NOT_ASCII.lastIndex = 0;
   for (let run = NOT_ASCII.exec(text); run && sample.length < SAMPLE_CHARACTERS; run = NOT_ASCII.exec(text))
     sample += `${run[0].slice(0, SAMPLE_CHARACTERS)} `;
+  // Dashes, arrows and symbols alone cannot be what is left of several letters.
+  if (!HAS_LETTER.test(sample)) return false;
   return sample.length > MIN_LETTERS && MISREAD_AS.some((encoding) => restores(sample, encoding));
 }
 

@@ -1,6 +1,6 @@
 import { franc } from "franc";
 import { Tally } from "../../support/collections.js";
-import { codeAt, SCRIPTS, type Script, scriptNumber, wordsIn } from "./scripts.js";
+import { SCRIPTS, type Script, scriptNumber, wordsIn } from "./scripts.js";
 import type { ScriptPart, Survey } from "./survey.js";
 
 export interface Opinion {
@@ -61,7 +61,7 @@ function isSpeltAsRussian(passages: string[], letters: number): boolean {
   let foreign = 0;
   for (const passage of passages) {
     for (let at = 0; at < passage.length; at++) {
-      const code = codeAt(passage, at);
+      const code = passage.charCodeAt(at);
       const isRussian = (code >= 0x410 && code <= 0x44f) || code === 0x401 || code === 0x451; // А to я, Ё and ё
       if (code === 0x44b || code === 0x44d || code === 0x42b || code === 0x42d) telling++;
       else if (!isRussian && scriptNumber(code) === CYRILLIC) foreign++;

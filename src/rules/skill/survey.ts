@@ -1,6 +1,6 @@
 import { Tally } from "../../support/collections.js";
 import { type Lexicon, WordFinder } from "./lexicon.js";
-import { codeAt, NO_LETTER, SCRIPTS, type Script, scriptNumber } from "./scripts.js";
+import { codePointIn, codeUnitsOf, NO_LETTER, SCRIPTS, type Script, scriptNumber } from "./scripts.js";
 
 /** The part of a document that is written in one script. */
 export interface ScriptPart {
@@ -34,11 +34,11 @@ const finders = new WeakMap<Lexicon, WordFinder>();
 /** Counts by number, in the order first seen. It does a Tally's job several times faster, for the innermost loop. */
 class Counter {
   readonly seen: number[] = [];
-  readonly #counts: number[];
+  readonly #counts: number[] = [];
   total = 0;
 
   constructor(size: number) {
-    this.#counts = new Array(size).fill(0);
+    for (let key = 0; key < size; key++) this.#counts.push(0);
   }
 
   count(key: number): number {
@@ -72,8 +72,13 @@ export function survey(passages: string[], lexicon: Lexicon): Survey {
   const parts = new Map<number, { passages: string[]; weight: number; words: number; hits: Counter; led: Counter }>();
   const [weights, words, hits] = [byScript(), byScript(), byLanguage()];
 
+  const counters = { letters: whole.letters, weights, words, hits };
+  const units = codeUnitsOf(passages.join("\n"));
+  let start = 0;
+
   for (const passage of passages) {
-    countWords(passage, finder, { letters: whole.letters, weights, words, hits });
+    countWords(units, start, start + passage.length, finder, counters);
+    start += passage.length + 1;
     if (weights.total === 0) continue;
 
     const owner = claimant(weights);
@@ -106,26 +111,35 @@ export function survey(passages: string[], lexicon: Lexicon): Survey {
   };
 }
 
+/** Counts one passage, which lies in `units` from `from` to `to`. */
 function countWords(
-  passage: string,
+  units: Uint16Array,
+  from: number,
+  to: number,
   finder: WordFinder,
   { letters, weights, words, hits }: Record<"letters" | "weights" | "words" | "hits", Counter>,
 ): void {
-  let start = 0;
-  let script = NO_LETTER;
-  for (let at = 0; at <= passage.length; at++) {
-    const codePoint = at < passage.length ? codeAt(passage, at) : 0;
-    const next = scriptNumber(codePoint);
-    if (next !== script && script !== NO_LETTER) {
-      letters.add(script, at - start);
-      weights.add(PART_OF[script] as number, (at - start) * (WEIGHT_OF[script] as number));
-      words.add(PART_OF[script] as number, 1);
-      for (const language of finder.find(passage, start, at)) hits.add(language, 1);
-    }
-    if (next !== script) start = at;
-    script = next;
-    if (codePoint > 0xffff) at++;
+  for (let at = from; at < to; ) {
+    const start = at;
+    const script = scriptNumber(codePointIn(units, at));
+    at = endOfRun(units, at, to, script);
+    if (script === NO_LETTER) continue;
+    letters.add(script, at - start);
+    weights.add(PART_OF[script] as number, (at - start) * (WEIGHT_OF[script] as number));
+    words.add(PART_OF[script] as number, 1);
+    const languages = finder.find(units, start, at);
+    for (let each = 0; each < languages.length; each++) hits.add(languages[each] as number, 1);
   }
+}
+
+function endOfRun(units: Uint16Array, from: number, to: number, script: number): number {
+  let at = from;
+  while (at < to) {
+    const codePoint = codePointIn(units, at);
+    if (scriptNumber(codePoint) !== script) break;
+    at += codePoint > 0xffff ? 2 : 1;
+  }
+  return at;
 }
 
 function claimant(weights: Counter): number {

@@ -1,11 +1,13 @@
 import type { Database, Statement } from "better-sqlite3";
 
+type Mode = "rows" | "pluck" | "raw";
+
 /**
  * A database whose statements are prepared once and kept. That is faster, and on Node 24.19 and later better-sqlite3
  * can abort the process when a statement is garbage-collected.
  */
 export class Sql {
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements: Record<Mode, Map<string, Statement>> = { rows: new Map(), pluck: new Map(), raw: new Map() };
 
   constructor(private readonly database: Database) {}
 
@@ -20,6 +22,11 @@ export class Sql {
 
   rows<Row>(source: string, ...parameters: unknown[]): Row[] {
     return this.#prepared(source).all(...parameters) as Row[];
+  }
+
+  /** Returns each row as an array, which costs half of what an object does. It is for queries over all candidates. */
+  tuples<Row extends unknown[]>(source: string, ...parameters: unknown[]): Row[] {
+    return this.#prepared(source, "raw").all(...parameters) as Row[];
   }
 
   /** Nothing can be written from the first row until the iteration has ended. */
@@ -58,13 +65,12 @@ export class Sql {
     this.database.close();
   }
 
-  #prepared(source: string, mode: "rows" | "pluck" = "rows"): Statement {
-    const key = mode === "rows" ? source : `-- pluck\n${source}`;
-    let statement = this.#statements.get(key);
+  #prepared(source: string, mode: Mode = "rows"): Statement {
+    let statement = this.#statements[mode].get(source);
     if (!statement) {
       statement = this.database.prepare(source);
-      if (mode === "pluck") statement.pluck();
-      this.#statements.set(key, statement);
+      if (mode !== "rows") statement[mode]();
+      this.#statements[mode].set(source, statement);
     }
     return statement;
   }

@@ -26,8 +26,21 @@ export interface CandidateRow {
   facts: TextFacts | null;
 }
 
-type Written = "queries" | "stage" | "lineage" | "facts";
-type Stored = Omit<CandidateRow, Written> & Record<Written, string | null>;
+/** The columns of `SELECT`, in its order. */
+type Stored = [
+  row: number,
+  repository: number,
+  path: string,
+  blob: string,
+  queries: string | null,
+  since: string | null,
+  fetchRejection: Rejection | null,
+  isReference: number,
+  lineage: string | null,
+  stage: string | null,
+  text: number | null,
+  facts: string | null,
+];
 
 const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, number AS text, facts
   FROM candidates LEFT JOIN texts USING (blob)`;
@@ -68,33 +81,33 @@ export class Candidates {
   }
 
   at(row: number): CandidateRow {
-    const stored = this.sql.row<Stored>(`${SELECT} WHERE row = ?`, row);
+    const [stored] = this.sql.tuples<Stored>(`${SELECT} WHERE row = ?`, row);
     if (!stored) throw new RangeError(`There is no candidate ${row}`);
     return this.#parse(stored);
   }
 
   find(repository: number, path: string): CandidateRow | undefined {
-    const stored = this.sql.row<Stored>(`${SELECT} WHERE repository = ? AND path = ?`, repository, path);
+    const [stored] = this.sql.tuples<Stored>(`${SELECT} WHERE repository = ? AND path = ?`, repository, path);
     return stored && this.#parse(stored);
   }
 
   /** In the order of their paths, a page at a time. */
   *of(repository: number): Generator<CandidateRow> {
     for (let after = ""; ; ) {
-      const page = this.sql.rows<Stored>(
+      const page = this.sql.tuples<Stored>(
         `${SELECT} WHERE repository = ? AND path > ? ORDER BY path LIMIT ${PAGE}`,
         repository,
         after,
       );
       for (const stored of page) yield this.#parse(stored);
       if (page.length < PAGE) return;
-      after = page.at(-1)?.path ?? after;
+      after = page.at(-1)?.[2] ?? after;
     }
   }
 
   holding(blob: string, most: number): CandidateRow[] {
     return this.sql
-      .rows<Stored>(`${SELECT} WHERE blob = ? AND NOT isReference ORDER BY row LIMIT ?`, blob, most)
+      .tuples<Stored>(`${SELECT} WHERE blob = ? AND NOT isReference ORDER BY row LIMIT ?`, blob, most)
       .map((each) => this.#parse(each));
   }
 
@@ -130,7 +143,8 @@ export class Candidates {
   }
 
   #parse(stored: Stored): CandidateRow {
-    const { row, repository, path, blob, queries, since, fetchRejection, stage, text, facts } = stored;
+    const [row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, text, facts] =
+      stored;
     return {
       row,
       repository,
@@ -138,10 +152,10 @@ export class Candidates {
       blob,
       since,
       fetchRejection,
-      isReference: Boolean(stored.isReference),
+      isReference: Boolean(isReference),
       text,
       queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
-      lineage: stored.lineage ? JSON.parse(stored.lineage) : null,
+      lineage: lineage ? JSON.parse(lineage) : null,
       stage: stage ? JSON.parse(stage) : { name: "found" },
       facts: facts ? JSON.parse(facts) : null,
     };

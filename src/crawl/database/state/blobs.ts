@@ -13,6 +13,8 @@ export interface MeasuredBlob {
   fingerprint: Uint8Array | null;
 }
 
+const AMONG = "FROM json_each(?) CROSS JOIN measurements ON blob = value AND rules = ?";
+
 /** File contents, shared by all runs, and their measurements under each set of rules. */
 export class Blobs {
   constructor(private readonly sql: Sql) {
@@ -24,19 +26,24 @@ export class Blobs {
     return this.sql.value("SELECT bytes FROM blobs WHERE blob = ?", blob);
   }
 
-  isMeasured(blob: string, rules: string): boolean {
-    return this.sql.value("SELECT 1 FROM measurements WHERE blob = ? AND rules = ?", blob, rules) !== undefined;
+  measuredAmong(blobs: string[], rules: string): Set<string> {
+    return new Set(this.sql.values(`SELECT blob ${AMONG}`, JSON.stringify(blobs), rules));
   }
 
-  measurement(blob: string, rules: string): Measurement | undefined {
-    const row = this.sql.row<{ measurement: string; fingerprint: Buffer | null }>(
-      "SELECT measurement, fingerprint FROM measurements WHERE blob = ? AND rules = ?",
-      blob,
+  /** Returns the measurements of those of the blobs that have one. */
+  measurements(blobs: string[], rules: string): Map<string, Measurement> {
+    const rows = this.sql.tuples<[string, string, Buffer | null]>(
+      `SELECT blob, measurement, fingerprint ${AMONG}`,
+      JSON.stringify(blobs),
       rules,
     );
-    return (
-      row && { ...JSON.parse(row.measurement), fingerprint: row.fingerprint && fingerprintFromBytes(row.fingerprint) }
-    );
+    const measurements = new Map<string, Measurement>();
+    for (const [blob, json, fingerprint] of rows) {
+      const measurement: Measurement = JSON.parse(json);
+      measurement.fingerprint = fingerprint && fingerprintFromBytes(fingerprint);
+      measurements.set(blob, measurement);
+    }
+    return measurements;
   }
 
   saveAll(measured: MeasuredBlob[], rules: string): void {

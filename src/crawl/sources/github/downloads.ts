@@ -46,7 +46,8 @@ export class Downloads {
 
   async #obtain(hit: StoredHit): Promise<void> {
     const { texts, host } = this.deps;
-    if (await texts.lacks(hit.blob)) {
+    const lacking = await texts.lacking([hit.blob]);
+    if (lacking.length > 0) {
       const download = await host.raw.download(hit);
       if (!download) {
         this.#refused.push(hit.blob);
