@@ -182,6 +182,8 @@ export class RemoteRepository extends LocalRepository {
     // The remote is named only for this call, so that no other can fetch a missing object unasked.
     const config = [
       "core.bare=true",
+      // A folder that a power cut has damaged is fetched again, so git need not wait for the disk.
+      "core.fsync=none",
       "remote.origin.promisor=true",
       `remote.origin.partialCloneFilter=${filter}`,
       "fetch.negotiationAlgorithm=noop",

@@ -1,4 +1,5 @@
 import { lazy } from "../../support/collections.js";
+import { KeywordSearch } from "../keyword-search.js";
 import { type Section, sectionsOf } from "../skill/sections.js";
 import { prefilter, wording } from "../wording.js";
 
@@ -27,7 +28,7 @@ const BAN = wording("nonCommercial", "ban");
 const NON_COMMERCIAL = wording("nonCommercial");
 const RESERVED = wording("rightsReserved");
 const BAN_KEYS = prefilter("nonCommercial", "ban", "rightsReserved");
-const EVERY_BAN_KEY = lazy(() => new RegExp(BAN_KEYS(), "gi"));
+const BAN_KEY_SEARCH = lazy(() => new KeywordSearch(BAN_KEYS().source));
 const BAN_OR_RESERVED = wording("nonCommercial", "ban", "rightsReserved");
 const THIS_WORK = wording("thisWork");
 const ITS_JOB = wording("itsJob");
@@ -73,14 +74,14 @@ export function bansIn(text: string, kind: DocumentKind): Ban[] {
 
 /** Returns the paragraphs in which the key of a ban stands, without cutting up the rest of the text. */
 function paragraphsWithKeys(text: string): string[] {
-  const keys = EVERY_BAN_KEY();
   const paragraphs: string[] = [];
-  keys.lastIndex = 0;
-  for (let key = keys.exec(text); key; key = keys.exec(text)) {
-    const start = Math.max(0, text.lastIndexOf("\n\n", key.index));
-    const end = text.indexOf("\n\n", keys.lastIndex);
-    keys.lastIndex = end < 0 ? text.length : end;
-    for (const paragraph of paragraphsOf(text.slice(start, keys.lastIndex))) paragraphs.push(paragraph);
+  let end = 0;
+  for (const { index, 0: key } of BAN_KEY_SEARCH().matchesIn(text)) {
+    if (index < end) continue;
+    const start = Math.max(0, text.lastIndexOf("\n\n", index));
+    const gap = text.indexOf("\n\n", index + key.length);
+    end = gap < 0 ? text.length : gap;
+    for (const paragraph of paragraphsOf(text.slice(start, end))) paragraphs.push(paragraph);
   }
   return paragraphs;
 }

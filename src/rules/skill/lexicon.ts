@@ -1,4 +1,4 @@
-import { codeUnitsOf } from "./scripts.js";
+import { codeUnitsOf, lowered } from "./scripts.js";
 
 /** For each function word, the languages that use it. */
 export type Lexicon = Map<string, string[]>;
@@ -13,7 +13,6 @@ export function buildLexicon(functionWords: Record<string, string[]>): Lexicon {
 
 const NONE: readonly number[] = [];
 const SLOTS = 1 << 13;
-const lowerCase = new Uint16Array(0x10000);
 
 /** Looks words up where they stand in a text. Cutting each out to ask a Map took a tenth of all measuring. */
 export class WordFinder {
@@ -49,12 +48,4 @@ function slotOf(units: Uint16Array, start: number, end: number): number {
   let hash = 0;
   for (let at = start; at < end; at++) hash = Math.imul(hash ^ lowered(units[at] as number), 0x01000193);
   return (hash ^ (hash >>> 16)) & (SLOTS - 1);
-}
-
-function lowered(unit: number): number {
-  if (lowerCase[unit] === 0) {
-    const lower = String.fromCharCode(unit).toLowerCase();
-    lowerCase[unit] = lower.length === 1 ? lower.charCodeAt(0) : unit;
-  }
-  return lowerCase[unit] as number;
 }

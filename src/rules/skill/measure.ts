@@ -12,7 +12,7 @@ import type { Profile } from "./profiles.js";
 import { extractProse, type Prose, removeFences } from "./prose.js";
 
 /** Raised whenever the same bytes could be measured or judged differently. */
-export const RULES_VERSION = 3;
+export const RULES_VERSION = 4;
 
 export interface MeasureRules {
   profile: Profile;

@@ -6,7 +6,7 @@ import iconv from "iconv-lite";
 const MISREAD_AS = ["windows-1252", "windows-1251", "gbk", "big5", "shift_jis"];
 const NOT_ASCII = /[^\0-\x7f]+/g;
 const HAS_LETTER = /\p{L}/u;
-const SAMPLE_CHARACTERS = 300;
+const SAMPLE_CHARACTERS = 100;
 const MIN_LETTERS = 6;
 const MIN_RESTORED_SHARE = 0.7;
 /**

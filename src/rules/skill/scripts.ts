@@ -77,3 +77,14 @@ export function wordsIn(text: string, script: Script): string[] {
   }
   return words;
 }
+
+const lowerCase = new Uint16Array(0x10000);
+
+/** Returns a code unit in lower case. Each is looked up once. */
+export function lowered(unit: number): number {
+  if (lowerCase[unit] === 0) {
+    const lower = String.fromCharCode(unit).toLowerCase();
+    lowerCase[unit] = lower.length === 1 ? lower.charCodeAt(0) : unit;
+  }
+  return lowerCase[unit] as number;
+}
