@@ -22,11 +22,25 @@ export interface ProcessResult {
   stderr: string;
 }
 
+/** What the main process can ask of the launcher. Each request but `cancel` gets one reply. */
+export type LauncherRequest =
+  | ({ kind: "run" } & Launch)
+  | { kind: "cancel"; id: number; target: number }
+  /** The first exchange of a conversation starts its program. */
+  | { kind: "exchange"; id: number; conversation: number; start: Start | undefined; input: string }
+  | { kind: "end"; id: number; conversation: number };
+
 export interface Launch {
   id: number;
   program: string;
   args: string[];
   options: Omit<ProcessOptions, "signal">;
+}
+
+export interface Start {
+  program: string;
+  args: string[];
+  env: NodeJS.ProcessEnv;
 }
 
 export type LauncherReply = { id: number } & (
@@ -45,30 +59,54 @@ export async function runProcess(
   { signal, ...options }: ProcessOptions,
 ): Promise<ProcessResult> {
   signal?.throwIfAborted();
+  const id = ++lastId;
+  const cancel = (): void => void launcher?.send({ kind: "cancel", id: ++lastId, target: id }, () => {});
+  signal?.addEventListener("abort", cancel);
+  const portable = { ...options, env: { ...options.env }, cwd: options.cwd ?? process.cwd() };
+  const reply = await ask({ kind: "run", id, program, args, options: portable });
+  signal?.removeEventListener("abort", cancel);
+  signal?.throwIfAborted();
+  return resultOf(reply, program);
+}
+
+/** A program that keeps running, and answers what is written to its input. It never outlives this process. */
+export class Conversation {
+  readonly #id = ++lastId;
+  #hasStarted = false;
+
+  constructor(private readonly start: Start) {}
+
+  /** Writes to the program, and returns the next piece of its output. That is empty once the program has ended. */
+  async exchange(input = ""): Promise<Pick<ProcessResult, "stdout" | "stderr">> {
+    const start = this.#hasStarted ? undefined : this.start;
+    this.#hasStarted = true;
+    const reply = await ask({ kind: "exchange", id: ++lastId, conversation: this.#id, start, input });
+    return resultOf(reply, this.start.program);
+  }
+
+  /** Kills the program, and waits until it is gone. */
+  async end(): Promise<void> {
+    if (this.#hasStarted) await ask({ kind: "end", id: ++lastId, conversation: this.#id });
+  }
+}
+
+async function ask(request: LauncherRequest): Promise<LauncherReply> {
   launcher ??= startLauncher();
   const helper = launcher;
-  const id = ++lastId;
-  const cancel = (): void => void helper.send({ cancel: id }, () => {});
-  signal?.addEventListener("abort", cancel);
   helper.channel?.ref();
   const reply = await new Promise<LauncherReply>((resolve) => {
-    waiting.set(id, resolve);
-    const launch: Launch = {
-      id,
-      program,
-      args,
-      options: { ...options, env: { ...options.env }, cwd: options.cwd ?? process.cwd() },
-    };
-    helper.send(launch, () => {});
+    waiting.set(request.id, resolve);
+    helper.send(request, () => {});
   });
-  signal?.removeEventListener("abort", cancel);
-  waiting.delete(id);
+  waiting.delete(request.id);
   if (waiting.size === 0) helper.channel?.unref();
-  signal?.throwIfAborted();
+  return reply;
+}
+
+function resultOf(reply: LauncherReply, program: string): ProcessResult {
   if ("result" in reply) return reply.result;
-  throw Object.assign(new SkillcorpusError(`Could not run ${program}: ${reply.failure.message}.`), {
-    code: reply.failure.code,
-  });
+  const { message, code } = reply.failure;
+  throw Object.assign(new SkillcorpusError(`Could not run ${program}: ${message}.`), { code });
 }
 
 function startLauncher(): ChildProcess {

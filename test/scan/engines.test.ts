@@ -240,3 +240,11 @@ testWith("skill-scanner")(
     expect(card.timings.start).toBe("warm");
   },
 );
+
+test("without bubblewrap, a scan says that an engine can read the user's files", async () => {
+  const env = withPrograms({ "skill-scanner": engineScript("exit 0"), bwrap: "#!/bin/sh\nexit 1\n" });
+  const warnings = [];
+  const onProgress = ({ message }) => message && warnings.push(message);
+  await scanned("cisco", env, { onProgress });
+  expect(warnings).toContainEqual(expect.stringMatching(/^Without bubblewrap, cisco can read your files/));
+});

@@ -178,3 +178,14 @@ test("with a model, the site does not start where strangers' scripts could not b
   const options = { dir: folder(), port: 0, env, model: "m", baseUrl: "http://127.0.0.1:9/v1", budget: 1 };
   await expect(serve(options)).rejects.toThrow("needs bubblewrap");
 });
+
+test("a repository that turns private leaves no failed job behind", async () => {
+  const { github, dir, clock, check, lookUp } = await start({
+    "a/x": { "quokka/SKILL.md": skill(), "quokka/do": "exit 9" },
+  });
+  expect(await check("a/x")).toMatchObject([{ status: "failed" }]);
+  github.get("a/x").private = true;
+  clock.time += DAY;
+  await lookUp("a/x");
+  expect(filesHolding(dir, "quokka")).toEqual([]);
+});

@@ -17,16 +17,17 @@ export const executable = (content) => ({ mode: "100755", content });
 export const SUBMODULE = { mode: "160000", content: "" };
 
 export const bytesOf = (file) => Buffer.from(file.content ?? file);
-export const blobOf = (file) =>
-  createHash("sha1")
+export const blobOf = (file, objectFormat = "sha1") =>
+  createHash(objectFormat)
     .update(`blob ${bytesOf(file).length}\0`)
     .update(bytesOf(file))
     .digest("hex");
 
 /** Makes `files` the whole of a bare repository's next commit. With `force`, the earlier commits cease to exist. */
-export function commit(gitDir, files, { force = false, time = 1767225600 } = {}) {
+export function commit(gitDir, files, { force = false, time = 1767225600, objectFormat = "sha1" } = {}) {
   const isNew = !existsSync(gitDir);
-  if (isNew) git(".", ["init", "--bare", "--template=", "--initial-branch=trunk", gitDir]);
+  if (isNew)
+    git(".", ["init", "--bare", "--template=", "--initial-branch=trunk", `--object-format=${objectFormat}`, gitDir]);
   const parent = isNew || force ? "" : "from refs/heads/trunk^0\n";
   const stream = [
     `commit refs/heads/trunk\ncommitter Test <test@example.invalid> ${time} +0000\ndata 0\n${parent}deleteall\n`,

@@ -111,7 +111,7 @@ export class FakeGithub {
         path,
         rank,
         bytes: bytesOf(file),
-        sha: blobOf(file),
+        sha: blobOf(file, repository.objectFormat),
         text: bytesOf(file).toString().toLowerCase(),
       };
     });
@@ -120,7 +120,7 @@ export class FakeGithub {
 
   #gitDir(repository) {
     const gitDir = join(this.#root, `${repository.id}.git`);
-    return existsSync(gitDir) ? gitDir : commit(gitDir, repository.files);
+    return existsSync(gitDir) ? gitDir : commit(gitDir, repository.files, { objectFormat: repository.objectFormat });
   }
 
   async #serve(request, response) {

@@ -1,5 +1,5 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import pLimit from "p-limit";
+import { Conversation } from "../../support/process.js";
 import { failureIn, GitLimitError, type GitOptions, gitCommand } from "./run.js";
 
 export interface GitObject {
@@ -12,7 +12,6 @@ export interface GitObject {
 /** Git cannot be told to skip an object. Above this size, starting git again is cheaper than reading past it. */
 const MAX_SKIPPED_BYTES = 4 * 1024 * 1024;
 const HEADER = /^([0-9a-f]{40,64}) \w+ (\d+)$/;
-const STDERR_CHARACTERS = 4000;
 
 /** Reads the objects of one repository through a single `git cat-file --batch`, which is started on first use. */
 export class ObjectReader {
@@ -45,27 +44,17 @@ export class ObjectReader {
   }
 }
 
-/** One running `git cat-file --batch`. It ends with its input, so it cannot outlive this process. */
+/** One running `git cat-file --batch`. */
 class BatchProcess {
   isRunning = true;
-  readonly #child: ChildProcessWithoutNullStreams;
-  readonly #output: AsyncIterator<Buffer>;
-  readonly #exit: Promise<unknown>;
+  readonly #git: Conversation;
   #unread: Buffer = Buffer.alloc(0);
-  #stderr = "";
 
   constructor(
     gitDir: string,
     private readonly options: GitOptions,
   ) {
-    const { args, env } = gitCommand(["cat-file", "--batch"], { gitDir }, options);
-    // The process gets a group of its own, so that a Ctrl-C in the terminal reaches only this program.
-    this.#child = spawn("git", args, { env, detached: process.platform !== "win32", windowsHide: true });
-    this.#output = this.#child.stdout[Symbol.asyncIterator]();
-    this.#exit = new Promise((resolve) => this.#child.on("close", resolve));
-    this.#child.on("error", (error) => this.#note(error.message));
-    this.#child.stderr.on("data", (chunk: Buffer) => this.#note(chunk.toString()));
-    this.#child.stdin.on("error", () => {});
+    this.#git = new Conversation({ program: "git", ...gitCommand(["cat-file", "--batch"], { gitDir }, options) });
   }
 
   /** Returns fewer answers than names if it had to stop at a large object. */
@@ -79,17 +68,15 @@ class BatchProcess {
     }, deadline - Date.now());
     signal?.addEventListener("abort", stop);
     try {
-      this.#child.stdin.write(names.map((name) => `${name}\n`).join(""));
+      await this.#receive(names.map((name) => `${name}\n`).join(""));
       const objects: (GitObject | null)[] = [];
       while (objects.length < names.length && this.isRunning) objects.push(await this.#nextObject(maxBytes));
       if (isLate) throw new GitLimitError("git-timeout");
       return objects;
-    } catch {
-      // The output has ended, and git's last words say why.
-      if (this.isRunning) await this.#exit;
+    } catch (error) {
       await this.stop();
       signal?.throwIfAborted();
-      throw isLate ? new GitLimitError("git-timeout") : failureIn(this.#stderr, false);
+      throw isLate ? new GitLimitError("git-timeout") : error;
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener("abort", stop);
@@ -98,13 +85,11 @@ class BatchProcess {
 
   async stop(): Promise<void> {
     this.isRunning = false;
-    this.#child.kill("SIGKILL");
-    for (const stream of this.#child.stdio) stream?.destroy();
-    await this.#exit;
+    await this.#git.end();
   }
 
   async #nextObject(maxBytes: number): Promise<GitObject | null> {
-    while (!this.#unread.includes("\n")) this.#unread = Buffer.concat([this.#unread, await this.#nextChunk()]);
+    while (!this.#unread.includes("\n")) await this.#receive();
     const end = this.#unread.indexOf("\n");
     const [, id, written] = HEADER.exec(this.#unread.toString("latin1", 0, end)) ?? [];
     this.#unread = this.#unread.subarray(end + 1);
@@ -117,7 +102,7 @@ class BatchProcess {
     const bytes = size > maxBytes ? null : Buffer.allocUnsafe(size);
     // A line feed follows the object's bytes.
     for (let done = 0; done <= size; ) {
-      if (this.#unread.length === 0) this.#unread = await this.#nextChunk();
+      if (this.#unread.length === 0) await this.#receive();
       const part = this.#unread.subarray(0, size + 1 - done);
       if (bytes) part.copy(bytes, done);
       done += part.length;
@@ -126,13 +111,9 @@ class BatchProcess {
     return { id, size, bytes };
   }
 
-  async #nextChunk(): Promise<Buffer> {
-    const next = await this.#output.next();
-    if (next.done) throw new Error("git has ended");
-    return next.value;
-  }
-
-  #note(words: string): void {
-    this.#stderr = (this.#stderr + words).slice(-STDERR_CHARACTERS);
+  async #receive(input = ""): Promise<void> {
+    const { stdout, stderr } = await this.#git.exchange(input);
+    if (stdout.length === 0) throw failureIn(stderr, false);
+    this.#unread = this.#unread.length === 0 ? stdout : Buffer.concat([this.#unread, stdout]);
   }
 }

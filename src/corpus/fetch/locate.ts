@@ -1,13 +1,11 @@
-import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { readPackageFolder } from "../../format/packages/folder.js";
+import { readPackageFolder, removeOtherPackages } from "../../format/packages/folder.js";
 import { loadFiles } from "../../format/packages/reader.js";
 import { holdsDroppedText } from "../../format/removals/removed-text.js";
 import { policyFor } from "../../format/removals/shipped.js";
 import type { Entry } from "../../format/schema.js";
 import type { Version } from "../../format/version.js";
 import type { PackageFile } from "../../rules/package.js";
-import { removeAll } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
 import { findClones } from "./fetch.js";
 import { fetchFrom } from "./lay-out.js";
@@ -44,7 +42,7 @@ export async function locatePackages(version: Version, own: string, options: Loc
     policy,
   );
   // What an earlier run fetched may since have been removed on request.
-  for (const name of await readdir(own)) if (!entries.has(name)) await removeAll(join(own, name));
+  await removeOtherPackages(own, [...entries.keys()]);
   const fetched = new Set(lacking.map(({ id }) => id));
   const read = async (id: string): Promise<PackageFile[] | null> => {
     const entry = entries.get(id);

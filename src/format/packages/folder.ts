@@ -88,6 +88,12 @@ async function withRecordedModes(folder: string, files: StreamedFile[]): Promise
   return files.map((file) => (isRegular(file) ? { ...file, mode: modeOf(file.path) } : file));
 }
 
+/** Deletes all that a folder of packages holds for any entry but these. */
+export async function removeOtherPackages(out: string, ids: string[]): Promise<void> {
+  const kept = new Set(ids.flatMap((id) => [id, modesPathOf(id)]));
+  for (const name of await readdir(out)) if (!kept.has(name)) await removeAll(join(out, name));
+}
+
 function modesPathOf(folder: string): string {
   return join(dirname(folder), `.${basename(folder)}.executables.json`);
 }
