@@ -37,7 +37,7 @@ export class EarlyPins {
 
   constructor(private readonly deps: EarlyPinDeps) {}
 
-  /** Call it when a search has ended, with all the searches of its language. */
+  /** Guesses again from all searches of a language. It is called whenever one of them has ended. */
   follow(language: string, searches: Search[], onError: (error: unknown) => void): void {
     if (Date.now() - this.#startedAt < HEAD_START_MS) return;
     const pinAll = async (): Promise<void> => {

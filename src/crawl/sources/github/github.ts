@@ -79,7 +79,7 @@ export class GithubSource implements Source {
     const { abort, signal, earlyPins } = this.deps;
     const onEnd = ({ language }: Planned): void => {
       const searches = this.#phrases.searches.filter((each) => each.language === language);
-      if (searches.every(({ plan }) => !plan.next())) earlyPins?.follow(language, searches, abort);
+      earlyPins?.follow(language, searches, abort);
     };
     this.#report();
     const reporting = setInterval(() => this.#report(), REPORT_MS);
