@@ -11,8 +11,9 @@ else
   npm install --silent --prefix "$work" node@latest
   ln -s "$work"/node_modules/node/node_modules/node-* "$work/node"
 fi
-npm install --silent --global --prefix "$work/global" npm@latest
 export PATH=$work/global/bin:$work/node/bin:$PATH npm_config_prefix=$work/global npm_config_nodedir=$work/node JOBS=max
+npm install --silent --global npm@latest
+hash -r
 echo "Installing with Node $(node --version) and npm $(npm --version)."
 
 mkdir "$work/skillcorpus" "$work/project"

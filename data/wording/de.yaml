@@ -162,3 +162,13 @@ gathers:
     key: 'aus (?:verschiedenen|öffentlichen) (?:quellen|repositor\w+) (?:gesammelt|zusammengetragen)'
     matches: ["Aus verschiedenen Quellen gesammelt"]
     not: ["Von uns geschrieben"]
+
+harmless:
+  any-use:
+    key: '\b(?:privat\w* (?:und|oder|wie) kommerziell\w*|kommerziell\w* (?:und|oder|wie) privat\w*|auch kommerziell)\b'
+    matches: [privat und kommerziell]
+    not: [nur privat]
+  no-warranty:
+    key: '\bohne (?:jede )?(?:gewähr(?:leistung)?|garantie)|\bkeine rechtsberatung\b|\bauf eigene gefahr\b'
+    matches: [ohne Gewähr]
+    not: [ohne Erlaubnis]

@@ -218,7 +218,7 @@ credit:
     matches: [Based on Example]
     not: [Based in Example]
   made-by:
-    key: '\b(?:created|written|developed|maintained|authored) by\b|\bthanks to\b'
+    key: '\b(?:created|written|developed|maintained|authored|made|built|drawn|designed|illustrated|photographed|contributed)(?: with \S+)? by\b|^(?:icons?|logos?|artwork|illustrations?|photos?|images?|fonts?|emojis?) (?:by|from|courtesy of)\b|\bderives? from\b|\bthanks to\b'
     matches: [Written by Example]
     not: [Used by Example]
 
@@ -360,7 +360,7 @@ knownPublisher:
 
 secretPlaceholder:
   words:
-    key: 'example|sample|dummy|fake|placeholder|your|change[-_]?me|replace|redacted|insert|test[-_]|[-_]test|mock|demo|passw|secret|here|xxxx|0000|\*\*\*|\.\.\.|1234|abcd|qwerty|deadbeef|a1b2c3|[<{$%]'
+    key: 'example|sample|dummy|fake|placeholder|your|change[-_]?me|replace|redacted|insert|test[-_]|[-_]test|mock|demo|passw|secret|here|xxxx|\*\*\*|\.\.\.|…|^[$%]|[<{]|^(?:pass|pwd|admin|root|postgres|user|token|string)\d*$'
     matches: ["sk-your-key-here", "AKIAIOSFODNN7EXAMPLE"]
     not: ["q7Lm2Zr9"]
 
@@ -395,3 +395,45 @@ outsideError:
     key: '/home/(?!agent\b)|/users/|/mnt/|/media/'
     matches: ["cat: /home/me/notes: No such file or directory"]
     not: ["cat: /etc/os-release: No such file or directory"]
+
+harmless:
+  any-use:
+    key: '\b(?:for )?(?:both )?(?:(?:personal|private|academic|non-?commercial)(?: use)?(?:,| and| or| &|/)+ ?)+commercial(?:ly)?\b|\bcommercial(?: use)? (?:and|or|&) (?:personal|private|non-?commercial)\b|\b(?:including|even) (?:for )?commercial(?:ly)?\b|\bcommercial use (?:is )?(?:allowed|permitted|welcome|ok)\b(?!.*\b(?:with|under|by|for|after|on)\b)|✅\W*(?:commercial|private|personal) use\W*$|\bfor any purpose\b|\b(?:minimal|no|without) restrictions?\b|\bno strings attached\b'
+    matches: [for personal and commercial use, Commercial use allowed, "✅ Commercial use"]
+    not: [for personal use, Commercial use allowed with a subscription]
+  no-warranty:
+    key: '\b(?:no|without(?: any)?) (?:warrant(?:y|ies)|guarantees?|liability)\b|\bat your own risk\b|\b(?:is|are)? ?not (?:liable|responsible) for [\w ,-]{1,60}|\b(?:is |are |does )?not (?:constitute )?(?:\w+,? (?:or )?){1,3}advice\b|❌\W*(?:liability|warranty)\W*$'
+    matches: [without warranty, This is not legal advice, at your own risk]
+    not: [without permission]
+  not-affiliated:
+    key: '\b(?:is|are)? ?(?:not|neither) (?:officially )?(?:affiliated|associated|endorsed|sponsored)(?:(?:,| with| by| or| and| nor| affiliated| associated| endorsed| sponsored)+) (?:[\w.&-]+,? ?){1,4}|(?:[\w®™-]+,? ){1,6}(?:is|are) (?:an? )?(?:registered )?trademarks? of (?:[\w.,&-]+ ?){1,4}'
+    matches: [not affiliated with Example, Example is a trademark of Example Inc]
+    not: [not available to Example]
+  keep-the-notice:
+    key: '\b(?:(?:as long as|provided(?: that)?|just|simply|please) )?(?:you )?(?:keep|retain|include|preserve|keeping) (?:the |this |a copy of the )?(?:original )?(?:copyright|licen[cs]e)(?: and \w+)?(?: notices?| file| text)?(?: intact)?|\battribution (?:is )?(?:appreciated|welcome)(?: but not required)?|\bgive (?:appropriate )?credit\b'
+    matches: [Just keep the copyright notice, Attribution appreciated but not required]
+    not: [Keep the skills to yourself]
+  parts-have-their-own:
+    key: '\b(?:(?:individual|some|each|vendored|bundled|external|third[- ]party|community)(?: \w+){0,4}? |these licenses )(?:may |can )?(?:have|has|carry|carries|retain|keep|remain under|are under|are subject to|use|differ from) (?:the |their |its )?(?:own |original |respective |different |separate )*(?:licen[cs]es?|terms|repository.s)(?: specified)?|\bmay (?:include|have|carry) (?:additional|other|their own) (?:terms|restrictions)(?: (?:or|and) (?:terms|restrictions))?|\b(?:check|review) (?:each|the) (?:skill|folder|directory)(?:.s)?|\bcan be found directly inside the skill.s directory inside\b'
+    matches: [Individual skills may have different licenses, Vendored skills retain their original licenses]
+    not: [Individual skills may not be copied]
+  unless-stated:
+    key: '\b(?:unless|except (?:where|as)) (?:otherwise \w+ed|\w+ed otherwise)\b'
+    matches: [unless otherwise noted]
+    not: [unless you ask]
+  invitation:
+    key: '\bcontribute back if you can\b|\b(?:contributions|pull requests|prs|issues)(?: and \w+)? (?:are )?welcome\b|\bby contributing,? you agree that\b|\b(?:made|built) with (?:love|care|❤️?|♥)'
+    matches: [Contributions are welcome, "By contributing, you agree that"]
+    not: [Contribute before you use it]
+
+othersMaterial:
+  third-party:
+    key: '\b(?:third[- ]party|upstream|vendored|bundled|logos?|trademarks?|fonts?|icons?|artwork)\b'
+    matches: [Third-party components, The icons]
+    not: [The skills]
+
+setsARule:
+  of-this-work:
+    key: '^\W*(?:please |do not|don.t|never |no (?:\w+ ){0,2}(?:use|sharing|copying|resale|training|scraping)|not (?:for|to)\b|only |for (?:\S+ ){1,5}only|use (?:is|of|only|by)|you (?:may|must|cannot|need|are not))|\b(?:skills?|prompts?|contents?|materials?|files?|this (?:\w+ )?(?:project|repo\w*|work|software))\b.*\b(?:only|must|may not|cannot|nobody|not (?:be|for|to)|meant for|intended for|reserved|requires?|permission|consent|restricted)\b|\b(?:permission|consent|approval|ask)\b.*\b(?:before|first|required|needed)\b'
+    matches: [These skills are meant for our staff, Please do not put this in a data set]
+    not: [This product includes software developed elsewhere]

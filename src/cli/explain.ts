@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ExplainedSkill, ExplainOptions, Explanation } from "../corpus/explain.js";
+import { describePassages } from "../format/reasons.js";
 import { describeProvenance } from "../rules/provenance/provenance.js";
 import { plural } from "../support/text.js";
 import { define, perform } from "./command.js";
@@ -64,7 +65,7 @@ function skillLines({
         `stored as a ${storage}${license?.spdx ? ` (${license.spdx})` : ""}: ${storageReason}`,
       ]
     : [`out (${outcome}${language ? `, ${language}` : ""}): ${reason}`];
-  verdict.push(...decisions);
+  verdict.push(...describePassages(license ?? {}), ...decisions);
   if (provenance) verdict.push(describeProvenance(provenance));
   if (original?.id === id) verdict.push(`it stands for its duplicates: ${original.reason}`);
   else if (original)

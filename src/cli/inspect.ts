@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Inspection, InspectOptions } from "../crawl/inspect/inspect.js";
+import { describePassages } from "../format/reasons.js";
 import { POLICIES } from "../rules/license/policies.js";
 import { describeProvenance } from "../rules/provenance/provenance.js";
 import { PROFILES } from "../rules/skill/profiles.js";
@@ -49,7 +50,7 @@ function linesOf(skill: Inspection): string[] {
     ["whose", describeProvenance(skill.provenance)],
     ["licence", `${license.spdx ?? "none recognised"}${sources.length > 0 ? ` (${sources.join("; ")})` : ""}`],
     ["stored as", `${skill.storage}: ${skill.storageReason}`],
-    ...skill.licenseRemarks.map((remark) => ["", remark]),
+    ...[...describePassages(license), ...skill.licenseRemarks].map((remark) => ["", remark]),
     ...(skill.warnings.length > 0 ? [["repaired", skill.warnings.join(", ")]] : []),
   ];
   return [skill.path, ...columns(rows).map((line) => `  ${line}`), ""];

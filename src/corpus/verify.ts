@@ -18,6 +18,7 @@ import { isHubLink, listFiles, readText } from "../support/files.js";
 import { hasBlobId, sha256 } from "../support/hash.js";
 import { type RunOptions, startStage } from "../support/progress.js";
 import { groupByPin, UnusableError, visitUpstream } from "./fetch/upstream.js";
+import { type Reexamined, reexamineCopies } from "./reexamine.js";
 
 export interface Fault {
   /** The entry concerned, if there is one. */
@@ -26,11 +27,11 @@ export interface Fault {
 }
 
 export interface VerifyOptions extends RunOptions {
-  /** Also ask each repository whether the pin can still be had. */
+  /** Also ask each repository whether the pin can still be had, and read older copies there. */
   remote?: boolean | undefined;
 }
 
-export interface Verification {
+export interface Verification extends Reexamined {
   ok: boolean;
   entries: number;
   faults: Fault[];
@@ -57,8 +58,12 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
     await checkTurns(version, add).catch(unreadable);
     if (options.remote) await checkPins(version, add, options);
   }
+  const older = (version && (await reexamineCopies(version, options).catch(unreadable))) ?? {
+    refused: [],
+    withoutRepository: 0,
+  };
   faults.sort((a, b) => compareText(a.id ?? "", b.id ?? ""));
-  return { ok: faults.length === 0, entries: version?.manifest.entries.length ?? 0, faults };
+  return { ok: faults.length === 0, entries: version?.manifest.entries.length ?? 0, faults, ...older };
 }
 
 function isAlone({ folder }: Version): boolean {

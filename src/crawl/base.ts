@@ -85,7 +85,7 @@ async function findingsAt(
 ): Promise<Map<Entry, Findings>> {
   const { removals, cache } = deps;
   const isStale = (entry: Entry): boolean =>
-    base.manifest.rulesVersion !== RULES_VERSION || entry.license.reason === "unreadable";
+    base.manifest.rulesVersion !== RULES_VERSION || ["unreadable", "unvetted"].includes(entry.license.reason);
   const due = entries.filter((entry) => isStale(entry) && !removals.policy.drops(entry));
   const examined = await examinedByPath(repository, due, deps);
   const findings = new Map<Entry, Findings>();

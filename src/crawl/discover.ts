@@ -24,7 +24,8 @@ export function admit({ repositories }: RunDb, seen: SeenRepository, isReference
   const needsNumber = known.repositoryId === null && known.state === "public" && seen.state === "unchecked";
   let joined = known.createdAt || !seen.createdAt ? known : { ...known, createdAt: seen.createdAt };
   if (!isReference && needsNumber) joined = { ...joined, state: "unchecked" };
-  else if (!isReference && seen.commit) joined = { ...joined, commit: seen.commit, gitDir: seen.gitDir };
+  else if (!isReference && seen.commit)
+    joined = { ...joined, commit: seen.commit, gitDir: seen.gitDir, isUnvetted: seen.isUnvetted };
   if (joined !== known) repositories.save(joined);
   return joined;
 }

@@ -45,3 +45,8 @@ export function describeLicense({ license }: { license: Pick<Entry["license"], "
 function lookUp(texts: Record<string, string>, code: string): string {
   return Object.hasOwn(texts, code) ? String(texts[code]) : code;
 }
+
+/** Quotes each unexplained passage with its file and its line. */
+export function describePassages({ unexplained = [] }: Pick<Entry["license"], "unexplained">): string[] {
+  return unexplained.map(({ path, line, text }) => `${path}, line ${line}: "${text}"`);
+}

@@ -61,6 +61,10 @@ export const entrySchema = z.object({
     declared: z.string().nullable().describe("The frontmatter's value"),
     files: z.array(z.object({ path: z.string(), blob: objectId, finding: z.string() })),
     inner: z.array(z.string()).optional().describe("The licences of parts of the package, such as fonts"),
+    unexplained: z
+      .array(z.object({ path: z.string(), line: count, text: z.string() }))
+      .optional()
+      .describe("The first few passages that may be terms and that no rule explains"),
     shipped: z.array(z.string().regex(/^\w[\w.-]*$/)).describe("The files in licenses/<id>/"),
     correction: z.string().optional().describe("The curator's reason for overruling the rules"),
   }),

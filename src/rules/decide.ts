@@ -27,7 +27,7 @@ export interface Overrides {
 
 export interface CandidateFacts {
   path: string;
-  repository: Pick<SeenRepository, "state" | "fork" | "licenseHint">;
+  repository: Pick<SeenRepository, "state" | "fork" | "licenseHint" | "isUnvetted">;
   /** Null for a file that was never read. */
   text: TextFacts | null;
   /** What downloading or pinning found wrong. */
@@ -41,6 +41,8 @@ export interface CandidateFacts {
   isReference: boolean;
   /** It is an entry of a published version, and keeps its pin. */
   isPublished: boolean;
+  /** It is such an entry, and was a copy under rules that vetted its clone. */
+  wasVetted?: boolean;
   /** What was asked for the skill or its text. */
   removal: RemovalMode | undefined;
   /** What was asked for a text that its package holds. */
@@ -117,6 +119,8 @@ function storageReason(candidate: CandidateFacts, group: GroupFacts, rules: Lice
   if (chosen === "pointer") return "curator";
   const own = chosen ? "open" : ownReason(candidate, rules);
   if (own !== "open") return own;
+  // An entry that was published as a copy was vetted then, and a host that is down today changes nothing about that.
+  if (candidate.repository.isUnvetted && !candidate.wasVetted) return "unvetted";
   if (candidate.removal || candidate.removalInPackage || group.removal) return "on-request";
   return group.isRestrictive && !chosen ? "closed-copy" : "open";
 }

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 
 const THIRD_PARTY = "(?:third|3rd)[-_ ]?party";
 const TRANSLATED = "(?:[-_.](?:[a-z]{2,3}(?:[-_][a-z]{2,4})?|中文))?";
-const PAGE_EXTENSION = String.raw`(?:\.(?:md|markdown|txt|rst))?`;
+const PAGE_EXTENSION = String.raw`(?:\.(?:md|markdown|mdx|txt|rst|adoc|html?))?`;
 
 const named = (pattern: string): ((path: string) => boolean) => {
   const expression = new RegExp(pattern, "i");
@@ -17,7 +17,7 @@ export const isPlainLicense = named(String.raw`^(?:licen[cs]e|copying)(?:\.(?:md
 
 /** All of such a page is about the terms of the work. */
 export const isTermsPage = named(
-  `^(?:notices?|copyright|licensing|legal|terms|disclaimer)${TRANSLATED}${PAGE_EXTENSION}$`,
+  String.raw`^(?:notices?|copyright|licensing|legal|disclaimer|terms(?:[-_ ](?:of[-_ ](?:use|service)|and[-_ ]conditions))?|usage[-_ ]?(?:terms|policy|rights)|acceptable[-_ ]use|nutzungsbedingungen)${TRANSLATED}(?:${PAGE_EXTENSION}|\.(?:pdf|docx?))$`,
 );
 
 /** Such a page says whose work the repository holds. */

@@ -14,6 +14,8 @@ export interface SeenRepository extends RepositoryIdentity {
   tableName?: string | undefined;
   /** What its host calls a repository that was listed by name. A request for any of these covers it. */
   aliases?: RepositoryIdentity[] | undefined;
+  /** It is a clone, and one of its remotes could not be shown to be public. */
+  isUnvetted?: boolean | undefined;
   fork: boolean;
   /** The host's guess, used only to rank skills that are not pinned yet. */
   licenseHint: string | null;

@@ -172,9 +172,12 @@ export class LocalRepository implements BlobStore {
     return times;
   }
 
-  async originUrl(): Promise<string | null> {
+  /** Returns the address of the remote named `origin`, and those of all other remotes. */
+  async remotes(): Promise<{ origin: string | null; others: string[] }> {
     const settings = await this.run(["config", "--local", "--list", "-z"]);
-    return /(?:^|\0)remote\.origin\.url\n([^\0]+)/.exec(settings.toString())?.[1] ?? null;
+    const remotes = [...settings.toString().matchAll(/(?<=^|\0)remote\.([^\n]+)\.url\n([^\0]+)/g)];
+    const origin = remotes.find(([, name]) => name === "origin")?.[2] ?? null;
+    return { origin, others: unique(remotes.map(([, , url = ""]) => url)).filter((url) => url !== origin) };
   }
 
   protected run(args: string[], call: GitCall = {}): Promise<Buffer> {

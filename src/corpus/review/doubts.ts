@@ -2,7 +2,14 @@ import type { Candidate, Entry } from "../../format/schema.js";
 import type { LanguageRule } from "../../rules/skill/language.js";
 import { sum } from "../../support/collections.js";
 
-export const DOUBTS = ["near-threshold", "altered", "possible-translation", "mixed", "other-with-wanted-script"];
+export const DOUBTS = [
+  "near-threshold",
+  "altered",
+  "unexplained-terms",
+  "possible-translation",
+  "mixed",
+  "other-with-wanted-script",
+];
 
 /** How close to a language's least share of letters is near. */
 const NEAR_SHARE = 0.1;
@@ -21,7 +28,7 @@ export function doubtsOfEntry(entry: Entry, rules: LanguageRule[]): string[] {
     Object.entries(languageEvidence.mix).some(([code, share]) => code !== language && share >= NEAR_MIXED);
   return [
     ...(isNear && languageEvidence.basis !== "curator" ? ["near-threshold"] : []),
-    ...(license.reason === "altered" ? ["altered"] : []),
+    ...(["altered", "unexplained-terms"].includes(license.reason) ? [license.reason] : []),
     ...(possibleTranslations.length > 0 ? ["possible-translation"] : []),
   ];
 }

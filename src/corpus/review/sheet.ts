@@ -1,6 +1,6 @@
 import { webUrl } from "../../clients/git/address.js";
 import { toCsv } from "../../format/export/tables.js";
-import { describeLicense } from "../../format/reasons.js";
+import { describeLicense, describePassages } from "../../format/reasons.js";
 import type { Sheet } from "../../format/reviews/record.js";
 import { describeVerdict, type Verdict } from "../../format/reviews/verdicts.js";
 import type { Candidate, Entry } from "../../format/schema.js";
@@ -112,8 +112,9 @@ function evidenceOf(item: Entry | Candidate): string {
   return [
     letters,
     `Prose: ${listed(languageEvidence.mix) || item.language}, by ${languageEvidence.basis}; function words ${percent(languageEvidence.functionWords)}.`,
-    ...(item.provenance ? [`Provenance: ${describeProvenance(item.provenance)}.`] : []),
+    `Provenance: ${describeProvenance(item.provenance)}.`,
     `Licence: ${describeLicense(item)}.`,
+    ...describePassages(license),
     ...(license.declared ? [`Declared: ${license.declared}.`] : []),
     ...license.files.map(({ path, finding }) => `${path}: ${finding}.`),
     ...possibleTranslations.map((id) => `Possibly a translation of ${id}.`),

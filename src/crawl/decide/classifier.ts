@@ -10,7 +10,6 @@ import {
   isEligible,
 } from "../../rules/decide.js";
 import { ownerKey } from "../../rules/identity.js";
-import { licenseUnder } from "../../rules/license/resolve.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
 import { datesOf } from "../../rules/provenance/dates.js";
 import { cluesAmong, type Holder } from "../../rules/provenance/first-holder.js";
@@ -28,6 +27,7 @@ import {
   provenanceAt,
   publishedAt,
   removedTextAt,
+  resolvedAt,
   textOf,
 } from "../database/run/stage.js";
 import type { Settings } from "../settings.js";
@@ -82,6 +82,7 @@ export class Classifier {
       isReference,
       isTaggedClosed: stage.name === "packaged" && stage.package.isTaggedClosed,
       isPublished: publishedAt(stage) !== undefined,
+      wasVetted: stage.name === "kept",
       removal: this.#removalFor(candidate, repository, provenance),
       removalInPackage: strictestMode(removedTextAt(stage).map(({ as }) => as)),
       overrides: this.corrections.overrides(this.subjectOf(candidate, repository)),
@@ -99,7 +100,14 @@ export class Classifier {
   holderOf(candidate: KnownCandidate, repository: SeenRepository): Holder {
     const { preference, dates, path } = this.claimOf(candidate, repository);
     const isPreferred = preference < this.deps.settings.prefer.length;
-    return { repository: repository.repository, path, dates, isReference: candidate.isReference, isPreferred };
+    return {
+      repository: repository.repository,
+      path,
+      blob: candidate.blob,
+      dates,
+      isReference: candidate.isReference,
+      isPreferred,
+    };
   }
 
   isEligible(candidate: KnownCandidate, repository: SeenRepository): boolean {
@@ -161,7 +169,7 @@ export class Classifier {
 function termsAt(stage: CandidateStage, provenance: Provenance): CandidateFacts["terms"] {
   if (stage.name === "found") return null;
   if (stage.name === "kept") return termsOfEntry(stage.entry, provenance);
-  const { license } = licenseUnder(provenance, stage.licenses);
+  const { license } = resolvedAt(stage, provenance);
   // The closed duplicate that the base version knew of may be out of this build's sight.
   const isKnownClosed = license.reason === "open" && publishedAt(stage)?.license.reason === "closed-copy";
   return isKnownClosed ? { ...license, reason: "closed-copy" } : license;

@@ -9,11 +9,11 @@ import { contentFileCount } from "../../rules/select/originals.js";
 import { isNoSkill, unread } from "../../rules/skill/measure.js";
 import { blobsOf, isRegular, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
 import { chunks } from "../../support/collections.js";
-import { textFactsOf } from "../database/run/stage.js";
+import { resolvedAt, textFactsOf } from "../database/run/stage.js";
 import type { Classifier, KnownCandidate } from "../decide/classifier.js";
 import { readTexts } from "../sources/read-texts.js";
 import type { SingleTexts } from "../sources/source.js";
-import { measurePackage, type PackageRules, packageBlobs } from "./package.js";
+import { measurePackage, type PackageRules, packageBlobs, secretsAmong } from "./package.js";
 import type { Snapshot } from "./snapshot.js";
 
 type SkillFile = Pick<TreeFile, "path" | "blob">;
@@ -86,6 +86,8 @@ async function withoutNonSkills({ repository, store, tree }: Snapshot, deps: Exa
 
 /** The three steps of `examine`. */
 class Examination {
+  readonly #noticeHoldsSecret = new Map<string, boolean>();
+
   constructor(
     private readonly snapshot: Snapshot,
     private readonly deps: ExamineDeps,
@@ -149,7 +151,7 @@ class Examination {
     await this.#prefetch(() => this.#packageBlobs(candidates));
     const results: Candidate[] = [];
     for (const candidate of candidates) {
-      const measured = await this.#measurePackage(candidate.path);
+      const measured = await this.#measurePackage(candidate);
       if (typeof measured === "string") results.push({ ...candidate, fetchRejection: measured });
       else results.push({ ...candidate, stage: { ...candidate.stage, name: "packaged", package: measured } });
     }
@@ -182,16 +184,27 @@ class Examination {
   }
 
   /** A file that a clone lacks rules out only the package that it belongs to. */
-  async #measurePackage(path: string): ReturnType<typeof measurePackage> {
+  async #measurePackage({ path, stage }: KnownCandidate): ReturnType<typeof measurePackage> {
     try {
       const measured = await measurePackage(this.snapshot, path, this.deps);
-      if (typeof measured !== "string") this.deps.onSecrets?.(measured.secrets);
-      return measured;
+      if (typeof measured === "string") return measured;
+      const shipped = "licenses" in stage ? resolvedAt(stage).texts : [];
+      const secrets = [...measured.secrets, ...(await this.#secretsInNotices(shipped))];
+      this.deps.onSecrets?.(secrets);
+      return { ...measured, secrets };
     } catch (error) {
       if (!(error instanceof GitAbsentError)) throw error;
       this.deps.onAbsent?.(path, error.message);
       return "unavailable";
     }
+  }
+
+  /** A copy ships licence files and notices from above its folder. Many skills share them, so each is read once. */
+  async #secretsInNotices(notices: TreeFile[]): Promise<string[]> {
+    const unread = notices.filter(({ blob }) => !this.#noticeHoldsSecret.has(blob));
+    const found = await this.snapshot.store.withFiles(unread, (files) => secretsAmong(files, unread));
+    for (const { blob } of unread) this.#noticeHoldsSecret.set(blob, found.includes(blob));
+    return blobsOf(notices).filter((blob) => this.#noticeHoldsSecret.get(blob));
   }
 
   #packageBlobs(candidates: KnownCandidate[]): string[] {
@@ -208,11 +221,13 @@ class Examination {
   }
 
   #inTree(candidates: KnownCandidate[]): SkillInTree[] {
-    const { tree } = this.snapshot;
+    const { repository, tree } = this.snapshot;
+    const names = [repository.repository];
     return candidates.map(({ path, facts }) => ({
       licenses: [],
       ...facts,
       path,
+      names,
       files: tree.filesOf(path).filter(isRegular),
     }));
   }

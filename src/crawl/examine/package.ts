@@ -2,10 +2,12 @@ import { posix } from "node:path";
 import { gitPackage, readPackage, rejectionByListing } from "../../format/packages/reader.js";
 import { findRemovedText } from "../../format/removals/removed-text.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
+import { MAX_PASSAGES, unexplainedInComment } from "../../rules/license/unexplained.js";
 import type { Limits } from "../../rules/limits.js";
 import type { Rejection } from "../../rules/outcome.js";
-import { digestOfStreams, isCodeFile, isScript, isWindowsPath, loaded } from "../../rules/package.js";
+import { digestOfStreams, isBinary, isCodeFile, isScript, isWindowsPath, loaded } from "../../rules/package.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import { holdsSecret } from "../../rules/secrets/secrets.js";
 import { LFS_POINTER } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
 import { blobsOf, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
@@ -14,7 +16,7 @@ import { decode } from "../../support/decode.js";
 import type { MeasuredPackage } from "../database/run/stage.js";
 import type { Snapshot } from "./snapshot.js";
 
-const START_BYTES = 1024;
+const START_BYTES = 4096;
 const SPDX_TAG = /^[^\w\n]{0,40}SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w)+])/m;
 
 export interface PackageRules {
@@ -47,7 +49,7 @@ export async function measurePackage(
     return {
       files: source.regular,
       digest: await digestOfStreams(files),
-      ...(await readFileStarts(files, rules.license)),
+      ...(await readFileStarts(files, skillPath, rules.license)),
       nestedSkills: tree.nestedSkills(skillPath),
       outsideReferences: outsideReferences(text, skillPath, tree.folders),
       codeFiles: files.filter(({ path }) => isCodeFile(path)).length,
@@ -61,11 +63,10 @@ export async function measurePackage(
   return "rejection" in read ? read.rejection : read.value;
 }
 
-/** The blobs of the files that hold a secret. */
-async function secretsAmong(files: StreamedFile[], listed: TreeFile[]): Promise<string[]> {
-  const { holdsSecret } = await import("../../rules/secrets/secrets.js");
+/** Returns the blobs of those files that hold a secret. */
+export async function secretsAmong(files: StreamedFile[], listed: TreeFile[]): Promise<string[]> {
   const paths = new Set<string>();
-  for (const { path, chunks } of files) if (await holdsSecret(chunks())) paths.add(path);
+  for (const file of files) if (await holdsSecret(file)) paths.add(file.path);
   return blobsOf(listed.filter(({ path }) => paths.has(path)));
 }
 
@@ -79,20 +80,30 @@ function rejectionBeforeReading(source: ReturnType<typeof gitPackage>, rules: Pa
 /** What the first bytes of each file tell. */
 async function readFileStarts(
   files: StreamedFile[],
+  skillPath: string,
   license: LicenseRules,
-): Promise<Pick<MeasuredPackage, "isTaggedClosed" | "scriptFiles" | "lfsFiles">> {
+): Promise<Pick<MeasuredPackage, "isTaggedClosed" | "unexplained" | "scriptFiles" | "lfsFiles">> {
   const starts: (StreamedFile & { start: string })[] = [];
   for (const file of files) starts.push({ ...file, start: await startOf(file) });
   const code = starts.filter(({ path }) => !/\.(?:md|txt)$/i.test(path));
   const tags = unique(code.flatMap(({ start }) => SPDX_TAG.exec(start)?.[1] ?? []));
   return {
     isTaggedClosed: license.declaresClosedTerms(tags),
+    unexplained: starts
+      .filter(({ path }) => path !== posix.basename(skillPath))
+      .flatMap(({ path, start }) => unexplainedInComment(posix.join(posix.dirname(skillPath), path), start, license))
+      .slice(0, MAX_PASSAGES),
     scriptFiles: starts.filter((file) => isScript(file, file.start)).length,
     lfsFiles: starts.filter(({ start }) => LFS_POINTER.test(start)).map(({ path }) => path),
   };
 }
 
 async function startOf({ chunks }: StreamedFile): Promise<string> {
-  for await (const chunk of chunks()) return Buffer.from(chunk.subarray(0, START_BYTES)).toString("latin1");
+  for await (const chunk of chunks()) {
+    const start = Buffer.from(chunk.subarray(0, START_BYTES));
+    // The cut may fall inside a character, so only whole lines are decoded.
+    const end = chunk.length > START_BYTES && !start.includes(0) ? start.lastIndexOf("\n") : -1;
+    return isBinary(start) ? start.toString("latin1") : decode(end > 0 ? start.subarray(0, end) : start).text;
+  }
   return "";
 }

@@ -1,13 +1,15 @@
 import type { Rules } from "../../format/settings/rules.js";
 import { ALONE, type Decision } from "../../rules/decide.js";
-import { LicenseResolver, licenseUnder, type Resolved } from "../../rules/license/resolve.js";
+import { LicenseResolver, type Resolved } from "../../rules/license/resolve.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import { withoutRandomValues } from "../../rules/secrets/random.js";
 import { DuplicateIndex } from "../../rules/select/groups.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
 import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
+import { resolvedAt } from "../database/run/stage.js";
 import { Classifier, type KnownCandidate, UNEXAMINED } from "../decide/classifier.js";
 import type { Settings } from "../settings.js";
 import type { SingleTexts, Text } from "../sources/source.js";
@@ -50,19 +52,23 @@ export async function examineWithoutCorpus(
       removal: removals.policy.requestForText(candidate.blob, measurement.fingerprint)?.as,
       isRestrictive: closedTexts.matching(measurement.fingerprint).length > 0,
     };
+    const decision = classifier.decide(candidate, repository, group);
+    const hasSecret = decision.reason === "holds-secret";
     return {
       path: candidate.path,
-      measurement,
+      measurement: hasSecret
+        ? { ...measurement, name: measurement.name && withoutRandomValues(measurement.name) }
+        : measurement,
       resolved: resolvedOf(candidate),
       provenance: classifier.provenanceOf(candidate, repository, group),
-      decision: classifier.decide(candidate, repository, group),
+      decision,
     };
   });
 }
 
 function resolvedOf({ stage, path }: KnownCandidate): Resolved {
   if (!("licenses" in stage)) throw new Error(`${path} has no licence yet`);
-  return licenseUnder(stage.provenance, stage.licenses);
+  return resolvedAt(stage);
 }
 
 /** Measures in this thread, and keeps nothing on disk. */

@@ -48,8 +48,8 @@ export class LocalTree implements BlobStore {
   /** The repository as a build would know it, if the tree is a clone. */
   async repository(git: GitOptions): Promise<SeenRepository> {
     const gitDir = gitDirOf(this.root);
-    const origin = gitDir && (await new LocalRepository(gitDir, git).originUrl().catch(() => null));
-    const address = origin ? parseRemote(origin) : null;
+    const remotes = gitDir ? await new LocalRepository(gitDir, git).remotes().catch(() => null) : null;
+    const address = remotes?.origin ? parseRemote(remotes.origin) : null;
     return seenRepository(address ?? { host: "local", repository: nameFromPath(this.root), remote: "" });
   }
 

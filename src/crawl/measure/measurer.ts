@@ -4,7 +4,7 @@ import type { Removals } from "../../format/removals/store.js";
 import type { Rules } from "../../format/settings/rules.js";
 import { isDrop } from "../../rules/removal/list.js";
 import type { CoveredText } from "../../rules/removal/policy.js";
-import { holdsToken } from "../../rules/secrets/tokens.js";
+import { plainlyHoldsSecret } from "../../rules/secrets/secrets.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
 import { fingerprintFromBytes } from "../../rules/skill/fingerprint.js";
 import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
@@ -48,7 +48,7 @@ export class Measurer implements Texts {
   async add(texts: Text[]): Promise<void> {
     const measured = await this.#measure(texts);
     // A text with a key in it is measured and not kept.
-    const kept = texts.map(({ bytes }) => (holdsToken(Buffer.from(bytes).toString("latin1")) ? null : bytes));
+    const kept = texts.map(({ bytes }) => (plainlyHoldsSecret(bytes) ? null : bytes));
     this.#save(measured.map((each, at) => ({ ...each, bytes: kept[at] ?? null })));
   }
 

@@ -4,7 +4,8 @@ import { withStorage } from "../../format/entry-facts.js";
 import { NO_REASON } from "../../format/reasons.js";
 import type { Entry } from "../../format/schema.js";
 import { identityOf } from "../../rules/identity.js";
-import { licenseUnder, type Resolved } from "../../rules/license/resolve.js";
+import type { Resolved } from "../../rules/license/resolve.js";
+import { withoutRandomValues } from "../../rules/secrets/random.js";
 import type { OriginalReason } from "../../rules/select/originals.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
@@ -12,7 +13,7 @@ import { compareText, Tally } from "../../support/collections.js";
 import type { StoredDecision } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { RunDb } from "../database/run/run-db.js";
-import { type MeasuredPackage, publishedAt } from "../database/run/stage.js";
+import { type MeasuredPackage, publishedAt, resolvedAt } from "../database/run/stage.js";
 import type { Classifier } from "../decide/classifier.js";
 import { describeCorrection } from "../decide/corrections.js";
 import type { DecisionWriter } from "../decide/decision-writer.js";
@@ -95,7 +96,7 @@ function choose(named: NamedCandidate, duplicates: Duplicates, { classifier, tex
   const measured = texts.measurement(candidate.blob);
   if (stage.name !== "packaged" || !measured)
     throw new Error(`${decision.id} was selected before its package was read`);
-  const license = licenseUnder(provenance, stage.licenses);
+  const license = resolvedAt(stage, provenance);
   const standardTexts = correction ? classifier.corrections.standardTexts(correction) : license.standardTexts;
   const copy = { files: stage.package.files, texts: license.texts, standardTexts };
   const entry = newEntry(named, { license, contents: stage.package }, measured, {
@@ -129,7 +130,7 @@ function newEntry(
   const { commit, files: repositoryFiles } = pin as NonNullable<Repository["pin"]>;
   return {
     id,
-    name: measurement.name ?? "",
+    name: contents.secrets.length > 0 ? withoutRandomValues(measurement.name ?? "") : (measurement.name ?? ""),
     language: measurement.language ?? "",
     ...identityOf(repository),
     path,

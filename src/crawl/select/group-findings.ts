@@ -77,7 +77,7 @@ export class Originals {
       const [candidate, repository] = [candidates.at(member.candidate), repositories.at(member.repository)];
       const isOwn = provenanceAt(candidate, repository.repository).kind === "own";
       const holder = this.classifier.holderOf(candidate, repository);
-      return isOwn && (holder.isReference || holder.dates.created || holder.dates.committed) ? holder : [];
+      return isOwn ? holder : [];
     });
   }
 

@@ -60,7 +60,7 @@ export class GitSource implements Source {
     const listed = this.#listed.get(repositoryKey(seen))?.repository;
     if (listed) return listed;
     const unlisted = { ...seen, gitDir: localPathOf(seen.remote) };
-    const vetted = (await this.deps.vetting.vet(unlisted, false)) ?? unlisted;
+    const vetted = (await this.deps.vetting.vet(unlisted, {})) ?? unlisted;
     // The curator may list it under its new name by now.
     const names = identitiesOf(vetted).map((identity) => repositoryKey({ ...identity, repositoryId: null }));
     const address = ({ remote }: SeenRepository): string => remote.replace(/\.git$/, "");
@@ -77,7 +77,7 @@ export class GitSource implements Source {
   async #vetAndRead(listing: Listing): Promise<Sighting[]> {
     const { vetting, open } = this.deps;
     const { repository, mentions } = listing;
-    const vetted = await vetting.vet(repository, mentions[0].isAuthenticated ?? false);
+    const vetted = await vetting.vet(repository, mentions[0]);
     listing.repository = vetted ?? { ...repository, state: "private" };
     this.#heads.set(repositoryKey(repository), !vetted && repository.gitDir ? await open(repository).head() : null);
     return vetted ? this.#read(listing) : [];

@@ -20,6 +20,8 @@ export interface ListedPlace extends Place {
   part?: Part | undefined;
   pin?: Pin | undefined;
   /** It is a clone that was made with a key or a password, as one of a private repository must be. */
+  /** The remotes of a clone besides its origin. Its commits may have come from any of them. */
+  otherRemotes?: Address[];
   isAuthenticated?: boolean | undefined;
 }
 
@@ -182,12 +184,20 @@ function findRepositories(folder: string, depth: number): string[] {
 
 async function describeLocal(folder: string, options: GitOptions): Promise<ListedPlace> {
   const gitDir = gitDirOf(folder) ?? folder;
-  const origin = await new LocalRepository(gitDir, options).originUrl().catch((error: unknown) => {
+  const { origin, others } = await new LocalRepository(gitDir, options).remotes().catch((error: unknown) => {
     options.signal?.throwIfAborted();
     throw new UsageError(`git cannot read ${folder} (${messageOf(error)}). Repair it or leave it out.`);
   });
   const address = origin ? parseRemote(origin) : null;
-  if (address) return { ...address, gitDir, isAuthenticated: !/^(?:https?|git):\/\/[^/@]+\//.test(origin ?? "") };
+  const otherRemotes = others.flatMap((url) => parseRemote(url) ?? []);
+  if (address)
+    return { ...address, gitDir, otherRemotes, isAuthenticated: !/^(?:https?|git):\/\/[^/@]+\//.test(origin ?? "") };
   const named = pathOfFileUrl(origin ?? "") ?? resolve(folder, origin ?? "");
-  return { host: "local", repository: nameFromPath(named), remote: pathToFileURL(realpathSync(folder)).href, gitDir };
+  return {
+    host: "local",
+    repository: nameFromPath(named),
+    remote: pathToFileURL(realpathSync(folder)).href,
+    gitDir,
+    otherRemotes,
+  };
 }

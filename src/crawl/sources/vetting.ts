@@ -1,3 +1,4 @@
+import type { Address } from "../../clients/git/address.js";
 import type { GitOptions } from "../../clients/git/run.js";
 import { SAMPLE_HOST } from "../../clients/git/sample.js";
 import { type Endpoints, endpointsFrom } from "../../clients/github/endpoints.js";
@@ -11,6 +12,7 @@ import { askOnce, type HttpOptions } from "../../support/http.js";
 import { warn } from "../../support/progress.js";
 import type { Run } from "../database/state/run.js";
 import type { Missing } from "../missing.js";
+import type { ListedPlace } from "./places.js";
 
 interface VettingDeps {
   run: Pick<Run, "facts" | "saveFacts">;
@@ -18,6 +20,8 @@ interface VettingDeps {
   missing: Missing;
   assumePublic: boolean;
 }
+
+type CloneFacts = Pick<ListedPlace, "isAuthenticated" | "otherRemotes">;
 
 const ANSWER_SECONDS = 10;
 /** A host that has failed so often in a row is not asked again in this run, so that offline work does not wait. */
@@ -36,25 +40,50 @@ export class Vetting {
     this.#endpoints = endpointsFrom(git.env);
   }
 
-  /** The repository with what its host adds, or null if it must not be read. Its id still rests on its name. */
-  async vet(listed: SeenRepository, isAuthenticated: boolean): Promise<SeenRepository | null> {
-    if (!/^(?:https?|git):/.test(listed.remote) || listed.host === SAMPLE_HOST) return listed;
-    const facts = await this.#factsOf(listed);
-    if (facts?.state === "public") return this.#withFacts(listed, facts);
-    if (!listed.gitDir) return this.#unvetted(listed, facts);
-    if (this.deps.assumePublic) return listed;
-    const isPublic = facts ? false : await this.#greetsStrangers(listed);
-    if (isPublic ?? !isAuthenticated) return listed;
-    const why =
-      isPublic === false
+  /** Returns the repository with what its host adds, or null if it must not be read. Its id still rests on its name. */
+  async vet(listed: SeenRepository, clone: CloneFacts): Promise<SeenRepository | null> {
+    const hasOrigin = /^(?:https?|git):/.test(listed.remote) && listed.host !== SAMPLE_HOST;
+    const facts = hasOrigin ? await this.#factsOf(listed) : null;
+    const known = facts?.state === "public" ? this.#withFacts(listed, facts) : listed;
+    if (!listed.gitDir)
+      return hasOrigin && facts?.state !== "public" ? this.#unlessRequestMayCover(listed, facts) : known;
+    if (this.deps.assumePublic) return known;
+    return this.#vetClone(known, hasOrigin ? [await this.#isPublic(listed, facts)] : [], clone);
+  }
+
+  /** A clone may be copied from only if every one of its remotes is public. `origin` holds its origin's answer, if it has one. */
+  async #vetClone(
+    listed: SeenRepository,
+    origin: (boolean | null)[],
+    { isAuthenticated = false, otherRemotes = [] }: CloneFacts,
+  ): Promise<SeenRepository | null> {
+    const others: (boolean | null)[] = [];
+    for (const remote of otherRemotes) others.push(await this.#isPublic(remote, await this.#factsOf(remote)));
+    const answers = [...origin, ...others];
+    const isPrivate = origin[0] === false || (answers.length > 0 && answers.every((answer) => answer === false));
+    if (isPrivate || (origin[0] === null && isAuthenticated)) {
+      const why = isPrivate
         ? "its host does not show it to the public"
         : "it was cloned with a key, and its host cannot be asked";
-    warn(this.git, `The clone of ${listed.repository} is left out: ${why}. If it is public, add --assume-public.`);
-    return null;
+      warn(this.git, `The clone of ${listed.repository} is left out: ${why}. If it is public, add --assume-public.`);
+      return null;
+    }
+    if (answers.every(Boolean)) return listed;
+    const doubted = [...origin.map(() => listed), ...otherRemotes].find((_, at) => !answers[at]);
+    warn(
+      this.git,
+      `The clone of ${listed.repository} gives only pointers, since its remote ${doubted?.remote} could not be shown to be public. If it is public, add --assume-public.`,
+    );
+    return { ...listed, isUnvetted: true };
+  }
+
+  /** Returns null if the host cannot be asked. */
+  async #isPublic(place: Address, facts: Facts | null): Promise<boolean | null> {
+    return facts ? facts.state === "public" : this.#greetsStrangers(place);
   }
 
   /** Git shows by itself whether a URL is public, but it follows a rename in silence, which could pass by a removal. */
-  #unvetted(listed: SeenRepository, facts: Facts | null): SeenRepository | null {
+  #unlessRequestMayCover(listed: SeenRepository, facts: Facts | null): SeenRepository | null {
     const mustKnow =
       !facts &&
       this.#isOnGithub(listed) &&
@@ -72,7 +101,7 @@ export class Vetting {
     return { ...listed, aliases, fork, createdAt, licenseHint: license };
   }
 
-  async #factsOf(listed: SeenRepository): Promise<Facts | null> {
+  async #factsOf(listed: Address): Promise<Facts | null> {
     if (!this.#isOnGithub(listed)) return null;
     const { run } = this.deps;
     const name = listed.repository.toLowerCase();
@@ -84,7 +113,7 @@ export class Vetting {
   }
 
   /** Null if the host cannot be asked. */
-  async #greetsStrangers({ host, remote }: SeenRepository): Promise<boolean | null> {
+  async #greetsStrangers({ host, remote }: Address): Promise<boolean | null> {
     // Where another server is configured in GitHub's place, GitHub itself is never asked.
     if (!remote.startsWith("http") || (host === GITHUB && this.#endpoints.host !== GITHUB)) return null;
     return this.#unlessDown(host, async () => {
@@ -102,7 +131,7 @@ export class Vetting {
     return answer;
   }
 
-  #isOnGithub({ remote }: SeenRepository): boolean {
+  #isOnGithub({ remote }: Address): boolean {
     return remote.startsWith(`${this.#endpoints.server}/`);
   }
 

@@ -17,6 +17,9 @@ const RIGHTS_RESERVED = lazy(() => new RegExp(wording("rightsReserved")().source
 const ADDRESS = /(?:https?:\/\/|www\.)[!-~]+|[\w.+-]{1,64}@[\w.-]+|&\w+;/g;
 const SENTENCE_END =
   /(?<=[^\s.]{4}[.!])\s+|[;。；！]|\s[-–—]+\s(?!\d|[Pp]resent)|(?<!,|\b(?:and|of|by|from|in|on|the))\n/;
+/** A holder may be a group that is described by what it did, as in "and the other people who have worked on it". */
+const HOLDERS_CLAUSE =
+  /\b(?:and|&)\s+(?:all\s+)?(?:the\s+)?(?:(?:other|many|various)\s+)?\w+(?:\s+else)?\s+(?:who|that)\s+(?:ha(?:ve|s)\s+)?(?:worked|contributed|helped|written|made|built)(?:\s+(?:on|to|with))?/gi;
 const HANDLE = /[\d_/]|\w[.-]\w/;
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/gu;
 const PLAIN_WORDS = new Set(
@@ -56,7 +59,9 @@ export function forbidsCopying(text: string): boolean {
 export function isAttribution(passage: string, licenceWords: ReadonlySet<string>): boolean {
   if (passage.length > MAX_PASSAGE_CHARACTERS) return false;
   const sentences = passage
+    .replace(/<\/?(?:a|div|p|span|br|sub|small|b|i|em|strong)\b[^>]*>/gi, " ")
     .replace(ADDRESS, " ")
+    .replace(HOLDERS_CLAUSE, " ")
     .replace(RIGHTS_RESERVED(), " ")
     .replace(/,?\s+with\s+Reserved\s+Font\s+Names?/gi, " ")
     .split(SENTENCE_END);

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { decode } from "../../support/decode.js";
+import { isBinary } from "../package.js";
 import { type Folders, SYMLINK_MODE, type TreeFile } from "../tree-file.js";
 import { fileAt } from "./files.js";
 
@@ -13,6 +14,7 @@ const FLATTENED_LINK = /^(?:\.\.\/)+[\w./-]+\s*$/;
 /** Files of one commit that have been read. Links are followed within the commit's tree, never on disk. */
 export class EvidenceReader {
   readonly #targets = new Map<TreeFile, { file: TreeFile; bytes: Uint8Array }>();
+  readonly #tooLarge = new Set<TreeFile>();
   readonly #readings = new Map<string, unknown>();
 
   static async read(files: TreeFile[], folders: Folders, read: ReadBlobs): Promise<EvidenceReader> {
@@ -23,7 +25,10 @@ export class EvidenceReader {
       const links: typeof open = [];
       for (const { start, file } of open) {
         const bytes = contents.get(file.blob);
-        if (!bytes) continue;
+        if (!bytes) {
+          documents.#tooLarge.add(start);
+          continue;
+        }
         const head = Buffer.from(bytes.subarray(0, 1024)).toString();
         if (file.mode !== SYMLINK_MODE && !FLATTENED_LINK.test(head)) {
           documents.#targets.set(start, { file, bytes });
@@ -45,6 +50,16 @@ export class EvidenceReader {
 
   bytes(file: TreeFile): Uint8Array | undefined {
     return this.#targets.get(file)?.bytes;
+  }
+
+  /** Whether a file is there and its words cannot be had: it is too large, binary, damaged, or kept in Git LFS. */
+  isUnreadable(file: TreeFile): boolean {
+    const bytes = this.bytes(file);
+    if (!bytes) return this.#tooLarge.has(file);
+    return this.#remembered(`unreadable ${file.path}`, () => {
+      const isOpaque = isBinary(bytes) || /^(?:%PDF-|version https:\/\/git-lfs)/.test(this.text(file));
+      return isOpaque || decode(bytes).isDamaged;
+    });
   }
 
   text(file: TreeFile): string {

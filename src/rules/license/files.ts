@@ -34,7 +34,7 @@ const TOPIC = /[-_](?:check|header|template|guide|compliance|audit|scan|report|p
 const OWN_QUALIFIER =
   /^(?:|[a-z]{2}(?:[-_][a-z]{2,4})?|[al]?gpl.*|bsd.*|cc.*|mpl|lesser|lib|code|docs?|documentation|contents?|skills?|software|text|data|commercial|enterprise|proprietary|translation|english|chinese|russian|german|中文)$/i;
 const MAX_FILES = 100;
-const MAX_READMES_A_FOLDER = 8;
+const MAX_READMES_A_FOLDER = 60;
 
 /** `own` sets the terms of its folder. `side` is named LICENSE and something unknown. `library` is someone else's. */
 function kindOf(path: string): "own" | "side" | "library" | null {
@@ -96,7 +96,7 @@ export function findEvidenceFiles(chain: string[], folders: Folders): EvidenceFi
   const at = (...paths: string[]): TreeFile[] =>
     chain.flatMap((folder) => paths.flatMap((path) => fileAt(posix.join(folder, path), folders) ?? []));
   return {
-    readmes: named(isReadme),
+    readmes: [...named(isReadme), ...at(".github/README.md")],
     notices: named(isTermsPage),
     manifests: at(
       "package.json",

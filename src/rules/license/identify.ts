@@ -4,6 +4,7 @@ import { forbidsCopying, isAttribution, isLetterhead, namesAUse, restricts } fro
 import { licensesInNote } from "./scope-note.js";
 import { idFor } from "./spdx.js";
 import { PHRASE_WORDS, phrasesOf, type Template, wordsOf } from "./templates.js";
+import { isTranslatedMit } from "./translated-mit.js";
 
 /** `altered` is a standard text with terms added, removed or changed. `name-only` lacks the terms themselves. */
 export type Identified =
@@ -47,7 +48,7 @@ export function identifyLicense(bytes: Uint8Array, templates: Template[]): Ident
   const phrases = phrasesOf(words);
   const found = containedTemplates(new Set(phrases), templates);
   const nameWords = new Set(found.flatMap((template) => template.nameWords));
-  if (found.length === 0) return identifyByName(text);
+  if (found.length === 0) return isTranslatedMit(text) ? { kind: "name-only", ids: ["MIT"] } : identifyByName(text);
 
   const present = new Set(phrases);
   const standard = coverage(phrases, words.length, (phrase) => found.some((template) => template.phrases.has(phrase)));

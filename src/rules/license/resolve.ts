@@ -2,7 +2,9 @@ import { posix } from "node:path";
 import { unique } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
 import { isThirdPartyList } from "../file-kinds.js";
+import { holdersIn } from "../provenance/names.js";
 import { isInstalled, type Provenance } from "../provenance/provenance.js";
+import { withoutRandomValues } from "../secrets/random.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { type Declared, readDeclared } from "./declared.js";
 import { covers, licenseInManifest } from "./evidence-files.js";
@@ -13,6 +15,7 @@ import { choiceIn, isNonBinding, isPageAboutLicenses, type ReadFile } from "./no
 import { annotatedLicense, annotationsIn } from "./reuse.js";
 import { bans, bansIn } from "./statements.js";
 import { type LicenseReason, type LicenseRules, reasonWithoutGrant, weighTerms } from "./terms.js";
+import { MAX_PASSAGES, type Passage, unexplainedInPages, unexplainedInSkill } from "./unexplained.js";
 
 /** A skill's licence with its evidence, as a manifest records it. */
 export interface License {
@@ -22,6 +25,8 @@ export interface License {
   files: { path: string; blob: string; finding: string }[];
   /** The licences of parts of the package, such as fonts. */
   inner?: string[] | undefined;
+  /** The first few passages that no rule explains. */
+  unexplained?: Passage[] | undefined;
 }
 
 export interface Resolved {
@@ -32,7 +37,7 @@ export interface Resolved {
 
   /** Its terms withhold something, as opposed to being absent or unclear. */
   isRestrictive: boolean;
-  /** The words that decided against a copy. They are for `inspect`, and never enter a version. */
+  /** The words that decided against a copy. `inspect` shows them, and they never enter a version. */
   remarks: string[];
 }
 
@@ -46,7 +51,8 @@ export interface Licenses {
 
 export interface SkillInTree {
   path: string;
-
+  /** The names under which its owner and its repository may appear in a sentence. */
+  names: string[];
   licenses: string[];
   forbidsCopying?: boolean | undefined;
 
@@ -55,7 +61,7 @@ export interface SkillInTree {
 }
 
 /** The largest file that is read as evidence. */
-export const MAX_EVIDENCE_BYTES = 1024 * 1024;
+export const MAX_EVIDENCE_BYTES = 2 * 1024 * 1024;
 const UNRECOGNISED: Identified = { kind: "unrecognised" };
 const MAX_DECLARED_LENGTH = 200;
 const MAX_REMEMBERED = 5000;
@@ -78,14 +84,15 @@ export class LicenseResolver {
       // A licence at the repository's root is the host's, even where the skill lies there too.
       const ownFolder = chain.slice(0, -1).slice(0, 1);
       return {
-        ifOwn: this.#resolveOne(skill, chain, folders, documents),
-        ifBorrowed: this.#resolveOne(skill, ownFolder, folders, documents),
+        ifOwn: this.#resolveOne(skill, { grants: chain, speaks: chain }, folders, documents),
+        ifBorrowed: this.#resolveOne(skill, { grants: ownFolder, speaks: chain.slice(0, 1) }, folders, documents),
       };
     });
   }
 
-  #resolveOne(skill: SkillInTree, chain: string[], folders: Folders, documents: EvidenceReader): Resolved {
-    const witnesses = findEvidenceFiles(chain, folders);
+  #resolveOne(skill: SkillInTree, reach: Reach, folders: Folders, documents: EvidenceReader): Resolved {
+    const chain = reach.grants;
+    const witnesses = { ...findEvidenceFiles(reach.speaks, folders), reuse: findEvidenceFiles(chain, folders).reuse };
     const stated = skill.licenses.map(readDeclared);
     const found = findLicenseFiles(chain, skill.files, stated, folders);
     const { terms, declared } = this.#terms(skill, found, stated, witnesses, documents);
@@ -107,11 +114,19 @@ export class LicenseResolver {
     );
     const innerIds = unique(inner.flatMap(({ identified }) => ("ids" in identified ? identified.ids : [])));
     const outside = inner.filter(({ file }) => !skill.files.includes(file));
+    const pages = [...witnesses.readmes, ...witnesses.notices];
+    const doubts =
+      decision.reason === "open"
+        ? this.#doubts(skill, { pages, spdx: decision.spdx, innerIds }, folders, documents)
+        : NO_DOUBTS;
     return {
       license: {
         spdx: decision.spdx,
-        reason: decision.reason,
-        declared: skill.licenses.length > 0 ? shorten(skill.licenses.join("; "), MAX_DECLARED_LENGTH) : null,
+        reason: doubts.reason ?? decision.reason,
+        declared:
+          skill.licenses.length > 0
+            ? shorten(withoutRandomValues(skill.licenses.join("; ")), MAX_DECLARED_LENGTH)
+            : null,
         files: [
           ...[...terms, ...inner].map(({ file, identified }) => ({
             path: file.path,
@@ -119,7 +134,9 @@ export class LicenseResolver {
             finding: findingOf(identified),
           })),
           ...against.map(({ file }) => ({ path: file.path, blob: file.blob, finding: "forbids" })),
+          ...doubts.files,
         ],
+        ...(doubts.passages.length > 0 && { unexplained: doubts.passages }),
         ...(innerIds.length > 0 && { inner: innerIds }),
       },
       texts: [...terms.map(({ file }) => file), ...outside.map(({ file }) => file), ...found.notices].flatMap(
@@ -133,7 +150,54 @@ export class LicenseResolver {
         ...(skill.forbidsCopying ? [`${skill.path} forbids copying in its own text`] : []),
         ...against.map(({ file, words }) => `${file.path} says: ${shorten(words, 200)}`),
         ...[...terms, ...inner].flatMap(differencesOf),
-      ],
+      ].map(withoutRandomValues),
+    };
+  }
+
+  /** A grant gives a copy only if every place that can carry terms has been read and explained. */
+  #doubts(
+    skill: SkillInTree,
+    { pages, spdx, innerIds }: { pages: TreeFile[]; spdx: string | null; innerIds: string[] },
+    folders: Folders,
+    documents: EvidenceReader,
+  ): Doubts {
+    const { rules } = this;
+    const above = this.#termsAbove(skill, folders, documents);
+    const ids = unique([...(spdx ?? "").split(/[\s()]+/), ...innerIds, ...above.ids]).filter((id) =>
+      rules.open.has(id),
+    );
+    const grant = { ids, names: [...skill.names, ...above.holders] };
+    const own = skill.files.filter(({ path }) => path === skill.path);
+    const unreadable = [...own, ...pages].filter((file) => documents.isUnreadable(file));
+    const passages = [
+      ...own.flatMap((file) => unexplainedInSkill(file.path, documents.text(file), skill.licenses, grant, rules)),
+      ...unexplainedInPages(
+        pages.filter((file) => !unreadable.includes(file)),
+        { path: skill.path, folders },
+        { documents, grant, rules },
+      ),
+    ].slice(0, MAX_PASSAGES);
+    const withFinding =
+      (finding: string) =>
+      ({ path, blob }: TreeFile) => ({ path, blob, finding });
+    const quoted = pages.filter((file) => passages.some(({ path }) => path === file.path));
+    const files = [...quoted.map(withFinding("unexplained")), ...unreadable.map(withFinding("unreadable"))];
+    if (passages.length > 0) return { reason: "unexplained-terms", passages, files };
+    return unreadable.length > 0 ? { reason: "unreadable", passages, files } : NO_DOUBTS;
+  }
+
+  /** A README at the root rightly names the root's licence and its holders, even if the skill has a licence of its own. */
+  #termsAbove(
+    { path }: SkillInTree,
+    folders: Folders,
+    documents: EvidenceReader,
+  ): { ids: string[]; holders: string[] } {
+    const files = licenseFilesAbove(path, folders).map((file) => this.#read(file, documents));
+    return {
+      ids: files.flatMap(({ identified }) =>
+        identified.kind === "standard" || identified.kind === "name-only" ? identified.ids : [],
+      ),
+      holders: files.flatMap(({ file }) => documents.once(file, "holders", holdersIn)),
     };
   }
 
@@ -201,6 +265,24 @@ export class LicenseResolver {
   }
 }
 
+/** The folders whose licence files can grant, and those whose pages can speak against a copy. */
+interface Reach {
+  grants: string[];
+  speaks: string[];
+}
+
+interface Doubts {
+  reason: LicenseReason | null;
+  passages: Passage[];
+  files: License["files"];
+}
+
+const NO_DOUBTS: Doubts = { reason: null, passages: [], files: [] };
+
+function licenseFilesAbove(path: string, folders: Folders): TreeFile[] {
+  return foldersUpFrom(posix.dirname(path)).flatMap((folder) => findLicenseFiles([folder], [], [], folders).terms);
+}
+
 interface Read extends ReadFile {
   file: TreeFile;
 }
@@ -211,14 +293,26 @@ function filesFor(skills: SkillInTree[], folders: Folders): TreeFile[] {
       const chain = foldersUpFrom(posix.dirname(path));
       const { terms, notices, inner } = findLicenseFiles(chain, files, licenses.map(readDeclared), folders);
       const { readmes, notices: others, manifests, reuse } = findEvidenceFiles(chain, folders);
-      return [...terms, ...notices, ...inner, ...readmes, ...others, ...manifests, ...reuse];
+      const own = files.filter((file) => file.path === path);
+      return [
+        ...own,
+        ...licenseFilesAbove(path, folders),
+        ...terms,
+        ...notices,
+        ...inner,
+        ...readmes,
+        ...others,
+        ...manifests,
+        ...reuse,
+      ];
     }),
   );
 }
 
 /** A host's licence grants nothing for another's work. The host's bans still hold, unless the skill was plainly installed. */
 export function licenseUnder(provenance: Provenance, { ifOwn, ifBorrowed }: Licenses): Resolved {
-  if (provenance.kind === "own" || (ifOwn.isRestrictive && !isInstalled(provenance))) return ifOwn;
+  const isDoubted = ifOwn.isRestrictive || ["unexplained-terms", "unreadable"].includes(ifOwn.license.reason);
+  if (provenance.kind === "own" || (isDoubted && !isInstalled(provenance))) return ifOwn;
   if (ifBorrowed.license.reason !== "no-license") return ifBorrowed;
   return { ...ifBorrowed, license: { ...ifBorrowed.license, reason: reasonWithoutGrant(provenance) } };
 }

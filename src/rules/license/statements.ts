@@ -45,6 +45,7 @@ const TERMS_TITLE = lazy(() => {
 });
 
 const OPEN_LICENSE = /\b(?:MIT|Apache|BSD|ISC|A?GPL|LGPL|MPL|CC0|Unlicense)(?![a-z])|\bCC[- ]BY(?![- ]N)/;
+const SITE = /(?<![@\w.-])(?:[\w-]+\.)+(?:com|org|net|gov|edu|int|eu|[a-z]{2})(?<!\.(?:md|py|js|ts|sh))(?![\w.])/;
 const COPYLEFT = /\bA?GPL/;
 const PATH = /(?<![\w/:.-])(?:\.\/)?((?:[\w.-]+\/)+[\w.*-]*)|`([\w.-]+)`/g;
 const MAX_PARAGRAPH_CHARACTERS = 3000;
@@ -126,15 +127,23 @@ function reservesRights(sentence: string, { kind, isAboutTerms, namesOpenLicense
   return kind === "skill" || (kind === "readme" && isAboutTerms) || THIS_WORK().test(sentence);
 }
 
-function isAboutThisWork(sentence: string, { paragraph, isAboutTerms }: Context): boolean {
+function isAboutThisWork(sentence: string, { kind, paragraph, isAboutTerms }: Context): boolean {
   const subject = sentence.slice(0, Math.max(0, sentence.search(BAN())));
   if (SOMETHING_ELSE().test(subject)) return false;
   // "Use this skill to find what may not be redistributed" is about the skill's job.
   if (THIS_WORK().test(sentence) && !ITS_JOB().test(sentence)) return true;
   if (SOMETHING_ELSE().test(sentence)) return false;
+  // A NOTICE often names another site first, and then gives that site's terms.
+  const before = paragraph.slice(0, Math.max(0, paragraph.search(BAN())));
+  if (kind === "notice" && namesSiteFirst(before)) return false;
   const isNotice = NOTICE_FORM().test(sentence) || (RESERVED().test(sentence) && NOTICE_FORM().test(paragraph));
   const isListItem = /^\s*[-*+|]\s/.test(paragraph);
   return isAboutTerms || (isNotice && !isListItem);
+}
+
+/** Whether the start of a paragraph names a web site, and is no notice of the work's own. */
+export function namesSiteFirst(start: string): boolean {
+  return SITE.test(start) && !NOTICE_FORM().test(start);
 }
 
 /** A list item or a table row is a paragraph. A very long one is cut up, which bounds the time of every pattern. */

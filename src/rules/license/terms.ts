@@ -27,6 +27,8 @@ export const LICENSE_REASONS = {
   altered: "a licence file is a standard text with terms added or changed",
   unrecognised: "its terms are not a licence that the rules know",
   "missing-file": "its frontmatter points at a licence file that is not there",
+  "unexplained-terms": "a place for terms says something that the rules cannot explain",
+  unvetted: "it was read from a clone whose remote could not be shown to be public",
   unreadable: "a file that may hold its terms could not be read",
   "outside-policy": "its licence is not among those under which this corpus copies",
   installed: "it came from another owner, so this repository's licence does not cover it",

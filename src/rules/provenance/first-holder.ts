@@ -1,9 +1,13 @@
 import { isInAgentFolder } from "../file-kinds.js";
+import { ownerOf } from "../identity.js";
 import type { Dates } from "./dates.js";
 import { isOfAnotherOwner } from "./names.js";
 import type { Clue } from "./provenance.js";
 
 // This file alone says who had a text first. Credit, selection, removal and the board all ask it.
+
+/** A skill in an agent folder is nobody's own once this many other owners have the same bytes in theirs. */
+const OTHER_INSTALLS = 2;
 
 /** What is known of when one holder came to have a text. */
 export interface Holding {
@@ -17,6 +21,7 @@ export interface Holding {
 export interface Holder extends Holding {
   repository: string;
   path: string;
+  blob: string;
   dates: Dates;
   /** The curator's `prefer` names it. */
   isPreferred: boolean;
@@ -43,8 +48,15 @@ export function holderBefore<Each extends Holding>(own: Holding[], others: Each[
 export function cluesAmong(own: Holder, others: Holder[]): Clue[] {
   if (own.isPreferred) return [];
   const foreign = others.filter(({ repository }) => isOfAnotherOwner(repository, own.repository));
-  const first = holderBefore([own], foreign);
-  return first ? [{ sign: first.isReference ? "reference" : "earlier-duplicate", upstream: first.repository }] : [];
+  const installs = foreign.filter(({ blob, path }) => blob === own.blob && isInAgentFolder(path));
+  const isWide =
+    isInAgentFolder(own.path) && new Set(installs.map(({ repository }) => ownerOf(repository))).size >= OTHER_INSTALLS;
+  // Which project installed a skill first says nothing of who wrote it.
+  const first = holderBefore([own], isWide ? foreign.filter((each) => !installs.includes(each)) : foreign);
+  const earlier: Clue[] = first
+    ? [{ sign: first.isReference ? "reference" : "earlier-duplicate", upstream: first.repository }]
+    : [];
+  return isWide ? [...earlier, { sign: "installed-widely" }] : earlier;
 }
 
 /** Commit dates are compared if both have one, and otherwise repository dates. Without like dates, neither is first. */

@@ -14,6 +14,8 @@ const COMMON_WORDS = new Set(
   `the and inc ltd llc gmbh corp team labs lab group skill skills agent agents claude code plugin plugins project authors
   contributors github gitlab com org net dev http https www gmail all rights reserved open source`.split(/\s+/),
 );
+const COMPANY = /\S,? (?:inc|ltd|llc|gmbh|corp|ag|plc)\.?$/i;
+const HANDLE_ENDING = /^(?:|s|ai|hq|io|dev|labs?|inc|app|org|oss|team|tech|code|official)$/;
 const MIN_NAME_LETTERS = 3;
 
 /** The repositories that a line links to, or names as `owner/some-skills`. */
@@ -40,21 +42,49 @@ export function withoutEmail(name: string): string {
   return name.replace(/[<(]?[\w.+-]{1,64}@[\w-]+\.[\w.-]+[>)]?/g, "").trim();
 }
 
-/** "Jane Doe" is the same party as "jdoe", and "someone@example.org" as "Example Inc". */
+/**
+ * Whether two names are one party's. Names are compared as whole words: "Jane Doe" is "jdoe", "jane-doe" and "Jane", and
+ * "someone@example.org" is "Example Inc", but "Jordan" is not "dan".
+ */
 export function isSameParty(a: string, b: string): boolean {
-  const holdsWordOf = (whole: string, other: string): boolean =>
-    wordsIn(other).some((word) => squashed(whole).includes(word));
-  return squashed(a) === squashed(b) || holdsWordOf(a, b) || holdsWordOf(b, a);
+  return (
+    squashed(a) === squashed(b) || partiesIn(a).some((one) => partiesIn(b).some((other) => isSameName(one, other)))
+  );
 }
 
-/** An initial, or a word such as "team", could be anyone. */
+/** An initial, or a word such as "team", could be anyone. A company is a name whatever its words are. */
 export function isName(written: string): boolean {
-  return wordsIn(written).length > 0;
+  return wordsIn(written).some((word) => Buffer.byteLength(word) >= MIN_NAME_LETTERS) || COMPANY.test(written);
+}
+
+/** Returns the words of each name in a line such as "Jane Doe (@jdoe) and Example Inc". */
+function partiesIn(line: string): string[][] {
+  const parts = line.split(/[,;&()<>@/|·（）]| (?:and|und|by|at|-) /);
+  return parts.map(wordsIn).filter((words) => Buffer.byteLength(words.join("")) >= MIN_NAME_LETTERS);
+}
+
+function isSameName(a: string[], b: string[]): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  const isPart = short.every((word) => long.includes(word));
+  return isPart || short.some((word) => isMadeOf(word, long)) || long.some((word) => isMadeOf(word, short));
+}
+
+/** Whether an account's name joins two of these words or an initial and one, or adds a word such as "labs" to them. */
+function isMadeOf(handle: string, words: string[]): boolean {
+  const pairs = words.flatMap((first) =>
+    words.flatMap((second) => (first === second ? [] : [first + second, first[0] + second, first + second[0]])),
+  );
+  const stems = [words.join(""), ...pairs].filter((stem) => stem.length > MIN_NAME_LETTERS);
+  const isOnlyStem = words.length === 1 && handle === words[0];
+  return !isOnlyStem && stems.some((stem) => handle.startsWith(stem) && HANDLE_ENDING.test(handle.slice(stem.length)));
 }
 
 function wordsIn(name: string): string[] {
-  const words = name.toLowerCase().match(/\p{L}+/gu) ?? [];
-  return words.filter((word) => !COMMON_WORDS.has(word) && Buffer.byteLength(word) >= MIN_NAME_LETTERS);
+  const spaced = name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  return (spaced.toLowerCase().match(/\p{L}+/gu) ?? []).filter((word) => !COMMON_WORDS.has(word));
 }
 
 function squashed(name: string): string {

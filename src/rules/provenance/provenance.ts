@@ -15,6 +15,7 @@ export const SIGNS = {
   "vendored-folder": "it lies in a folder for other people's work",
   reference: "a reference has its text",
   "earlier-duplicate": "another owner had its text earlier",
+  "installed-widely": "unrelated projects have the same bytes in their agent folders",
   "says-it-gathers": "its repository says that it gathers other people's skills",
   "named-as-collection": "its repository is large and named as a collection",
   "mostly-borrowed": "many skills of its repository are borrowed",
@@ -41,7 +42,7 @@ export interface Clue extends Pick<Provenance, "upstream" | "author"> {
 export const OWN: Provenance = { kind: "own", evidence: [] };
 
 const INSTALLER_SIGNS: string[] = ["lock-file", "origin-file", "source-key"] satisfies Sign[];
-const DUPLICATE_SIGNS: Sign[] = ["reference", "earlier-duplicate"];
+const DUPLICATE_SIGNS: Sign[] = ["reference", "earlier-duplicate", "installed-widely"];
 
 /** The first clue that tells an upstream or an author gives it. */
 export function borrowed(clues: Clue[], earlier = OWN): Provenance {

@@ -1,18 +1,21 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { lazy, unique } from "../../support/collections.js";
+import { lazy, memoised, unique } from "../../support/collections.js";
 import { tryParseJson } from "../../support/validate.js";
 import { isBorrowedFolder, isCreditsPage, isPlainLicense, isReadme } from "../file-kinds.js";
 import { ownerOf } from "../identity.js";
 import type { EvidenceReader } from "../license/evidence-reader.js";
 import { fileAt, foldersUpFrom } from "../license/files.js";
+import { withoutRandomValues } from "../secrets/random.js";
 import type { Measurement } from "../skill/measure.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { wording } from "../wording.js";
+import { authorInFields, sourcesInFrontmatter } from "./addresses.js";
 import { creditedIn, creditsIn, saysItGathers } from "./credits.js";
 import { LOCK_FILES, ORIGIN_FILES, sourceInOriginFile, sourcesInLock } from "./installers.js";
 import { holdersIn, isName, isOfAnotherOwner, isSameParty, repositoriesIn, slugOf, withoutEmail } from "./names.js";
 import { borrowed, type Clue, type Provenance } from "./provenance.js";
+import { recordFilesIn, sourcesInOwnRecord, sourcesInRecord } from "./records.js";
 
 /** A skill of the repository, with what its own text says of its origin. */
 export interface TracedSkill extends Pick<Measurement, "name" | "source" | "author" | "originalAuthor" | "credit"> {
@@ -27,6 +30,8 @@ const KNOWN_PUBLISHER = wording("knownPublisher");
 const MAX_FILES_A_KIND = 8;
 /** A repository with fewer skills is no collection, whatever it says. */
 const MIN_COLLECTION = 5;
+/** A name on fewer skills than this says nothing of who owns the repository. */
+const MIN_NAMED_AS_OWNER = 3;
 const MIN_NAMED_COLLECTION = 20;
 
 const party = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]).catch("");
@@ -35,6 +40,7 @@ const manifestParties = z.object({ author: party, owner: party });
 /** Tells whose work the skills of one repository are, from the files of one commit. */
 export class Tracer {
   readonly #hostNames = lazy(() => this.#readHostNames());
+  readonly #recordsIn = memoised((folder: string) => recordFilesIn(folder, this.repository.folders));
   readonly #collectionSigns = lazy(() => this.#readCollectionSigns());
 
   /** `sample` is some or all of the repository's `total` skills, and shows what the repository is like. */
@@ -48,14 +54,36 @@ export class Tracer {
     const own = skills.map(({ path }) => posix.dirname(path));
     const above = unique([".", ...own.flatMap(foldersUpFrom)]);
     return unique([
-      ...above.flatMap((folder) => [...filesAt(folder, LOCK_FILES, folders), ...pagesIn(folder, folders)]),
+      ...above.flatMap((folder) => [
+        ...filesAt(folder, LOCK_FILES, folders),
+        ...recordFilesIn(folder, folders),
+        ...pagesIn(folder, folders),
+      ]),
+      ...skills.flatMap(({ path }) => fileAt(path, folders) ?? []),
       ...own.flatMap((folder) => filesAt(folder, ORIGIN_FILES, folders)),
       ...[".", ...own].flatMap((folder) => filesNamed(folder, isPlainLicense, folders)),
       ...filesAt(".", MANIFESTS, folders),
     ]);
   }
 
-  trace(skill: TracedSkill): Provenance {
+  trace(measured: TracedSkill): Provenance {
+    const skill = { ...measured, author: this.#textOf(measured, "author", authorInFields) ?? measured.author };
+    const provenance = this.#provenanceOf(skill);
+    // A version quotes these two, and a frontmatter may hold a key in any field.
+    const { upstream, author } = provenance;
+    return {
+      ...provenance,
+      upstream: upstream && withoutRandomValues(upstream),
+      author: author && withoutRandomValues(author),
+    };
+  }
+
+  #textOf<Reading>({ path }: TracedSkill, purpose: string, read: (text: string) => Reading): Reading | undefined {
+    const file = fileAt(path, this.repository.folders);
+    return file && this.documents.once(file, purpose, read);
+  }
+
+  #provenanceOf(skill: TracedSkill): Provenance {
     const clues = this.#cluesOf(skill);
     if (clues.length > 0) return borrowed([...clues, ...this.#namedAuthor(skill, clues)]);
     const author = authorOf(skill);
@@ -67,9 +95,10 @@ export class Tracer {
   }
 
   #cluesOf(skill: TracedSkill): Clue[] {
-    const installed = [...this.#inLocks(skill), ...this.#inOriginFiles(skill)];
+    const installed = [...this.#inLocks(skill), ...this.#inOriginFiles(skill), ...this.#inRecords(skill)];
     const stated: Clue[] = [
       { sign: "source-key", path: skill.path, upstream: skill.source ?? undefined },
+      ...this.#inFrontmatter(skill),
       { sign: "credit-line", path: skill.path, upstream: skill.credit ?? undefined },
     ];
     const sourced = [...installed, ...stated, ...this.#inPages(skill)];
@@ -107,6 +136,32 @@ export class Tracer {
     }));
   }
 
+  /** Any record counts that names the skill together with a repository, whichever tool wrote it. */
+  #inRecords(skill: TracedSkill): Clue[] {
+    const { folders } = this.repository;
+    const [own = ".", ...above] = foldersUpFrom(posix.dirname(skill.path));
+    // The records of a repository that is one skill are the repository's own.
+    if (above.length === 0) return [];
+    const inOwn = recordFilesIn(own, folders).flatMap((file) => {
+      const sources = this.documents.once(file, "own record", (text) => sourcesInOwnRecord(file.path, text, folders));
+      return sources.map((upstream): Clue => ({ sign: "origin-file", path: file.path, upstream }));
+    });
+    const inOthers = above
+      .flatMap((folder) => this.#recordsIn(folder))
+      .flatMap((file) => {
+        const sources = this.documents.once(file, "record", (text) => sourcesInRecord(file.path, text, folders));
+        const named = namesOf(skill).flatMap((name) => sources.get(name) ?? []);
+        return named.map((upstream): Clue => ({ sign: "lock-file", path: file.path, upstream }));
+      });
+    return [...inOwn, ...inOthers];
+  }
+
+  #inFrontmatter(skill: TracedSkill): Clue[] {
+    const read = (text: string): string[] => sourcesInFrontmatter(text, namesOf(skill), this.repository.folders);
+    const sources = this.#textOf(skill, "sources", read) ?? [];
+    return sources.map((upstream) => ({ sign: "source-key", path: skill.path, upstream }));
+  }
+
   /** A page in the skill's folder is about the skill. One further up must name it. */
   #inPages(skill: TracedSkill): Clue[] {
     const { folders } = this.repository;
@@ -134,7 +189,8 @@ export class Tracer {
     if (!author || this.#isHost(author)) return [];
     const [upstream] = repositoriesIn(author);
     const { sample } = this.repository;
-    const isMain = sample.filter((each) => each.author === author).length > sample.length / 2;
+    const named = sample.filter((each) => each.author === author).length;
+    const isMain = named >= MIN_NAMED_AS_OWNER && named > sample.length / 2;
     if (isMain && !upstream && !KNOWN_PUBLISHER().test(author)) return [];
     const name = upstream ? undefined : withoutEmail(author) || undefined;
     return [{ sign: "author-key", path: skill.path, upstream, author: name }];
@@ -171,14 +227,12 @@ export class Tracer {
     return [ownerOf(name), ...holders, ...parties].filter(Boolean);
   }
 
+  /** A project may sign its skills with its own name. A repository that is merely named after an author is not that author. */
   #isHost(name: string): boolean {
-    const isRepository = slugOf(name).includes(slugOf(this.#ownName())) && this.#ownName().length > 2;
-    return isRepository || this.#hostNames().some((host) => isSameParty(name, host));
-  }
-
-  /** The repository's name, less the words that any repository of skills may have. */
-  #ownName(): string {
-    return posix.basename(this.repository.name).replace(/[-_.]?(?:awesome|agents?|claude|skills?|plugins?)/gi, "");
+    const projectOf = (written: string): string =>
+      slugOf(written).replace(/-(?:team|contributors|authors|project)$/, "");
+    const isProject = projectOf(name) === slugOf(posix.basename(this.repository.name)) && !KNOWN_PUBLISHER().test(name);
+    return isProject || this.#hostNames().some((host) => isSameParty(name, host));
   }
 
   #isForeign(source: string): boolean {

@@ -1,49 +1,48 @@
-import { lintSource } from "@secretlint/core";
-import { secretLintProfiler } from "@secretlint/profiler";
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { isUtf8 } from "node:buffer";
+import { decode } from "../../support/decode.js";
 import type { StreamedFile } from "../tree-file.js";
-import { holdsToken, looksLive } from "./tokens.js";
+import { isCredentialFile, tokensIn } from "./tokens.js";
 
-// The profiler keeps a record of every rule run on every file, and searches all of them each time.
-secretLintProfiler.mark = () => {};
+// This file alone says whether bytes hold a secret. The value itself never leaves this folder.
 
-// A comment in a stranger's file must not switch the check off.
-const CONFIG = {
-  rules: rules.filter(({ meta }) => !meta.id.endsWith("filter-comments")).map((rule) => ({ id: rule.meta.id, rule })),
-};
-
-/** A text is read in pieces of this size, which bounds the time of every pattern. A private key fits the overlap. */
-const PIECE = 16_384;
+/** A file is read in pieces of this size, which bounds the time of every pattern. A private key fits into the overlap. */
+const PIECE = 65_536;
 const OVERLAP = 4096;
-const PASSWORD_IN_URL = /\/\/[^\s:/@]*:([^\s@]+)@/;
-const KEY_MARKER = /-----[A-Z ]+-----|\\n|\s/g;
-const MIN_VALUE_LENGTH = 12;
+/** In a binary file, only a run of this many printable characters is taken for text. */
+const STRING = /[\t\n\r -~]{16,}/g;
 
-/** Whether a file holds a key, a token or a private key that looks live. The value itself never leaves this function. */
-export async function holdsSecret(chunks: ReturnType<StreamedFile["chunks"]>): Promise<boolean> {
-  let tail = "";
-  for await (const chunk of chunks) {
-    const text = tail + Buffer.from(chunk).toString("latin1");
-    if (text.includes("\0")) return false;
-    for (let from = 0; from === 0 || from + OVERLAP < text.length; from += PIECE - OVERLAP)
-      if (await pieceHoldsSecret(text.slice(from, from + PIECE))) return true;
-    tail = text.slice(-OVERLAP);
+/** Whether a file that a version would ship holds a key, a token, a password or a private key. */
+export async function holdsSecret({ path, chunks }: Pick<StreamedFile, "path" | "chunks">): Promise<boolean> {
+  const { holdsKnownSecret } = await import("./secretlint.js");
+  let isFirst = true;
+  for await (const piece of piecesOf(chunks())) {
+    const text = textOf(piece);
+    if (isFirst && isCredentialFile(path, text || piece.toString("latin1"))) return true;
+    if (tokensIn(text).length > 0 || (await holdsKnownSecret(text))) return true;
+    isFirst = false;
   }
   return false;
 }
 
-async function pieceHoldsSecret(content: string): Promise<boolean> {
-  if (holdsToken(content)) return true;
-  const source = { content, filePath: "file.txt", contentType: "text" } as const;
-  const { messages } = await lintSource({ source, options: { config: CONFIG, noPhysicFilePath: true } });
-  return messages.some(({ range }) => {
-    const value = valueIn(content.slice(range[0], range[1]));
-    return value.length >= MIN_VALUE_LENGTH && looksLive(value);
-  });
+/** This is the quick part of `holdsSecret`. It keeps most secrets out of the cache, until a pin can run all of it. */
+export function plainlyHoldsSecret(bytes: Uint8Array): boolean {
+  return tokensIn(textOf(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))).length > 0;
 }
 
-/** The random part of a finding, which may be a whole URL, an assignment or a key between its markers. */
-function valueIn(finding: string): string {
-  if (finding.includes("PRIVATE KEY")) return finding.replace(KEY_MARKER, "").slice(50);
-  return PASSWORD_IN_URL.exec(finding)?.[1] ?? finding.replace(/^.*(?:[=:] *["']?|\/services\/)(?=.{12})/s, "");
+async function* piecesOf(chunks: ReturnType<StreamedFile["chunks"]>): AsyncGenerator<Buffer> {
+  let pending = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    pending = Buffer.concat([pending, chunk]);
+    for (; pending.length > PIECE; pending = pending.subarray(PIECE - OVERLAP)) yield pending.subarray(0, PIECE);
+  }
+  yield pending;
+}
+
+/** Returns the text of a piece in any encoding, or the strings of a binary one. */
+function textOf(piece: Buffer): string {
+  const raw = piece.toString("latin1");
+  if (!raw.includes("\0")) return isUtf8(piece) ? piece.toString() : `${decode(piece).text}\n${piece.toString()}`;
+  // UTF-16 and UTF-32 write ASCII with zero bytes between its characters.
+  const narrowed = raw.replace(/(?:[\t\n\r -~]\0{1,3}){8,}/g, (wide) => wide.replaceAll("\0", ""));
+  return narrowed.match(STRING)?.join("\n") ?? "";
 }

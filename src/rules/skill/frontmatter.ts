@@ -49,6 +49,7 @@ const ORIGINAL_AUTHOR_KEY = /^(?:metadata\.(?:[^.]+\.)?)?(?:original|upstream|so
 const MAX_AUTHOR_LENGTH = 120;
 /** An agent's own keys stand one level below `metadata`, and an author's name one below that. */
 const MAX_KEY_DEPTH = 3;
+const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$/gm;
 const WANTED_KEY = /^(?:name|description)$/;
 const BANNER =
   /^(?:\s*(?:<!--[\s\S]{0,4000}?-->|\[\/\/\]: #.*|(?:#|\/\/).*(?:generated|copyright|spdx|do not edit).*)[^\S\n]*\n){1,20}/i;
@@ -75,7 +76,7 @@ export function readFrontmatter(text: string, options: { maxBytes: number; lenie
   if (Buffer.byteLength(yaml) > options.maxBytes) return { ...nothing, body, problem: "frontmatter-too-large" };
 
   const strict = parseFields(yaml);
-  const all = strict ?? salvageFields(yaml);
+  const all = strict ?? salvageFields(yaml.replace(CONFLICT_MARKER, ""));
   const under = (key: RegExp): Field[] => all.filter((field) => key.test(field.key));
   const topLevel = all.filter(({ key }) => !key.includes("."));
   const repeats = new Set(topLevel.map(({ key }) => key)).size < topLevel.length;

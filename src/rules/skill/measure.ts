@@ -72,7 +72,7 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
     problem:
       front.problem ??
       (lenient ? nonSkillKind({ name: name ?? "", description: front.description ?? "", body: front.body }) : null),
-    forbidsCopying: bansIn(`${front.remarks}\n\n${front.body}`, "skill").length > 0,
+    forbidsCopying: bansIn(`${front.remarks}\n\n${front.description ?? ""}\n\n${front.body}`, "skill").length > 0,
     source: front.source,
     author: front.author,
     originalAuthor: front.originalAuthor,
@@ -81,9 +81,21 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
     licenses: front.licenses.map((value) => shorten(value, MAX_LICENSE_LENGTH)),
     ...(lenient ? detectLanguage : languageByThresholds)(passages, rules.languages, rules.lexicon),
     hasCodeBlocks,
-    warnings: [...warnings, ...front.warnings, ...(name === front.name ? [] : ["name-shortened"])],
+    warnings: [...warnings, ...front.warnings, ...warningsOf(text, front)],
     fingerprint: fingerprintOf(front.body),
   };
+}
+
+function warningsOf(text: string, { name }: Frontmatter): string[] {
+  const isShortened = name !== null && name !== shorten(name, MAX_NAME_LENGTH);
+  return [...(isShortened ? ["name-shortened"] : []), ...(hasConflictMarkers(text) ? ["conflict-markers"] : [])];
+}
+
+/** A skill about merging shows the markers in fenced code, where they are examples. */
+function hasConflictMarkers(text: string): boolean {
+  if (!text.includes("\n<<<<<<< ")) return false;
+  const prose = removeFences(text).passages.join("\n");
+  return /^<{7} /m.test(prose) && /^>{7} /m.test(prose);
 }
 
 function proseOf({ body, description }: Frontmatter): Prose {

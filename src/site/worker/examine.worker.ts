@@ -11,6 +11,7 @@ import { loadRules } from "../../format/settings/rules.js";
 import { toMinhash } from "../../format/version.js";
 import { digestOf, type PackageFile } from "../../rules/package.js";
 import { RemovalPolicy } from "../../rules/removal/policy.js";
+import { withoutRandomValues } from "../../rules/secrets/random.js";
 import { seenRepository } from "../../rules/sighting.js";
 import type { ContentProblem } from "../../rules/skill/measure.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
@@ -43,12 +44,13 @@ export default async function examineInThread(task: ExamineTask): Promise<Examin
   const { files, place } = task;
   const { measurement, provenance, resolved, decision } = await verdictOf(task);
   const skill = skillOf(files, folderNameOf(place));
+  const shown = decision.reason === "holds-secret" ? withoutRandomValues : String;
   return {
     problem: measurement.problem,
     minhash: toMinhash(measurement.fingerprint),
     digest: digestOf(files),
-    name: shorten(skill.name, 200),
-    description: shorten(skill.description.replace(/\s+/g, " "), 400),
+    name: shorten(shown(skill.name), 200),
+    description: shorten(shown(skill.description).replace(/\s+/g, " "), 400),
     language: decision.language ?? "none",
     provenance,
     storage: decision.storage,

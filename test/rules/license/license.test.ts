@@ -19,6 +19,7 @@ async function resolve(declared, files, using = rules) {
   const tree = new Tree(Object.entries(all).map(([path, file]) => ({ path, blob: path, mode: file.mode ?? "100644" })));
   const skill = {
     path: "a/b/SKILL.md",
+    names: [],
     licenses: [declared ?? []].flat(),
     files: tree.filesOf("a/b/SKILL.md").filter(isRegular),
   };

@@ -2,7 +2,8 @@ import { textFactsOfEntry } from "../../../format/entry-facts.js";
 import type { RemovedTextMatch } from "../../../format/removals/removed-text.js";
 import type { Entry } from "../../../format/schema.js";
 import type { TextFacts } from "../../../rules/decide.js";
-import { type License, type Licenses, licenseUnder } from "../../../rules/license/resolve.js";
+import { type License, type Licenses, licenseUnder, type Resolved } from "../../../rules/license/resolve.js";
+import type { Passage } from "../../../rules/license/unexplained.js";
 import { isOfAnotherOwner } from "../../../rules/provenance/names.js";
 import { borrowed, OWN, type Provenance } from "../../../rules/provenance/provenance.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
@@ -19,7 +20,9 @@ export interface MeasuredPackage
   lfsFiles: string[];
   /** One of its files has an SPDX tag that forbids copying. */
   isTaggedClosed: boolean;
-  /** The blobs of its files that hold a secret. */
+  /** What the opening comments of its files say about terms, and no rule explains. */
+  unexplained: Passage[];
+  /** The blobs that hold a secret, among its files and the notices that a copy would ship. */
   secrets: string[];
   /** Where it certainly holds text that was removed on request. */
   removedText: RemovedTextMatch[];
@@ -64,7 +67,21 @@ export function provenanceAt({ stage, facts }: Pick<CandidateRow, "stage" | "fac
 /** Null until the candidate is pinned. */
 export function licenseAt(stage: CandidateStage): License | Entry["license"] | null {
   if (stage.name === "found") return null;
-  return stage.name === "kept" ? stage.entry.license : licenseUnder(stage.provenance, stage.licenses).license;
+  return stage.name === "kept" ? stage.entry.license : resolvedAt(stage).license;
+}
+
+/** Returns the licence that applies under a provenance, with what the package's own files add to it. */
+export function resolvedAt(stage: Extract<CandidateStage, AtPin>, provenance = stage.provenance): Resolved {
+  const resolved = licenseUnder(provenance, stage.licenses);
+  const unexplained = stage.name === "packaged" ? stage.package.unexplained : [];
+  if (
+    resolved.license.reason !== "open" ||
+    unexplained.length === 0 ||
+    stage.name !== "packaged" ||
+    stage.package.isTaggedClosed
+  )
+    return resolved;
+  return { ...resolved, license: { ...resolved.license, reason: "unexplained-terms", unexplained } };
 }
 
 export function holdsSecretAt(stage: CandidateStage): boolean {

@@ -1,0 +1,189 @@
+import { lazy } from "../../support/collections.js";
+import { wording } from "../wording.js";
+import { isAttribution, namesAUse, restricts } from "./attribution.js";
+import { readDeclared } from "./declared.js";
+import type { Place } from "./places.js";
+import { licenseName } from "./spdx.js";
+import { bans, namesSiteFirst } from "./statements.js";
+import { arePlain, hasTitleWord, wordsOfTerms } from "./terms-words.js";
+
+// This file takes away from a place whatever is known to be harmless. A sentence of which anything is left is unexplained.
+
+/** What a passage may name without being in doubt. */
+export interface Grant {
+  /** The ids of the licences that the skill is under. */
+  ids: string[];
+  /** The names of its repository, its owner and its copyright holders. */
+  names: string[];
+}
+
+export interface Sentence {
+  line: number;
+  text: string;
+}
+
+const HARMLESS = lazy(() => new RegExp(wording("harmless")(), "gi"));
+const RESERVED = wording("rightsReserved");
+const CREDIT = wording("credit", "takenFrom");
+const COPYRIGHT = wording("copyright");
+const THIS_WORK = wording("thisWork");
+const OTHERS_MATERIAL = wording("othersMaterial");
+const SETS_A_RULE = wording("setsARule");
+
+const IMAGE = /!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<img\b[^>]*>/gi;
+const LINK = /\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])|<a\b[^>]*>(.*?)<\/a>/gi;
+const LINK_DEFINITION = /^\s*\[[^\]]+\]:\s*\S+.*$/gm;
+const ADDRESS = /(?:https?:\/\/|www\.)[^\s)>"'\]]+|[\w.+-]{1,64}@[\w.-]+|(?<![\w.])@[\w-]+/g;
+const TAG = /<\/?[a-z][^>]*>|<!--|-->|&\w+;|```\w*/gi;
+/** These files are read as evidence themselves, so a sentence may point at them. */
+const KNOWN_FILE =
+  /[\w./-]*\b(?:LICEN[CS]E|COPYING|NOTICE|README|SKILL(?=\.md)|CONTRIBUTING|AUTHORS|CREDITS|THIRD[-_]PARTY)[\w.-]*/g;
+const CLOSED_LICENSE =
+  /(?<![a-z])by[-_ ]+n[cd](?![a-z])|non-?commercial|polyform|\bBUSL|\bSSPL|elastic licen|commons clause/i;
+const SENTENCE_END = /(?<=[^\s.]{2}[.!?][*_)"]{0,2})\s+(?=\P{Ll})|(?<=[。！？；;])/u;
+const NEW_ITEM = /^\s*(?:[-*+|>#]|\d+[.)]|<|$)/;
+const SUBJECT =
+  /^\W*(?:[\w.@/-]+ ){1,4}(?=(?:is|are) (?:\w+[- ])?(?:licen[cs]ed|released|distributed|open[- ]source))/i;
+export const ENGLISH = /\b(?:the|of|and|is|are|to|from|by|for|in|this|with)\b/i;
+/** Spellings that SPDX's name for a licence does not have. */
+const OTHER_SPELLINGS: [RegExp, string][] = [
+  [/^CC-BY-SA/, "sharealike share alike"],
+  [/^CC0|^Unlicense/, "public domain dedication"],
+  [/GPL/, "gpl gplv agplv lgplv"],
+  [/^Apache/, "foundation"],
+  [/^BSD/, "bsd"],
+];
+const MAX_CREDIT_WORDS = 30;
+
+/** Returns the sentences of a place that are not known to be harmless. The `context` is searched for the licence's name. */
+export function unexplainedIn(place: Place, grant: Grant, context = place.text): Sentence[] {
+  const licenseWords = licenseWordsOf(grant.ids);
+  const known = new Set([...licenseWords, ...grant.names.flatMap(wordsOfTerms)]);
+  const namesLicense = grant.ids.some((id) => isNamedIn(context, id));
+  let isUnderOthers = false;
+  return sentencesOf(place).filter(({ text }) => {
+    if (text.startsWith("#")) isUnderOthers = OTHERS_MATERIAL().test(text);
+    if (isUnderOthers && !THIS_WORK().test(text)) return false;
+    return namesOtherLicense(text, new Set(licenseWords)) || !isHarmless(text, known, namesLicense);
+  });
+}
+
+/**
+ * A NOTICE mostly tells of other people's material, at any length. So an English sentence in it is in doubt only if it
+ * sets a rule for this work. A sentence in another language must be explained like any other.
+ */
+export function unexplainedInNotice(text: string, grant: Grant): Sentence[] {
+  const lines = text.split("\n");
+  // In a NOTICE, "all rights reserved" is only the old copyright formula, so the licence counts as named.
+  return unexplainedIn({ line: 1, text, kind: "section" }, grant, grant.ids.join(" ")).filter((sentence) => {
+    if (followsAnotherSite(lines, sentence)) return false;
+    const words = wordsOfTerms(sentence.text.replace(ADDRESS, " "));
+    const isLatin = words.every((word) => /^[a-z]+$/.test(word));
+    const isName = isLatin && words.length <= 4 && !/[.!]\W*$/.test(sentence.text);
+    const isEnglish = isLatin && (ENGLISH.test(sentence.text) || !/[.!]\W*$/.test(sentence.text));
+    if (!isName && !isEnglish) return !OTHERS_MATERIAL().test(sentence.text);
+    return SETS_A_RULE().test(sentence.text) && !OTHERS_MATERIAL().test(sentence.text);
+  });
+}
+
+/** Whether a text has the name of a licence's family, such as "Apache" or "BSD", as a word. */
+export function isNamedIn(text: string, id: string): boolean {
+  const family = id.split("-")[0] ?? id;
+  return text.includes(family) && new RegExp(`(?<![A-Za-z])${family}(?![A-Za-uw-z])`).test(text);
+}
+
+/** A NOTICE often names another site first, and then gives that site's terms. */
+function followsAnotherSite(lines: string[], { line, text }: Sentence): boolean {
+  const paragraph =
+    lines
+      .slice(0, line)
+      .join("\n")
+      .split(/\n\s*\n/)
+      .at(-1) ?? "";
+  const before = paragraph.split(text.slice(0, 20))[0] ?? "";
+  return namesSiteFirst(before) && !THIS_WORK().test(text) && !/skill/i.test(text);
+}
+
+function isHarmless(written: string, known: Set<string>, namesLicense: boolean): boolean {
+  const sentence = written.replace(HARMLESS(), " ");
+  if (CLOSED_LICENSE.test(sentence) || pointsAtOtherTerms(sentence)) return false;
+  if (RESERVED().test(sentence) && !namesLicense) return false;
+  const shown = sentence.replace(IMAGE, " ").replace(TAG, (tag) => (/^<\/?a\b/i.test(tag) ? tag : " "));
+  const text = shown
+    .replace(LINK, " $1$2 ")
+    .replace(TAG, " ")
+    .replace(ADDRESS, " ")
+    .replace(KNOWN_FILE, " ")
+    .replace(RESERVED(), " ");
+  const unknownIn = (part: string): string[] => wordsOfTerms(part).filter((word) => !known.has(word));
+  if (arePlain(unknownIn(text.replace(SUBJECT, " ")))) return true;
+  if (isOnlyAboutOthers(text)) return true;
+  if (restricts(text) || namesAUse(text) || bans(text)) return false;
+  const isOnlyLinks = wordsOfTerms(shown.replace(LINK, " ")).length === 0;
+  if (isOnlyLinks) return !hasTitleWord(text);
+  const bare = text.replace(/^[^\p{L}(©]+/u, "").replace(/[*_]/g, "");
+  if (COPYRIGHT().test(bare)) return isAttribution(bare.replace(/\s+/g, " "), known);
+  const isCredit = CREDIT().test(bare) && !/^contact\b(?!\W*:)/i.test(bare);
+  const listsOthers = OTHERS_MATERIAL().test(bare) && !THIS_WORK().test(bare.slice(0, bare.search(OTHERS_MATERIAL())));
+  return (isCredit || listsOthers) && wordsOfTerms(bare).length <= MAX_CREDIT_WORDS;
+}
+
+/** A sentence may say anything of a logo or of third-party code, if that is its only subject. */
+function isOnlyAboutOthers(sentence: string): boolean {
+  const at = sentence.search(OTHERS_MATERIAL());
+  const isSubject = at >= 0 && wordsOfTerms(sentence.slice(0, at)).length <= 2 && !restricts(sentence.slice(0, at));
+  return (
+    isSubject &&
+    !THIS_WORK().test(sentence) &&
+    !/\b(?:skills?|prompts?|everything|(?:,|and) (?:the|you|so))\b/i.test(sentence)
+  );
+}
+
+/** A link whose address speaks of terms must lead to a licence file, or to the page of a known licence. */
+function pointsAtOtherTerms(sentence: string): boolean {
+  const addresses = sentence.replace(IMAGE, " ").match(/https?:\/\/[^\s)>"'\]]+|(?<=\]\()[^)\s]+/g) ?? [];
+  return addresses.some((address) => {
+    const isKnown = address.search(KNOWN_FILE) >= 0 || readDeclared(address.replace(/\.$/, "")).kind === "spdx";
+    const isSteward = /(?:opensource|apache|gnu|creativecommons|mit-license|unlicense|spdx)\.org|choosealicense/.test(
+      address,
+    );
+    return !isKnown && !isSteward && hasTitleWord(address.replace(/#.*/, ""));
+  });
+}
+
+/** "The Community License" has only plain words, and yet it names a licence that is not the granted one. */
+function namesOtherLicense(text: string, known: Set<string>): boolean {
+  const names = [...text.matchAll(/(?<=\p{Ll} )((?:\p{Lu}\p{Ll}+ )+)Licen[cs]e\b/gu)].map(([, name = ""]) =>
+    wordsOfTerms(name),
+  );
+  const isOfPlainWords = (words: string[]): boolean => arePlain(words) && !words.some((word) => known.has(word));
+  return names.some(isOfPlainWords);
+}
+
+function licenseWordsOf(ids: string[]): string[] {
+  const others = (id: string): string[] =>
+    OTHER_SPELLINGS.filter(([family]) => family.test(id)).map(([, words]) => words);
+  // SPDX calls a GNU licence "v3.0 only", and that word must not count as harmless.
+  return ids
+    .flatMap((id) => wordsOfTerms([id, licenseName(id), ...others(id)].join(" ")))
+    .filter((word) => !restricts(word));
+}
+
+/** A paragraph is joined into one line first, since authors wrap their sentences. */
+function sentencesOf({ line, text }: Place): Sentence[] {
+  const paragraphs: Sentence[] = [];
+  for (const [at, written] of text.replace(LINK_DEFINITION, "").split("\n").entries()) {
+    const last = paragraphs.at(-1);
+    const isWrapped =
+      last?.text && !NEW_ITEM.test(written) && !/^\s*#/.test(last.text) && !COPYRIGHT().test(written.trim());
+    const goesOn = /^\s*[\p{Ll}[(`]/u.test(written) || /(?:\p{Ll}|,)\s*$/u.test(last?.text ?? "");
+    if (last && isWrapped && goesOn) last.text += ` ${written.trim()}`;
+    else paragraphs.push({ line: line + at, text: written.trim() });
+  }
+  return paragraphs.flatMap((paragraph) =>
+    paragraph.text
+      .split(SENTENCE_END)
+      .filter((sentence) => /\p{L}/u.test(sentence))
+      .map((sentence) => ({ line: paragraph.line, text: sentence.trim() })),
+  );
+}

@@ -1,0 +1,43 @@
+import { posix } from "node:path";
+import { lazy } from "../../support/collections.js";
+import { writtenFields } from "../skill/fields.js";
+import type { Folders } from "../tree-file.js";
+import { repositoriesIn, slugOf } from "./names.js";
+import { addressesIn, MENTION_KEY, ORIGIN_KEY } from "./records.js";
+
+const AUTHOR_KEY = /^(?:(?:skill|original)[-_]?)?authors?$/i;
+
+/** Returns the repositories that any key of a skill's frontmatter names, apart from tools that the skill is about. */
+export function sourcesInFrontmatter(text: string, names: string[], folders: Folders): string[] {
+  const prose = lazy(() => slugOf(text.replace(/(?:github|gitlab)\.com\S*/g, " ")));
+  return writtenFields(text).flatMap(({ keys, value, hasFields }) => {
+    const key = keys.at(-1) ?? "";
+    if (hasFields || key === "description" || keys.some((each) => AUTHOR_KEY.test(each))) return [];
+    const isMention = keys.some((each) => MENTION_KEY.test(each));
+    if (!isMention && ORIGIN_KEY.test(key) && !/^(?:url|ref|id|package|sources)$/i.test(key))
+      return addressesIn(key, value, folders);
+    const linked = /github\.com|gitlab\.com/.test(value) ? repositoriesIn(value) : [];
+    return linked.filter((repository) => {
+      const name = slugOf(posix.basename(repository));
+      const isHome = /homepage|website/i.test(key);
+      if (isMention && !isHome) return false;
+      if (/skill/i.test(name) || value.includes("/skills/")) return true;
+      const isAboutIt = `-${prose()}-`.includes(`-${name}-`) && (isHome || !names.includes(name));
+      return !isAboutIt;
+    });
+  });
+}
+
+/** Returns the author that a second frontmatter block names, which a re-host may have put its own block above. */
+export function authorInFields(text: string): string | null {
+  const authors = writtenFields(text).filter(
+    ({ keys, hasFields }) => keys.length === 1 && AUTHOR_KEY.test(keys[0] ?? "") && !hasFields,
+  );
+  return (
+    authors
+      .at(-1)
+      ?.value.replace(/^[-[\s"']+|["'\]]+$/g, "")
+      .split("\n")[0]
+      ?.slice(0, 120) || null
+  );
+}
