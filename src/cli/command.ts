@@ -4,6 +4,7 @@ import { number, printable, printableJson } from "../support/text.js";
 import { Screen } from "./screen.js";
 
 export const EXIT = { failed: 1, usage: 2, interrupted: 130 };
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 const REPEAT_MS = 1000;
 
 /** Declares a command with its examples and the `--json` flag that all of them have. */
@@ -31,7 +32,7 @@ export async function perform<Result>(
     interruptedAt ||= Date.now();
     interrupt.abort(new InterruptedError());
   };
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, onSignal);
+  for (const name of SIGNALS) process.on(name, onSignal);
   try {
     const result = await verb({ onProgress: screen.show, signal: interrupt.signal });
     screen.close();
@@ -40,6 +41,9 @@ export async function perform<Result>(
   } catch (error) {
     screen.close();
     throw interrupt.signal.aborted ? interrupt.signal.reason : error;
+  } finally {
+    // After an interrupt the handler stays, since npm delivers the same Ctrl-C a second time.
+    if (!interrupt.signal.aborted) for (const name of SIGNALS) process.off(name, onSignal);
   }
 }
 

@@ -34,7 +34,7 @@ test("inspect gives the answer that build gives", async () => {
       "exclude: an/example/excluded\nrelicense: [{ target: an/example/overruled, storage: pointer, reason: doubt }]",
     "removals.yaml": "removals: [{ target: an/example/asked, as: pointer }]",
   });
-  const version = await build({ dir, from: [clone], perRepository: 99, profile: "skillverdict" });
+  const version = await build({ dir, from: [clone], assumePublic: true, perRepository: 99, profile: "skillverdict" });
   const built = candidatesOf(version).map(({ id, path, outcome }) => [
     path,
     version.manifest.entries.find((entry) => entry.id === id)?.license.reason ?? outcome,

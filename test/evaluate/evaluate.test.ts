@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { build, evaluate, remove } from "../../dist/index.js";
 import { openPage, testInBrowser } from "../support/browser.js";
-import { ROOT, repositories, skillcorpus } from "../support/cli.js";
+import { ROOT, repositories, skillcorpus, spawnSkillcorpus } from "../support/cli.js";
 import { asking, parrot, quick, reportOf, skillText, WORD_CASES, withCases } from "../support/evaluation.js";
 import { marks, startModel } from "../support/model.js";
 import { contents, filesHolding, folder, unpacked } from "../support/scratch.js";
@@ -170,7 +170,7 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
       "1",
       "--json",
     ];
-    running = skillcorpus(args);
+    running = spawnSkillcorpus(args);
     await running;
     const { status, stdout } = await skillcorpus(args);
     expect([status, JSON.parse(stdout).passed, model.requests.length]).toEqual([0, true, 4 * 2 + 1]);

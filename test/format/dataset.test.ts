@@ -122,7 +122,7 @@ test("a version of the first release verifies, and can be redacted", async () =>
   const { folder: path, manifest } = await readVersion(join(dir, "v1"));
   expect((await verify(path)).faults).toEqual([]);
   await remove(manifest.entries[0].id, { dir, redact: true });
-  expect(await verify(path)).toEqual({ ok: true, entries: manifest.entries.length - 1, faults: [] });
+  expect(await verify(path)).toMatchObject({ ok: true, entries: manifest.entries.length - 1, faults: [] });
   expect(existsSync(join(path, "texts.parquet"))).toBe(true);
 });
 

@@ -245,6 +245,6 @@ test("without bubblewrap, a scan says that an engine can read the user's files",
   const env = withPrograms({ "skill-scanner": engineScript("exit 0"), bwrap: "#!/bin/sh\nexit 1\n" });
   const warnings = [];
   const onProgress = ({ message }) => message && warnings.push(message);
-  await scanned("cisco", env, { onProgress });
-  expect(warnings).toContainEqual(expect.stringMatching(/^Without bubblewrap, cisco can read your files/));
+  await scanned("cisco-quiet", env, { onProgress });
+  expect(warnings).toContainEqual(expect.stringMatching(/^Without bubblewrap, cisco-quiet can read your files/));
 });

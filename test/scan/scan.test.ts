@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { build, fetch, report, scan as scanWith } from "../../dist/index.js";
 import { openPage, testInBrowser } from "../support/browser.js";
-import { repositories, skillcorpus } from "../support/cli.js";
+import { repositories, skillcorpus, spawnSkillcorpus } from "../support/cli.js";
 import { SAFE, withEngine } from "../support/engines.js";
 import { contents, filesHolding, folder } from "../support/scratch.js";
 import { MIT, skill } from "../support/skills.js";
@@ -110,7 +110,7 @@ test("a killed scan takes its engine with it, and resumes", async () => {
     "0",
     "--json",
   ];
-  const running = skillcorpus(args, { env });
+  const running = spawnSkillcorpus(args, { env });
   await expect.poll(() => contents(notes).pid?.length, { timeout: 60_000 }).toBeGreaterThan(0);
   running.child.kill("SIGKILL");
   await running;

@@ -8,7 +8,7 @@ import { describe, expect, test } from "vitest";
 import { build, remove, scan, serve } from "../../dist/index.js";
 import { clientOf } from "../../dist/site/address.js";
 import { openPage, testInBrowser } from "../support/browser.js";
-import { skillcorpus } from "../support/cli.js";
+import { skillcorpus, spawnSkillcorpus } from "../support/cli.js";
 import { engineScript, withPrograms } from "../support/engines.js";
 import { link } from "../support/git.js";
 import { FakeGithub, TOKEN } from "../support/github.js";
@@ -39,7 +39,7 @@ async function start(world, options = {}) {
 }
 
 async function startProcess(args, env) {
-  const running = skillcorpus(["serve", "--port", "0", "--json", "--isolation", "network", ...args], { env });
+  const running = spawnSkillcorpus(["serve", "--port", "0", "--json", "--isolation", "network", ...args], { env });
   atEnd(() => running.child.kill("SIGKILL"));
   const [line] = await once(running.child.stdout, "data");
   return { running, ...clientFor(JSON.parse(line).url) };

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { skillcorpus } from "./cli.js";
+import { spawnSkillcorpus } from "./cli.js";
 import { locate, testWith } from "./programs.js";
 import { atEnd, folder } from "./scratch.js";
 
@@ -26,7 +26,7 @@ export async function startValkey() {
 }
 
 export function startWorker(url, args, env) {
-  const worker = skillcorpus(["worker", "--queue", url, ...args], { env });
+  const worker = spawnSkillcorpus(["worker", "--queue", url, ...args], { env });
   atEnd(() => worker.child.kill("SIGKILL"));
   return worker;
 }

@@ -153,7 +153,7 @@ function pointsAtOtherTerms(sentence: string): boolean {
 
 /** "The Community License" has only plain words, and yet it names a licence that is not the granted one. */
 function namesOtherLicense(text: string, known: Set<string>): boolean {
-  const names = [...text.matchAll(/(?<=\p{Ll} )((?:\p{Lu}\p{Ll}+ )+)Licen[cs]e\b/gu)].map(([, name = ""]) =>
+  const names = [...text.matchAll(/(?<=\p{Ll} )((?:\p{Lu}\p{Ll}+ )+)Licen[cs]e\b(?!:)/gu)].map(([, name = ""]) =>
     wordsOfTerms(name),
   );
   const isOfPlainWords = (words: string[]): boolean => arePlain(words) && !words.some((word) => known.has(word));
@@ -176,7 +176,8 @@ function sentencesOf({ line, text }: Place): Sentence[] {
     const last = paragraphs.at(-1);
     const isWrapped =
       last?.text && !NEW_ITEM.test(written) && !/^\s*#/.test(last.text) && !COPYRIGHT().test(written.trim());
-    const goesOn = /^\s*[\p{Ll}[(`]/u.test(written) || /(?:\p{Ll}|,)\s*$/u.test(last?.text ?? "");
+    const isLabel = /^\s*[\p{L} ]{1,20}: /u.test(written);
+    const goesOn = !isLabel && (/^\s*[\p{Ll}[(`]/u.test(written) || /(?:\p{Ll}|,)\s*$/u.test(last?.text ?? ""));
     if (last && isWrapped && goesOn) last.text += ` ${written.trim()}`;
     else paragraphs.push({ line: line + at, text: written.trim() });
   }

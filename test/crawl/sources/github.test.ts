@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { build, estimate, IncompleteError } from "../../../dist/index.js";
-import { outcomesOf, skillcorpus } from "../../support/cli.js";
+import { outcomesOf, spawnSkillcorpus } from "../../support/cli.js";
 import { FakeGithub } from "../../support/github.js";
 import { folder } from "../../support/scratch.js";
 import { MIT, prose, skill } from "../../support/skills.js";
@@ -159,7 +159,7 @@ describe("state", () => {
   /** Starts the command, and holds it at the first request that passes the test. */
   async function startAndHold(dir, isWhere) {
     github.fault = (request) => (isWhere(request) ? NEVER : undefined);
-    const running = skillcorpus(["build", "--dir", dir, "--languages", "en"], { env: github.env });
+    const running = spawnSkillcorpus(["build", "--dir", dir, "--languages", "en"], { env: github.env });
     while (!github.requests.some(isWhere)) await sleep(10);
     return { running };
   }

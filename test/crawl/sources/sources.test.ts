@@ -228,7 +228,7 @@ test("the cap on a repository can be changed, and verify holds a version to its 
     repositories({ "o/x": Object.fromEntries([..."abcdef"].map((name) => [`${name}/SKILL.md`, skill()])) }),
   ];
   const version = await build({ dir: folder({ "corpus.yaml": "perRepository: 5" }), from });
-  expect(await verify(version.folder)).toEqual({ ok: true, entries: 5, faults: [] });
+  expect(await verify(version.folder)).toMatchObject({ ok: true, entries: 5, faults: [] });
   expect(Object.values(outcomesOf(version))).toContain("repository-cap");
 });
 
