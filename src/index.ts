@@ -5,6 +5,7 @@ export { type FetchOptions, fetchPackages as fetch } from "./corpus/fetch/fetch.
 export type { FetchResult } from "./corpus/fetch/result.js";
 export type { Receipt, RemoveOptions } from "./corpus/remove/receipt.js";
 export { type ReviewOptions, type ReviewResult, review } from "./corpus/review/review.js";
+export { type Split, type SplitOptions, split } from "./corpus/split.js";
 export { type Verification, type VerifyOptions, verify } from "./corpus/verify.js";
 export { build } from "./crawl/build.js";
 export { type CensusOptions, census } from "./crawl/census/census.js";

@@ -172,3 +172,10 @@ harmless:
     key: '\bohne (?:jede )?(?:gewähr(?:leistung)?|garantie)|\bkeine rechtsberatung\b|\bauf eigene gefahr\b'
     matches: [ohne Gewähr]
     not: [ohne Erlaubnis]
+
+translationOf:
+  phrase:
+    key: "(?:übersetzung|deutsche (?:fassung|version|ausgabe)) (?:von|des|der)|übersetzt aus"
+    after: "(?! diese)"
+    matches: ["Übersetzung von beispiel/skills"]
+    not: ["Eine Übersetzung gibt es hier"]

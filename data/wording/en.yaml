@@ -437,3 +437,10 @@ setsARule:
     key: '^\W*(?:please |do not|don.t|never |no (?:\w+ ){0,2}(?:use|sharing|copying|resale|training|scraping)|not (?:for|to)\b|only |for (?:\S+ ){1,5}only|use (?:is|of|only|by)|you (?:may|must|cannot|need|are not))|\b(?:skills?|prompts?|contents?|materials?|files?|this (?:\w+ )?(?:project|repo\w*|work|software))\b.*\b(?:only|must|may not|cannot|nobody|not (?:be|for|to)|meant for|intended for|reserved|requires?|permission|consent|restricted)\b|\b(?:permission|consent|approval|ask)\b.*\b(?:before|first|required|needed)\b'
     matches: [These skills are meant for our staff, Please do not put this in a data set]
     not: [This product includes software developed elsewhere]
+
+translationOf:
+  phrase:
+    key: '(?:translation|locali[sz]ation|(?:chinese|japanese|korean|russian|german|french|spanish|portuguese)(?: \w+)? (?:edition|version|fork|port)) of|translated (?:\w+ ){0,3}?from'
+    after: '(?! (?:this|these|our|my)\b)'
+    matches: ["A German translation of example/skills"]
+    not: ["A translation of this project is at example/skills-de"]

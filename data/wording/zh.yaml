@@ -166,3 +166,15 @@ harmless:
     key: "如果可以[请請]回[馈饋](?:[贡貢][献獻])?|[欢歡]迎(?:提交|[贡貢][献獻])|保留(?:原)?(?:版[权權]|[许許]可)[声聲]明"
     matches: [如果可以请回馈]
     not: [如果商用请联系]
+
+translationOf:
+  phrase:
+    key: "(?:翻[译譯]|[汉漢]化)自"
+    matches: ["翻译自 example/skills"]
+    not: ["英文翻译：example/skills"]
+
+itsTranslation:
+  phrase:
+    key: "的(?:完整|非官方|[简簡]体|繁[体體])*(?:中文|[汉漢]化|翻[译譯])(?:翻[译譯]|版|[译譯]本|本地化)"
+    matches: ["example/skills 的中文版"]
+    not: ["中文版见 example/skills"]

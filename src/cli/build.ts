@@ -31,6 +31,7 @@ export function addBuild(program: Command): void {
     "build --max-hits all --dry-run       what a full crawl would cost",
     "build --from ~/repos --from owner/name",
     "build --from gitskills.db --per-repository 5",
+    "build --from ~/repos --parallel --languages en,zh,ru",
     "build --base v1 --name v2            keeps v1's entries and fills the gaps",
     "build --base latest --refresh --if-changed",
   ])
@@ -53,6 +54,8 @@ export function addBuild(program: Command): void {
     .option("--prefer <owner>", "let this owner's skills stand for their duplicates; may repeat", repeated)
     .option("--sample", "read the built-in sample repositories")
     .option("--match", "select sets that are alike in size and in code")
+    .option("--originals", "leave out translations and revisions of other owners' skills")
+    .option("--parallel", "select only families that have a member in every language")
     .option("--base <name|latest>", "keep this version's entries at their pins")
     .option("--refresh", "with --base, move its entries to HEAD and follow those that moved")
     .option("--if-changed", "with --refresh, write nothing if nothing has changed")

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ExplainedSkill, ExplainOptions, Explanation } from "../corpus/explain.js";
+import type { ExplainedFamily } from "../corpus/explain-family.js";
 import { describePassages } from "../format/reasons.js";
 import { describeProvenance } from "../rules/provenance/provenance.js";
 import { plural } from "../support/text.js";
@@ -27,7 +28,7 @@ export function addExplain(program: Command): void {
     });
 }
 
-function linesOf(target: string, { version, removal, skills, alsoIn }: Explanation): string[] {
+function linesOf(target: string, { version, removal, skills, families, alsoIn }: Explanation): string[] {
   const entries = skills.filter(({ outcome }) => outcome === "selected").length;
   const summary =
     skills.length > 0
@@ -41,6 +42,23 @@ function linesOf(target: string, { version, removal, skills, alsoIn }: Explanati
         `${each.version} still holds ${plural(each.entries, "entry", "entries")} of it (${plural(each.copies, "copy", "copies")}).`,
     ),
     ...skills.flatMap(skillLines),
+    ...families.flatMap(familyLines),
+  ];
+}
+
+const MAX_MEMBERS_SHOWN = 30;
+
+function familyLines({ name, members, links }: ExplainedFamily): string[] {
+  const shown = members.slice(0, MAX_MEMBERS_SHOWN);
+  return [
+    "",
+    `Family ${name}`,
+    ...shown.map(
+      (each) =>
+        `  ${each.repository}/${each.path} (${[each.language, each.relation, each.outcome].filter(Boolean).join(", ")})`,
+    ),
+    ...(members.length > shown.length ? [`  and ${members.length - shown.length} more, which --json lists`] : []),
+    ...links.flatMap(({ from, to, reason }) => [`  ${from} is linked to ${to}:`, `    ${reason}`]),
   ];
 }
 
@@ -57,6 +75,7 @@ function skillLines({
   removal,
   original,
   provenance,
+  template,
   decisions = [],
 }: ExplainedSkill): string[] {
   const verdict = storage
@@ -67,6 +86,8 @@ function skillLines({
     : [`out (${outcome}${language ? `, ${language}` : ""}): ${reason}`];
   verdict.push(...describePassages(license ?? {}), ...decisions);
   if (provenance) verdict.push(describeProvenance(provenance));
+  if (license?.upstream) verdict.push(`its original is under ${license.upstream.spdx}, and that notice is shipped too`);
+  if (template) verdict.push(`it has the headings of the template ${template}`);
   if (original?.id === id) verdict.push(`it stands for its duplicates: ${original.reason}`);
   else if (original)
     verdict.push(

@@ -14,6 +14,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ["fetch", async () => (await import("./fetch.js")).addFetch],
   ["verify", async () => (await import("./verify.js")).addVerify],
   ["diff", async () => (await import("./diff.js")).addDiff],
+  ["split", async () => (await import("./split.js")).addSplit],
   ["review", async () => (await import("./review.js")).addReview],
   ["cite", async () => (await import("./cite.js")).addCite],
   ["remove", async () => (await import("./remove.js")).addRemove],

@@ -3,7 +3,7 @@ import type { ReviewOptions, ReviewResult } from "../corpus/review/review.js";
 import { describeVerdict } from "../format/reviews/verdicts.js";
 import { formatRate } from "../support/statistics.js";
 import { plural } from "../support/text.js";
-import { choice, define, perform, wholeNumber } from "./command.js";
+import { choice, define, perform, repeated, wholeNumber } from "./command.js";
 
 export function addReview(program: Command): void {
   define(program, "review <version>", "write a sheet for checking labels, or read one back", [
@@ -13,6 +13,7 @@ export function addReview(program: Command): void {
   ])
     .option("--out <sheet>", "write a sheet")
     .option("--size <n>", "entries of each language, and cases of each doubt (default: 25)", wholeNumber(1))
+    .option("--entry <target>", "draw the sheet for this entry, repository or owner alone; may repeat", repeated)
     .option("--seed <n>", "for the draw (default: 0)", wholeNumber(0))
     .option("--import <sheets...>", "add any number of sheets to the record of reviews")
     .option("--resolve", "the imported sheet is the curator's, and settles disputes")
@@ -28,8 +29,9 @@ export function addReview(program: Command): void {
 function linesOf(result: ReviewResult): string[] {
   if ("sheet" in result) {
     return [
-      `Wrote ${result.sheet}: ${plural(result.sampled, "sampled entry", "sampled entries")} and ${plural(result.doubtful, "more doubtful case")}.`,
+      `Wrote ${result.sheet}: ${plural(result.sampled, "sampled entry", "sampled entries")} and ${plural(result.doubtful, "other case")}.`,
       "In your_language write ok or the right code. In your_storage write ok, copy or pointer; a change needs your_reason.",
+      "To correct a credit or a link, write own, unrelated, or the original's id or repository in your_credit.",
       "An empty cell counts as not reviewed. Save as CSV, then run review with --import.",
     ];
   }

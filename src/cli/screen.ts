@@ -7,6 +7,7 @@ const STAGES: Record<Stage, [doing: string, unit: string]> = {
   search: ["Searching", "pages"],
   read: ["Reading", ""],
   group: ["Grouping", "texts"],
+  families: ["Finding families", "texts"],
   judge: ["Applying the rules to", "repositories"],
   base: ["Checking the base", "pins"],
   pin: ["Pinning", "repositories"],

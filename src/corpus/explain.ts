@@ -10,6 +10,8 @@ import { RemovalPolicy } from "../rules/removal/policy.js";
 import { keysOfSkill, keysOfTarget, requireTarget, type SkillRef, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 
+import { type ExplainedFamily, explainFamilies } from "./explain-family.js";
+
 export interface ExplainOptions {
   /** A corpus, or one version of it. */
   dir?: string | undefined;
@@ -22,12 +24,17 @@ export interface Explanation {
   /** Set if a removal request covers the target. */
   removal: RemovalMode | null;
   skills: ExplainedSkill[];
+  /** These are the families of those skills that hold more than duplicates. */
+  families: ExplainedFamily[];
   /** The corpus's other versions that hold entries of the target. */
   alsoIn: { version: string; entries: number; copies: number }[];
 }
 
 export interface ExplainedSkill
-  extends Pick<Candidate, "id" | "repository" | "path" | "language" | "outcome" | "duplicateOf"> {
+  extends Pick<
+    Candidate,
+    "id" | "repository" | "path" | "language" | "outcome" | "duplicateOf" | "family" | "template"
+  > {
   reason: string;
   /** The member that stands for its group, and why. For an entry that has duplicates, that is the entry itself. */
   original?: { id: string; place: string; isEntry: boolean; reason: string } | undefined;
@@ -59,7 +66,8 @@ export async function explain(written: string, { dir = DEFAULT_DIR, name }: Expl
     const copies = own.filter(({ storage }) => storage === "copy").length;
     return own.length > 0 ? { version: manifest.name, entries: own.length, copies } : [];
   });
-  return { version: version.manifest.name, removal: removal ?? null, skills, alsoIn };
+  const families = await explainFamilies(version, new Set(skills.flatMap(({ family }) => family ?? [])));
+  return { version: version.manifest.name, removal: removal ?? null, skills, families: [...families.values()], alsoIn };
 }
 
 /** The entries come first. */
@@ -72,11 +80,11 @@ async function explainSkills(version: Version, target: Target, pending: RemovalP
   });
   const places = await placesOf(version, new Set(originals.flatMap((original) => original?.id ?? [])));
   const skills = candidates.map((candidate, at): ExplainedSkill => {
-    const { id, repository, path, language, outcome, duplicateOf } = candidate;
+    const { id, repository, path, language, outcome, duplicateOf, family, template } = candidate;
     const entry = entries.get(id);
     const original = originals[at];
     return {
-      ...{ id, repository, path, language, outcome, duplicateOf },
+      ...{ id, repository, path, language, outcome, duplicateOf, family, template },
       reason: describeOutcome(candidate),
       ...(entry && {
         storage: entry.storage,
@@ -84,7 +92,7 @@ async function explainSkills(version: Version, target: Target, pending: RemovalP
         license: entry.license,
         decisions: decisionsOn(entry),
       }),
-      provenance: entry?.provenance,
+      provenance: entry?.provenance ?? candidate.provenance,
       removal: pending.modeFor(candidate),
       original: original && {
         ...original,

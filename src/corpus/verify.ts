@@ -139,6 +139,10 @@ async function checkEntries(version: Version, add: AddFault, options: RunOptions
         isCopy && (license.reason !== "open" || !allowedChoice(license.spdx ?? "", allowed)),
         "it is a copy without an allowed licence",
       ],
+      [
+        isCopy && license.upstream !== undefined && !allowedChoice(license.upstream.spdx ?? "", allowed),
+        "it is a copy, and its original has no allowed licence",
+      ],
       [isCopy && license.shipped.length === 0, "it is a copy without a licence text"],
     ];
     for (const [, problem] of rules.filter(([isBroken]) => isBroken)) add(id, problem);
@@ -179,7 +183,8 @@ async function checkTurns(version: Version, add: AddFault): Promise<void> {
   if (!existsSync(join(version.folder, FILES.candidates))) return;
 
   // Kept, included and redacted entries upset the turns, so only an untouched, fresh selection can be held to them.
-  const isFresh = base === null && revision === 1 && !entries.some(({ includedBecause }) => includedBecause);
+  const isFresh =
+    base === null && !settings.parallel && revision === 1 && !entries.some(({ includedBecause }) => includedBecause);
   const turns = new Map(
     [...byLanguage].map(([language, own]) => {
       const served = Tally.of(own, ownerKey);

@@ -7,11 +7,10 @@ import { lineageOf, withStorage } from "../format/entry-facts.js";
 import { coveredTexts, findRemovedTextInEntry } from "../format/removals/removed-text.js";
 import type { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
-import { FILES, licensePath, readFingerprints, type Version } from "../format/version.js";
+import { FILES, licensePath, readStoredTexts, type StoredText, type Version } from "../format/version.js";
 import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
 import { withEvidenceOfDuplicates } from "../rules/provenance/provenance.js";
 import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
-import type { Fingerprint } from "../rules/skill/fingerprint.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
 import { groupBy } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
@@ -35,6 +34,8 @@ interface BaseDeps extends RunOptions {
   pinner: Pick<RepositoryPinner, "examineAgain">;
   removals: Removals;
   missing: Missing;
+  /** A reference can show an entry's original, whose licence then bears on it. */
+  hasNewReferences: boolean;
 }
 
 interface CheckedPin {
@@ -85,7 +86,9 @@ async function findingsAt(
 ): Promise<Map<Entry, Findings>> {
   const { removals, cache } = deps;
   const isStale = (entry: Entry): boolean =>
-    base.manifest.rulesVersion !== RULES_VERSION || ["unreadable", "unvetted"].includes(entry.license.reason);
+    base.manifest.rulesVersion !== RULES_VERSION ||
+    ["unreadable", "unvetted"].includes(entry.license.reason) ||
+    (deps.hasNewReferences && entry.license.reason !== "restrictive");
   const due = entries.filter((entry) => isStale(entry) && !removals.policy.drops(entry));
   const examined = await examinedByPath(repository, due, deps);
   const findings = new Map<Entry, Findings>();
@@ -160,8 +163,11 @@ export async function requireSoundBase({ folder, manifest }: Version): Promise<v
   if (!isAlone) await requireIntact(folder, [FILES.manifest, FILES.fingerprints, ...licenses]);
 }
 
-export async function fingerprintsByBlob(base: Version | null): Promise<Map<string, Fingerprint | null>> {
+/** Returns what the base version keeps of each entry's text, by blob. */
+export async function textsOfBase(base: Version | null): Promise<Map<string, StoredText>> {
   if (!base) return new Map();
-  const byId = await readFingerprints(base);
-  return new Map(base.manifest.entries.map(({ id, blob }) => [blob, byId.get(id) ?? null]));
+  const byId = await readStoredTexts(base);
+  return new Map(
+    base.manifest.entries.map(({ id, blob }) => [blob, byId.get(id) ?? { fingerprint: null, outline: undefined }]),
+  );
 }

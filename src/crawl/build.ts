@@ -4,12 +4,17 @@ import { finishRevisions } from "../format/revision.js";
 import { loadRules, type Rules } from "../format/settings/rules.js";
 import { DEFAULT_DIR, type Version } from "../format/version.js";
 import { LicenseResolver } from "../rules/license/resolve.js";
+import { NO_KIN } from "../rules/select/selection.js";
 import { SkillcorpusError } from "../support/errors.js";
-import { fingerprintsByBlob, keepBase, requireSoundBase } from "./base.js";
+import { keepBase, requireSoundBase, textsOfBase } from "./base.js";
 import { Classifier } from "./decide/classifier.js";
 import { decideAll } from "./decide/decision-writer.js";
 import { releaseOthersTexts } from "./decide/release.js";
 import { discover } from "./discover.js";
+import { Derivations } from "./families/derivations.js";
+import { findFamilies } from "./families/find.js";
+import { olderOutlineReader } from "./families/older-versions.js";
+import { Upstreams } from "./families/upstreams.js";
 import { groupAll } from "./group/group.js";
 import { measureTheRest } from "./measure/measure.js";
 import { RepositoryPinner } from "./pin/repository.js";
@@ -20,7 +25,7 @@ import { refreshBase } from "./refresh.js";
 import { skillReader } from "./select/contained-duplicates.js";
 import { selectMatched } from "./select/matched.js";
 import { selectInWaves } from "./select/select.js";
-import { type BuildOptions, nextFreeName, resolveSettings, type Settings } from "./settings.js";
+import { type BuildOptions, hasNewReferences, nextFreeName, resolveSettings, type Settings } from "./settings.js";
 import { isUnchanged } from "./unchanged.js";
 import { type Workspace, withWorkspace } from "./workspace.js";
 
@@ -43,13 +48,13 @@ export async function build(options: BuildOptions = {}): Promise<Version & { isU
 
 async function runStages(
   settings: Settings,
-  { license }: Rules,
+  { license, measure }: Rules,
   { cache, run, db, removals, measurer: texts, missing, sources, open, watch }: Workspace,
   env: NodeJS.ProcessEnv,
 ): Promise<Version> {
   const { base, limits } = settings;
   const classifier = new Classifier({ settings, license, removals });
-  const examining = { texts, classifier, licenses: new LicenseResolver(license), license, limits, removals };
+  const examining = { texts, classifier, licenses: new LicenseResolver(license), license, measure, limits, removals };
   const pinner = new RepositoryPinner({ ...examining, open, run, cache, missing });
   if (base) await requireSoundBase(base);
 
@@ -57,9 +62,10 @@ async function runStages(
   const baseDeps = { ...watch, sources, open, cache, removals, missing, classifier };
   let deadPins: Version["manifest"]["entries"] = [];
   if (base && settings.refresh) deadPins = await refreshBase(db, base, { ...baseDeps, texts, limits });
-  else if (base) deadPins = await keepBase(db, base, { ...baseDeps, pinner });
+  else if (base)
+    deadPins = await keepBase(db, base, { ...baseDeps, pinner, hasNewReferences: hasNewReferences(settings) });
   await measureTheRest(db, sources, { ...watch, texts, removals });
-  const grouping = await groupAll(db, { ...watch, texts, removals, baseFingerprints: await fingerprintsByBlob(base) });
+  const grouping = await groupAll(db, { ...watch, texts, removals, baseTexts: await textsOfBase(base) });
   const writer = await decideAll(db, { ...watch, grouping, classifier, removals, ranking: settings });
 
   const pinWave = pinWaves(db, { ...watch, pinner, sources, writer, missing });
@@ -72,13 +78,44 @@ async function runStages(
     writer,
   });
   await pinWave([...db.repositories.readBySource(), ...released], new Set());
+  const olderOutlines = olderOutlineReader(db, open, limits);
+  const kinship = await findFamilies(db, {
+    ...watch,
+    grouping,
+    classifier,
+    base,
+    olderOutlines,
+    profile: settings.profile,
+  });
+  const derivations = new Derivations(db, { kinship, grouping, classifier, writer });
+  derivations.weighAll();
+  const upstreams = new Upstreams(db, { derivations, classifier, writer, pinner, pinWave, missing });
   const readText = skillReader(db, { blobs: cache.blobs, open, limits });
   const select = settings.match ? selectMatched : selectInWaves;
-  const selected = await select(db, settings, { classifier, writer, pinWave, readText });
+  const selected = await select(db, settings, {
+    classifier,
+    writer,
+    pinWave,
+    readText,
+    kin: settings.profile === "default" ? derivations : NO_KIN,
+    settleUpstreams: (taken) => upstreams.settle(taken),
+    onContained: (from, to) => kinship.families.join({ from, to, score: 1, evidence: ["contains"] }),
+  });
 
   await removals.save();
   const found = { selected, deadPins, missing: missing.items, policy: removals.policy, createdAt: buildTime(env) };
-  return publish(db, found, settings, { ...watch, cache, run, sources, open, texts, grouping, classifier, writer });
+  return publish(db, found, settings, {
+    ...watch,
+    cache,
+    run,
+    sources,
+    open,
+    texts,
+    grouping,
+    kinship,
+    classifier,
+    writer,
+  });
 }
 
 function requireFreeName({ dir, name }: Settings): void {

@@ -12,6 +12,7 @@ export async function discover(db: RunDb, sources: Source[]): Promise<void> {
         if (last?.seen !== sighting.repository)
           last = { seen: sighting.repository, row: admit(db, sighting.repository, sighting.isReference).row };
         db.candidates.add(last.row, sighting);
+        if (sighting.versions) db.works.saveVersions(last.row, sighting.path, sighting.versions);
       }
     }
   }

@@ -7,6 +7,7 @@ import { aboutOf, holderOfDoi } from "../format/settings/about.js";
 import {
   type Choice,
   type CorpusFile,
+  type Recredit,
   type Relabel,
   type Relicense,
   readCorpusFile,
@@ -34,6 +35,8 @@ const DEFAULTS = {
   rank: "size",
   seed: 0,
   match: false,
+  originals: false,
+  parallel: false,
   licensePolicy: "open",
 } satisfies Partial<Manifest["settings"]>;
 
@@ -65,6 +68,10 @@ export interface BuildOptions extends RunOptions {
   sample?: boolean | undefined;
   /** Select sets that are alike in size and in code. */
   match?: boolean | undefined;
+  /** Leave out translations and revisions of other owners' skills. */
+  originals?: boolean | undefined;
+  /** Select only families that have a member in every language. */
+  parallel?: boolean | undefined;
   /** A version whose entries are kept at their pins, or `latest`. */
   base?: string | undefined;
   /** Move the base version's entries to their repositories' HEAD. */
@@ -96,6 +103,7 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "sources
   exclude: Choice[];
   relabel: Relabel[];
   relicense: Relicense[];
+  recredit: Recredit[];
   reviews: Review[];
   include: Choice[];
   refresh: boolean;
@@ -103,7 +111,7 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "sources
 
 /** Options win over corpus.yaml, that over the base version's settings, and those over the defaults. */
 export async function resolveSettings(options: BuildOptions): Promise<Settings> {
-  const dir = options.dir ?? (options.sample ? SAMPLE_DIR : DEFAULT_DIR);
+  const dir = folderOf(options);
   const file = readCorpusFile(dir);
   const given = validate(tuning, options, "Options");
   const base = await readBase(dir, options.base);
@@ -114,6 +122,13 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
     (given[key] ?? file[key] ?? base?.manifest.settings[key] ?? defaults[key]) as Settings[Key];
 
+  const quotas = quotasFrom(
+    given.perLanguage ?? file.perLanguage,
+    base?.manifest.settings ?? defaults,
+    pick("languages"),
+  );
+  const isUncapped =
+    pick("parallel") && ![given.perRepository, file.perRepository, base?.manifest.settings.parallel].some(Boolean);
   const name = nameOf(options, dir, base !== null || isSample);
   const about = aboutOf(file, isSample ? "The skillcorpus sample" : "A corpus of agent skills");
   return {
@@ -122,9 +137,17 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
 
     sources,
     tables,
-    perRepository: pick("perRepository"),
+    // A few repositories hold most translations, so a parallel corpus has no cap unless one is asked for.
+    perRepository: isUncapped ? quotas.perLanguage * pick("languages").length : pick("perRepository"),
     languages: pick("languages"),
-    ...quotasFrom(given.perLanguage ?? file.perLanguage, base?.manifest.settings ?? defaults, pick("languages")),
+    ...quotas,
+    ...kindOfSets({
+      parallel: pick("parallel"),
+      originals: pick("originals"),
+      match: pick("match"),
+      profile: pick("profile"),
+      languages: pick("languages"),
+    }),
     maxHits: pick("maxHits"),
     profile: pick("profile"),
     // Matching chooses the sizes, so it starts from a draw.
@@ -144,6 +167,28 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     prefer: options.prefer?.map(requireTarget) ?? file.prefer,
     ...(await curationOf(dir, file)),
   };
+}
+
+type KindOfSets = Pick<Settings, "parallel" | "originals">;
+
+function kindOfSets(asked: KindOfSets & Pick<Settings, "match" | "profile" | "languages">): KindOfSets {
+  const { parallel, originals, match, profile, languages } = asked;
+  const conflicts: [boolean | undefined, string][] = [
+    [parallel && originals, "--parallel needs translations, which --originals leaves out. Give one of them."],
+    [parallel && match, "--parallel sets hold the same skills, so they need no --match. Give one of them."],
+    [parallel && languages.length < 2, "--parallel needs two languages or more, as in --languages en,zh."],
+    [
+      (parallel || originals) && profile !== "default",
+      `The ${profile} profile knows no families. Leave out --parallel and --originals.`,
+    ],
+  ];
+  const [, conflict] = conflicts.find(([applies]) => applies) ?? [];
+  if (conflict) throw new UsageError(conflict);
+  return { parallel: parallel || undefined, originals: originals || undefined };
+}
+
+function folderOf({ dir, sample }: BuildOptions): string {
+  return dir ?? (sample ? SAMPLE_DIR : DEFAULT_DIR);
 }
 
 function nameOf({ name }: BuildOptions, dir: string, takesNext: boolean): string {
@@ -247,7 +292,7 @@ function limitsFrom(...layers: (object | undefined)[]): Limits {
 export function recordedSettings(settings: Settings, maxHits = settings.maxHits): Manifest["settings"] {
   const { sources, languages, perLanguage, perRepository, profile, rank, seed, match, licensePolicy, limits } =
     settings;
-  const { quotas } = settings;
+  const { quotas, parallel, originals } = settings;
   return {
     sources,
     languages,
@@ -259,6 +304,8 @@ export function recordedSettings(settings: Settings, maxHits = settings.maxHits)
     rank,
     seed,
     match,
+    ...(parallel && { parallel }),
+    ...(originals && { originals }),
     licensePolicy,
     limits,
   };
@@ -271,11 +318,21 @@ export function curationDigest({
   exclude,
   relabel,
   relicense,
+  recredit,
   reviews,
   references,
 }: Settings): string {
   const referenced = [...references.from, ...references.tables].map((source) => basename(source));
-  return sha256(JSON.stringify([prefer, include, exclude, relabel, relicense, reviews, referenced])).slice(0, 16);
+  return sha256(JSON.stringify([prefer, include, exclude, relabel, relicense, reviews, referenced, ...recredit])).slice(
+    0,
+    16,
+  );
+}
+
+export function hasNewReferences(settings: Settings): boolean {
+  const { base, references } = settings;
+  const hasAny = references.from.length + references.tables.length > 0;
+  return hasAny && base?.manifest.inputs?.curation !== curationDigest(settings);
 }
 
 export function nextFreeName(dir: string): string {

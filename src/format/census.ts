@@ -10,6 +10,10 @@ export interface Figures {
   groups: number;
   /** The share of files that repeat another of their group. */
   duplicateShare: number;
+  /** These files are translations of another owner's skill that the census has seen. */
+  translations: number;
+  /** These files have the headings of a template. */
+  fromTemplates: number;
   owners: number;
   /** The share of files held by the largest owner, and by the ten largest; and the Gini coefficient of all. */
   concentration: { top1: number; top10: number; gini: number };

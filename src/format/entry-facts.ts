@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type CandidateFacts, type Decision, NO_OVERRIDES, type TextFacts } from "../rules/decide.js";
+import { ownerOf } from "../rules/identity.js";
 import { type LicenseReason, reasonWithoutGrant } from "../rules/license/terms.js";
 import { OWN } from "../rules/provenance/provenance.js";
 import type { RemovalMode } from "../rules/removal/list.js";
@@ -18,7 +19,7 @@ export function textFactsOfEntry({ bytes, language, license, shares }: Entry): T
  */
 export function termsOfEntry({ license, path }: Entry, provenance = OWN): NonNullable<CandidateFacts["terms"]> {
   const isHostsGrant = license.files.some((file) => !file.path.startsWith(`${posix.dirname(path)}/`));
-  if (license.reason === "open" && provenance.kind !== "own" && isHostsGrant)
+  if (license.reason === "open" && provenance.kind !== "own" && isHostsGrant && !license.upstream)
     return { reason: reasonWithoutGrant(provenance), spdx: null };
   return { reason: license.reason as LicenseReason, spdx: license.spdx };
 }
@@ -44,7 +45,8 @@ export function factsOfEntry(entry: Entry, removal: RemovalMode | undefined): Ca
 /** A published entry as it is stored under a new decision. */
 export function withStorage(entry: Entry, { storage, reason }: Pick<Decision, "storage" | "reason">): Entry {
   const shipped = storage === "copy" ? entry.license.shipped : [];
-  return { ...entry, storage, license: { ...entry.license, reason, shipped } };
+  const upstream = storage === "copy" ? entry.license.upstream : undefined;
+  return { ...entry, storage, license: { ...entry.license, reason, shipped, upstream } };
 }
 
 /** What an entry was called, once it has this id and path. A skill that has moved back is not its own former self. */
@@ -54,4 +56,15 @@ export function lineageOf(entry: Entry, id: string, path: string): Lineage {
     return all.length > 0 ? all : undefined;
   };
   return { formerIds: before(entry.formerIds, entry.id, id), formerPaths: before(entry.formerPaths, entry.path, path) };
+}
+
+/** Returns what makes an entry depend on others: its owner, its family, and the owner of its original. */
+export function tiesOf({
+  repository,
+  family,
+  provenance,
+}: Pick<Entry, "repository" | "family" | "provenance">): string[] {
+  const source = provenance.kind === "derived" ? provenance.upstream : undefined;
+  const owners = [repository, ...(source ? [source] : [])].map((name) => `owner ${ownerOf(name).toLowerCase()}`);
+  return [...owners, ...(family ? [`family ${family}`] : [])];
 }

@@ -68,6 +68,9 @@ export function shortfalls({
   settings,
   tombstones,
 }: Pick<Manifest, "funnel" | "settings"> & Partial<Pick<Manifest, "tombstones">>): string[] {
+  const [first] = funnel;
+  if (settings.parallel && first && !tombstones?.length && funnel.some(({ shortfall }) => shortfall > 0))
+    return [tooFewFamilies(funnel, settings)];
   return funnel
     .filter(({ shortfall }) => shortfall > 0)
     .map(({ language, shortfall, eligible, outcomes }) => {
@@ -77,6 +80,8 @@ export function shortfalls({
         [`held back by the cap of ${settings.perRepository} a repository (perRepository)`]:
           outcomes["repository-cap"] ?? 0,
         "left out as duplicates": outcomes.duplicate ?? 0,
+        "left out as further members of a family": outcomes["same-family"] ?? 0,
+        "left out as derived": outcomes.derived ?? 0,
       }).flatMap(([cause, count]) => (count > 0 ? `${number(count)} ${cause}` : []));
       const why =
         causes.length > 0
@@ -84,6 +89,17 @@ export function shortfalls({
           : `too few eligible skills (${number(eligible)})`;
       return `${language} is ${number(shortfall)} short of ${number(quotaOf(settings, language))}: ${why}.`;
     });
+}
+
+export function tooFewFamilies(funnel: FunnelRow[], settings: Manifest["settings"]): string {
+  const { languages, perRepository } = settings;
+  const asked = Math.min(...languages.map((language) => quotaOf(settings, language)));
+  const isCapped = funnel.some(({ outcomes }) => outcomes["repository-cap"]);
+  const found = `Too few families have a member in each of ${languages.join(", ")}: ${number(funnel[0]?.selected ?? 0)} could be selected, of the ${number(asked)} asked for.`;
+  const cure = isCapped
+    ? `The cap of ${perRepository} a repository (perRepository) held others back.`
+    : "Ask for fewer languages, or add repositories of translations.";
+  return `${found} ${cure}`;
 }
 
 /** Such as "100 a language (de 40)". */

@@ -1,3 +1,4 @@
+import { LINK_EVIDENCE } from "../rules/family/links.js";
 import { LICENSE_REASONS } from "../rules/license/terms.js";
 import { OUTCOMES } from "../rules/outcome.js";
 import { ORIGINAL_REASONS } from "../rules/select/originals.js";
@@ -30,6 +31,10 @@ export function decisionsOn(entry: Entry): string[] {
 /** A secret or a removal request overrules a correction, which then explains nothing. */
 function isCorrected({ reason, correction }: Pick<Entry["license"], "reason" | "correction">): boolean {
   return correction !== undefined && ["open", "curator"].includes(reason);
+}
+
+export function describeLink(evidence: string[]): string {
+  return evidence.map((each) => lookUp(LINK_EVIDENCE, each)).join("; ");
 }
 
 export function describeOriginal(reason: string): string {

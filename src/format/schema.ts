@@ -2,7 +2,7 @@ import { z } from "zod";
 import { STORAGES } from "../rules/decide.js";
 import { ID_PATTERN } from "../rules/identity.js";
 import { POLICIES } from "../rules/license/policies.js";
-import { OWN, PROVENANCE_KINDS } from "../rules/provenance/provenance.js";
+import { OWN, PROVENANCE_KINDS, RELATIONS } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { FINGERPRINT_LENGTH } from "../rules/skill/fingerprint.js";
 import { PROFILES } from "../rules/skill/profiles.js";
@@ -40,14 +40,26 @@ const provenanceSchema = z.object({
   kind: z.enum(PROVENANCE_KINDS),
   evidence: z.array(z.object({ sign: z.string(), path: z.string().optional() })),
   upstream: z.string().optional().describe("The owner/name that it came from, or the name of a registry or collection"),
-  author: z.string().optional(),
+  author: z.string().optional().describe("For a derived skill, the author of the original"),
+  relation: z.enum(RELATIONS).optional().describe("What a derived skill is to its original"),
+  original: z
+    .object({ id: idSchema, path: z.string() })
+    .optional()
+    .describe("The skill in upstream that it was made from"),
 });
+
+const familyFields = {
+  family: z.string().optional().describe("Shared by a text's copies, versions and translations within this version"),
+  template: z.string().optional().describe("Shared by the different skills that have the same headings"),
+};
 
 export const entrySchema = z.object({
   id: idSchema.describe("Stable across versions and renames, and safe as a folder name"),
   ...lineageFields,
   name: z.string().describe("From the frontmatter"),
   language: z.string().describe("ISO 639-1"),
+  descriptionLanguage: z.string().nullable().optional().describe("Null if the description is too short to tell"),
+  ...familyFields,
   ...repositoryFields,
   path: z.string().describe("Of SKILL.md, from the repository's root"),
   commit: objectId.describe("The pin"),
@@ -55,6 +67,10 @@ export const entrySchema = z.object({
   remote: z.string().describe("Where git can fetch the pin"),
   blob: objectId.describe("Of SKILL.md"),
   bytes: count.describe("Of SKILL.md"),
+  characters: count.optional().describe("Of SKILL.md"),
+  textLength: count
+    .optional()
+    .describe("Of SKILL.md, with each Chinese, Japanese or Korean character as several letters"),
   license: z.object({
     spdx: z.string().nullable(),
     reason: z.string().describe("`open` for a copy; otherwise why it is a pointer"),
@@ -65,6 +81,10 @@ export const entrySchema = z.object({
       .array(z.object({ path: z.string(), line: count, text: z.string() }))
       .optional()
       .describe("The first few passages that may be terms and that no rule explains"),
+    upstream: z
+      .object({ repository: z.string(), spdx: z.string().nullable() })
+      .optional()
+      .describe("The licence of its original, where the copy rests on that too"),
     shipped: z.array(z.string().regex(/^\w[\w.-]*$/)).describe("The files in licenses/<id>/"),
     correction: z.string().optional().describe("The curator's reason for overruling the rules"),
   }),
@@ -99,7 +119,7 @@ export const entrySchema = z.object({
   relabelledBecause: z.string().optional().describe("The curator's reason for its language"),
   includedBecause: z.string().optional().describe("The curator's reason for taking it out of turn"),
   originalBecause: z.string().optional().describe("Why it stands for its duplicates, if it has any"),
-  possibleTranslations: z.array(idSchema).optional().describe("Entries of the same name in other languages"),
+  possibleTranslations: z.array(idSchema).optional().describe("The entries of its family in other languages"),
   copies: count.describe("Other candidates that are exact or near copies of it"),
   warnings: z
     .array(z.string())
@@ -115,6 +135,12 @@ export const candidateSchema = z.object({
   blob: objectId,
   language: z.string().nullable(),
   outcome: z.string(),
+  ...familyFields,
+  links: z
+    .array(z.object({ to: idSchema.optional(), place: z.string().optional(), evidence: z.array(z.string()) }))
+    .optional()
+    .describe("What ties it to its family: to another candidate, or to a reference's place"),
+  provenance: provenanceSchema.optional().describe("Only for a derived skill"),
   excludedBecause: z.string().optional(),
   relabelledBecause: z.string().optional(),
   duplicateOf: idSchema.optional(),
@@ -131,6 +157,7 @@ export const fingerprintSchema = z.object({
     .base64()
     .length(4 * Math.ceil((2 * FINGERPRINT_LENGTH) / 3))
     .nullable(),
+  outline: z.base64().max(1000).optional(),
 });
 
 const coverageSchema = z.object({
@@ -213,6 +240,8 @@ export const manifestSchema = z
       rank: z.enum(RANKS),
       seed: z.int(),
       match: z.boolean().optional().describe("The sets were selected to be alike in size and in code"),
+      originals: z.boolean().optional().describe("Derived skills were left out"),
+      parallel: z.boolean().optional().describe("Every family that was selected has a member in every language"),
       licensePolicy: z.enum(POLICIES),
       limits: z.record(z.string(), z.number()),
     }),

@@ -108,6 +108,18 @@ export async function readFingerprints(version: Version): Promise<Map<string, Fi
   return new Map((await readFingerprintLines(version)).map(({ id, minhash }) => [id, parseMinhash(minhash)]));
 }
 
+/** What a version keeps of an entry's text, even for a pointer. */
+export interface StoredText {
+  fingerprint: Fingerprint | null;
+  outline: string | undefined;
+}
+
+/** By entry id. */
+export async function readStoredTexts(version: Version): Promise<Map<string, StoredText>> {
+  const lines = await readFingerprintLines(version);
+  return new Map(lines.map(({ id, minhash, outline }) => [id, { fingerprint: parseMinhash(minhash), outline }]));
+}
+
 export function parseMinhash(minhash: string | null): Fingerprint | null {
   return minhash ? fingerprintFromBytes(Buffer.from(minhash, "base64")) : null;
 }

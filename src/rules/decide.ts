@@ -1,5 +1,7 @@
+import type { Original } from "./family/original.js";
 import { allowedChoice } from "./license/spdx.js";
 import type { LicenseReason, LicenseRules } from "./license/terms.js";
+import type { UpstreamTerms } from "./license/upstream.js";
 import type { Rejection } from "./outcome.js";
 import type { Holder } from "./provenance/first-holder.js";
 import { isDrop, type RemovalMode } from "./removal/list.js";
@@ -58,6 +60,12 @@ export interface GroupFacts {
   isRestrictive: boolean;
   /** Those of its members that may have written the text. They are known once selection has reached the group. */
   holders: Holder[];
+  /** This is the member of its family that it was made from. Null refutes a README that calls it a translation. */
+  original?: Original | null | undefined;
+  /** This is what was asked for that original. */
+  removalOfOriginal?: RemovalMode | undefined;
+  /** These are the terms of the skill that it was made or copied from, once selection has reached the group. */
+  upstream?: UpstreamTerms | undefined;
 }
 
 export interface DecisionPolicy extends EligibilityRules {
@@ -97,7 +105,7 @@ export function isEligible({ rejection, hidden }: Decision): boolean {
 function hiddenReason({ repository, removal, isReference }: CandidateFacts, group: GroupFacts): Decision["hidden"] {
   if (repository.state === "private") return "private";
   if (isReference) return "reference";
-  if (isDrop(removal) || isDrop(group.removal)) return "removed";
+  if ([removal, group.removal, group.removalOfOriginal].some(isDrop)) return "removed";
   if (repository.state === "gone") return "gone";
   return null;
 }
@@ -121,8 +129,11 @@ function storageReason(candidate: CandidateFacts, group: GroupFacts, rules: Lice
   if (own !== "open") return own;
   // An entry that was published as a copy was vetted then, and a host that is down today changes nothing about that.
   if (candidate.repository.isUnvetted && !candidate.wasVetted) return "unvetted";
-  if (candidate.removal || candidate.removalInPackage || group.removal) return "on-request";
-  return group.isRestrictive && !chosen ? "closed-copy" : "open";
+  if (candidate.removal || candidate.removalInPackage || group.removal || group.removalOfOriginal) return "on-request";
+  if (chosen) return "open";
+  if (group.isRestrictive || (group.original && group.upstream?.isRestrictive)) return "closed-copy";
+  // Whoever holds a translation has no more right to it than its original's licence gives.
+  return group.original && group.upstream?.isOpen === false ? "derived" : "open";
 }
 
 function ownReason(

@@ -4,7 +4,11 @@ export const OUTCOMES = {
   "not-needed": "it is eligible, but its language's set was full",
   "repository-cap": "its repository already has as many entries as allowed",
   duplicate: "it is an exact or near copy of a skill that stands for both",
-  excluded: "the curator excluded it in corpus.yaml",
+  "same-family": "another version or translation of it stands for its family in its language",
+  "same-template": "another skill of its template came first, and its set had no room for a second",
+  derived: "it is a translation or revision of another owner's skill, and only originals were asked for",
+  "not-parallel": "its family lacks a member in one of the languages asked for",
+  excluded: "the curator or a reviewer excluded it",
   fork: "its repository is a fork",
   vendored: "it lies below a folder of third-party code",
   "test-fixture": "it lies below a test-fixture folder",
@@ -42,9 +46,21 @@ export const OUTCOMES = {
 } as const;
 
 export type Outcome = keyof typeof OUTCOMES;
-export type Rejection = Exclude<Outcome, "selected" | "not-needed" | "repository-cap" | "duplicate">;
+
+const PASSED_OVER = [
+  "not-needed",
+  "repository-cap",
+  "duplicate",
+  "same-family",
+  "same-template",
+  "derived",
+  "not-parallel",
+] as const;
+/** Why selection left out a skill that met every rule. */
+export type PassedOver = (typeof PASSED_OVER)[number];
+export type Rejection = Exclude<Outcome, "selected" | PassedOver>;
 
 /** True for a candidate that met every rule, whether or not selection took it. */
 export function wasEligible(outcome: string): boolean {
-  return ["selected", "not-needed", "repository-cap", "duplicate"].includes(outcome);
+  return outcome === "selected" || PASSED_OVER.some((each) => each === outcome);
 }

@@ -35,6 +35,8 @@ const TOPIC_MEANINGS = {
   scopeWord: "It may stand in a note on which licence covers what",
   unlessStated: "It leaves room for other terms elsewhere, and sets none",
   takenFrom: "It says that a work was taken from another",
+  translationOf: "It says that a repository translates the one that is named next",
+  itsTranslation: "It says that a repository translates the one that was just named",
   sourceLabel: "It names a source, which may be only something that was read",
   creditsTitle: "It heads a list of other people's work",
   gathers: "It says that a repository gathers other people's skills",

@@ -3,6 +3,7 @@ export type Stage =
   | "search"
   | "read"
   | "group"
+  | "families"
   | "judge"
   | "base"
   | "pin"

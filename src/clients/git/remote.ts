@@ -5,6 +5,7 @@ import type { TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
 import { removeAll } from "../../support/files.js";
 import type { GitAccess, Remote, RemoteCall } from "./access.js";
+import type { SkillHistory } from "./history.js";
 import type { GitObject } from "./object-reader.js";
 import { asLines, LocalRepository, refsIn } from "./repository.js";
 import {
@@ -67,11 +68,11 @@ export class RemoteRepository extends LocalRepository {
   }
 
   /** Only renames that change nothing are followed, since telling the others would take every old text. */
-  override async firstCommits(commit: string): Promise<Map<string, string>> {
+  override async history(commit: string): Promise<SkillHistory> {
     await this.#fetchHistory(commit).catch((error: unknown) => {
       if (!(error instanceof GitLimitError)) throw error;
     });
-    return super.firstCommits(commit, "--find-renames=100%");
+    return super.history(commit, "--find-renames=100%");
   }
 
   override async listHead(): Promise<string | null> {

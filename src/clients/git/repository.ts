@@ -1,7 +1,8 @@
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import type { BlobStore, StreamedFile, TreeFile } from "../../rules/tree-file.js";
 import { sum, unique } from "../../support/collections.js";
 import { sliceOf, withScratchFolder } from "../../support/files.js";
+import { logOfSkills, SkillHistory } from "./history.js";
 import { type GitObject, ObjectReader } from "./object-reader.js";
 import { GitAbsentError, type GitCall, type GitOptions, git, isGitFailure } from "./run.js";
 import { listFiles } from "./trees.js";
@@ -123,53 +124,15 @@ export class LocalRepository implements BlobStore {
     });
   }
 
-  /**
-   * Returns, for each name of a skill's folder, when its SKILL.md was first committed. Moves and renames are followed.
-   * The result is empty for a shallow clone, whose oldest commit only seems to add every file.
-   */
-  async firstCommits(commit: string, renames = "--find-renames"): Promise<Map<string, string>> {
-    const times = new Map<string, string>();
+  /** The history is empty for a shallow clone, whose oldest commit only seems to add every file. */
+  async history(commit: string, renames = "--find-renames"): Promise<SkillHistory> {
     try {
-      if ((await this.run(["rev-parse", "--is-shallow-repository"])).toString().trim() !== "false") return times;
-      // The repository's own settings must not get a program started.
-      const log = [
-        "log",
-        "--no-show-signature",
-        "--no-ext-diff",
-        "--no-textconv",
-        renames,
-        "--no-follow",
-        "--root",
-        "--diff-filter=AR",
-      ];
-      const listing = await this.run([
-        ...log,
-        "--reverse",
-        "--name-status",
-        "-z",
-        "--format=%x00%at",
-        commit,
-        "--",
-        ":(top,icase,glob)**/skill.md",
-      ]);
-      const fields = listing
-        .toString()
-        .split("\0")
-        .map((each) => each.trim())
-        .values();
-      const nextName = (): string => posix.basename(posix.dirname(fields.next().value ?? ""));
-      let time = "";
-      for (const field of fields) {
-        if (/^\d{1,11}$/.test(field)) time = new Date(Number(field) * 1000).toISOString();
-        if (!/^(?:A|R\d+)$/.test(field)) continue;
-        const since = (field === "A" ? undefined : times.get(nextName())) ?? time;
-        const name = nextName();
-        if (since < (times.get(name) ?? "9")) times.set(name, since);
-      }
+      const isShallow = (await this.run(["rev-parse", "--is-shallow-repository"])).toString().trim() !== "false";
+      return new SkillHistory(isShallow ? "" : (await this.run(logOfSkills(commit, renames))).toString());
     } catch (error) {
       if (!isGitFailure(error)) throw error;
+      return new SkillHistory("");
     }
-    return times;
   }
 
   /** Returns the address of the remote named `origin`, and those of all other remotes. */

@@ -10,9 +10,9 @@ import { revise } from "../../format/revision.js";
 import type { Candidate, Entry, Manifest } from "../../format/schema.js";
 import { datasetVersionOf, FILES, readCandidates, readFingerprintLines } from "../../format/version.js";
 import { ALONE, decide } from "../../rules/decide.js";
+import { withTranslations } from "../../rules/family/translations.js";
 import { loadLicenseRules } from "../../rules/license/policy.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
-import { withTranslations } from "../../rules/select/contained.js";
 import { Tally } from "../../support/collections.js";
 import type { RemovalImpact } from "./impact.js";
 
@@ -50,7 +50,7 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
     folder,
     (path) => !unstored.some((id) => path.includes(id)),
     async (draft) => {
-      const funnel = await writeCandidates(draft, remaining(impact), manifest.settings);
+      const funnel = await writeCandidates(draft, remaining(impact, policy), manifest.settings);
       const redacted: Manifest = {
         ...manifest,
         revision,
@@ -71,7 +71,8 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
   return revision;
 }
 
-async function* remaining({ version, gone, unnamed }: RemovalImpact): AsyncGenerator<Candidate> {
+async function* remaining({ version, gone, unnamed }: RemovalImpact, policy: RemovalPolicy): AsyncGenerator<Candidate> {
+  const namesDropped = (what: string): boolean => withoutDropped([{ what, why: "" }], policy).length === 0;
   const goneIds = new Set(gone.map(({ id }) => id));
   for await (const candidate of readCandidates(version)) {
     if (unnamed.has(candidate.id)) continue;
@@ -80,6 +81,7 @@ async function* remaining({ version, gone, unnamed }: RemovalImpact): AsyncGener
       ...candidate,
       outcome: goneIds.has(id) ? "holds-removed-text" : outcome,
       ...(goneIds.has(duplicateOf) && { duplicateOf: undefined }),
+      links: candidate.links?.filter(({ to = "", place }) => !unnamed.has(to) && !(place && namesDropped(place))),
       ...(unnamed.has(original) && { original: undefined, originalBecause: undefined }),
     };
   }

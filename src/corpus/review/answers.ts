@@ -2,12 +2,14 @@ import { languageName } from "../../format/export/facts.js";
 import { describeLicense } from "../../format/reasons.js";
 import type { Judgement } from "../../format/reviews/record.js";
 import type { Candidate, Entry } from "../../format/schema.js";
+import { creditSchema } from "../../format/settings/corpus-file.js";
 import { readCandidates, type Version } from "../../format/version.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
+import { formatTarget } from "../../rules/target.js";
 import { compareText } from "../../support/collections.js";
 import { DOUBTS } from "./doubts.js";
 import type { Row } from "./rows.js";
-import { ANSWER_COLUMNS, DISPUTED, SAMPLE } from "./sheet.js";
+import { ANSWER_COLUMNS, DISPUTED, NAMED, SAMPLE } from "./sheet.js";
 
 type Item = Entry | Candidate;
 
@@ -64,15 +66,18 @@ function judgementIn(row: Row, item: Item, allowed: ReadonlySet<string>): Judgem
       .normalize("NFKC")
       .toLowerCase()
       .match(/[a-z-]+/g) ?? [];
-  if (![SAMPLE, DISPUTED, ...DOUBTS].some((word) => why.includes(word)))
+  if (![SAMPLE, DISPUTED, NAMED, ...DOUBTS].some((word) => why.includes(word)))
     refuse(`"${cell("why")}" is not what the sheet had under why, so the row cannot be counted. Put that back.`);
   const answers = {
     language: languageIn(row, item),
     storage: storageIn(row, item, allowed),
     membership: membershipIn(row),
+    credit: creditIn(row, item),
   };
   if (!Object.values(answers).some(Boolean))
-    refuse("It has a reason and no answer. Fill in your_language, your_storage or your_exclude, or empty the reason.");
+    refuse(
+      "It has a reason and no answer. Fill in your_language, your_storage, your_exclude or your_credit, or empty the reason.",
+    );
   return {
     id: item.id,
     blob: item.blob,
@@ -129,6 +134,19 @@ function licenseIn({ cell, refuse }: Row, { license, storage }: Entry, allowed: 
   if (!allowedChoice(said, allowed))
     refuse(`This corpus's licence policy allows no copy under ${said}. Make it a pointer.`);
   return said;
+}
+
+function creditIn({ cell, refuse }: Row, { id, provenance }: Item): Judgement["credit"] {
+  const written = cell("your_credit");
+  const saw = `as shown: ${provenance?.upstream ?? provenance?.kind ?? "own"}`;
+  if (!written) return undefined;
+  if (AGREES.test(written.toLowerCase())) return { saw, said: saw };
+  const credit = creditSchema.safeParse(written).data;
+  if (!credit)
+    return refuse(`your_credit is ok, own, unrelated, or the original's id or repository, not "${written}".`);
+  if (!cell("your_reason")) refuse("A corrected credit needs your_reason.");
+  const said = typeof credit === "string" ? credit : formatTarget(credit);
+  return said === id ? refuse("A skill cannot be its own original. Write own.") : { saw, said };
 }
 
 function membershipIn({ cell, refuse }: Row): Judgement["membership"] {

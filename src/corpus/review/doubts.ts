@@ -20,7 +20,7 @@ const NEAR_MIXED = 0.25;
 
 /** Why an entry's labels deserve a second look. */
 export function doubtsOfEntry(entry: Entry, rules: LanguageRule[]): string[] {
-  const { language, shares, languageEvidence, license, possibleTranslations = [] } = entry;
+  const { language, shares, languageEvidence, license, provenance, possibleTranslations = [] } = entry;
   const rule = rules.find(({ code }) => code === language);
   const isNear =
     (rule !== undefined && shareOf(rule, shares) < rule.minShare + NEAR_SHARE) ||
@@ -29,17 +29,16 @@ export function doubtsOfEntry(entry: Entry, rules: LanguageRule[]): string[] {
   return [
     ...(isNear && languageEvidence.basis !== "curator" ? ["near-threshold"] : []),
     ...(["altered", "unexplained-terms"].includes(license.reason) ? [license.reason] : []),
-    ...(possibleTranslations.length > 0 ? ["possible-translation"] : []),
+    ...(possibleTranslations.length > 0 || provenance.kind === "derived" ? ["possible-translation"] : []),
   ];
 }
 
 /** Why a file that was left out for its language may belong in a set. */
 export function doubtsOfCandidate({ outcome, language, shares = {} }: Candidate, rules: LanguageRule[]): string[] {
-  if (outcome === "mixed-language") return ["mixed"];
-  // Latin letters say little of a file that is known to be Spanish.
-  const telling = rules.filter(({ scripts }) => language === "other" || !scripts.includes("latin"));
-  const hasMuch = telling.some((rule) => shareOf(rule, shares) >= rule.minShare / 2);
-  return outcome === "other-language" && hasMuch ? ["other-with-wanted-script"] : [];
+  const hasMuch = rules.some((rule) => shareOf(rule, shares) >= rule.minShare / 2);
+  if (outcome === "mixed-language") return hasMuch ? ["mixed"] : [];
+  // A file that is known to be Japanese or Ukrainian is in no doubt, whatever letters it shares with a wanted language.
+  return outcome === "other-language" && language === "other" && hasMuch ? ["other-with-wanted-script"] : [];
 }
 
 function shareOf({ scripts }: LanguageRule, shares: Record<string, number>): number {

@@ -76,8 +76,8 @@ export async function importSheets(version: Version, paths: string[], options: I
 
 /** The record's verdicts, less those on which corpus.yaml has the last word. */
 export function openVerdicts(record: Sheet[], { manifest }: Version, dir: string): Verdict[] {
-  const { relabel, relicense, exclude, include } = readCorpusFile(dir);
-  const rules = { language: relabel, storage: relicense, membership: [...exclude, ...include] };
+  const { relabel, relicense, recredit, exclude, include } = readCorpusFile(dir);
+  const rules = { language: relabel, storage: relicense, credit: recredit, membership: [...exclude, ...include] };
   const entries = new Map(manifest.entries.map((entry) => [entry.id, entry]));
   return verdictsOf(record).filter(({ id, question }) => {
     const entry = entries.get(id);

@@ -5,6 +5,7 @@ import { isDisputed } from "../../format/reviews/verdicts.js";
 import { REVIEWERS, type Review } from "../../format/schema.js";
 import { loadLanguages } from "../../format/settings/languages.js";
 import { readVersion } from "../../format/version.js";
+import { requireTarget } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 import { readText, writeAtomically } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
@@ -17,6 +18,8 @@ export interface ReviewOptions extends RunOptions {
   /** Entries of each language, and cases of each kind of doubt. */
   size?: number | undefined;
   seed?: number | undefined;
+  /** The sheet holds the entries that these name, and no sample. */
+  entry?: string[] | undefined;
   /** The sheets are the curator's, and settle disputes. */
   resolve?: boolean | undefined;
   /** Adds these sheets to the record of reviews. */
@@ -47,7 +50,13 @@ export async function review(path: string, options: ReviewOptions): Promise<Revi
   const rules = version.manifest.settings.languages.flatMap((code) => languages.get(code)?.rule ?? []);
   const record = await readRecord(dir);
   const disputes = openVerdicts(record, version, dir).filter(isDisputed);
-  const { csv, ...counts } = await makeSheet(version, rules, { size, seed, record, disputes });
+  const { csv, ...counts } = await makeSheet(version, rules, {
+    size,
+    seed,
+    record,
+    disputes,
+    targets: (options.entry ?? []).map(requireTarget),
+  });
   if (existsSync(out) && (await readText(out)) !== csv)
     throw new UsageError(`${out} exists, and may hold someone's answers. Delete it, or choose another name.`);
   await writeAtomically(out, csv);

@@ -8,14 +8,24 @@ import { readCandidates, type Version } from "../../format/version.js";
 import { repositoryKey } from "../../rules/identity.js";
 import { describeProvenance } from "../../rules/provenance/provenance.js";
 import type { LanguageRule } from "../../rules/skill/language.js";
+import { formatTarget, keysOfSkill, keysOfTarget, type Target } from "../../rules/target.js";
 import { append, compareText, groupBy } from "../../support/collections.js";
+import { UsageError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import { encodePath, percent } from "../../support/text.js";
 import { doubtsOfCandidate, doubtsOfEntry } from "./doubts.js";
 
 export const SAMPLE = "sample";
 export const DISPUTED = "disputed";
-export const ANSWER_COLUMNS = ["your_language", "your_storage", "your_license", "your_reason", "your_exclude"];
+export const NAMED = "named";
+export const ANSWER_COLUMNS = [
+  "your_language",
+  "your_storage",
+  "your_license",
+  "your_reason",
+  "your_exclude",
+  "your_credit",
+];
 const SHOWN_COLUMNS = ["id", "why", "link", "language", "storage", "license"];
 export const HEADER = [...SHOWN_COLUMNS, ...ANSWER_COLUMNS, "evidence", "skill", "blob", "version", "reviewer"];
 /** Without it, Excel reads UTF-8 as the local code page. */
@@ -31,6 +41,8 @@ interface Draw {
   seed: number;
   record: Sheet[];
   disputes: Verdict[];
+  /** If there are any, the sheet holds the entries that these name and no others. */
+  targets: Target[];
 }
 
 function textOf({ id, blob }: { id: string; blob: string }): string {
@@ -61,6 +73,20 @@ async function draw(
   return pools;
 }
 
+/** A target that names no entry may name candidates, since a wrong link can be what kept one out. */
+async function named(version: Version, targets: Target[]): Promise<Map<string, Drawn[]>> {
+  const items = new Map<string, Entry | Candidate>();
+  for (const target of targets) {
+    const keys = new Set(keysOfTarget(target));
+    const isNamed = (item: Entry | Candidate): boolean => keysOfSkill(item).some((key) => keys.has(key));
+    const found: (Entry | Candidate)[] = version.manifest.entries.filter(isNamed);
+    if (found.length === 0) for await (const each of readCandidates(version)) if (isNamed(each)) found.push(each);
+    if (found.length === 0) throw new UsageError(`${formatTarget(target)} names nothing in ${version.manifest.name}.`);
+    for (const item of found) items.set(item.id, item);
+  }
+  return new Map([[NAMED, [...items.values()].map((item) => ({ item, ticket: "" }))]]);
+}
+
 export async function makeSheet(
   version: Version,
   rules: LanguageRule[],
@@ -68,7 +94,9 @@ export async function makeSheet(
 ): Promise<{ csv: string; sampled: number; doubtful: number }> {
   const { entries } = version.manifest;
   const disputed = groupBy(options.disputes, textOf);
-  const pools = [...(await draw(version, rules, options))];
+  const pools = [
+    ...(options.targets.length > 0 ? await named(version, options.targets) : await draw(version, rules, options)),
+  ];
   const samplesFirst = pools.sort(([a], [b]) => Number(b.startsWith(SAMPLE)) - Number(a.startsWith(SAMPLE)));
   const reasons = new Map<Entry | Candidate, string[]>();
   for (const [pool, drawn] of samplesFirst)
@@ -107,7 +135,8 @@ function evidenceOf(item: Entry | Candidate): string {
       .flatMap(([name, share]) => (share > 0 ? [`${name} ${percent(share)}`] : []))
       .join(", ");
   const letters = `Letters: ${listed(item.shares)}.`;
-  if (!("storage" in item)) return letters;
+  if (!("storage" in item))
+    return item.provenance ? `${letters} Provenance: ${describeProvenance(item.provenance)}.` : letters;
   const { languageEvidence, license, possibleTranslations = [] } = item;
   return [
     letters,
@@ -117,6 +146,6 @@ function evidenceOf(item: Entry | Candidate): string {
     ...describePassages(license),
     ...(license.declared ? [`Declared: ${license.declared}.`] : []),
     ...license.files.map(({ path, finding }) => `${path}: ${finding}.`),
-    ...possibleTranslations.map((id) => `Possibly a translation of ${id}.`),
+    ...possibleTranslations.map((id) => `In one family with ${id}.`),
   ].join(" ");
 }

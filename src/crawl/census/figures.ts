@@ -4,7 +4,10 @@ import type { Counts, Population } from "../database/run/population.js";
 
 const SIZE_BINS = [0, 2000, 4000, 8000, 16_000, 32_000];
 
-export function figuresOf(population: Population): Figures & { languages: Record<string, Figures> } {
+type GroupTests = Record<"translations" | "fromTemplates", (group: number) => boolean>;
+
+export function figuresOf(population: Population, tests: GroupTests): Figures & { languages: Record<string, Figures> } {
+  const kinds = talliesOf(filesThatPass(population, tests));
   const sizes = talliesOf(population.tally<number>("bytes"));
   const reasons = talliesOf(population.tally<string>("rejection"));
   const holdings = talliesOf(population.filesPerOwner());
@@ -15,6 +18,8 @@ export function figuresOf(population: Population): Figures & { languages: Record
       distinct,
       groups,
       duplicateShare: files === 0 ? 0 : 1 - groups / files,
+      translations: kinds.get(language)?.count("translations") ?? 0,
+      fromTemplates: kinds.get(language)?.count("fromTemplates") ?? 0,
       owners,
       concentration: concentrationOf(
         language === null ? population.filesPerOwnerOverall() : (holdings.get(language) ?? new Tally()),
@@ -26,6 +31,14 @@ export function figuresOf(population: Population): Figures & { languages: Record
   };
   const languages = population.byLanguage().map((counts) => [counts.language, figures(counts, counts.language)]);
   return { ...figures(population.whole(), null), languages: Object.fromEntries(languages) };
+}
+
+function* filesThatPass(
+  population: Population,
+  tests: GroupTests,
+): Generator<{ language: string; value: string; count: number }> {
+  for (const { language, value: group, count } of population.tally<number>("grp"))
+    for (const [value, passes] of Object.entries(tests)) if (passes(group)) yield { language, value, count };
 }
 
 /** By language, and under null for all of them. */

@@ -1,5 +1,6 @@
 import { termsOfEntry } from "../../format/entry-facts.js";
 import type { Entry } from "../../format/schema.js";
+import type { Recredit } from "../../format/settings/corpus-file.js";
 import {
   ALONE,
   type CandidateFacts,
@@ -9,8 +10,10 @@ import {
   type GroupFacts,
   isEligible,
 } from "../../rules/decide.js";
+import { withOriginal } from "../../rules/family/original.js";
 import { ownerKey } from "../../rules/identity.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
+import { upstreamOf } from "../../rules/license/upstream.js";
 import { datesOf } from "../../rules/provenance/dates.js";
 import { cluesAmong, type Holder } from "../../rules/provenance/first-holder.js";
 import { borrowed, type Provenance } from "../../rules/provenance/provenance.js";
@@ -34,7 +37,10 @@ import type { Settings } from "../settings.js";
 import { type CorrectionSubject, Corrections } from "./corrections.js";
 
 interface ClassifierDeps {
-  settings: Pick<Settings, "include" | "exclude" | "relabel" | "relicense" | "prefer" | "profile" | "languages">;
+  settings: Pick<
+    Settings,
+    "include" | "exclude" | "relabel" | "relicense" | "recredit" | "prefer" | "profile" | "languages"
+  >;
   license: LicenseRules;
   removals: CurrentPolicy;
 }
@@ -77,7 +83,7 @@ export class Classifier {
       repository,
       text: textOf(candidate),
       fetchRejection,
-      terms: termsAt(stage, provenance),
+      terms: termsAt(stage, provenance, group),
       holdsSecret: holdsSecretAt(stage),
       isReference,
       isTaggedClosed: stage.name === "packaged" && stage.package.isTaggedClosed,
@@ -90,15 +96,38 @@ export class Classifier {
     return decide(facts, group, this.#policy);
   }
 
-  /** Whose work it is, by its own repository and by its duplicates. */
-  provenanceOf(candidate: KnownCandidate, repository: SeenRepository, { holders }: GroupFacts): Provenance {
-    const shown = provenanceAt(candidate, repository.repository);
-    const clues = holders.length > 0 ? cluesAmong(this.holderOf(candidate, repository), holders) : [];
-    return clues.length > 0 ? borrowed(clues, shown) : shown;
+  /** Whose work it is, by its own repository, by its duplicates and by its family. */
+  provenanceOf(candidate: KnownCandidate, repository: SeenRepository, { holders, original }: GroupFacts): Provenance {
+    const shown = this.shownProvenance(candidate, repository);
+    const isCorrected = shown.evidence.some(({ sign }) => sign === "curator");
+    if (isCorrected && shown.kind === "own") return shown;
+    const clues = holders.length > 0 && !isCorrected ? cluesAmong(this.holderOf(candidate, repository), holders) : [];
+    return withOriginal(clues.length > 0 ? borrowed(clues, shown) : shown, original, repository.repository);
+  }
+
+  /** Whose work it is by its own repository, unless the curator has corrected that. */
+  shownProvenance(candidate: KnownCandidate, repository: SeenRepository): Provenance {
+    const credit = this.creditFor(candidate, repository);
+    const evidence = [{ sign: "curator" }];
+    if (credit === "own" || credit === "unrelated") return { kind: "own", evidence };
+    if (credit?.kind === "repository")
+      return { kind: "derived", evidence, upstream: credit.repository, relation: "revision" };
+    return provenanceAt(candidate, repository.repository);
+  }
+
+  /** Whether nothing but its family could show that it came from elsewhere. */
+  mayBeOriginal(candidate: KnownCandidate, repository: SeenRepository): boolean {
+    const isCredited = typeof this.creditFor(candidate, repository) === "object";
+    return !isCredited && this.shownProvenance(candidate, repository).kind === "own";
+  }
+
+  creditFor(candidate: KnownCandidate, repository: SeenRepository): Recredit["credit"] | undefined {
+    if (this.corrections.all.length === 0) return undefined;
+    return this.corrections.credit(this.subjectOf(candidate, repository))?.credit;
   }
 
   holderOf(candidate: KnownCandidate, repository: SeenRepository): Holder {
-    const { preference, dates, path } = this.claimOf(candidate, repository);
+    const { preference, dates, path, links } = this.claimOf(candidate, repository);
     const isPreferred = preference < this.deps.settings.prefer.length;
     return {
       repository: repository.repository,
@@ -107,6 +136,7 @@ export class Classifier {
       dates,
       isReference: candidate.isReference,
       isPreferred,
+      links,
     };
   }
 
@@ -135,7 +165,8 @@ export class Classifier {
     const known = publishedAt(stage)?.dates;
     const dates = datesOf(path, since ?? known?.committed ?? null, repository.createdAt ?? known?.created ?? null);
     const preference = Math.min(this.deps.settings.prefer.length, ...ranks);
-    return { preference, isBorrowed, owner: ownerKey(repository), dates, path };
+    const links = { from: repository.repository.toLowerCase(), to: repository.links ?? [] };
+    return { preference, isBorrowed, owner: ownerKey(repository), dates, path, links };
   }
 
   subjectOf(candidate: KnownCandidate, repository: SeenRepository): CorrectionSubject {
@@ -146,6 +177,8 @@ export class Classifier {
   isOutdated(entry: Entry): boolean {
     const subject = { ...entry, places: [entry] };
     if (entry.languageEvidence.basis === "curator" && !this.corrections.label(subject)) return true;
+    const isRecredited = entry.provenance.evidence.some(({ sign }) => sign === "curator");
+    if (isRecredited || this.corrections.credit(subject)) return true;
     const correction = this.corrections.license(subject);
     if (correction?.storage === "copy") return entry.license.correction !== correction.reason;
     return !correction && entry.license.correction !== undefined;
@@ -166,10 +199,10 @@ export class Classifier {
   }
 }
 
-function termsAt(stage: CandidateStage, provenance: Provenance): CandidateFacts["terms"] {
+function termsAt(stage: CandidateStage, provenance: Provenance, group: GroupFacts): CandidateFacts["terms"] {
   if (stage.name === "found") return null;
   if (stage.name === "kept") return termsOfEntry(stage.entry, provenance);
-  const { license } = resolvedAt(stage, provenance);
+  const { license } = resolvedAt(stage, provenance, upstreamOf(provenance, group));
   // The closed duplicate that the base version knew of may be out of this build's sight.
   const isKnownClosed = license.reason === "open" && publishedAt(stage)?.license.reason === "closed-copy";
   return isKnownClosed ? { ...license, reason: "closed-copy" } : license;

@@ -1,6 +1,6 @@
 import type { Curation } from "../../format/reviews/curation.js";
 import type { Entry } from "../../format/schema.js";
-import type { Choice, Relabel, Relicense } from "../../format/settings/corpus-file.js";
+import type { Choice, Recredit, Relabel, Relicense } from "../../format/settings/corpus-file.js";
 import { NO_OVERRIDES, type Overrides } from "../../rules/decide.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
 import { formatTarget, keysOfTarget, type SkillRef, TargetIndex } from "../../rules/target.js";
@@ -9,7 +9,7 @@ import { UsageError } from "../../support/errors.js";
 type Membership = Choice & { isIncluded: boolean };
 
 /** An exclusion, an inclusion or a correction. */
-export type Rule = Membership | Relabel | Relicense;
+export type Rule = Membership | Relabel | Relicense | Recredit;
 
 /** What a correction was made for. `license` is null until the skill is pinned. */
 export interface CorrectionSubject {
@@ -24,7 +24,7 @@ export class Corrections {
   readonly #index = new TargetIndex<Rule>();
 
   constructor(
-    { include, exclude, relabel, relicense }: Omit<Curation, "reviews">,
+    { include, exclude, relabel, relicense, recredit }: Omit<Curation, "reviews">,
     private readonly allowed: ReadonlySet<string>,
   ) {
     const memberships = [
@@ -33,7 +33,7 @@ export class Corrections {
     ];
     // A narrower policy overrules a review, which the curator cannot edit.
     const permitted = relicense.filter((rule) => !rule.isReviewed || rule.storage === "pointer" || this.#idsOf(rule));
-    this.all = [...memberships, ...relabel, ...permitted];
+    this.all = [...memberships, ...relabel, ...permitted, ...recredit];
     for (const rule of this.all) this.#index.add(keysOfTarget(rule.target), rule);
     const barred = permitted.find((rule) => rule.storage === "copy" && !this.#idsOf(rule));
     if (barred)
@@ -68,6 +68,10 @@ export class Corrections {
 
   label(subject: CorrectionSubject): Relabel | undefined {
     return curatorsFirst(this.inForce(subject).filter((rule) => "language" in rule))[0];
+  }
+
+  credit(subject: CorrectionSubject): Recredit | undefined {
+    return curatorsFirst(this.inForce(subject).filter((rule) => "credit" in rule))[0];
   }
 
   /** Of two corrections of one licence, the one that asks for a pointer counts. */

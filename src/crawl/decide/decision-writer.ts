@@ -43,7 +43,7 @@ export async function decideAll(db: RunDb, deps: WriterDeps): Promise<DecisionWr
 
 /** The one place where decisions are written, and where what the stages return is applied to the rows. */
 export class DecisionWriter {
-  readonly #reached = new Map<number, Omit<GroupFacts, "removal">>();
+  readonly #reached = new Map<number, Partial<GroupFacts>>();
 
   constructor(
     private readonly db: RunDb,
@@ -107,14 +107,15 @@ export class DecisionWriter {
     return touched;
   }
 
-  /** Has the members of a group decided anew, if what selection found in it is news. */
-  learnOf(group: number, found: Omit<GroupFacts, "removal">): void {
-    const { isRestrictive, holders } = this.factsOf(group);
-    if (isDeepStrictEqual(found, { isRestrictive, holders })) return;
-    this.#reached.set(group, found);
+  /** Has the members of a group decided anew if these findings are news, and returns whether they are. */
+  learnOf(group: number, found: Partial<Omit<GroupFacts, "removal">>): boolean {
+    const known: Record<string, unknown> = { ...this.factsOf(group) };
+    if (Object.entries(found).every(([key, value]) => isDeepStrictEqual(value, known[key]))) return false;
+    this.#reached.set(group, { ...this.#reached.get(group), ...found });
     const { repositories, candidates, decisions } = this.db;
     for (const member of decisions.members(group))
       this.#write(candidates.at(member.candidate), repositories.at(member.repository));
+    return true;
   }
 
   factsOf(group: number): GroupFacts {

@@ -8,7 +8,8 @@ import type { Rejection } from "../../rules/outcome.js";
 import { digestOfStreams, isBinary, isCodeFile, isScript, isWindowsPath, loaded } from "../../rules/package.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import { holdsSecret } from "../../rules/secrets/secrets.js";
-import { LFS_POINTER } from "../../rules/skill/measure.js";
+import { amountOf } from "../../rules/skill/amount.js";
+import { LFS_POINTER, languageOfDescription, type MeasureRules } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
 import { blobsOf, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
@@ -21,6 +22,7 @@ const SPDX_TAG = /^[^\w\n]{0,40}SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w)+]
 
 export interface PackageRules {
   license: LicenseRules;
+  measure: MeasureRules;
   limits: Limits;
   removals: CurrentPolicy;
 }
@@ -50,6 +52,8 @@ export async function measurePackage(
       files: source.regular,
       digest: await digestOfStreams(files),
       ...(await readFileStarts(files, skillPath, rules.license)),
+      ...amountOf(text),
+      descriptionLanguage: languageOfDescription(text, rules.measure),
       nestedSkills: tree.nestedSkills(skillPath),
       outsideReferences: outsideReferences(text, skillPath, tree.folders),
       codeFiles: files.filter(({ path }) => isCodeFile(path)).length,

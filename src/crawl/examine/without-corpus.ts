@@ -39,7 +39,7 @@ export async function examineWithoutCorpus(
     snapshot,
     files.map(({ path, blob }): KnownCandidate => ({ path, blob, ...UNEXAMINED })),
     { readsPackage: () => true, resolvesIneligible: true },
-    { texts, classifier, licenses: new LicenseResolver(license), license, limits: settings.limits, removals },
+    { ...rules, texts, classifier, licenses: new LicenseResolver(license), limits: settings.limits, removals },
   );
 
   const closedTexts = new DuplicateIndex<true>();

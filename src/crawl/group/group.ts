@@ -1,3 +1,4 @@
+import type { StoredText } from "../../format/version.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import { type RemovalRequest, strictest } from "../../rules/removal/request.js";
 import { Groups } from "../../rules/select/groups.js";
@@ -12,7 +13,7 @@ import type { Texts } from "../sources/source.js";
 interface GroupingDeps extends RunOptions {
   texts: Pick<Texts, "measurement" | "measurements">;
   /** An entry of the base version is grouped without being measured again. */
-  baseFingerprints?: Map<string, Fingerprint | null>;
+  baseTexts?: Map<string, StoredText>;
   removals: CurrentPolicy;
 }
 
@@ -33,6 +34,7 @@ export async function groupAll(db: RunDb, deps: GroupingDeps): Promise<Grouping>
 export class Grouping {
   readonly #groups = new Groups();
   #removed = new Map<number, RemovalRequest>();
+  readonly #blobStarts: number[] = [];
 
   constructor(
     private readonly db: RunDb,
@@ -78,14 +80,38 @@ export class Grouping {
     return this.deps.texts.measurement(blob)?.fingerprint ?? this.#olderFingerprint(blob);
   }
 
+  outlineOf(blob: string): string | undefined {
+    const { texts, baseTexts, removals } = this.deps;
+    return texts.measurement(blob)?.outline ?? baseTexts?.get(blob)?.outline ?? removals.policy.outlineOf(blob);
+  }
+
+  /** Returns a number that stands for a text's blob in every run, which the text's own number does not. */
+  blobStartOf(text: number): number {
+    return this.#blobStarts[text] ?? 0;
+  }
+
+  /** Returns the requester's own text in a removed group. */
+  removedOriginalOf(group: number): { blob: string; text: number } | undefined {
+    const texts = [...(this.requestFor(group)?.outlines.keys() ?? [])].map((blob) => ({
+      blob,
+      text: this.db.candidates.textOf(blob),
+    }));
+    return texts.find(
+      (each): each is { blob: string; text: number } => each.text !== undefined && this.of(each.text) === group,
+    );
+  }
+
   number(blob: string, measurement: Measurement | undefined): void {
     const number = this.db.fingerprints.add(measurement?.fingerprint ?? this.#olderFingerprint(blob));
     this.db.candidates.saveText(blob, number, measurement ? textFactsOf(measurement) : null);
+    this.#blobStarts[number] = Number.parseInt(blob.slice(0, 12), 16);
+    const outline = measurement ? !measurement.problem && measurement.outline : this.outlineOf(blob);
+    if (outline) this.db.works.saveOutline(number, outline);
   }
 
   /** Returns the fingerprint of a text that is not measured under these rules: one of the base, or one that was purged. */
   #olderFingerprint(blob: string): Fingerprint | null {
-    const { baseFingerprints, removals } = this.deps;
-    return baseFingerprints?.get(blob) ?? removals.policy.texts.get(blob)?.fingerprint ?? null;
+    const { baseTexts, removals } = this.deps;
+    return baseTexts?.get(blob)?.fingerprint ?? removals.policy.texts.get(blob)?.fingerprint ?? null;
   }
 }

@@ -9,6 +9,7 @@ import type { Cache } from "../database/state/cache.js";
 import type { Run } from "../database/state/run.js";
 import { type KnownCandidate, UNEXAMINED } from "../decide/classifier.js";
 import type { PinResult } from "../decide/decision-writer.js";
+import { linksInReadme, type OwnTerms, termsForOthers } from "../examine/as-original.js";
 import { type ExamineDeps, examine } from "../examine/examine.js";
 import { type Snapshot, snapshotAt } from "../examine/snapshot.js";
 import type { Missing } from "../missing.js";
@@ -60,9 +61,11 @@ export class RepositoryPinner {
     const isUnexamined = (each: CandidateRow): boolean =>
       !repository.pin || (each.stage.name === "found" && this.deps.classifier.isEligible(each, repository));
     const due = candidates.filter((each) => isUnexamined(each) || isWanted(each));
+    const examined = await examine(snapshot, due, { readsPackage: isWanted }, this.#depsAt(repository, commit));
+    const links = repository.links ?? (await linksInReadme(snapshot));
     return {
-      repository: { ...repository, pin: { commit, files: snapshot.tree.files.length } },
-      candidates: await examine(snapshot, due, { readsPackage: isWanted }, this.#depsAt(repository, commit)),
+      repository: { ...repository, links, pin: { commit, files: snapshot.tree.files.length } },
+      candidates: examined,
     };
   }
 
@@ -72,6 +75,25 @@ export class RepositoryPinner {
     const snapshot = await snapshotAt(commit, repository, this.deps.open(repository));
     const candidates = entries.map(({ path, blob }): KnownCandidate => ({ ...UNEXAMINED, path, blob }));
     return examine(snapshot, candidates, { readsPackage: () => true }, this.#depsAt(repository, commit));
+  }
+
+  /** Reads the terms of a skill that need not be eligible, because another was made from it. Null means that it is gone. */
+  async termsOf(
+    repository: Repository,
+    { path, blob, since, stage }: CandidateRow,
+  ): Promise<{ candidate: KnownCandidate; terms: OwnTerms } | null> {
+    const pin = publishedAt(stage)?.commit;
+    const pinned = await this.#pinCommit(pin ? { ...repository, pin: null, commit: pin } : repository);
+    if (!pinned?.snapshot.tree.file(path)) return null;
+    const depth = { readsPackage: () => false, resolvesIneligible: true };
+    const unexamined: KnownCandidate = { ...UNEXAMINED, path, blob, since };
+    const [candidate = unexamined] = await examine(
+      pinned.snapshot,
+      [unexamined],
+      depth,
+      this.#depsAt(repository, pinned.commit),
+    );
+    return { candidate, terms: await termsForOthers(pinned.snapshot, candidate) };
   }
 
   #depsAt(repository: SeenRepository, commit: string): ExamineDeps {

@@ -51,8 +51,8 @@ export async function auditCorrections(
 }
 
 /** Stops if an inclusion could not be met, since a version without the skill is not what was asked for. */
-export function requireIncluded(db: RunDb, { taken }: Selected, classifier: Classifier): void {
-  const rows = new Set(taken.map(({ candidate }) => candidate));
+export function requireIncluded(db: RunDb, { selection }: Selected, classifier: Classifier): void {
+  const rows = new Set(selection.taken.map(({ candidate }) => candidate));
   for (const [{ target }, own] of groupBy(includedIn(db, classifier), ({ rule }) => rule)) {
     const shown = own.flatMap(({ row }) => db.decisions.of(row) ?? []).filter(({ hidden }) => !hidden);
     const [first] = shown;

@@ -5,7 +5,7 @@ import { readStoredCopy, writeArchive } from "../../format/packages/archive.js";
 import type { Entry } from "../../format/schema.js";
 import { archivePath, licensePath, type Version } from "../../format/version.js";
 import { filledText } from "../../rules/license/templates.js";
-import { creditFor } from "../../rules/provenance/provenance.js";
+import { creditFor, OWN } from "../../rules/provenance/provenance.js";
 import { type BlobStore, blobsOf } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { SkillcorpusError } from "../../support/errors.js";
@@ -29,20 +29,37 @@ export async function writeCopies(draft: string, chosen: Chosen[], deps: CopyDep
     const git = deps.open(own[0].repository);
     await git.prefetch?.(own.flatMap(({ copy }) => (copy ? blobsOf([...copy.files, ...copy.texts]) : [])));
     for (const { entry, kept, copy } of own) {
-      if (copy) await writeCopy(git, entry, copy, draft);
+      if (copy) await writeCopy(git, entry, copy, { draft, theirs: await upstreamNotices(copy, deps.open) });
       else if (deps.base && kept) await carryOver(deps.base, kept, entry.id, draft);
       step();
     }
   });
 }
 
-function writeCopy(git: BlobStore, entry: Entry, copy: NonNullable<Chosen["copy"]>, draft: string): Promise<void> {
-  const holder = creditFor(entry.provenance, `${entry.repository}/${entry.path}`);
+async function upstreamNotices({ upstream }: NonNullable<Chosen["copy"]>, open: Open): Promise<(Buffer | string)[]> {
+  if (!upstream) return [];
+  const { repository, texts, standardTexts, author = `the authors of ${repository.repository}` } = upstream;
+  const contents = await open(repository).read(blobsOf(texts), Number.POSITIVE_INFINITY);
+  return [...texts.map(({ blob }) => contents.get(blob) ?? ""), ...standardTexts.map((id) => filledText(id, author))];
+}
+
+function writeCopy(
+  git: BlobStore,
+  entry: Entry,
+  copy: NonNullable<Chosen["copy"]>,
+  { draft, theirs }: { draft: string; theirs: (Buffer | string)[] },
+): Promise<void> {
+  // The grant in a derived skill's own repository is its translator's.
+  const holder = creditFor(
+    entry.provenance.kind === "derived" ? OWN : entry.provenance,
+    `${entry.repository}/${entry.path}`,
+  );
   return git.withFiles([...copy.files, ...copy.texts], async (files) => {
     await writeArchive(join(draft, archivePath(entry.id)), files.slice(0, copy.files.length));
     const texts = [
       ...files.slice(copy.files.length).map(({ chunks }) => chunks()),
       ...copy.standardTexts.map((id) => filledText(id, holder)),
+      ...theirs,
     ];
     for (const [index, name] of entry.license.shipped.entries())
       await writeWithFolders(join(draft, licensePath(entry.id, name)), texts[index] ?? "");

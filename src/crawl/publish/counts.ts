@@ -1,5 +1,6 @@
 import type { Candidate, Entry, Manifest } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
+import { wasEligible } from "../../rules/outcome.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { Tally } from "../../support/collections.js";
 
@@ -64,8 +65,7 @@ export class StatedCounts {
   /** A text that holds most of an entry is found only when selection reaches it, which a full set never does again. */
   #linked(line: Candidate): Candidate {
     const earlier = this.links.get(`${line.id} ${line.blob}`);
-    if (!earlier || line.duplicateOf || !["not-needed", "repository-cap", "duplicate"].includes(line.outcome))
-      return line;
+    if (!earlier || line.duplicateOf || line.outcome === "selected" || !wasEligible(line.outcome)) return line;
     const { outcome, duplicateOf, original, originalBecause } = earlier;
     return { ...line, outcome, duplicateOf, original, originalBecause };
   }

@@ -4,8 +4,8 @@ import { rememberLocalRemotes } from "../../format/local-remotes.js";
 import { withoutDroppedSource } from "../../format/removals/scrub.js";
 import type { Entry, Manifest } from "../../format/schema.js";
 import { readVersion, toMinhash, type Version } from "../../format/version.js";
+import { withTranslations } from "../../rules/family/translations.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
-import { withTranslations } from "../../rules/select/contained.js";
 import { SkillcorpusError } from "../../support/errors.js";
 import { moveIntoPlace } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
@@ -14,6 +14,7 @@ import type { Cache } from "../database/state/cache.js";
 import type { Run } from "../database/state/run.js";
 import type { Classifier } from "../decide/classifier.js";
 import type { DecisionWriter } from "../decide/decision-writer.js";
+import type { Kinship } from "../families/kinship.js";
 import type { Grouping } from "../group/group.js";
 import type { Selected } from "../select/select.js";
 import type { Settings } from "../settings.js";
@@ -43,6 +44,7 @@ interface PublishDeps extends RunOptions {
   open: Open;
   texts: Texts;
   grouping: Grouping;
+  kinship: Kinship;
   classifier: Classifier;
   writer: DecisionWriter;
 }
@@ -50,7 +52,7 @@ interface PublishDeps extends RunOptions {
 /** Writes the version into a scratch folder and then moves it into place, so that it appears whole or not at all. */
 export async function publish(db: RunDb, outcome: Outcome, settings: Settings, deps: PublishDeps): Promise<Version> {
   const { selected, policy } = outcome;
-  const { classifier, texts, writer, run, signal, onProgress } = deps;
+  const { classifier, grouping, run, signal, onProgress } = deps;
   const corrections = await auditCorrections(db, classifier, {
     onProgress,
     earlier: () => earlierSkills(settings, deps.cache),
@@ -58,14 +60,10 @@ export async function publish(db: RunDb, outcome: Outcome, settings: Settings, d
   requireIncluded(db, selected, classifier);
   warnOfIdleRequests(db, policy, deps);
   const draft = join(deps.cache.scratch, "version");
-  const chosen = chooseEntries(db, selected, settings.languages, { classifier, texts, writer });
+  const chosen = chooseEntries(db, selected, settings, deps);
   const picked = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, policy)));
   const counts = await StatedCounts.open(settings.base, picked);
-  const funnel = await writeCandidates(
-    draft,
-    counts.count(candidateLines(db, selected, settings, classifier)),
-    settings,
-  );
+  const funnel = await writeCandidates(draft, counts.count(candidateLines(db, selected, settings, deps)), settings);
   // The published method knows no groups, so there no candidate names an entry.
   const entries =
     settings.profile === "default"
@@ -93,7 +91,11 @@ export async function publish(db: RunDb, outcome: Outcome, settings: Settings, d
   }
 
   await writeCopies(draft, chosen, { open: deps.open, base: settings.base, signal, onProgress });
-  const fingerprints = entries.map(({ id, blob }) => ({ id, minhash: toMinhash(deps.grouping.fingerprintOf(blob)) }));
+  const fingerprints = entries.map(({ id, blob }) => ({
+    id,
+    minhash: toMinhash(grouping.fingerprintOf(blob)),
+    outline: grouping.outlineOf(blob),
+  }));
   await writeVersionFiles(draft, { manifest, fingerprints, removals: policy.toList() });
   signal?.throwIfAborted();
   const folder = join(settings.dir, settings.name);

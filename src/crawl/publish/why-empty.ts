@@ -1,3 +1,4 @@
+import { tooFewFamilies } from "../../format/funnel.js";
 import { describeOutcome } from "../../format/reasons.js";
 import type { Manifest } from "../../format/schema.js";
 import { sum, Tally } from "../../support/collections.js";
@@ -6,7 +7,7 @@ import { number, plural } from "../../support/text.js";
 const SHOWN = 3;
 
 /** Why a build has no entries, and what to try. */
-export function whyEmpty({ funnel, missing, removed, unseen = 0, coverage }: Manifest): string {
+export function whyEmpty({ funnel, missing, removed, unseen = 0, coverage, settings }: Manifest): string {
   const outcomes = new Tally<string>();
   for (const row of funnel) for (const [outcome, count] of Object.entries(row.outcomes)) outcomes.add(outcome, count);
   const found = sum(outcomes.values());
@@ -16,6 +17,7 @@ export function whyEmpty({ funnel, missing, removed, unseen = 0, coverage }: Man
     .map(([outcome, count]) => `${number(count)} as ${outcome} (${describeOutcome({ outcome })})`);
   const lacking = missing.slice(0, SHOWN).map(({ what, why }) => `${what} (${why})`);
   const causes = [
+    settings.parallel && tooFewFamilies(funnel, settings),
     found > 0 && `Of ${plural(found, "file")} found, the rules left out ${reasons.join("; ")}.`,
     found + removed + unseen === 0 &&
       (coverage.length > 0 ? "No search found a skill." : "The sources gave no SKILL.md."),

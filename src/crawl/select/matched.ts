@@ -1,5 +1,6 @@
 import { type Matchable, matchSets } from "../../rules/select/match.js";
-import { type LanguagePool, quotaOf, type Selection, select } from "../../rules/select/round-robin.js";
+import { type LanguagePool, quotaOf, select } from "../../rules/select/round-robin.js";
+import type { Selection } from "../../rules/select/selection.js";
 import { groupBy } from "../../support/collections.js";
 import type { RankedCandidate, StoredDecision } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
@@ -17,16 +18,16 @@ export async function selectMatched(db: RunDb, settings: Settings, deps: SelectD
   const quotas = Object.fromEntries(languages.map((code) => [code, CHOICE * quotaOf(settings, code)]));
   const included = new Set(includedIn(db, deps.classifier).map(({ row }) => row));
   const wide = { ...settings, quotas, perLanguage: CHOICE * perLanguage, perRepository: CHOICE * perRepository };
-  const { taken: shortlist, findings } = await selectInWaves(db, wide, deps);
+  const { selection: shortlist, findings } = await selectInWaves(db, wide, deps);
   const byLanguage = groupBy(
-    shortlist.map((each) => matchable(db, each, included.has(each.candidate))),
+    shortlist.taken.map((each) => matchable(db, each, included.has(each.candidate))),
     ({ language }) => language,
   );
   const owners = (items: Item[]): number => new Set(items.map(({ owner }) => owner)).size;
   const pools = languages
     .map((language): Item[] => byLanguage.get(language) ?? [])
     .sort((a, b) => owners(a) - owners(b));
-  const rules = { ...settings, onePerGroup: settings.profile === "default" };
+  const rules = { ...settings, kin: deps.kin, onePerGroup: settings.profile === "default" };
   const selectFrom = (ordered: Item[][]): Selection<Item> => select(ordered.map(poolOf), rules);
   const first = new Set(selectFrom(pools).taken);
   const sets = pools.map((items) => ({
@@ -36,7 +37,7 @@ export async function selectMatched(db: RunDb, settings: Settings, deps: SelectD
   const matched = new Set(matchSets(sets, settings).flat());
   // The ordinary rules have the last word, with the matched skills first in line.
   const ordered = pools.map((items) => items.toSorted((a, b) => Number(matched.has(b)) - Number(matched.has(a))));
-  return { ...selectFrom(ordered), findings };
+  return { selection: selectFrom(ordered), findings };
 }
 
 type Item = RankedCandidate & Matchable & { language: string | null };
@@ -56,11 +57,16 @@ function matchable(db: RunDb, ranked: RankedCandidate, isIncluded: boolean): Ite
   return {
     ...ranked,
     language,
-    bytes: textOf(candidate)?.bytes ?? 0,
+    textLength: textLengthAt(candidate.stage) ?? textOf(candidate)?.bytes ?? 0,
     hasCode: codeFilesAt(candidate.stage) > 0,
     isCopy: storage === "copy",
     isFixed: isIncluded || candidate.lineage !== null,
   };
+}
+
+function textLengthAt(stage: CandidateStage): number | undefined {
+  if (stage.name === "kept") return stage.entry.textLength;
+  return stage.name === "packaged" ? stage.package.textLength : undefined;
 }
 
 function codeFilesAt(stage: CandidateStage): number {

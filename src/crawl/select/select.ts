@@ -1,4 +1,6 @@
-import { type Selection, select } from "../../rules/select/round-robin.js";
+import { selectParallel } from "../../rules/select/parallel.js";
+import { select } from "../../rules/select/round-robin.js";
+import type { Kin, Selection } from "../../rules/select/selection.js";
 import { unique } from "../../support/collections.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
@@ -10,7 +12,8 @@ import { ContainedDuplicates, type ContainedPair } from "./contained-duplicates.
 import { type GroupFindings, Originals, offeredMembers } from "./group-findings.js";
 import { includedIn } from "./included.js";
 
-export interface Selected extends Selection<RankedCandidate> {
+export interface Selected {
+  selection: Selection<RankedCandidate>;
   /** What is known of every group that selection has reached. */
   findings: Map<number, GroupFindings>;
 }
@@ -19,17 +22,25 @@ export interface SelectDeps {
   classifier: Classifier;
   writer: DecisionWriter;
   pinWave: PinWave;
+  kin: Kin;
+  /** This reads the terms of the originals of the selected skills, and returns whether any decision changed. */
+  settleUpstreams: (taken: RankedCandidate[]) => Promise<boolean>;
+  /** This is told of two selected skills of which one holds most of the other. */
+  onContained: (loser: number, winner: number) => void;
   readText: (candidate: RankedCandidate) => Promise<Uint8Array | undefined>;
 }
 
-type SelectSettings = Pick<Settings, "languages" | "perLanguage" | "quotas" | "perRepository" | "profile">;
+type SelectSettings = Pick<
+  Settings,
+  "languages" | "perLanguage" | "quotas" | "perRepository" | "profile" | "originals" | "parallel"
+>;
 
 /**
  * Selects on what is known, pins what that reaches, and selects again, until nothing changes.
  * Each wave ends before the next begins, so timing cannot change the result.
  */
 export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: SelectDeps): Promise<Selected> {
-  const rules = { ...settings, onePerGroup: settings.profile === "default" };
+  const rules = { ...settings, kin: deps.kin, onePerGroup: settings.profile === "default" };
   const originals = new Originals(db, deps.classifier);
   const contained = new ContainedDuplicates(originals, deps.readText);
   const groups = new ReachedGroups(originals, deps.writer, rules.onePerGroup);
@@ -43,7 +54,7 @@ export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: S
       .flatMap(({ row }) => db.decisions.of(row) ?? [])
       .filter(({ rejection, hidden, outranked }) => !rejection && !hidden && !outranked);
     const offered = pools.map((pool) => pool());
-    const selection = select(
+    const selection = (settings.parallel ? selectParallel : select)(
       offered.map((pool) => ({ ...pool, included: eligible.filter(({ language }) => language === pool.language) })),
       rules,
     );
@@ -55,9 +66,16 @@ export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: S
       groups.reexamine(await deps.pinWave(repositories, new Set(unsettled.map(({ candidate }) => candidate))));
       continue;
     }
+    if (await deps.settleUpstreams(selection.taken)) {
+      groups.reexamine("all");
+      continue;
+    }
     const pairs = rules.onePerGroup ? await contained.among(selection.taken) : [];
-    if (pairs.length === 0) return { ...selection, findings: groups.findings };
-    for (const pair of pairs) groups.merge(pair);
+    if (pairs.length === 0) return { selection, findings: groups.findings };
+    for (const pair of pairs) {
+      groups.merge(pair);
+      deps.onContained(pair.loser.group, pair.winner.group);
+    }
   }
 }
 

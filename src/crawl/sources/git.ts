@@ -98,8 +98,8 @@ export class GitSource implements Source {
       const skills = await this.#within(all, parts, (some) => this.#measure(git, repository, commit, some), listed);
       found = skills.map(({ path, blob }) => ({ repository, path, blob }));
       await this.#measure(git, repository, commit, skills);
-      const times = skills.length > 0 ? await git.firstCommits(commit) : undefined;
-      return found.map((each) => ({ ...each, since: times?.get(posix.basename(posix.dirname(each.path))) }));
+      const history = skills.length > 0 ? await git.history(commit) : undefined;
+      return found.map((each) => ({ ...each, ...history?.of(each.path) }));
     } catch (error) {
       if (!isGitFailure(error)) throw error;
       const fetchRejection = error instanceof GitLimitError ? error.outcome : "unavailable";

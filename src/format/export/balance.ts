@@ -1,3 +1,4 @@
+import { quotaOf } from "../../rules/select/round-robin.js";
 import { groupBy } from "../../support/collections.js";
 import { mean, median, standardDeviation } from "../../support/statistics.js";
 import { percent } from "../../support/text.js";
@@ -9,8 +10,11 @@ import { languageName } from "./facts.js";
 /** Sets count as comparable up to this ratio of median sizes. */
 const MAX_MEDIAN_RATIO = 1.35;
 
+const LENGTH_RULE =
+  "Length is counted in characters, with a Chinese character as 3 letters, a Korean syllable as 2.5 and a kana as 1.5.";
+
 const MEASURES: [title: string, (entry: Entry) => number][] = [
-  ["Size of SKILL.md", ({ bytes }) => Math.log(bytes)],
+  ["Length of SKILL.md", (entry) => Math.log(lengthOf(entry))],
   ["Size of package", ({ packageBytes }) => Math.log(packageBytes)],
   ["Has code", ({ codeFiles }) => Number(codeFiles > 0)],
   ["Code files", ({ codeFiles }) => Math.log1p(codeFiles)],
@@ -35,20 +39,41 @@ export function balanceOf({ entries, settings }: Pick<Manifest, "entries" | "set
     const others = entries.filter((entry) => entry.language !== language);
     return [languageName(language), ...MEASURES.map(([, of]) => difference(own.map(of), others.map(of)))];
   });
-  const medians = sets.map(([, own]) => median(own.map(({ bytes }) => bytes)));
+  const medians = sets.map(([, own]) => median(own.map(lengthOf)));
   const ratio = Math.max(...medians) / Math.min(...medians);
   const shares = sets.map(([, own]) => own.filter(({ codeFiles }) => codeFiles > 0).length / own.length);
   const smallest = Math.min(...sets.map(([, own]) => own.length));
+  const sizes = settings.languages.map((each): [string, number] => [
+    each,
+    entries.filter(({ language }) => language === each).length,
+  ]);
+  // Sets of different sizes count as matched only if the curator asked for those sizes.
+  const areEven =
+    sizes.every(([, size]) => size === sizes[0]?.[1]) ||
+    sizes.every(([each, size]) => size === quotaOf(settings, each));
   const isBalanced =
-    ratio <= MAX_MEDIAN_RATIO && Math.round((Math.max(...shares) - Math.min(...shares)) * smallest * 1000) <= 1000;
+    areEven &&
+    ratio <= MAX_MEDIAN_RATIO &&
+    Math.round((Math.max(...shares) - Math.min(...shares)) * smallest * 1000) <= 1000;
   const code = `${percent(Math.min(...shares))} to ${percent(Math.max(...shares))}`;
-  const figures = `Median sizes are within ${ratio.toFixed(2)} times of each other, and ${code} of a set's entries have code.`;
-  const verdict = `${judgement(settings.match === true, isBalanced)} ${figures}`;
+  const unit = entries.every(({ textLength }) => textLength !== undefined)
+    ? LENGTH_RULE
+    : "Length is counted in bytes.";
+  const figures = `Median lengths are within ${ratio.toFixed(2)} times of each other, and ${code} of a set's entries have code.`;
+  const counts = areEven
+    ? []
+    : [`The sets hold different numbers of entries (${sizes.map(([each, size]) => `${each} ${size}`).join(", ")}).`];
+  const verdict = [judgement(settings, isBalanced), ...counts, figures, unit].join(" ");
   return { header: ["Language", ...MEASURES.map(([title]) => title)], rows, isBalanced, verdict };
 }
 
-function judgement(isMatched: boolean, isBalanced: boolean): string {
-  if (isMatched)
+function lengthOf({ textLength, bytes }: Entry): number {
+  return textLength ?? bytes;
+}
+
+function judgement({ match, parallel }: Manifest["settings"], isBalanced: boolean): string {
+  if (parallel) return "The sets were selected to hold the same skills in each language.";
+  if (match)
     return isBalanced
       ? "The sets are matched."
       : "The pool does not allow a match, and these sets are the nearest found.";

@@ -5,6 +5,8 @@ import type { Census, Figures } from "../census.js";
 import { describeOutcome } from "../reasons.js";
 import { censusCompleteness, GITSKILLS_CREDIT, languageName } from "./facts.js";
 
+import { FAMILIES_NOTE } from "./families.js";
+
 const LANGUAGES_CHARTED = 12;
 const LANGUAGES_IN_DETAIL = 6;
 
@@ -55,6 +57,14 @@ export function censusPage(census: Census): string {
       panels([
         compare(2, "Duplicates", "% of files", ({ duplicateShare }) => 100 * duplicateShare, 100),
         compare(3, "The ten largest owners", "% of files", ({ concentration }) => 100 * concentration.top10, 100),
+      ]),
+    ),
+    section(
+      "Translations and templates",
+      FAMILIES_NOTE,
+      panels([
+        compare(4, "Translations", "% of files", ({ translations, files }) => (100 * translations) / files, 100),
+        compare(5, "From a template", "% of files", ({ fromTemplates, files }) => (100 * fromTemplates) / files, 100),
       ]),
     ),
     section(

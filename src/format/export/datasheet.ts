@@ -1,6 +1,6 @@
 import type { RootContent } from "mdast";
 import { STORAGES } from "../../rules/decide.js";
-import { creditFor, PROVENANCE_KINDS } from "../../rules/provenance/provenance.js";
+import { fullCredit, PROVENANCE_KINDS } from "../../rules/provenance/provenance.js";
 import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
 import { sum } from "../../support/collections.js";
 import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
@@ -8,11 +8,13 @@ import { formatRate, wilson } from "../../support/statistics.js";
 import { plural } from "../../support/text.js";
 import { describeQuotas, FUNNEL_HEADER, funnelCells, shortfalls } from "../funnel.js";
 import { decisionsOn } from "../reasons.js";
-import type { Manifest, Review, SourceKind } from "../schema.js";
+import type { Entry, Manifest, Review, SourceKind } from "../schema.js";
 import { FILES } from "../version.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { bibtex } from "./citation.js";
 import { byline, completeness, GITSKILLS_CREDIT, languageName, licenseMix, summaryOf } from "./facts.js";
+
+import { FAMILIES_NOTE, familyShares, KINDS_OF_WORK } from "./families.js";
 
 export function datasheet(manifest: Manifest): string {
   const { about, name, revision, createdAt, tool } = manifest;
@@ -45,6 +47,7 @@ export function datasheet(manifest: Manifest): string {
     ...composition(manifest),
     ...balance(manifest),
     ...whoseWork(manifest),
+    ...families(manifest),
     ...method(manifest),
     ...review(manifest),
     ...coverage(manifest),
@@ -72,11 +75,11 @@ export function attribution({ entries, name }: Manifest): string {
     .map((entry) => [
       code(entry.id),
       entry.name,
-      creditFor(entry.provenance, entry.repository),
-      entry.provenance?.kind ?? "not looked at",
+      fullCredit(entry.provenance, entry.repository),
+      entry.provenance.kind,
       link(`${entry.repository}/${entry.path}`, entry.url),
       code(entry.commit.slice(0, 12)),
-      [entry.license.spdx ?? "", ...decisionsOn(entry)].join("; "),
+      [entry.license.spdx ?? "", ...originalsLicense(entry), ...decisionsOn(entry)].join("; "),
     ]);
   return toMarkdown([
     heading(1, `Where the copies in ${name} were obtained`),
@@ -89,6 +92,10 @@ export function attribution({ entries, name }: Manifest): string {
     ),
     table(["Id", "Name", "Author", "Provenance", "Obtained from", "Commit", "Licence"], rows),
   ]);
+}
+
+function originalsLicense({ license: { upstream } }: Entry): string[] {
+  return upstream ? [`the original in ${upstream.repository} is under ${upstream.spdx}`] : [];
 }
 
 function composition(manifest: Manifest): RootContent[] {
@@ -113,20 +120,25 @@ function balance(manifest: Manifest): RootContent[] {
 
 function whoseWork({ entries }: Manifest): RootContent[] {
   if (!entries.some(({ provenance }) => provenance)) return [];
-  const meanings = {
-    own: "Nothing shows that it is not the work of its repository's owner",
-    borrowed: "Evidence names another source, or another owner had the text first",
-    collected: "Its repository mostly gathers other people's skills",
-  };
   const rows = PROVENANCE_KINDS.map((kind) => {
     const own = entries.filter((entry) => entry.provenance.kind === kind);
-    return [kind, meanings[kind], own.length, own.filter(({ storage }) => storage === "copy").length];
+    return [kind, KINDS_OF_WORK[kind], own.length, own.filter(({ storage }) => storage === "copy").length];
   });
   return [
     heading(2, "Whose work it is"),
     table(["Provenance", "Meaning", "Entries", "Copies"], rows),
-    paragraph("A borrowed or collected skill is copied only under terms in its own folder or frontmatter."),
+    paragraph(
+      "A skill that is not its host's own is copied only under its original's licence, or under terms in its own folder or frontmatter. " +
+        "A derived skill needs its translator's licence too.",
+    ),
   ];
+}
+
+function families(manifest: Manifest): RootContent[] {
+  const shares = familyShares(manifest);
+  return shares
+    ? [heading(2, "Translations and templates"), paragraph(FAMILIES_NOTE), table(shares.header, shares.rows)]
+    : [];
 }
 
 function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
@@ -148,6 +160,10 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
       `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
       `Selected: up to ${describeQuotas(settings)} and ${settings.perRepository} a repository, round-robin ` +
         `over owners; skills that may be copied first, then owners' own work, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
+      ...(settings.parallel ? ["Parallel: a family was selected only if it has a member in every language."] : []),
+      ...(settings.originals
+        ? ["Originals only: translations and revisions of other owners' skills were left out."]
+        : []),
       ...(settings.match
         ? [
             "Matched: entries were then exchanged, under the same turns and caps, to make the sets alike in size and in code.",

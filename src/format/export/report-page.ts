@@ -1,6 +1,6 @@
 import { ownerKey, repositoryKey } from "../../rules/identity.js";
 import { licenseName } from "../../rules/license/spdx.js";
-import { describeProvenance } from "../../rules/provenance/provenance.js";
+import { describeProvenance, fullCredit } from "../../rules/provenance/provenance.js";
 import { sum, Tally, unique } from "../../support/collections.js";
 import { bars, binned, histogram, panel, panels } from "../../support/render/charts.js";
 import { dataTable, type Html, headline, html, page, section } from "../../support/render/html.js";
@@ -11,6 +11,8 @@ import { decisionsOn, describeLicense, describeOutcome } from "../reasons.js";
 import type { Entry, Manifest } from "../schema.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { byline, completeness, languageName, licenseMix, summaryOf } from "./facts.js";
+
+import { FAMILIES_NOTE, familiesOf, familyShares, KINDS_OF_WORK } from "./families.js";
 
 const SIZE_BINS: [number, string][] = [
   [0, "<2"],
@@ -61,6 +63,7 @@ ${headline(totals)}</header>`,
       licenses(entries),
       comparison(manifest),
       balance(manifest),
+      families(manifest),
       section(
         "Size of SKILL.md",
         `Entries by size in kB. ${sizeNote}`,
@@ -191,9 +194,27 @@ function balance(manifest: Manifest): Html {
   return found && section("Balance", `${found.verdict} ${BALANCE_NOTE}`, dataTable(found.header, found.rows));
 }
 
+function families(manifest: Manifest): Html {
+  const shares = familyShares(manifest);
+  const rows = familiesOf(manifest.entries).flatMap((members) =>
+    members.map(({ family = "", name, language, repository, provenance }, at) => [
+      at === 0 ? family : "",
+      name,
+      languageName(language),
+      repository,
+      provenance.relation ?? provenance.kind,
+    ]),
+  );
+  const members = rows.length > 0 ? dataTable(["Family", "Name", "Language", "Repository", "Whose"], rows) : "";
+  return (
+    shares && section("Families and templates", FAMILIES_NOTE, html`${dataTable(shares.header, shares.rows)}${members}`)
+  );
+}
+
 function codes({ funnel: rows, entries }: Manifest): Html {
   const outcomes = unique(rows.flatMap((row) => Object.keys(row.outcomes))).filter((code) => code !== "selected");
   const ids = unique(entries.flatMap(({ license }) => license.spdx?.match(/[\w.+-]+/g) ?? []));
+  const meanings: Record<string, string> = KINDS_OF_WORK;
   const glossary = (title: string, words: string[], meaning: (word: string) => string): Html =>
     html`<div><h3>${title}</h3><dl class="glossary">${words.sort().map((word) => html`<dt id="code-${word}">${word}</dt><dd>${meaning(word)}</dd>`)}</dl></div>`;
   return section(
@@ -203,6 +224,11 @@ function codes({ funnel: rows, entries }: Manifest): Html {
       glossary("A file is left out when", outcomes, (outcome) => describeOutcome({ outcome })),
       glossary("A copy or a pointer, because", unique(entries.map(({ license }) => license.reason)), (reason) =>
         describeLicense({ license: { reason } }),
+      ),
+      glossary(
+        "Whose work it is",
+        unique(entries.map(({ provenance }) => provenance.kind)),
+        (kind) => meanings[kind] ?? kind,
       ),
       glossary("Licences", ids.filter(licenseName), licenseName),
     ]}</div>`,
@@ -267,11 +293,11 @@ function entryTable({ entries, settings }: Manifest): Html {
       html`<td title="${entry.path}">${name}</td>`,
       ...texts.map((text) => html`<td>${text}</td>`),
       html`<td>${entry.storage}${why}</td>`,
-      html`<td title="${provenance ? describeProvenance(provenance) : ""}">${provenance?.kind ?? "–"}</td>`,
+      html`<td title="${describeProvenance(provenance)}">${provenance.kind}<br><span class="note">by ${fullCredit(provenance, entry.repository)}</span></td>`,
       html`<td data-value="${entry.bytes}">${kilobytes(entry.bytes)}</td>`,
       ...[entry.files, entry.codeFiles].map((count) => html`<td data-value="${count}">${count}</td>`),
     ];
-    return html`\n<tr data-language="${entry.language}" data-more="${entry.id} ${entry.path}">${cells}</tr>`;
+    return html`\n<tr data-language="${entry.language}" data-more="${entry.id} ${entry.path} ${entry.family ?? ""}">${cells}</tr>`;
   });
   const header = ["Name", "Language", "Repository", "Licence", "Stored as", "Whose", "kB", "Files", "Code"].map(
     (text) => html`<th scope="col"><button type="button">${text}</button></th>`,
@@ -279,7 +305,7 @@ function entryTable({ entries, settings }: Manifest): Html {
   return section(
     "Entries",
     "Select a column's title to sort by it.",
-    html`<div class="controls"><input id="search" type="search" placeholder="Search names, repositories, paths, licences" aria-label="Search entries">
+    html`<div class="controls"><input id="search" type="search" placeholder="Search names, authors, repositories, licences" aria-label="Search entries">
 <select id="language" aria-label="Language"><option value="">All languages</option>${settings.languages.map((code) => html`<option value="${code}">${languageName(code)}</option>`)}</select>
 <output id="count">${plural(entries.length, "entry", "entries")}</output></div>
 <div class="scroll tall" tabindex="0"><table id="entries"><thead><tr>${header}</tr></thead><tbody>${rows}</tbody></table></div>`,

@@ -35,8 +35,13 @@ export const COLUMNS: Column<Entry>[] = [
   column("packageBytes", "INT64", "Size of the package", (entry) => entry.packageBytes),
   column("wholeRepository", "BOOLEAN", "SKILL.md is at the repository's root", (entry) => entry.wholeRepository),
   column("copies", "INT64", "Exact and near copies among the other candidates", (entry) => entry.copies),
-  column("provenance", "STRING", "own, borrowed or collected", (entry) => entry.provenance?.kind ?? null),
-  column("upstream", "STRING", "Where a borrowed skill came from", (entry) => entry.provenance?.upstream ?? null),
+  column("provenance", "STRING", "own, derived, borrowed or collected", (entry) => entry.provenance?.kind ?? null),
+  column(
+    "upstream",
+    "STRING",
+    "Where a derived or borrowed skill came from",
+    (entry) => entry.provenance?.upstream ?? null,
+  ),
   column("author", "STRING", "Who wrote it, if that is known", (entry) => entry.provenance?.author ?? null),
   column(
     "curation",
@@ -44,6 +49,17 @@ export const COLUMNS: Column<Entry>[] = [
     "Where the curator overruled the rules, and why",
     (entry) => decisionsOn(entry).join("; ") || null,
   ),
+  column(
+    "relation",
+    "STRING",
+    "translation or revision, for a derived skill",
+    (entry) => entry.provenance.relation ?? null,
+  ),
+  column("family", "STRING", "Shared by the versions and translations of one text", (entry) => entry.family ?? null),
+  column("template", "STRING", "Shared by different skills with the same headings", (entry) => entry.template ?? null),
+  column("descriptionLanguage", "STRING", "Null if it cannot be told", (entry) => entry.descriptionLanguage ?? null),
+  column("characters", "INT64", "Of SKILL.md", (entry) => entry.characters ?? null),
+  column("textLength", "INT64", "Of SKILL.md, as if in Latin letters", (entry) => entry.textLength ?? null),
 ];
 
 export function entriesToCsv(entries: Entry[]): string {

@@ -18,7 +18,7 @@ import { COLUMNS, entriesToCsv } from "./tables.js";
 export interface VersionContents {
   manifest: Manifest;
   /** The lines of fingerprints.jsonl. */
-  fingerprints: { id: string; minhash: string | null }[];
+  fingerprints: { id: string; minhash: string | null; outline?: string | undefined }[];
   removals: RemovalList;
 }
 

@@ -14,6 +14,7 @@ import { readCandidates, type Version } from "../version.js";
 export interface PublishedText {
   entry: SkillRef & Pick<Entry, "id" | "blob" | "provenance" | "dates">;
   fingerprint: Fingerprint | null;
+  outline?: string | undefined;
 }
 
 const SHOWS_AUTHORSHIP: string[] = [
@@ -68,13 +69,17 @@ export function withPublished(
     holderBefore([entry], others.matching(fingerprint)) !== undefined;
   const withEntries = policy.mapRequests((request) => {
     const own = byRequest.get(request.key) ?? [];
-    const [entries, dates] = [new Map(request.entries), new Map(request.dates)];
-    for (const { entry, fingerprint } of own) {
+    const [entries, outlines, dates] = [new Map(request.entries), new Map(request.outlines), new Map(request.dates)];
+    // A translation stays covered when its original is no longer there to show what it is.
+    const derived = published.filter(({ entry }) => policy.requestsForOriginal(entry).includes(request));
+    for (const { entry, fingerprint } of [...own, ...derived])
       entries.set(entry.blob, fingerprint ?? entries.get(entry.blob) ?? null);
+    for (const { entry, outline } of own) {
+      if (outline) outlines.set(entry.blob, outline);
       if (entry.dates) dates.set(entry.blob, entry.dates);
     }
     const borrowedBlobs = own.filter(isBorrowed).map(({ entry }) => entry.blob);
-    return withDisowned({ ...request, entries, dates }, borrowedBlobs);
+    return withDisowned({ ...request, entries, outlines, dates }, borrowedBlobs);
   });
   const texts = withEntries.requests.flatMap(({ key, entries }) =>
     [...entries].map(([blob, fingerprint]) => ({ blob, fingerprint, request: key })),

@@ -10,7 +10,7 @@ import { readJsonIfPresent, toJson, writeAtomically } from "../../support/files.
 import { formatVersion } from "../../support/validate.js";
 import { datesSchema, fingerprintSchema, idSchema, objectId } from "../schema.js";
 import { upgradeLock } from "../upgrade.js";
-import { listVersions, parseMinhash, readCandidates, readFingerprints, toMinhash, type Version } from "../version.js";
+import { listVersions, parseMinhash, readCandidates, readStoredTexts, toMinhash, type Version } from "../version.js";
 import { outrankedIn, type PublishedText, withFormerIds, withPublished } from "./authorship.js";
 import { hostIdFields, readRequests, type WrittenRequest } from "./requests.js";
 
@@ -22,6 +22,7 @@ const learnt = z.object({
   /** These are hashes, since a name is no more needed here than in a version. */
   aliases: z.array(z.string()).default([]),
   entries: z.record(objectId, fingerprintSchema.shape.minhash),
+  outlines: z.record(objectId, z.base64()).default({}),
   dates: z.record(objectId, datesSchema).default({}),
   formerIds: z.array(idSchema).default([]),
   disowned: z.array(objectId).default([]),
@@ -105,15 +106,18 @@ export class Removals implements CurrentPolicy {
 
   async save(): Promise<void> {
     if (this.policy.requests.length === 0) return;
-    const requests = this.policy.requests.map(({ key, hostIds, aliasHashes, formerIds, entries, dates, disowned }) => {
-      const minhashes = [...entries].map(([blob, fingerprint]) => [blob, toMinhash(fingerprint)]);
-      const texts = {
-        entries: Object.fromEntries(minhashes),
-        dates: Object.fromEntries(dates),
-        disowned: [...disowned],
-      };
-      return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), formerIds: [...formerIds], ...texts }];
-    });
+    const requests = this.policy.requests.map(
+      ({ key, hostIds, aliasHashes, formerIds, entries, outlines, dates, disowned }) => {
+        const minhashes = [...entries].map(([blob, fingerprint]) => [blob, toMinhash(fingerprint)]);
+        const texts = {
+          entries: Object.fromEntries(minhashes),
+          outlines: Object.fromEntries(outlines),
+          dates: Object.fromEntries(dates),
+          disowned: [...disowned],
+        };
+        return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), formerIds: [...formerIds], ...texts }];
+      },
+    );
     await writeAtomically(join(this.dir, LOCK_FILE), toJson({ version: 1, requests: Object.fromEntries(requests) }));
   }
 
@@ -127,9 +131,12 @@ export class Removals implements CurrentPolicy {
 
     const published: PublishedText[] = [];
     for (const version of versions) {
-      const fingerprints = await readFingerprints(version);
+      const texts = await readStoredTexts(version);
       for (const entry of version.manifest.entries)
-        published.push({ entry, fingerprint: fingerprints.get(entry.id) ?? null });
+        published.push({ entry, fingerprint: null, ...texts.get(entry.id) });
+      for await (const { provenance, ...candidate } of readCandidates(version))
+        if (provenance && candidate.outcome !== "selected")
+          published.push({ entry: { ...candidate, provenance }, fingerprint: null });
     }
     this.#policy = withFormerIds(
       this.policy,
@@ -156,6 +163,7 @@ function requestFrom(written: [WrittenRequest, ...WrittenRequest[]], lock: Recor
     hostIds: [],
     aliases: new Set(),
     aliasHashes: new Set(known?.aliases),
+    outlines: new Map(Object.entries(known?.outlines ?? {})),
     dates: new Map(Object.entries(known?.dates ?? {})),
     disowned: new Set(known?.disowned),
     formerIds: new Set(known?.formerIds),

@@ -16,6 +16,7 @@ export async function curationOf(dir: string, file: CorpusFile): Promise<Curatio
     exclude: [...file.exclude, ...reviewed.exclude],
     relabel: [...file.relabel, ...reviewed.relabel],
     relicense: [...file.relicense, ...reviewed.relicense],
+    recredit: [...file.recredit, ...reviewed.recredit],
     reviews: upgradeReviews(file.reviews, reviewsOf(record)),
   };
 }

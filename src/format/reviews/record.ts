@@ -21,6 +21,8 @@ const judgement = z.object({
   storage: answer.optional(),
   /** `in` or `out`. */
   membership: answer.optional(),
+  /** `own`, `unrelated`, or the original's repository or id. */
+  credit: answer.optional(),
   licenseBlobs: z.array(objectId).optional(),
   reason: z.string().optional(),
 });

@@ -1,11 +1,11 @@
 import { compareText, groupBy, unique } from "../../support/collections.js";
 import { NO_REASON } from "../reasons.js";
-import type { Choice, Relabel, Relicense } from "../settings/corpus-file.js";
+import { type Choice, creditSchema, type Recredit, type Relabel, type Relicense } from "../settings/corpus-file.js";
 import type { Sheet } from "./record.js";
 
 // What follows from the record of reviews. Nothing here depends on the order in which reviewers' sheets came in.
 
-export const QUESTIONS = ["language", "storage", "membership"] as const;
+export const QUESTIONS = ["language", "storage", "membership", "credit"] as const;
 export type Question = (typeof QUESTIONS)[number];
 
 /** One question on one text, on which someone has departed from what the sheet showed. */
@@ -55,7 +55,12 @@ export function isDisputed({ answers }: Verdict): boolean {
 }
 
 /** The verdicts as rules, which those of corpus.yaml overrule. */
-export function rulesOf(verdicts: Verdict[]): { relabel: Relabel[]; relicense: Relicense[]; exclude: Choice[] } {
+export function rulesOf(verdicts: Verdict[]): {
+  relabel: Relabel[];
+  relicense: Relicense[];
+  recredit: Recredit[];
+  exclude: Choice[];
+} {
   const on = (question: Question): Verdict[] => verdicts.filter((verdict) => verdict.question === question);
   const settled = (question: Question): Verdict[] => on(question).filter((verdict) => !isDisputed(verdict));
   const ruleOf = ({ id, reason }: Verdict): Choice => ({ target: { kind: "id", id }, reason, isReviewed: true });
@@ -73,6 +78,10 @@ export function rulesOf(verdicts: Verdict[]): { relabel: Relabel[]; relicense: R
   return {
     relabel: settled("language").map((each) => ({ ...ruleOf(each), blob: each.blob, language: each.answers.join() })),
     relicense: on("storage").flatMap(relicenseOf),
+    recredit: settled("credit").flatMap((each) => {
+      const credit = creditSchema.safeParse(each.answers.join()).data;
+      return credit ? { ...ruleOf(each), blob: each.blob, credit } : [];
+    }),
     exclude: settled("membership")
       .filter(({ answers }) => answers.includes("out"))
       .map(ruleOf),

@@ -41,6 +41,8 @@ export const tuning = z
     rank: z.enum(RANKS),
     seed: z.int(),
     match: z.boolean(),
+    originals: z.boolean(),
+    parallel: z.boolean(),
     licensePolicy: z.enum(POLICIES),
     limits: limitsSchema.partial(),
     from: oneOrMore(z.string()),
@@ -68,6 +70,20 @@ const relicense = z
   })
   .refine(({ storage, license }) => storage === "pointer" || license, "a copy needs the license that it is under");
 
+/** `unrelated` also takes the skill out of its family. An id names its original, and links the two. */
+export const creditSchema = z.union(
+  [
+    z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(z.enum(["own", "unrelated"])),
+    targetSchema.refine(({ kind }) => kind !== "owner"),
+  ],
+  "must be own, unrelated, the original's owner/repository, or the original's id",
+);
+const recredit = z.strictObject({ ...correction, reason, credit: creditSchema });
+
 const corpusFile = z.strictObject({
   version: formatVersion(1).optional(),
   ...aboutFields,
@@ -77,6 +93,7 @@ const corpusFile = z.strictObject({
   include: oneOrMore(choice).default([]),
   relabel: z.array(relabel).default([]),
   relicense: z.array(relicense).default([]),
+  recredit: z.array(recredit).default([]),
   reviews: z.array(reviewSchema.extend({ sheet: z.string().optional() }).strict()).default([]),
 });
 
@@ -85,6 +102,7 @@ export type CorpusFile = Omit<z.output<typeof corpusFile>, "creator" | "creators
 type Reviewed = { isReviewed?: boolean };
 export type Choice = z.output<typeof choice> & Reviewed;
 export type Relabel = z.output<typeof relabel> & Reviewed;
+export type Recredit = z.output<typeof recredit> & Reviewed;
 export type Relicense = z.output<typeof relicense> & Reviewed;
 
 export function corpusFilePath(dir: string): string {

@@ -32,9 +32,10 @@ export const LICENSE_REASONS = {
   unreadable: "a file that may hold its terms could not be read",
   "outside-policy": "its licence is not among those under which this corpus copies",
   installed: "it came from another owner, so this repository's licence does not cover it",
+  derived: "it was made from another owner's skill, and no licence of that original is known to allow a copy",
   collected: "its repository gathers other people's skills, so the repository's licence may not cover it",
   "holds-secret": "its package holds what looks like a live key, token or private key",
-  "closed-copy": "a duplicate of it elsewhere is under terms that forbid copying",
+  "closed-copy": "a duplicate of it, or its original, is under terms that forbid copying",
   curator: "the curator overruled the rules, and keeps no copy",
   "on-request": "a removal request asks for a pointer",
 } as const;
@@ -42,7 +43,7 @@ export type LicenseReason = keyof typeof LICENSE_REASONS;
 
 /** Why a skill that is not its host's own is a pointer, when it has no terms of its own. */
 export function reasonWithoutGrant({ kind }: Provenance): LicenseReason {
-  return kind === "collected" ? "collected" : "installed";
+  return kind === "collected" || kind === "derived" ? kind : "installed";
 }
 
 export interface Evidence {

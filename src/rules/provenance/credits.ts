@@ -13,6 +13,9 @@ const TAKEN_FROM = wording("takenFrom");
 const SOURCE_LABEL = wording("sourceLabel");
 const CREDITS_TITLE = wording("creditsTitle");
 const GATHERS = wording("gathers");
+const TRANSLATION_OF = wording("translationOf");
+const ITS_TRANSLATION = wording("itsTranslation");
+const MAX_CREDIT_CHARACTERS = 160;
 const MAX_LINE_CHARACTERS = 1000;
 /** A credit opens its line, where an instruction that merely has the same words does not. */
 const MAX_LEAD_CHARACTERS = 60;
@@ -50,6 +53,24 @@ export function creditsIn(text: string, isNotice: boolean): Credit[] {
     credits.push({ upstreams, names: new Set(names) });
   }
   return credits;
+}
+
+/**
+ * Returns the repositories that a README says it is a translation of. An original lists its translations too, so a
+ * line of a list or a table does not count, nor a repository whose name is this one's with an ending.
+ */
+export function translatedFrom(readme: string, repository: string): string[] {
+  const ownName = repository.toLowerCase().split("/")[1];
+  const found = linesOf(readme).flatMap((line) => {
+    if (!line.includes("/") || /^\s*(?:[-*+|]|\d+\.)\s/.test(line)) return [];
+    const before = TRANSLATION_OF().exec(line);
+    const after = before ? null : ITS_TRANSLATION().exec(line);
+    if (before) return repositoriesIn(line.slice(before.index, before.index + MAX_CREDIT_CHARACTERS)).slice(0, 1);
+    return after
+      ? repositoriesIn(line.slice(Math.max(0, after.index - MAX_CREDIT_CHARACTERS), after.index)).slice(-1)
+      : [];
+  });
+  return found.filter((name) => !name.toLowerCase().split("/")[1]?.startsWith(`${ownName}-`));
 }
 
 export function saysItGathers(readme: string): boolean {

@@ -13,6 +13,8 @@ const OTHER_INSTALLS = 2;
 export interface Holding {
   dates?: Dates | undefined;
   path?: string | undefined;
+  /** These are the name of its repository and those that its README links to, in lower case. */
+  links?: { from: string; to: string[] } | undefined;
   /** The curator gave its repository as a reference, and so vouches for it as an author. */
   isReference?: boolean | undefined;
 }
@@ -60,7 +62,14 @@ export function cluesAmong(own: Holder, others: Holder[]): Clue[] {
 }
 
 /** Commit dates are compared if both have one, and otherwise repository dates. Without like dates, neither is first. */
-function precedes({ dates: a = {} }: Holding, { dates: b = {} }: Holding): boolean {
-  if (a.committed && b.committed) return a.committed < b.committed;
-  return a.created && b.created ? a.created < b.created : false;
+function precedes(first: Holding, second: Holding): boolean {
+  const [a = {}, b = {}] = [first.dates, second.dates];
+  if (a.committed && b.committed && a.committed !== b.committed) return a.committed < b.committed;
+  if (a.created && b.created) return a.created < b.created;
+  // A clone shares its original's commits. Its README still links to the original, which does not link back.
+  return Boolean(a.committed && b.committed) && linksTo(second, first) && !linksTo(first, second);
+}
+
+function linksTo({ links }: Holding, other: Holding): boolean {
+  return links?.to.includes(other.links?.from ?? "") ?? false;
 }

@@ -2,7 +2,9 @@ import { groupBy } from "../../support/collections.js";
 
 // Whose work a skill is. A repository's licence covers only its owner's.
 
-export const PROVENANCE_KINDS = ["own", "borrowed", "collected"] as const;
+export const PROVENANCE_KINDS = ["own", "borrowed", "collected", "derived"] as const;
+export const RELATIONS = ["translation", "revision"] as const;
+export type Relation = (typeof RELATIONS)[number];
 
 /** What can be seen of a skill's origin. */
 export const SIGNS = {
@@ -13,9 +15,13 @@ export const SIGNS = {
   "credit-line": "a credit says where it was taken from",
   "copyright-line": "its own licence names another holder",
   "vendored-folder": "it lies in a folder for other people's work",
-  reference: "a reference has its text",
+  reference: "a reference has its text, or its original",
   "earlier-duplicate": "another owner had its text earlier",
   "installed-widely": "unrelated projects have the same bytes in their agent folders",
+  "says-translation": "its repository says that it translates another",
+  "earlier-member": "another owner had a member of its family earlier",
+  "english-member": "nothing tells which member of its family came first, so the English one is presumed to",
+  curator: "the curator says so",
   "says-it-gathers": "its repository says that it gathers other people's skills",
   "named-as-collection": "its repository is large and named as a collection",
   "mostly-borrowed": "many skills of its repository are borrowed",
@@ -30,7 +36,11 @@ export interface Provenance {
   evidence: { sign: string; path?: string | undefined }[];
   /** The `owner/name` that it came from, or else the name of a registry or a collection. */
   upstream?: string | undefined;
+  /** For a derived skill, this is the author of the original. */
   author?: string | undefined;
+  relation?: Relation | undefined;
+  /** This is the skill in `upstream` that a derived one was made from, if the build has seen it. */
+  original?: { id: string; path: string } | undefined;
 }
 
 /** One sign that a skill is borrowed, with what it tells. */
@@ -62,13 +72,15 @@ export function isInstalled({ evidence }: Provenance): boolean {
   return evidence.some(({ sign }) => INSTALLER_SIGNS.includes(sign));
 }
 
-/** The repository that an installed skill is a copy from. */
-export function installedFrom(provenance: Provenance): string | undefined {
-  return isInstalled(provenance) ? provenance.upstream : undefined;
+/** Returns the repository whose work a skill repeats, as an installed copy, a translation or a revision. */
+export function repeatedFrom(provenance: Provenance): string | undefined {
+  return provenance.kind === "derived" || isInstalled(provenance) ? provenance.upstream : undefined;
 }
 
-/** Adds what an earlier build learnt from a skill's duplicates, which may be out of this build's sight. */
-export function withEvidenceOfDuplicates(traced: Provenance, { evidence, upstream }: Provenance): Provenance {
+/** Adds what an earlier build learnt from a skill's duplicates and family, which may be out of this build's sight. */
+export function withEvidenceOfDuplicates(traced: Provenance, earlier: Provenance): Provenance {
+  const { kind, evidence, upstream } = earlier;
+  if (kind === "derived" && earlier.original && !evidence.some(({ sign }) => sign === "curator")) return earlier;
   const clues = DUPLICATE_SIGNS.filter((sign) => evidence.some((each) => each.sign === sign));
   return clues.length > 0
     ? borrowed(
@@ -78,12 +90,12 @@ export function withEvidenceOfDuplicates(traced: Provenance, { evidence, upstrea
     : traced;
 }
 
-export function describeProvenance({ kind, evidence, upstream, author }: Provenance): string {
+export function describeProvenance({ kind, evidence, upstream, author, relation }: Provenance): string {
   const words: Record<string, string> = SIGNS;
   const signs = evidence.map(({ sign, path }) => (words[sign] ?? sign) + (path ? ` (${path})` : ""));
   const from = upstream ? ` from ${upstream}` : "";
   const by = author ? `, by ${author}` : "";
-  return `${kind}${from}${by}: ${signs.join("; ") || "nothing says otherwise"}`;
+  return `${kind}${relation ? ` (${relation})` : ""}${from}${by}: ${signs.join("; ") || "nothing says otherwise"}`;
 }
 
 /** Whom to credit. The host is never named for work that is not its own. */
@@ -91,4 +103,13 @@ export function creditFor({ kind, author, upstream }: Provenance, repository: st
   if (author) return author;
   if (kind === "own") return `the authors of ${repository}`;
   return upstream ? `the authors of ${upstream}` : "an unknown author";
+}
+
+/** Names the author, and for a derived skill also the original's repository and whoever translated or revised it. */
+export function fullCredit(provenance: Provenance, repository: string): string {
+  const { kind, author, upstream, relation } = provenance;
+  const credit = creditFor(provenance, repository);
+  const source = author && upstream && kind !== "own" ? ` (${upstream})` : "";
+  const adapter = `; ${relation === "revision" ? "revised" : "translated"} by the authors of ${repository}`;
+  return credit + source + (kind === "derived" ? adapter : "");
 }

@@ -11,10 +11,10 @@ import type { Measurement } from "../skill/measure.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { wording } from "../wording.js";
 import { authorInFields, sourcesInFrontmatter } from "./addresses.js";
-import { creditedIn, creditsIn, saysItGathers } from "./credits.js";
+import { creditedIn, creditsIn, saysItGathers, translatedFrom } from "./credits.js";
 import { LOCK_FILES, ORIGIN_FILES, sourceInOriginFile, sourcesInLock } from "./installers.js";
 import { holdersIn, isName, isOfAnotherOwner, isSameParty, repositoriesIn, slugOf, withoutEmail } from "./names.js";
-import { borrowed, type Clue, type Provenance } from "./provenance.js";
+import { borrowed, type Clue, isInstalled, type Provenance } from "./provenance.js";
 import { recordFilesIn, sourcesInOwnRecord, sourcesInRecord } from "./records.js";
 
 /** A skill of the repository, with what its own text says of its origin. */
@@ -41,6 +41,7 @@ const manifestParties = z.object({ author: party, owner: party });
 export class Tracer {
   readonly #hostNames = lazy(() => this.#readHostNames());
   readonly #recordsIn = memoised((folder: string) => recordFilesIn(folder, this.repository.folders));
+  readonly #translated = lazy(() => this.#readTranslated());
   readonly #collectionSigns = lazy(() => this.#readCollectionSigns());
 
   /** `sample` is some or all of the repository's `total` skills, and shows what the repository is like. */
@@ -85,6 +86,11 @@ export class Tracer {
 
   #provenanceOf(skill: TracedSkill): Provenance {
     const clues = this.#cluesOf(skill);
+    const translated = this.#translated();
+    const isFromThere = clues.every(
+      ({ upstream }) => !upstream || upstream.toLowerCase() === translated?.upstream?.toLowerCase(),
+    );
+    if (translated && isFromThere && !isInstalled(borrowed(clues))) return translated;
     if (clues.length > 0) return borrowed([...clues, ...this.#namedAuthor(skill, clues)]);
     const author = authorOf(skill);
     const shown = author ? withoutEmail(author) || undefined : undefined;
@@ -204,6 +210,17 @@ export class Tracer {
       const isHosts = holders.length === 0 || holders.some((holder) => this.#isHost(holder));
       return isHosts ? [] : { sign: "copyright-line", path: file.path, author: holders[0] };
     });
+  }
+
+  /** Returns the provenance of every skill of a repository whose README says that it translates another. */
+  #readTranslated(): Provenance | undefined {
+    const { name, folders } = this.repository;
+    for (const file of filesNamed(".", isReadme, folders)) {
+      const upstream = translatedFrom(this.documents.text(file), name).find((each) => this.#isForeign(each));
+      const evidence = [{ sign: "says-translation", path: file.path }];
+      if (upstream) return { kind: "derived", evidence, upstream, relation: "translation" };
+    }
+    return undefined;
   }
 
   #readCollectionSigns(): Provenance["evidence"] {

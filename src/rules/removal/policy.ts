@@ -1,7 +1,7 @@
 import { lazy } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
 import { ownerOf, type RepositoryIdentity } from "../identity.js";
-import { installedFrom, type Provenance } from "../provenance/provenance.js";
+import { type Provenance, repeatedFrom } from "../provenance/provenance.js";
 import { DuplicateIndex } from "../select/groups.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
 import { keysOfSkill, type SkillRef, type Target, TargetIndex } from "../target.js";
@@ -9,7 +9,7 @@ import { Containment } from "./containment.js";
 import { blobKey, isDrop, RemovalList, type RemovalMode, strictestMode } from "./list.js";
 import { keysOfRequest, type RemovalRequest, strictest, withAlias, withHostIds } from "./request.js";
 
-/** A skill or a repository that is asked about. Its blob, its former name and where it was installed from count too. */
+/** A skill or a repository that is asked about. Its blob, its former name and the work that it repeats count too. */
 export interface AskedSkill extends SkillRef {
   blob?: string | undefined;
   formerly?: string | undefined;
@@ -67,8 +67,9 @@ export class RemovalPolicy {
     if (this.isEmpty) return undefined;
     const places = skill.formerly ? [skill, { ...skill, repository: skill.formerly }] : [skill];
     const { host, provenance } = skill;
-    const repository = provenance && installedFrom(provenance);
-    if (repository?.includes("/")) places.push({ host, repository, repositoryId: null, ownerId: null });
+    const repository = provenance && repeatedFrom(provenance);
+    if (repository?.includes("/"))
+      places.push({ host, repository, repositoryId: null, ownerId: null, ...provenance?.original });
     const keys = places.flatMap(keysOfSkill);
     return strictestMode([this.modeForKeys(keys), skill.blob ? this.modeForText(skill.blob) : undefined]);
   }
@@ -110,6 +111,22 @@ export class RemovalPolicy {
   requestForText(blob: string, fingerprint: Fingerprint | null = null): RemovalRequest | undefined {
     const keys = [this.texts.get(blob)?.request, ...(fingerprint ? this.#byFingerprint().matching(fingerprint) : [])];
     return strictest(keys.map((key) => this.#byKey.get(key ?? "")));
+  }
+
+  outlineOf(blob: string): string | undefined {
+    return this.requestForText(blob)?.outlines.get(blob);
+  }
+
+  /** Returns the requests that name the original of a derived skill. */
+  requestsForOriginal({ host, provenance }: Pick<AskedSkill, "host" | "provenance">): RemovalRequest[] {
+    if (provenance?.kind !== "derived" || !provenance.upstream) return [];
+    return this.requestsNaming({
+      host,
+      repository: provenance.upstream,
+      repositoryId: null,
+      ownerId: null,
+      ...provenance.original,
+    });
   }
 
   /** For each request, the most of any one of its entries that stands in a text. */

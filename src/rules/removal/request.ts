@@ -21,6 +21,8 @@ export interface RemovalRequest {
   readonly formerIds: ReadonlySet<string>;
   /** The SKILL.md of each entry that it names and that is the requester's own work, by blob. Duplicates are treated alike. */
   readonly entries: ReadonlyMap<string, Fingerprint | null>;
+  /** These are the outlines of those texts, by which later translations are recognised. */
+  readonly outlines: ReadonlyMap<string, string>;
   /** When each of those first stood at the requester's place. */
   readonly dates: ReadonlyMap<string, Dates>;
   /** The blobs of entries that it names and that turned out to be someone else's work. */
@@ -32,7 +34,13 @@ export function withDisowned(request: RemovalRequest, blobs: string[]): RemovalR
   const disowned = new Set([...request.disowned, ...blobs]);
   const isOwn = ([blob]: [string, unknown]): boolean => !disowned.has(blob);
   const entries = new Map([...request.entries].filter(isOwn));
-  return { ...request, disowned, entries, dates: new Map([...request.dates].filter(isOwn)) };
+  return {
+    ...request,
+    disowned,
+    entries,
+    outlines: new Map([...request.outlines].filter(isOwn)),
+    dates: new Map([...request.dates].filter(isOwn)),
+  };
 }
 
 export function requestKey(target: Target): string {

@@ -1,4 +1,4 @@
-import { groupBy, sum, Tally } from "../../support/collections.js";
+import { sum, Tally } from "../../support/collections.js";
 
 /** A text's distinct five-word sequences, as sorted hashes. */
 export type Shingles = Int32Array;
@@ -87,19 +87,4 @@ function common(a: Shingles, b: Shingles): number {
     if (b[inB] === hash) both++;
   }
   return both;
-}
-
-/** Marks entries that have one name in different languages. */
-export function withTranslations<
-  Entry extends { id: string; name: string; language: string; possibleTranslations?: string[] | undefined },
->(entries: Entry[]): Entry[] {
-  const stemOf = ({ name, language }: Entry): string =>
-    name
-      .toLowerCase()
-      .replace(new RegExp(`[-_. ](?:${language.replace(/\W/g, "")}|cn|tw|zht|zh[-_](?:cn|tw|han[st]))$`), "");
-  const byName = groupBy(entries, stemOf);
-  return entries.map((entry) => {
-    const others = (byName.get(stemOf(entry)) ?? []).filter(({ language }) => language !== entry.language);
-    return { ...entry, possibleTranslations: others.length > 0 ? others.map(({ id }) => id) : undefined };
-  });
 }

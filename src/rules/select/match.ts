@@ -6,7 +6,7 @@ import type { Selectable } from "./round-robin.js";
 // Exchanges entries for other eligible skills until the language sets are alike in size and in code.
 
 export interface Matchable extends Selectable {
-  bytes: number;
+  textLength: number;
   hasCode: boolean;
   isCopy: boolean;
   /** An entry of the base version is never exchanged. */
@@ -122,8 +122,8 @@ class Exchanges<Item extends Matchable> {
   }
 }
 
-function stepOf({ bytes }: Matchable): number {
-  return Math.min(SIZE_STEPS - 1, Math.max(0, Math.floor(Math.log(bytes / MIN_SKILL_BYTES) / Math.log(1.1))));
+function stepOf({ textLength }: Matchable): number {
+  return Math.min(SIZE_STEPS - 1, Math.max(0, Math.floor(Math.log(textLength / MIN_SKILL_BYTES) / Math.log(1.1))));
 }
 
 /** The share of entries at or below each step of size, and last the share with code. */

@@ -1,14 +1,14 @@
 import { Tally } from "../../support/collections.js";
 import { isInAgentFolder } from "../file-kinds.js";
 import type { Dates } from "../provenance/dates.js";
-import { firstHolders } from "../provenance/first-holder.js";
+import { firstHolders, type Holding } from "../provenance/first-holder.js";
 
 /** Why one member of a group stands for it, in the order in which the evidence counts. */
 export const ORIGINAL_REASONS = {
   preferred: "the curator prefers its owner",
   "not-installed": "the others are known to come from elsewhere",
   "not-archived": "its owner keeps the others in an archive",
-  older: "its commit or repository is the oldest",
+  older: "it came first, by its commit, its repository's age or the links between clones",
   "not-a-collection": "the others lie in repositories that are mostly other people's skills",
   "fuller-package": "its package is the fullest",
   "not-an-agent-folder": "the others lie in folders that agents install into",
@@ -24,6 +24,7 @@ export interface Claim {
   isBorrowed: boolean;
   owner: string;
   dates: Dates;
+  links?: Holding["links"];
   /** It takes a query, so it is asked only if earlier evidence leaves a tie. */
   isInCollection: () => boolean;
   contentFiles: number;

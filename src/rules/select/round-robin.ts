@@ -1,5 +1,6 @@
 import { Tally } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
+import { type Kin, Selection } from "./selection.js";
 
 export const RANKS = ["size", "random"] as const;
 /** Up to this many skills wait in memory for the next round. More are read again instead. */
@@ -39,14 +40,9 @@ export interface SelectionRules extends Quotas {
   perRepository: number;
   /** The published method knows no groups. */
   onePerGroup: boolean;
-}
-
-export interface Selection<Item extends Selectable> {
-  /** In the order in which they were taken. */
-  taken: Item[];
-  /** The entry that stands for each group. */
-  standsFor: Map<number, Item>;
-  perRepository: Tally<number>;
+  /** Derived skills are left out. */
+  originals?: boolean | undefined;
+  kin: Kin;
 }
 
 /** A skill with a higher score is taken first. */
@@ -60,7 +56,7 @@ export function rankScore(
 
 /** Fills each language's set in the order given, round-robin over owners. It reads no further than it must. */
 export function select<Item extends Selectable>(pools: LanguagePool<Item>[], rules: SelectionRules): Selection<Item> {
-  const selection: Selection<Item> = { taken: [], standsFor: new Map(), perRepository: new Tally() };
+  const selection = new Selection<Item>(rules);
   const sets = pools.map((pool) => new LanguageSet(pool, selection, rules));
   for (const set of sets) set.takeIncluded();
   const displacing = new Set(selection.standsFor.keys());
@@ -73,6 +69,8 @@ export function select<Item extends Selectable>(pools: LanguagePool<Item>[], rul
 class LanguageSet<Item extends Selectable> {
   readonly #byOwner = new Tally<string>();
   readonly #ids = new Set<string>();
+  /** The last pass left a skill out only because its template had given enough. */
+  #isHeldBack = false;
 
   constructor(
     private readonly pool: LanguagePool<Item>,
@@ -81,38 +79,53 @@ class LanguageSet<Item extends Selectable> {
   ) {}
 
   takeIncluded(): void {
-    this.#takeDistinct(this.pool.included ?? []);
+    for (const item of this.pool.included ?? [])
+      if (this.#fits(item) && !this.selection.standsFor.has(item.group)) this.#take(item);
   }
 
   /** A kept entry gives way to an included skill of its group. */
   takeKept(displacing: Set<number>): void {
-    for (const item of this.pool.kept) if (this.#fits(item) && !displacing.has(item.group)) this.#take(item);
-    this.#takeDistinct(this.pool.refreshed);
+    const mayStay = (item: Item): boolean => this.#fits(item) && !this.#isRuledOutByFamily(item);
+    for (const item of this.pool.kept) if (mayStay(item) && !displacing.has(item.group)) this.#take(item);
+    for (const item of this.pool.refreshed)
+      if (mayStay(item) && !this.selection.standsFor.has(item.group)) this.#take(item);
   }
 
-  #takeDistinct(items: Item[]): void {
-    for (const item of items) if (this.#fits(item) && !this.selection.standsFor.has(item.group)) this.#take(item);
+  #isRuledOutByFamily(item: Item): boolean {
+    const isUnwanted = this.rules.originals === true && this.rules.kin.isDerived(item.group);
+    return isUnwanted || this.selection.hasFamilyOf(item, this.pool.language);
   }
 
   #fits(item: Item): boolean {
-    return !this.#isFull && !this.#ids.has(item.id) && this.#hasRoomFor(item);
+    return !this.#isFull && !this.#ids.has(item.id) && this.selection.roomIn(item.repository) > 0;
   }
 
+  /** Each pass allows a template twice as many skills as the last, so that a large template costs few passes. */
   fill(): void {
+    for (let allowed = 1, isHeldBack = true; isHeldBack && !this.#isFull; allowed *= 2) {
+      this.#isHeldBack = false;
+      this.#fillWithin(allowed);
+      isHeldBack = this.#isHeldBack;
+    }
+  }
+
+  #fillWithin(perTemplate: number): void {
     let waiting = this.pool.fresh();
     for (let round = 1; !this.#isFull; round++) {
-      const deferred = this.#takeRound(waiting, round);
+      const deferred = this.#takeRound(waiting, round, perTemplate);
       if (deferred.length === 0) return;
       waiting = deferred.length > MAX_WAITING ? this.pool.fresh() : deferred;
     }
   }
 
   /** Gives each owner its turn. Returns the skills of owners that have had theirs. */
-  #takeRound(waiting: Iterable<Item>, round: number): Item[] {
+  #takeRound(waiting: Iterable<Item>, round: number, perTemplate: number): Item[] {
+    const { selection, pool } = this;
     const deferred: Item[] = [];
     for (const item of waiting) {
-      if (this.#ids.has(item.id) || !this.#hasRoomFor(item) || this.selection.standsFor.has(item.group)) continue;
-      if (this.#byOwner.count(item.owner) < round) this.#take(item);
+      if (this.#ids.has(item.id) || selection.obstacleTo(item, pool.language)) continue;
+      if (selection.fromTemplateOf(item, pool.language) >= perTemplate) this.#isHeldBack = true;
+      else if (this.#byOwner.count(item.owner) < round) this.#take(item);
       else if (deferred.length <= MAX_WAITING) deferred.push(item);
       if (this.#isFull) break;
     }
@@ -123,26 +136,9 @@ class LanguageSet<Item extends Selectable> {
     return this.#ids.size >= quotaOf(this.rules, this.pool.language);
   }
 
-  #hasRoomFor({ repository }: Item): boolean {
-    return this.selection.perRepository.count(repository) < this.rules.perRepository;
-  }
-
   #take(item: Item): void {
-    const { taken, standsFor, perRepository } = this.selection;
-    taken.push(item);
-    if (this.rules.onePerGroup && !standsFor.has(item.group)) standsFor.set(item.group, item);
-    perRepository.add(item.repository);
+    this.selection.take(item, this.pool.language);
     this.#byOwner.add(item.owner);
     this.#ids.add(item.id);
   }
-}
-
-/** Why an eligible skill was left out. */
-export function passedOverAs(
-  item: Selectable,
-  selection: Selection<Selectable>,
-  rules: { perRepository: number },
-): "duplicate" | "repository-cap" | "not-needed" {
-  if (selection.standsFor.has(item.group)) return "duplicate";
-  return selection.perRepository.count(item.repository) >= rules.perRepository ? "repository-cap" : "not-needed";
 }

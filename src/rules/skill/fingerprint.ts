@@ -124,7 +124,7 @@ function hashShingles(tokens: Int32Array): Int32Array {
 }
 
 /** Spreads every bit of a 32-bit number over all the others. */
-function mix(value: number): number {
+export function mix(value: number): number {
   const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
   const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
   return twice ^ (twice >>> 16);

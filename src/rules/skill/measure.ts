@@ -1,5 +1,6 @@
 import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
+import { encodeOutline, outlineOf } from "../family/outline.js";
 import { bansIn } from "../license/statements.js";
 import { creditedIn } from "../provenance/credits.js";
 import { type Fingerprint, fingerprintOf } from "./fingerprint.js";
@@ -45,6 +46,8 @@ export interface Measurement extends Omit<DetectedLanguage, "language"> {
   hasCodeBlocks: boolean;
   warnings: string[];
   fingerprint: Fingerprint | null;
+  /** This is its outline in the stored form. */
+  outline: string | null;
 }
 
 const MAX_NAME_LENGTH = 200;
@@ -67,6 +70,7 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
   const { passages, hasCodeBlocks } = lenient ? proseOf(front) : removeFences(front.body);
   if (lenient && isGarbled(passages.join(" "))) return unread(bytes.length, "garbled");
   const name = front.name && shorten(front.name, MAX_NAME_LENGTH);
+  const detected = (lenient ? detectLanguage : languageByThresholds)(passages, rules.languages, rules.lexicon);
   return {
     bytes: bytes.length,
     problem:
@@ -79,11 +83,22 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
     credit: creditedIn(front.body),
     name,
     licenses: front.licenses.map((value) => shorten(value, MAX_LICENSE_LENGTH)),
-    ...(lenient ? detectLanguage : languageByThresholds)(passages, rules.languages, rules.lexicon),
+    ...detected,
     hasCodeBlocks,
     warnings: [...warnings, ...front.warnings, ...warningsOf(text, front)],
     fingerprint: fingerprintOf(front.body),
+    outline: encodeOutline(outlineOf(front.body, name ?? "", detected.language)),
   };
+}
+
+/** Agents choose a skill by its description, which may be in another language than the body. Null means unknown. */
+export function languageOfDescription(
+  text: string,
+  { languages, lexicon, frontmatterBytes }: MeasureRules,
+): string | null {
+  const { description } = readFrontmatter(text, { maxBytes: frontmatterBytes, lenient: true });
+  const { language } = detectLanguage(extractProse(description ?? "").passages, languages, lexicon);
+  return language === "other" || language === "none" ? null : language;
 }
 
 function warningsOf(text: string, { name }: Frontmatter): string[] {
@@ -122,6 +137,7 @@ export function unread(bytes: number, problem: ContentProblem): Measurement {
     hasCodeBlocks: false,
     warnings: [],
     fingerprint: null,
+    outline: null,
   };
 }
 

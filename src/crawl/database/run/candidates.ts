@@ -105,6 +105,17 @@ export class Candidates {
     }
   }
 
+  /** Returns the row of a repository's skill whose folder has the same name as that of this path. */
+  namesake(repository: number, path: string): number | undefined {
+    const ending = `/${path.split("/").slice(-2).join("/")}`;
+    return this.sql.value(
+      "SELECT row FROM candidates WHERE repository = ? AND substr('/' || path, -length(?)) = ? ORDER BY length(path), path",
+      repository,
+      ending,
+      ending,
+    );
+  }
+
   holding(blob: string, most: number): CandidateRow[] {
     return this.sql
       .tuples<Stored>(`${SELECT} WHERE blob = ? AND NOT isReference ORDER BY row LIMIT ?`, blob, most)

@@ -103,6 +103,18 @@ export class Decisions {
       }));
   }
 
+  /** Returns the likeliest original among the members that a version may name. */
+  firstNamed(group: number): RankedCandidate | undefined {
+    return this.sql.row(
+      `SELECT ${RANKED_COLUMNS} FROM decisions INDEXED BY by_group WHERE grp = ? AND hidden IS NULL ORDER BY outranked, sort_key, id LIMIT 1`,
+      group,
+    );
+  }
+
+  withId(id: string): RankedCandidate | undefined {
+    return this.sql.row(`SELECT ${RANKED_COLUMNS} FROM decisions WHERE id = ?`, id);
+  }
+
   members(group: number): RankedCandidate[] {
     return this.sql.rows(`SELECT ${RANKED_COLUMNS} FROM decisions WHERE grp = ?`, group);
   }

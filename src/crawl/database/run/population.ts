@@ -28,8 +28,8 @@ export class Population {
     return this.sql.rows(`SELECT ${LANGUAGE} AS language, ${COUNTS} ${NAMED} GROUP BY 1 ORDER BY files DESC, 1`);
   }
 
-  /** How many files of each language have each size, and how many break each rule. */
-  tally<Value>(of: "bytes" | "rejection"): Iterable<{ language: string; value: Value; count: number }> {
+  /** How many files of each language have each size, break each rule, or lie in each group. */
+  tally<Value>(of: "bytes" | "rejection" | "grp"): Iterable<{ language: string; value: Value; count: number }> {
     return this.sql.each(
       `SELECT ${LANGUAGE} AS language, ${of} AS value, count(*) AS count ${NAMED} AND ${of} IS NOT NULL GROUP BY 1, 2 ORDER BY 2`,
     );

@@ -1,5 +1,7 @@
 import { type RepositoryIdentity, repositoryKey } from "../../../rules/identity.js";
 import { identitiesOf, type SeenRepository } from "../../../rules/sighting.js";
+import { GITHUB } from "../../../rules/target.js";
+import { unique } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
 export interface Repository extends SeenRepository {
@@ -28,6 +30,14 @@ export class Repositories {
         ? this.sql.value<number>("SELECT repository FROM names WHERE name = ?", nameOf(identity))
         : this.sql.value<number>("SELECT row FROM repositories WHERE key = ?", repositoryKey(identity));
     return row === undefined ? undefined : this.at(row);
+  }
+
+  /** Finds the repository that a credit names. A credit is most often to GitHub, whatever host it stands on. */
+  named(repository: string, host: string): Repository | undefined {
+    const [found] = unique([host, GITHUB, "local"]).flatMap(
+      (each) => this.find({ host: each, repository, repositoryId: null, ownerId: null }) ?? [],
+    );
+    return found?.state === "private" ? undefined : found;
   }
 
   at(row: number): Repository {

@@ -6,6 +6,7 @@ import { Decisions } from "./decisions.js";
 import { FingerprintFiles } from "./fingerprint-files.js";
 import { Population } from "./population.js";
 import { Repositories } from "./repositories.js";
+import { Works } from "./works.js";
 
 // Nothing here outlives a run, so it needs no journal and no migrations.
 const SCHEMA = `
@@ -16,6 +17,8 @@ const SCHEMA = `
     row INTEGER PRIMARY KEY, repository INTEGER NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, queries TEXT,
     since TEXT, fetchRejection TEXT, stage TEXT, lineage TEXT, isReference INTEGER NOT NULL, UNIQUE (repository, path));
   CREATE TABLE texts (blob TEXT PRIMARY KEY, number INTEGER NOT NULL, facts TEXT) WITHOUT ROWID;
+  CREATE TABLE outlines (text INTEGER PRIMARY KEY, outline TEXT NOT NULL);
+  CREATE TABLE versions (repository INTEGER, path TEXT, blob TEXT, time TEXT NOT NULL, PRIMARY KEY (repository, path, blob)) WITHOUT ROWID;
   CREATE TABLE decisions (
     candidate INTEGER PRIMARY KEY, repository INTEGER NOT NULL, id TEXT NOT NULL, owner TEXT NOT NULL, language TEXT,
     text INTEGER NOT NULL, grp INTEGER NOT NULL, bytes INTEGER, rejection TEXT, hidden TEXT, storage TEXT NOT NULL,
@@ -27,6 +30,7 @@ export class RunDb {
   readonly repositories: Repositories;
   readonly candidates: Candidates;
   readonly decisions: Decisions;
+  readonly works: Works;
   readonly population: Population;
   readonly fingerprints: FingerprintFiles;
   readonly #sql: Sql;
@@ -38,6 +42,7 @@ export class RunDb {
     this.repositories = new Repositories(this.#sql);
     this.candidates = new Candidates(this.#sql);
     this.decisions = new Decisions(this.#sql);
+    this.works = new Works(this.#sql);
     this.population = new Population(this.#sql);
     // One transaction for the whole run: pages are then written only when the cache is full.
     this.#sql.exec("BEGIN");

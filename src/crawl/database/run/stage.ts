@@ -2,16 +2,27 @@ import { textFactsOfEntry } from "../../../format/entry-facts.js";
 import type { RemovedTextMatch } from "../../../format/removals/removed-text.js";
 import type { Entry } from "../../../format/schema.js";
 import type { TextFacts } from "../../../rules/decide.js";
-import { type License, type Licenses, licenseUnder, type Resolved } from "../../../rules/license/resolve.js";
+import type { License, Licenses, Resolved } from "../../../rules/license/resolve.js";
 import type { Passage } from "../../../rules/license/unexplained.js";
+import { licenseWithUpstream, type UpstreamTerms } from "../../../rules/license/upstream.js";
 import { isOfAnotherOwner } from "../../../rules/provenance/names.js";
 import { borrowed, OWN, type Provenance } from "../../../rules/provenance/provenance.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
-import type { TreeFile } from "../../../rules/tree-file.js";
+import { blobsOf, type TreeFile } from "../../../rules/tree-file.js";
 import type { CandidateRow } from "./candidates.js";
 
 export interface MeasuredPackage
-  extends Pick<Entry, "digest" | "codeFiles" | "packageBytes" | "symlinks" | "submodules"> {
+  extends Pick<
+    Entry,
+    | "digest"
+    | "codeFiles"
+    | "packageBytes"
+    | "symlinks"
+    | "submodules"
+    | "characters"
+    | "textLength"
+    | "descriptionLanguage"
+  > {
   /** The paths are from the skill's folder. */
   files: TreeFile[];
   scriptFiles: number;
@@ -71,8 +82,13 @@ export function licenseAt(stage: CandidateStage): License | Entry["license"] | n
 }
 
 /** Returns the licence that applies under a provenance, with what the package's own files add to it. */
-export function resolvedAt(stage: Extract<CandidateStage, AtPin>, provenance = stage.provenance): Resolved {
-  const resolved = licenseUnder(provenance, stage.licenses);
+export function resolvedAt(
+  stage: Extract<CandidateStage, AtPin>,
+  provenance = stage.provenance,
+  upstream?: UpstreamTerms,
+): Resolved {
+  const blobs = stage.name === "packaged" ? blobsOf(stage.package.files) : [];
+  const resolved = licenseWithUpstream(provenance, stage.licenses, upstream, blobs);
   const unexplained = stage.name === "packaged" ? stage.package.unexplained : [];
   if (
     resolved.license.reason !== "open" ||

@@ -1,0 +1,100 @@
+import { isGitFailure } from "../../clients/git/run.js";
+import { ALONE } from "../../rules/decide.js";
+import type { UpstreamTerms } from "../../rules/license/upstream.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
+import type { RunDb } from "../database/run/run-db.js";
+import type { Classifier } from "../decide/classifier.js";
+import type { DecisionWriter } from "../decide/decision-writer.js";
+import type { Missing } from "../missing.js";
+import type { RepositoryPinner } from "../pin/repository.js";
+import type { PinWave } from "../pin/wave.js";
+import type { Derivations } from "./derivations.js";
+
+interface UpstreamDeps {
+  derivations: Derivations;
+  classifier: Classifier;
+  writer: DecisionWriter;
+  pinner: Pick<RepositoryPinner, "termsOf">;
+  pinWave: PinWave;
+  missing: Missing;
+}
+
+/** Reads the terms of the originals that selected skills were made or copied from. */
+export class Upstreams {
+  readonly #terms = new Map<number, UpstreamTerms | null>();
+
+  constructor(
+    private readonly db: RunDb,
+    private readonly deps: UpstreamDeps,
+  ) {}
+
+  /** Returns whether any decision changed, in which case selection must run again. */
+  async settle(taken: RankedCandidate[]): Promise<boolean> {
+    const { db } = this;
+    const { derivations, writer, pinWave, missing } = this.deps;
+    if (taken.filter(({ candidate, group }) => derivations.weighAgain(candidate, group)).length > 0) return true;
+    const sources = taken.flatMap((item) => {
+      const source = this.#sourceOf(item);
+      return source === undefined ? [] : { group: item.group, source };
+    });
+    const unread = sources.map(({ source }) => db.candidates.at(source)).filter(({ row }) => !this.#terms.has(row));
+    const unchecked = unread.filter(({ repository }) => db.repositories.at(repository).state === "unchecked");
+    if (unchecked.length > 0) {
+      await pinWave(
+        unchecked.map(({ repository }) => repository),
+        new Set(),
+      );
+      return true;
+    }
+    for (const { row } of unread) if (!this.#terms.has(row)) this.#terms.set(row, await this.#read(row));
+    missing.check();
+    let isChanged = false;
+    for (const { group, source } of sources) {
+      const upstream = this.#terms.get(source) ?? undefined;
+      // Its fellow translations learn the terms too, so that the ranking knows which of them may be copied.
+      const fellows = derivations
+        .groupsWith(group)
+        .filter((each) => derivations.originalOf(each)?.candidate === source);
+      for (const each of new Set([group, ...fellows])) isChanged = writer.learnOf(each, { upstream }) || isChanged;
+    }
+    return isChanged;
+  }
+
+  /** Returns the row of the skill that a candidate was made or copied from, if this build has it. */
+  #sourceOf({ candidate: row, group }: RankedCandidate): number | undefined {
+    const { db } = this;
+    const { derivations, classifier, writer } = this.deps;
+    const original = derivations.originalOf(group);
+    if (original) return original.candidate ?? undefined;
+    const candidate = db.candidates.at(row);
+    const repository = db.repositories.at(candidate.repository);
+    const { upstream } = classifier.provenanceOf(candidate, repository, writer.factsOf(group));
+    const named = upstream ? db.repositories.named(upstream, repository.host) : undefined;
+    if (!named || candidate.stage.name === "kept") return undefined;
+    const duplicate = db.decisions.members(group).find((member) => member.repository === named.row);
+    return duplicate?.candidate ?? db.candidates.namesake(named.row, candidate.path);
+  }
+
+  async #read(row: number): Promise<UpstreamTerms | null> {
+    const { db } = this;
+    const { pinner, classifier, writer, missing } = this.deps;
+    const candidate = db.candidates.at(row);
+    const repository = db.repositories.at(candidate.repository);
+    const decision = db.decisions.of(row);
+    if (repository.state !== "public" || !decision || decision.hidden === "removed") return null;
+    try {
+      const found = await pinner.termsOf(repository, candidate);
+      if (!found) return null;
+      const group = { ...ALONE, ...writer.factsOf(decision.group) };
+      const isOwn = classifier.provenanceOf(found.candidate, repository, group).kind === "own";
+      const { reason } = classifier.decide(found.candidate, repository, group);
+      const isRestrictive = found.terms.isRestrictive || ["restrictive", "closed-copy"].includes(reason);
+      const isOpen = found.terms.isOpen && isOwn && reason === "open";
+      return { ...found.terms, repository: repository.repository, row: repository.row, isOpen, isRestrictive };
+    } catch (error) {
+      if (!isGitFailure(error)) throw error;
+      missing.add(repository, error.message);
+      return null;
+    }
+  }
+}

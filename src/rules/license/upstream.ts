@@ -1,0 +1,59 @@
+import type { Provenance } from "../provenance/provenance.js";
+import type { TreeFile } from "../tree-file.js";
+import { type Licenses, licenseUnder, type Resolved } from "./resolve.js";
+import type { LicenseReason } from "./terms.js";
+
+/** The terms of the skill that another was translated, revised or copied from. */
+export interface UpstreamTerms {
+  repository: string;
+  /** This is its repository's row, from which the notices are read. */
+  row: number;
+  spdx: string | null;
+  isOpen: boolean;
+  isRestrictive: boolean;
+  /** The name that its licence or its frontmatter gives. */
+  author: string | undefined;
+  texts: TreeFile[];
+  standardTexts: string[];
+  /** These are the blobs of its package. */
+  blobs: string[];
+}
+
+/**
+ * Returns the licence of a skill once its original's terms are known. A derived skill has two authors, so it needs a
+ * grant from each. A borrowed skill needs none from its host if the host has added nothing. `blobs` are its files.
+ */
+export function licenseWithUpstream(
+  provenance: Provenance,
+  licenses: Licenses,
+  upstream: UpstreamTerms | undefined,
+  blobs: string[],
+): Resolved {
+  const alone = licenseUnder(provenance, licenses);
+  const { reason } = alone.license;
+  if (!upstream || !["open", "installed", "derived"].includes(reason)) return alone;
+  if (!upstream.isOpen) {
+    if (provenance.kind === "borrowed") return alone;
+    return withReason(alone, upstream.isRestrictive ? "closed-copy" : "derived");
+  }
+  const { ifOwn } = licenses;
+  const isUnchanged = provenance.kind === "borrowed" && blobs.every((blob) => upstream.blobs.includes(blob));
+  const hasTranslatorsGrant = provenance.kind === "derived" && ifOwn.license.reason === "open";
+  const own = (reason === "open" || isUnchanged) && !hasTranslatorsGrant ? alone : ifOwn;
+  if (!isUnchanged && own.license.reason !== "open") return provenance.kind === "derived" ? own : alone;
+  const { repository, spdx } = upstream;
+  const license = { ...own.license, spdx: own.license.spdx ?? spdx, upstream: { repository, spdx } };
+  return withReason({ ...own, license }, "open");
+}
+
+function withReason(resolved: Resolved, reason: LicenseReason): Resolved {
+  return { ...resolved, license: { ...resolved.license, reason } };
+}
+
+/** A group's members may credit different sources, and the terms that were read count only for the one that they are of. */
+export function upstreamOf(
+  { upstream: credited = "" }: Provenance,
+  { upstream }: { upstream?: UpstreamTerms | undefined },
+): UpstreamTerms | undefined {
+  return credited.toLowerCase() === upstream?.repository.toLowerCase() ? upstream : undefined;
+}
