@@ -8,6 +8,7 @@ import { choice, define, EXIT, perform, repeated } from "./command.js";
 export function addRemove(program: Command): void {
   define(program, "remove <target>", "honour a removal request for an owner, repository, skill URL or entry id", [
     "remove some-owner",
+    "remove owner/repo/skill-name",
     "remove owner/repo --as pointer",
     "remove https://github.com/owner/repo/blob/main/pdf/SKILL.md --redact",
   ])
@@ -21,7 +22,10 @@ export function addRemove(program: Command): void {
       const { isUnknown } = await perform(
         flags,
         (run) => remove(target, { ...flags, ...run }),
-        flags.dryRun ? dryRunLines : (receipt) => [...linesOf(receipt), ...receipt.redactedBefore.map(reminderOf)],
+        (receipt) => [
+          ...(flags.dryRun ? dryRunLines(receipt) : [...linesOf(receipt), ...receipt.redactedBefore.map(reminderOf)]),
+          ...(receipt.nearest.length > 0 ? [`Did you mean ${receipt.nearest.join(", or ")}?`] : []),
+        ],
       );
       if (isUnknown) process.exitCode = EXIT.failed;
     });
@@ -33,7 +37,7 @@ function reminderOf(version: string): string {
 
 function dryRunLines({ target, as, matched, entries, versions }: Receipt): string[] {
   const reach = ({ isRequesters, reachesCopies }: CoveredEntry): string => {
-    if (!isRequesters) return "Another owner's copy of the requester's work.";
+    if (!isRequesters) return "Another owner's copy or translation of the requester's work.";
     return reachesCopies ? "Other people's copies of it go too." : "Other people's copies of it stay.";
   };
   return [

@@ -9,8 +9,8 @@ import type { RemovalMode } from "../rules/removal/list.js";
 import { RemovalPolicy } from "../rules/removal/policy.js";
 import { keysOfSkill, keysOfTarget, requireTarget, type SkillRef, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
-
 import { type ExplainedFamily, explainFamilies } from "./explain-family.js";
+import { resolveSkillName } from "./remove/find-target.js";
 
 export interface ExplainOptions {
   /** A corpus, or one version of it. */
@@ -51,10 +51,12 @@ export interface ExplainedSkill
 
 /** Why each skill that a target names is in or out of a version, from that version's files. */
 export async function explain(written: string, { dir = DEFAULT_DIR, name }: ExplainOptions = {}): Promise<Explanation> {
-  const target = requireTarget(written);
+  const asked = requireTarget(written);
   const version = await chooseVersion(dir, name);
+  const targets = await resolveSkillName(asked, [version]);
+  const [target = asked] = targets;
   const pending = dir.endsWith(".json") ? new RemovalPolicy() : (await Removals.load(dir)).policy;
-  const skills = await explainSkills(version, target, pending);
+  const skills = (await Promise.all(targets.map((each) => explainSkills(version, each, pending)))).flat();
   const policy = pending.including(await shippedRemovals(version.folder));
   const isRedacted = target.kind === "id" && version.manifest.tombstones.some(({ id }) => id === target.id);
   const removal = isRedacted

@@ -48,9 +48,7 @@ interface CheckedPin {
 type Findings = Pick<KnownCandidate, "stage" | "fetchRejection">;
 
 /** Adds the base version's entries as candidates at their old pins, and returns those whose pin is dead. */
-export async function keepBase(db: RunDb, base: Version, deps: BaseDeps): Promise<Entry[]> {
-  // An entry whose correction is new or withdrawn is not kept, and competes again like any other candidate.
-  const entries = base.manifest.entries.filter((entry) => !deps.classifier.isOutdated(entry));
+export async function keepBase(db: RunDb, base: Version, entries: Entry[], deps: BaseDeps): Promise<Entry[]> {
   const pins = [...groupBy(entries, (entry) => `${repositoryKey(entry)} ${entry.commit}`).values()];
   const step = startStage("base", pins.length, deps);
   const dead: Entry[] = [];
@@ -89,7 +87,8 @@ async function findingsAt(
     base.manifest.rulesVersion !== RULES_VERSION ||
     ["unreadable", "unvetted"].includes(entry.license.reason) ||
     (deps.hasNewReferences && entry.license.reason !== "restrictive");
-  const due = entries.filter((entry) => isStale(entry) && !removals.policy.drops(entry));
+  const isDue = (entry: Entry): boolean => isStale(entry) || deps.classifier.isOutdated(entry);
+  const due = entries.filter((entry) => isDue(entry) && !removals.policy.drops(entry));
   const examined = await examinedByPath(repository, due, deps);
   const findings = new Map<Entry, Findings>();
   for (const entry of entries) {
@@ -101,7 +100,7 @@ async function findingsAt(
       continue;
     }
     // A copy needs proof under today's rules, so one that they could not examine becomes a pointer.
-    const isUnproven = isStale(entry) && entry.storage === "copy";
+    const isUnproven = isDue(entry) && entry.storage === "copy";
     const kept = isUnproven ? withStorage(entry, { storage: "pointer", reason: "unreadable" }) : entry;
     const matches = await findRemovedTextInEntry(base, entry, removals.policy, (blob) => cache.blobs.content(blob));
     const removedText = matches.filter(({ isCertain }) => isCertain);

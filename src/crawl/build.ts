@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readDecisionsLock, writeDecisionsLock } from "../format/decisions-lock.js";
 import { finishRevisions } from "../format/revision.js";
 import { loadRules, type Rules } from "../format/settings/rules.js";
-import { DEFAULT_DIR, type Version } from "../format/version.js";
+import { DEFAULT_DIR, listVersions, type Version } from "../format/version.js";
 import { LicenseResolver } from "../rules/license/resolve.js";
 import { NO_KIN } from "../rules/select/selection.js";
 import { SkillcorpusError } from "../support/errors.js";
 import { keepBase, requireSoundBase, textsOfBase } from "./base.js";
 import { Classifier } from "./decide/classifier.js";
 import { decideAll } from "./decide/decision-writer.js";
+import { EarlierTexts } from "./decide/earlier-texts.js";
+import { bindCorrections, followDecisions } from "./decide/follow.js";
 import { releaseOthersTexts } from "./decide/release.js";
 import { discover } from "./discover.js";
 import { Derivations } from "./families/derivations.js";
@@ -51,21 +54,39 @@ async function runStages(
   { license, measure }: Rules,
   { cache, run, db, removals, measurer: texts, missing, sources, open, watch }: Workspace,
   env: NodeJS.ProcessEnv,
-): Promise<Version> {
+): Promise<Version & { isUnchanged?: true }> {
   const { base, limits } = settings;
   const classifier = new Classifier({ settings, license, removals });
   const examining = { texts, classifier, licenses: new LicenseResolver(license), license, measure, limits, removals };
   const pinner = new RepositoryPinner({ ...examining, open, run, cache, missing });
   if (base) await requireSoundBase(base);
+  const { corrections } = classifier;
+  const lock = await readDecisionsLock(settings.dir);
+  const following = {
+    blobs: cache.blobs,
+    versions: corrections.all.length + removals.policy.requests.length > 0 ? await listVersions(settings.dir) : [],
+  };
+  await bindCorrections(corrections, lock.bindings, following);
 
   await discover(db, sources);
   const baseDeps = { ...watch, sources, open, cache, removals, missing, classifier };
-  let deadPins: Version["manifest"]["entries"] = [];
-  if (base && settings.refresh) deadPins = await refreshBase(db, base, { ...baseDeps, texts, limits });
-  else if (base)
-    deadPins = await keepBase(db, base, { ...baseDeps, pinner, hasNewReferences: hasNewReferences(settings) });
+  const refreshed = base && settings.refresh ? await refreshBase(db, base, { ...baseDeps, texts, limits }) : undefined;
+  const keptAtPin = refreshed?.unasked ?? base?.manifest.entries ?? [];
+  const keeping = { ...baseDeps, pinner, hasNewReferences: hasNewReferences(settings) };
+  const deadPins = [...(refreshed?.gone ?? []), ...(base ? await keepBase(db, base, keptAtPin, keeping) : [])];
   await measureTheRest(db, sources, { ...watch, texts, removals });
-  const grouping = await groupAll(db, { ...watch, texts, removals, baseTexts: await textsOfBase(base) });
+  await followDecisions(db, { ...following, removals, corrections, texts, open, limits });
+  const remembered = lock.earlierTexts.map(
+    ({ blob, fingerprint }) => [blob, { fingerprint, outline: undefined }] as const,
+  );
+  const baseTexts = new Map([...remembered, ...(await textsOfBase(base))]);
+  const grouping = await groupAll(db, {
+    ...watch,
+    texts,
+    removals,
+    baseTexts,
+    remembered: remembered.map(([blob]) => blob),
+  });
   const writer = await decideAll(db, { ...watch, grouping, classifier, removals, ranking: settings });
 
   const pinWave = pinWaves(db, { ...watch, pinner, sources, writer, missing });
@@ -89,6 +110,8 @@ async function runStages(
   });
   const derivations = new Derivations(db, { kinship, grouping, classifier, writer });
   derivations.weighAll();
+  const memory = new EarlierTexts(db, lock.earlierTexts, { grouping, classifier, writer, derivations });
+  memory.apply();
   const upstreams = new Upstreams(db, { derivations, classifier, writer, pinner, pinWave, missing });
   const readText = skillReader(db, { blobs: cache.blobs, open, limits });
   const select = settings.match ? selectMatched : selectInWaves;
@@ -103,6 +126,8 @@ async function runStages(
   });
 
   await removals.save();
+  const earlierTexts = memory.toKeep(selected.findings.keys());
+  await writeDecisionsLock(settings.dir, { bindings: corrections.bindings, earlierTexts });
   const found = { selected, deadPins, missing: missing.items, policy: removals.policy, createdAt: buildTime(env) };
   return publish(db, found, settings, {
     ...watch,

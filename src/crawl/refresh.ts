@@ -7,6 +7,7 @@ import { readCandidates, readFingerprints, type Version } from "../format/versio
 import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
 import type { Limits } from "../rules/limits.js";
 import { Tree } from "../rules/package.js";
+import { isOneWork } from "../rules/select/binding.js";
 import { findMoves } from "../rules/select/moves.js";
 import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
 import type { Fingerprint } from "../rules/skill/fingerprint.js";
@@ -43,15 +44,21 @@ interface Before {
   fingerprints: Map<string, Fingerprint | null>;
 }
 
+type Places = Map<Entry, Pick<TreeFile, "path" | "blob">>;
+
 interface Followed {
   entries: Entry[];
   repository: SeenRepository;
-  /** Where each entry lies at HEAD. One that is absent is gone. */
-  files: Map<Entry, Pick<TreeFile, "path" | "blob">>;
+  /** Where each entry lies at HEAD. One that is absent is gone. Null means that the repository could not be asked. */
+  files: Places | null;
 }
 
-/** Adds what the base version's entries have become at HEAD as candidates, and returns the entries that are gone. */
-export async function refreshBase(db: RunDb, base: Version, deps: RefreshDeps): Promise<Entry[]> {
+/** Adds what the base version's entries have become at HEAD as candidates, and returns the entries that are gone and those whose repository could not be asked. */
+export async function refreshBase(
+  db: RunDb,
+  base: Version,
+  deps: RefreshDeps,
+): Promise<{ gone: Entry[]; unasked: Entry[] }> {
   const fingerprints = await readFingerprints(base);
   const before = new Map<string, Before>();
   for (const [key, entries] of groupBy(base.manifest.entries, repositoryKey))
@@ -59,12 +66,13 @@ export async function refreshBase(db: RunDb, base: Version, deps: RefreshDeps): 
   for await (const candidate of readCandidates(base)) before.get(repositoryKey(candidate))?.paths.add(candidate.path);
   const step = startStage("base", before.size, deps);
   const gone: Entry[] = [];
+  const unasked: Entry[] = [];
   for await (const { entries, repository, files } of mapInParallel(before.values(), REPOSITORIES_AT_ONCE, (each) =>
     follow(db, each, deps).finally(step),
   )) {
     const { row } = admit(db, repository);
-    gone.push(...entries.filter((entry) => !files.has(entry)));
-    for (const [entry, { path, blob }] of files) {
+    (files ? gone : unasked).push(...entries.filter((entry) => !files?.has(entry)));
+    for (const [entry, { path, blob }] of files ?? []) {
       db.candidates.add(row, { repository, path, blob });
       const found = db.candidates.find(row, path) as CandidateRow;
       const queries = found.queries.length > 0 ? found.queries : entry.queries;
@@ -73,7 +81,7 @@ export async function refreshBase(db: RunDb, base: Version, deps: RefreshDeps): 
     }
   }
   deps.missing.check();
-  return gone;
+  return { gone, unasked };
 }
 
 async function follow(db: RunDb, before: Before, deps: RefreshDeps): Promise<Followed> {
@@ -94,8 +102,9 @@ async function follow(db: RunDb, before: Before, deps: RefreshDeps): Promise<Fol
     return { entries, repository: pinned, files: await locate(before, { repository: pinned, git }, deps) };
   } catch (error) {
     if (!isGitFailure(error)) throw error;
-    if (!(error instanceof GitRefusedError)) missing.add(repository, error.message);
-    return nothing;
+    if (error instanceof GitRefusedError) return nothing;
+    missing.add(repository, error.message);
+    return { ...nothing, files: null };
   }
 }
 
@@ -103,20 +112,25 @@ async function locate(
   { entries, paths, fingerprints }: Before,
   { repository, git }: { repository: SeenRepository & { commit: string }; git: LocalRepository },
   { cache, texts, classifier, limits }: RefreshDeps,
-): Promise<Followed["files"]> {
+): Promise<Places> {
   const skills = new Tree(await git.files(repository.commit)).skills().filter(isRegular);
   const byPath = new Map(skills.map((file) => [file.path, file]));
-  const files: Followed["files"] = new Map();
+  const files: Places = new Map();
+  const read = async (seen: TreeFile[]): Promise<void> => {
+    cache.sightings.addAt(repository, repository.commit, seen);
+    const readable = seen.filter((file) => !classifier.isDropped(file, repository));
+    await readTexts(git, await texts.lacking(blobsOf(readable)), texts, limits.skillBytes);
+  };
+  await read(entries.flatMap(({ path }) => byPath.get(path) ?? []));
   for (const entry of entries) {
     const file = byPath.get(entry.path);
-    if (file && byPath.delete(entry.path)) files.set(entry, file);
+    const isSameWork =
+      file && isOneWork(fingerprints.get(entry.id) ?? null, texts.measurement(file.blob)?.fingerprint ?? null);
+    if (isSameWork && byPath.delete(entry.path)) files.set(entry, file);
   }
   const lost = entries.filter((entry) => !files.has(entry));
   const others = lost.length > 0 ? [...byPath.values()] : [];
-  const seen = [...files.values(), ...others];
-  cache.sightings.addAt(repository, repository.commit, seen);
-  const readable = seen.filter((file) => !classifier.isDropped(file, repository));
-  await readTexts(git, await texts.lacking(blobsOf(readable)), texts, limits.skillBytes);
+  await read(others);
   const present = others.map(({ path, blob }) => ({
     name: null,
     fingerprint: null,
@@ -126,5 +140,11 @@ async function locate(
   }));
   const sought = lost.map((entry) => ({ ...entry, entry, fingerprint: fingerprints.get(entry.id) ?? null }));
   for (const [{ entry }, file] of findMoves(sought, present, (path) => paths.has(path))) files.set(entry, file);
+  // An entry whose text is nowhere else was rewritten where it lies.
+  const taken = new Set([...files.values()].map(({ path }) => path));
+  for (const entry of lost.filter((each) => !files.has(each) && !taken.has(each.path))) {
+    const file = byPath.get(entry.path);
+    if (file) files.set(entry, file);
+  }
   return files;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { QUERY_CAP } from "../clients/github/search-plan.js";
+import { type GivenSources, sourcesGivenFor } from "../format/given-sources.js";
 import { curationOf } from "../format/reviews/curation.js";
 import { type Manifest, type Review, type SourceKind, VERSION_NAME } from "../format/schema.js";
 import { aboutOf, holderOfDoi } from "../format/settings/about.js";
@@ -107,6 +108,9 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "sources
   reviews: Review[];
   include: Choice[];
   refresh: boolean;
+  ifChanged: boolean;
+  /** These are the sources that the command line gave, or that of the base version. */
+  given: GivenSources;
 }
 
 /** Options win over corpus.yaml, that over the base version's settings, and those over the defaults. */
@@ -116,7 +120,8 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
   const given = validate(tuning, options, "Options");
   const base = await readBase(dir, options.base);
   requireSoundRefresh(options);
-  const { sources, tables, from } = chooseSources(dir, { ...options, ...given }, file, base);
+  const flags = await withSourcesOfBase(given, file, base);
+  const { sources, tables, from } = chooseSources(dir, { ...options, ...flags }, file, base);
   const isSample = sources[0] === "sample";
   const defaults = isSample ? { ...DEFAULTS, perLanguage: SAMPLE_PER_LANGUAGE } : DEFAULTS;
   const pick = <Key extends keyof typeof DEFAULTS>(key: Key): Settings[Key] =>
@@ -157,13 +162,15 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     licensePolicy: pick("licensePolicy"),
     limits: limitsFrom(file.limits, given.limits),
     from,
-    references: sortSources(given.reference ?? besideCorpus(dir, file.reference), false),
-    assumePublic: given.assumePublic ?? file.assumePublic ?? false,
+    references: sortSources(flags.reference ?? besideCorpus(dir, file.reference), false),
+    assumePublic: flags.assumePublic ?? file.assumePublic ?? false,
     base,
-    allowMissing: options.allowMissing ?? false,
+    allowMissing: options.allowMissing === true,
     reuseSearch: options.reuseSearch ?? false,
     about: await withoutTakenDoi(about, dir, base, options),
-    refresh: options.refresh ?? false,
+    refresh: options.refresh === true,
+    ifChanged: options.ifChanged === true,
+    given: flags,
     prefer: options.prefer?.map(requireTarget) ?? file.prefer,
     ...(await curationOf(dir, file)),
   };
@@ -185,6 +192,18 @@ function kindOfSets(asked: KindOfSets & Pick<Settings, "match" | "profile" | "la
   const [, conflict] = conflicts.find(([applies]) => applies) ?? [];
   if (conflict) throw new UsageError(conflict);
   return { parallel: parallel || undefined, originals: originals || undefined };
+}
+
+/** What the base version's command line gave counts again, unless this one or corpus.yaml gives the same option. */
+async function withSourcesOfBase(given: GivenSources, file: CorpusFile, base: Version | null): Promise<GivenSources> {
+  const earlier = base ? await sourcesGivenFor(dirname(resolve(base.folder)), base.manifest.name) : {};
+  if (earlier.isPrivate && ![given.from, given.reference, file.from].some(Boolean))
+    throw new UsageError(
+      `${base?.manifest.name} was built from paths on another machine, or its cache is gone. Give --from and --reference again.`,
+    );
+  const { from, search, assumePublic } = (given.from ?? file.from) ? given : earlier;
+  const reference = given.reference ?? (file.reference ? undefined : earlier.reference);
+  return { from, reference, search: given.search ?? search, assumePublic: given.assumePublic ?? assumePublic };
 }
 
 function folderOf({ dir, sample }: BuildOptions): string {

@@ -10,9 +10,12 @@ import { endpointsFrom } from "../clients/github/endpoints.js";
 import { forgeFrom } from "../clients/github/forge.js";
 import { shippedRemovals } from "../format/removals/shipped.js";
 import { Removals } from "../format/removals/store.js";
+import type { Manifest } from "../format/schema.js";
 import type { Version } from "../format/version.js";
 import { repositoryKey } from "../rules/identity.js";
+import type { RemovalPolicy } from "../rules/removal/policy.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
+import { keysOfTarget } from "../rules/target.js";
 import { SkillcorpusError } from "../support/errors.js";
 import { withScratchFolder } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
@@ -20,13 +23,14 @@ import type { RunOptions } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import { curationDigest, recordedSettings, type Settings } from "./settings.js";
 import { digestOfHeads, type Listing, listingsOf, settle } from "./sources/listing.js";
-import { resolvePlaces } from "./sources/places.js";
+import { type ListedPlace, resolvePlaces } from "./sources/places.js";
+
 /**
  * Whether a refresh would find the repositories, the rules and all that the curator asks as the base version had them.
  * It lists each repository's refs once, searches nothing and writes nothing.
  */
 export async function isUnchanged(base: Version, settings: Settings, options: RunOptions): Promise<boolean> {
-  if (!(await hasSameInputs(base, settings))) return false;
+  if (mayFindMore(base, settings) || !(await hasSameInputs(base, settings))) return false;
   const git = { ...settings.limits, ...options, env: options.env ?? process.env };
   await requireGit(git);
   const access = new GitAccess(git, forgeFrom(git));
@@ -34,6 +38,8 @@ export async function isUnchanged(base: Version, settings: Settings, options: Ru
     const places = settings.sources.includes("sample")
       ? await createSampleRepositories(scratch, git)
       : await resolvePlaces(settings.from, endpointsFrom(git.env).server, git);
+    // A list that names single skills can gain one while every commit stays.
+    if (places.some(({ part }: ListedPlace) => part)) return false;
     const listed = listingsOf(places);
     const unlisted = listingsOf(
       base.manifest.entries.map((entry) => ({ ...entry, gitDir: localPathOf(entry.remote) })),
@@ -54,9 +60,33 @@ export async function isUnchanged(base: Version, settings: Settings, options: Ru
   });
 }
 
+/** Whether there is an input that only a build can check: a reference, a table, or a search that could fill a set. */
+function mayFindMore({ manifest }: Version, { references, tables, sources }: Settings): boolean {
+  const isShort = manifest.funnel.some(({ shortfall }) => shortfall > 0) || manifest.missing.length > 0;
+  return (
+    references.from.length + references.tables.length + tables.length > 0 || (isShort && sources.includes("github"))
+  );
+}
+
+/** Whether a finished build says nothing that its base does not. Its other candidates may differ. */
+export async function repeatsBase(built: Manifest, base: Version, policy: RemovalPolicy): Promise<boolean> {
+  const statedBy = ({ rulesVersion, settings, about, inputs, entries }: Manifest): unknown => {
+    const own = entries.map(({ queries, copies, family, originalBecause, ...entry }) => entry);
+    return asJson([rulesVersion, settings, about, inputs?.curation, own]);
+  };
+  const shipped = await shippedRemovals(base.folder);
+  const hasNewRequest = policy.requests.some(
+    (request) => shipped.modeOfKeys(keysOfTarget(request.target)) !== request.as,
+  );
+  return !hasNewRequest && isDeepStrictEqual(statedBy(built), statedBy(base.manifest));
+}
+
+function asJson(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value));
+}
+
 async function hasSameInputs({ folder, manifest }: Version, settings: Settings): Promise<boolean> {
   const { policy } = await Removals.load(settings.dir);
-  const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
   const now = [
     RULES_VERSION,
     recordedSettings(settings, manifest.settings.maxHits),

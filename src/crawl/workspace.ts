@@ -48,7 +48,12 @@ export async function withWorkspace<Result>(
   return withScratchFolder(async (scratch) => {
     const planned = await planSources(settings, git, scratch, willPin);
     const inCache = async (cache: Cache): Promise<Result> => {
-      const removals = await Removals.load(settings.dir, () => cache.sightings.all());
+      const removals = await Removals.load(
+        settings.dir,
+        () => cache.sightings.all(),
+        [],
+        (blob) => cache.blobs.fingerprintOf(blob),
+      );
       if (removals.warning) warn(watch, removals.warning);
       removals.learnTexts(cache.blobs.purged());
       const run = cache.run(JSON.stringify([settings.name, settings.maxHits, settings.reuseSearch, planned.identity]));

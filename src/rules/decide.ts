@@ -3,6 +3,7 @@ import { allowedChoice } from "./license/spdx.js";
 import type { LicenseReason, LicenseRules } from "./license/terms.js";
 import type { UpstreamTerms } from "./license/upstream.js";
 import type { Rejection } from "./outcome.js";
+import type { EarlierText } from "./provenance/earlier-text.js";
 import type { Holder } from "./provenance/first-holder.js";
 import { isDrop, type RemovalMode } from "./removal/list.js";
 import { type EligibilityRules, rejectionOf } from "./select/eligibility.js";
@@ -66,6 +67,10 @@ export interface GroupFacts {
   removalOfOriginal?: RemovalMode | undefined;
   /** These are the terms of the skill that it was made or copied from, once selection has reached the group. */
   upstream?: UpstreamTerms | undefined;
+  /** A member of its family is closed, and may have come first. */
+  hasClosedRelative?: boolean | undefined;
+  /** Earlier builds knew these texts of the group from owners who no longer hold them. */
+  earlierTexts?: EarlierText[] | undefined;
 }
 
 export interface DecisionPolicy extends EligibilityRules {
@@ -131,7 +136,12 @@ function storageReason(candidate: CandidateFacts, group: GroupFacts, rules: Lice
   if (candidate.repository.isUnvetted && !candidate.wasVetted) return "unvetted";
   if (candidate.removal || candidate.removalInPackage || group.removal || group.removalOfOriginal) return "on-request";
   if (chosen) return "open";
-  if (group.isRestrictive || (group.original && group.upstream?.isRestrictive)) return "closed-copy";
+  return groupReason(group);
+}
+
+function groupReason(group: GroupFacts): LicenseReason {
+  if (group.isRestrictive || group.hasClosedRelative || (group.original && group.upstream?.isRestrictive))
+    return "closed-copy";
   // Whoever holds a translation has no more right to it than its original's licence gives.
   return group.original && group.upstream?.isOpen === false ? "derived" : "open";
 }

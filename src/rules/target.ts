@@ -52,6 +52,8 @@ export function parseTarget(written: string): Target | null {
     .trim()
     .replace(/^@/, "")
     .replace(/^git@([\w.-]+):/, "https://$1/")
+    // The skills.sh directory names a skill as owner/repository/name.
+    .replace(/^(?:https?:\/\/)?(?:www\.)?skills\.sh\/([^?#]*).*/i, "$1")
     .replace(/^(?:www\.)?github\.com\//i, "https://$&");
   const id = SKILL_PAGE.exec(text)?.[1] ?? text;
   if (ID_PATTERN.test(id)) return { kind: "id", id };

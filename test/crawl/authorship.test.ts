@@ -24,8 +24,19 @@ async function withMirror() {
   return { github, options: { dir: folder(), env: github.env, languages: ["en"] } };
 }
 
+test("a kept copy whose original turns up under an open licence ships that notice too", async () => {
+  const { options } = await withMirror();
+  await build(options);
+  const second = await build({ ...options, base: "v1", reference: [repositories({ "maker/x": own })] });
+  expect(entryIn(second, "mirror/x")).toMatchObject({
+    license: { reason: "open", upstream: { repository: "maker/x", spdx: "MIT" }, shipped: ["upstream-LICENSE"] },
+    provenance: { kind: "borrowed", upstream: "maker/x" },
+  });
+  expect((await verify(second.folder)).faults).toEqual([]);
+});
+
 test.each([
-  ["a repository", () => repositories({ "maker/x": own })],
+  ["a repository", () => repositories({ "maker/x": { "a/SKILL.md": text } })],
   [
     "a table",
     () => sqliteTable([row("maker/x", "a/SKILL.md", text)], [{ full_name: "maker/x", created_at: EARLY.createdAt }]),

@@ -238,7 +238,7 @@ describe("a crawl of awkward cases", () => {
     ).toHaveLength(1);
     expect(requests.filter(({ kind }) => kind === "graphql" || kind === "core")).toHaveLength(1);
     expect(new Set(events.map(({ stage }) => stage))).toEqual(
-      new Set([undefined, "group", "judge", "search", "read", "pin", "publish"]),
+      new Set([undefined, "group", "families", "judge", "search", "read", "pin", "publish"]),
     );
   });
 
@@ -268,7 +268,13 @@ describe("a crawl of awkward cases", () => {
     }
     expect((await explain("proprietary", { dir })).skills).toMatchObject([{ outcome: "duplicate", duplicateOf: id }]);
     expect((await explain("before", { dir })).skills).toMatchObject([{ repository: "after/skills" }]);
-    expect(await explain("nobody", { dir })).toEqual({ version: "v1", removal: null, skills: [], alsoIn: [] });
+    expect(await explain("nobody", { dir })).toEqual({
+      version: "v1",
+      removal: null,
+      skills: [],
+      families: [],
+      alsoIn: [],
+    });
   });
 });
 

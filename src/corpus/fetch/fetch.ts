@@ -10,7 +10,7 @@ import {
   textRows,
 } from "../../format/export/package-tables.js";
 import { COLUMNS, requireTableName, writeTable } from "../../format/export/tables.js";
-import { readPackageFolder, removePackageFolder } from "../../format/packages/folder.js";
+import { readPackageFolder } from "../../format/packages/folder.js";
 import { droppedByNow, policyFor } from "../../format/removals/shipped.js";
 import type { Entry } from "../../format/schema.js";
 import { readVersion } from "../../format/version.js";
@@ -19,7 +19,7 @@ import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { withScratchFolder } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
-import { fetchFrom } from "./lay-out.js";
+import { fetchFrom, removeDropped } from "./lay-out.js";
 import type { FetchResult } from "./result.js";
 
 export interface FetchOptions extends RunOptions {
@@ -51,7 +51,12 @@ export async function fetchPackages(path: string, options: FetchOptions): Promis
   const fetchInto = async (folder: string): Promise<FetchResult> => {
     const laidOut = await fetchFrom(version, { ...options, out: folder, clones }, policy);
     const dropped = await droppedByNow(version, options.removals);
-    for (const id of dropped) await removePackageFolder(join(folder, id));
+    for (const id of dropped)
+      await removeDropped(
+        join(folder, id),
+        version.manifest.entries.find((entry) => entry.id === id),
+        options,
+      );
     const result = without(laidOut, dropped);
     if (table === undefined) return result;
     const had = new Set([...result.fetched, ...result.present]);

@@ -6,7 +6,7 @@ import { readStoredCopy } from "../../format/packages/archive.js";
 import {
   changedFileIn,
   readPackageFolder,
-  removePackageFolder,
+  removeFetchedFiles,
   sweepDrafts,
   writePackageFolder,
 } from "../../format/packages/folder.js";
@@ -19,7 +19,7 @@ import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { blobsOf, type StreamedFile } from "../../rules/tree-file.js";
 import { compareText } from "../../support/collections.js";
 import { codeOf, UsageError } from "../../support/errors.js";
-import { startStage, warn } from "../../support/progress.js";
+import { type RunOptions, startStage, warn } from "../../support/progress.js";
 import { atDuplicates, atHead, lookalikes } from "./rescue.js";
 import type { FetchResult, Origin } from "./result.js";
 import { TRY_LATER, type UpstreamOptions, visitUpstream } from "./upstream.js";
@@ -42,7 +42,12 @@ export async function fetchFrom(version: Version, options: FetchRequest, policy:
   const layout = new Layout(wanted, policy, options);
   await mkdir(out, { recursive: true });
   await sweepDrafts(out);
-  for (const id of dropped) await removePackageFolder(join(out, id));
+  for (const id of dropped)
+    await removeDropped(
+      join(out, id),
+      entries.find((entry) => entry.id === id),
+      options,
+    );
   for (const entry of wanted) {
     signal?.throwIfAborted();
     await layout.takeFromDisk(version, entry);
@@ -73,6 +78,15 @@ export async function fetchFrom(version: Version, options: FetchRequest, policy:
     origins: origins.sort((a, b) => compareText(a.id, b.id)),
     failed: failed.sort((a, b) => compareText(a.id, b.id)),
   };
+}
+
+export async function removeDropped(folder: string, entry: Entry | undefined, options: RunOptions): Promise<void> {
+  const kept = await removeFetchedFiles(folder, entry);
+  if (kept.length > 0)
+    warn(
+      options,
+      `${folder} was removed on request. The files that you added or edited are kept: ${kept.join(", ")}. Delete any that hold its text.`,
+    );
 }
 
 function entriesAskedFor({ manifest: { entries, settings } }: Version, { languages, storage }: FetchRequest): Entry[] {
@@ -182,7 +196,7 @@ class Layout {
 
   async #removeIfDropped(entry: Entry, files: StreamedFile[]): Promise<boolean> {
     if (!(await holdsDroppedText(files, this.policy))) return false;
-    await removePackageFolder(this.#folderOf(entry));
+    await removeDropped(this.#folderOf(entry), entry, this.options);
     this.#settle(entry, "removed");
     return true;
   }

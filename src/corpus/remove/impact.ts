@@ -1,7 +1,7 @@
 import { withoutDropped, withoutDroppedSource } from "../../format/removals/scrub.js";
 import type { Entry } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
-import { isDrop, type RemovalMode } from "../../rules/removal/list.js";
+import { isDrop, type RemovalMode, strictestMode } from "../../rules/removal/list.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { keysOfTarget } from "../../rules/target.js";
 
@@ -29,7 +29,8 @@ export async function measureImpact(
   holders: ReadonlyMap<string, RemovalMode>,
 ): Promise<RemovalImpact> {
   const { entries: all, missing, base } = version.manifest;
-  const modeOf = (entry: Entry): RemovalMode | undefined => policy.modeFor(entry) ?? holders.get(entry.id);
+  const modeOf = (entry: Entry): RemovalMode | undefined =>
+    strictestMode([policy.modeFor(entry), holders.get(entry.id)]);
   const entries = all.filter(modeOf);
   const gone = entries.filter((entry) => isDrop(modeOf(entry)));
   const demoted = entries.filter((entry) => !gone.includes(entry) && entry.storage === "copy");

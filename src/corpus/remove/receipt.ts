@@ -44,6 +44,8 @@ export interface Receipt {
   matched: number;
   /** Nothing shows that the target exists or ever did, so it may be misspelt. It is recorded all the same. */
   isUnknown: boolean;
+  /** These are the known targets that are spelt most like an unknown one. */
+  nearest: string[];
   /** Whether the host gave the target's number. */
   lookup: Lookup["status"];
   /** Distinct SKILL.md texts deleted from the cache, and cached git repositories deleted for holding such text. */
@@ -58,4 +60,20 @@ export interface Receipt {
   holders: Resemblance[];
   /** These hold less, and are left for the curator to judge. */
   nearMisses: Resemblance[];
+}
+
+/** A skill's name may stand for several folders of a repository, and each gets a request of its own. */
+export function joinReceipts(a: Receipt, b: Receipt): Receipt {
+  return {
+    ...b,
+    target: `${a.target} and ${b.target}`,
+    matched: a.matched + b.matched,
+    isUnknown: a.isUnknown && b.isUnknown,
+    entries: [...a.entries, ...b.entries],
+    purged: { files: a.purged.files + b.purged.files, repositories: a.purged.repositories + b.purged.repositories },
+    results: [...a.results, ...b.results],
+    versions: [...a.versions, ...b.versions],
+    holders: [...a.holders, ...b.holders],
+    nearMisses: [...a.nearMisses, ...b.nearMisses],
+  };
 }

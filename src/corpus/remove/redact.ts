@@ -78,7 +78,7 @@ async function* remaining({ version, gone, unnamed }: RemovalImpact, policy: Rem
     if (unnamed.has(candidate.id)) continue;
     const { id, outcome, duplicateOf = "", original = "" } = candidate;
     yield {
-      ...candidate,
+      ...withoutDroppedSource(candidate, policy),
       outcome: goneIds.has(id) ? "holds-removed-text" : outcome,
       ...(goneIds.has(duplicateOf) && { duplicateOf: undefined }),
       links: candidate.links?.filter(({ to = "", place }) => !unnamed.has(to) && !(place && namesDropped(place))),

@@ -17,17 +17,25 @@ import { groupBy } from "../../support/collections.js";
 import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js";
 import { isFolder, withScratchFolder } from "../../support/files.js";
 import { warn } from "../../support/progress.js";
+import { nearestTargets, resolveSkillName } from "./find-target.js";
 import { lookUpIds, settleBranch } from "./identify.js";
 import type { RemovalImpact } from "./impact.js";
-import type { CoveredEntry, Receipt, RemoveOptions } from "./receipt.js";
+import { type CoveredEntry, joinReceipts, type Receipt, type RemoveOptions } from "./receipt.js";
 import { heldBy, type Purged, type PurgeScope, type Store } from "./store.js";
 import { surveyRequest } from "./survey.js";
 
 /** Records a removal request, and has each of the stores take out what it covers. */
 export async function removeFrom(stores: Store[], written: string, options: RemoveOptions): Promise<Receipt> {
-  const { dir = DEFAULT_DIR, as = DEFAULT_MODE, env = process.env, signal, results = [], redact = false } = options;
   const asked = requireTarget(written);
-  requireSoundOptions({ ...options, as });
+  requireSoundOptions({ ...options, as: options.as ?? DEFAULT_MODE });
+  const [first = asked, ...others] = await resolveSkillName(asked, await listVersions(options.dir ?? DEFAULT_DIR));
+  let receipt = await removeTarget(stores, first, options);
+  for (const target of others) receipt = joinReceipts(receipt, await removeTarget(stores, target, options));
+  return receipt;
+}
+
+async function removeTarget(stores: Store[], asked: Target, options: RemoveOptions): Promise<Receipt> {
+  const { dir = DEFAULT_DIR, as = DEFAULT_MODE, env = process.env, signal, results = [], redact = false } = options;
   const git = { ...DEFAULT_LIMITS, env, signal };
   await requireGit(git);
 
@@ -42,7 +50,9 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
       yield* cache.sightings.all();
       yield* named.flat();
     }
-    const removals = await Removals.load(dir, known, [{ target, as, ...lookup.ids }]);
+    const removals = await Removals.load(dir, known, [{ target, as, ...lookup.ids }], (blob) =>
+      cache.blobs.fingerprintOf(blob),
+    );
     const request = removals.policy.requests.find(({ key }) => key === requestKey(target)) as RemovalRequest;
     const shown = (await Promise.all(stores.map((store) => store.skills?.(dir) ?? []))).flat();
     const own = removals.policy.only(request.key);
@@ -61,7 +71,10 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
     const scope = { dir, cache, git, request: request.key, impacts, droppedIds, results, redact };
     const purged = dryRun ? untouched(impacts) : await purgeAll(stores, policy, scope);
     const matched = covered + Math.max(purged.delisted ?? 0, listed);
-    const isKnown = matched + purged.versions.length + request.hostIds.length + request.entries.size > 0;
+    const wasRedacted = await redactedBefore(impacts, target);
+    const isUnknown =
+      matched + purged.versions.length + wasRedacted.length + tracesOf(request) === 0 &&
+      versions.length + shown.length > 0;
     const warnings = dryRun ? [] : warningsFor(target, as, request, { matched, lookup: lookup.status });
     for (const message of warnings) warn(options, message);
     return {
@@ -70,14 +83,21 @@ export async function removeFrom(stores: Store[], written: string, options: Remo
       target: formatTarget(target),
       as: request.as,
       matched,
-      isUnknown: !isKnown && (versions.length > 0 || shown.length > 0),
+      isUnknown,
+      nearest: isUnknown ? await nearestTargets(target, versions) : [],
       lookup: lookup.status,
-      redactedBefore: await redactedBefore(impacts, target),
+      redactedBefore: wasRedacted,
       ...purged,
       ...(purged.delisted !== undefined && { delisted: matched - covered }),
       ...resemblances,
     };
   });
+}
+
+/** Counts the signs that a target once existed. A repository's number says nothing of a path in it. */
+function tracesOf({ target, hostIds, entries, binding }: RemovalRequest): number {
+  const numbers = target.kind === "repository" && target.path ? 0 : hostIds.length;
+  return numbers + entries.size + binding.texts.size;
 }
 
 function requireSoundOptions({ dir, as, results = [] }: RemoveOptions & { as: RemovalMode }): void {

@@ -42,11 +42,18 @@ type Found = RemovedTextMatch & { entry: Entry };
 /** Looks for the request's texts in every entry that it does not name. */
 async function matchesInVersion(version: Version, policy: RemovalPolicy, cache: Cache): Promise<Found[]> {
   const found: Found[] = [];
-  for (const entry of version.manifest.entries.filter((each) => !policy.modeFor(each))) {
+  for (const entry of version.manifest.entries.filter(
+    (each) => !policy.modeFor(each) || isOnlyRevision(each, policy),
+  )) {
     const matches = await findRemovedTextInEntry(version, entry, policy, (blob) => cache.blobs.content(blob));
     found.push(...matches.map((match) => ({ ...match, entry })));
   }
   return found;
+}
+
+/** A revision is a pointer in any case, and goes altogether if it holds most of the text. */
+function isOnlyRevision(entry: Entry, policy: RemovalPolicy): boolean {
+  return entry.provenance.relation === "revision" && !policy.modeFor({ ...entry, provenance: undefined });
 }
 
 /** A file is listed once, however many versions hold it. */

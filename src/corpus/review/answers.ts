@@ -4,9 +4,12 @@ import type { Judgement } from "../../format/reviews/record.js";
 import type { Candidate, Entry } from "../../format/schema.js";
 import { creditSchema } from "../../format/settings/corpus-file.js";
 import { readCandidates, type Version } from "../../format/version.js";
+import { ID_PATTERN } from "../../rules/identity.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
 import { formatTarget } from "../../rules/target.js";
 import { compareText } from "../../support/collections.js";
+import { type RunOptions, warn } from "../../support/progress.js";
+import { plural } from "../../support/text.js";
 import { DOUBTS } from "./doubts.js";
 import type { Row } from "./rows.js";
 import { ANSWER_COLUMNS, DISPUTED, NAMED, SAMPLE } from "./sheet.js";
@@ -17,14 +20,29 @@ const AGREES = /^(?:ok|yes|y|true|correct|same|✓)$/;
 const NO_LANGUAGE = ["mixed", "other", "none"];
 
 /** The judgements in a sheet's rows, by id. `allowed` are the licences that the next build may copy under. */
-export async function judgementsIn(rows: Row[], version: Version, allowed: ReadonlySet<string>): Promise<Judgement[]> {
-  const { entries, name } = version.manifest;
-  const items = new Map<string, Item>(entries.map((entry) => [entry.id, entry]));
-  const wanted = new Set(rows.map(({ cell }) => cell("id").toLowerCase()).filter((id) => !items.has(id)));
-  if (wanted.size > 0)
-    for await (const each of readCandidates(version)) if (wanted.has(each.id)) items.set(each.id, each);
+export async function judgementsIn(
+  rows: Row[],
+  version: Version,
+  allowed: ReadonlySet<string>,
+  options: RunOptions,
+): Promise<Judgement[]> {
+  const { name, tombstones, revision } = version.manifest;
+  const items = await itemsIn(rows, version);
   const judgements = new Map<string, Judgement>();
-  for (const row of rows) {
+  // A redaction leaves a tombstone for an entry, and nothing at all for any other candidate.
+  const isRedacted = ({ cell }: Row): boolean => {
+    const id = cell("id").toLowerCase();
+    const wasCandidate =
+      revision > 1 && !items.has(id) && ID_PATTERN.test(id) && !cell("storage") && cell("blob") !== "";
+    return wasCandidate || tombstones.some((each) => each.id === id);
+  };
+  const skipped = rows.filter(isRedacted);
+  if (skipped.length > 0)
+    warn(
+      options,
+      `Skipped ${plural(skipped.length, "row")} whose skill was redacted from ${name} after the sheet was drawn.`,
+    );
+  for (const row of rows.filter((each) => !skipped.includes(each))) {
     const found = items.get(row.cell("id").toLowerCase());
     if (found) requireAsShown(row, found, name);
     if (!ANSWER_COLUMNS.some(row.cell)) continue;
@@ -35,6 +53,14 @@ export async function judgementsIn(rows: Row[], version: Version, allowed: Reado
     judgements.set(item.id, judgement);
   }
   return [...judgements.values()].sort((a, b) => compareText(a.id, b.id));
+}
+
+async function itemsIn(rows: Row[], version: Version): Promise<Map<string, Item>> {
+  const items = new Map<string, Item>(version.manifest.entries.map((entry) => [entry.id, entry]));
+  const wanted = new Set(rows.map(({ cell }) => cell("id").toLowerCase()).filter((id) => !items.has(id)));
+  if (wanted.size > 0)
+    for await (const each of readCandidates(version)) if (wanted.has(each.id)) items.set(each.id, each);
+  return items;
 }
 
 function noSuchText({ cell }: Row, version: string): string {
@@ -82,6 +108,7 @@ function judgementIn(row: Row, item: Item, allowed: ReadonlySet<string>): Judgem
     id: item.id,
     blob: item.blob,
     sampledIn: why.includes(SAMPLE) ? (item.language ?? undefined) : undefined,
+    isNamed: why.includes(NAMED) || why.includes(DISPUTED) || undefined,
     ...answers,
     licenseBlobs: "storage" in item ? item.license.files.map(({ blob }) => blob).sort() : undefined,
     reason: cell("your_reason").replace(/\s+/g, " ") || undefined,

@@ -42,7 +42,13 @@ interface ImportOptions extends RunOptions {
 export async function importSheets(version: Version, paths: string[], options: ImportOptions): Promise<Imported> {
   const { dir, by, signal } = options;
   const sheets = await Promise.all(paths.map((path) => readSheet(path, version, options, paths.length > 1)));
-  const record = await addToRecord(dir, sheets, signal);
+  const record = await addToRecord(dir, sheets, {
+    signal,
+    onRepeat({ reviewer, isTeam }) {
+      const cure = reviewer && !isTeam ? "" : " If another person filled it in, put each one's name under reviewer.";
+      warn(options, `A sheet has the same answers as one in the record, so it counts once.${cure}`);
+    },
+  });
   if (by === "unstated" && !options.resolve)
     warn(options, "The datasheet cannot say who reviewed. Add --by people or --by model.");
   const counted = distinctSheets(record).filter(({ of }) => sheets.some((sheet) => sheet.of === of));
@@ -91,7 +97,7 @@ async function readSheet(path: string, given: Version, options: ImportOptions, i
   const rows = await readRows(path);
   const version = await versionShownIn(rows, given, dir);
   const policy = readCorpusFile(dir).licensePolicy ?? version.manifest.settings.licensePolicy;
-  const judgements = await judgementsIn(rows, version, loadLicenseRules(policy).allowed);
+  const judgements = await judgementsIn(rows, version, loadLicenseRules(policy).allowed, options);
   if (judgements.length === 0)
     throw new UsageError(`${path} has no answers. Put "ok" or the right value in your_language or your_storage.`);
   const signed = soleValue(rows, "reviewer");

@@ -15,10 +15,12 @@ import { ownerKey } from "../../rules/identity.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
 import { upstreamOf } from "../../rules/license/upstream.js";
 import { datesOf } from "../../rules/provenance/dates.js";
-import { cluesAmong, type Holder } from "../../rules/provenance/first-holder.js";
+import { bindingTexts, type EarlierText } from "../../rules/provenance/earlier-text.js";
+import { cluesAmong, type Holder, holderBefore } from "../../rules/provenance/first-holder.js";
 import { borrowed, type Provenance } from "../../rules/provenance/provenance.js";
 import { isDrop, type RemovalMode, strictestMode } from "../../rules/removal/list.js";
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import { ownerHash } from "../../rules/select/binding.js";
 import type { Claim } from "../../rules/select/originals.js";
 import { identitiesOf, type SeenRepository } from "../../rules/sighting.js";
 import { keysOfTarget, type SkillRef, skillRef, TargetIndex } from "../../rules/target.js";
@@ -93,16 +95,29 @@ export class Classifier {
       removalInPackage: strictestMode(removedTextAt(stage).map(({ as }) => as)),
       overrides: this.corrections.overrides(this.subjectOf(candidate, repository)),
     };
-    return decide(facts, group, this.#policy);
+    const isBound = this.#earlierTexts(candidate, repository, group).some(({ isClosed }) => isClosed);
+    return decide(facts, isBound ? { ...group, isRestrictive: true } : group, this.#policy);
   }
 
   /** Whose work it is, by its own repository, by its duplicates and by its family. */
-  provenanceOf(candidate: KnownCandidate, repository: SeenRepository, { holders, original }: GroupFacts): Provenance {
+  provenanceOf(candidate: KnownCandidate, repository: SeenRepository, group: GroupFacts): Provenance {
+    const { holders, original } = group;
     const shown = this.shownProvenance(candidate, repository);
     const isCorrected = shown.evidence.some(({ sign }) => sign === "curator");
     if (isCorrected && shown.kind === "own") return shown;
     const clues = holders.length > 0 && !isCorrected ? cluesAmong(this.holderOf(candidate, repository), holders) : [];
+    const earlier = isCorrected ? [] : this.#earlierTexts(candidate, repository, group);
+    if (earlier.length > 0 && shown.kind !== "derived" && holderBefore([this.holderOf(candidate, repository)], earlier))
+      clues.push({ sign: "earlier-duplicate" });
     return withOriginal(clues.length > 0 ? borrowed(clues, shown) : shown, original, repository.repository);
+  }
+
+  #earlierTexts(candidate: KnownCandidate, repository: SeenRepository, { earlierTexts }: GroupFacts): EarlierText[] {
+    if (!earlierTexts) return [];
+    return bindingTexts(earlierTexts, {
+      dates: this.holderOf(candidate, repository).dates,
+      ownerHash: ownerHash(repository),
+    });
   }
 
   /** Whose work it is by its own repository, unless the curator has corrected that. */

@@ -3,8 +3,11 @@ import type { Entry } from "../../format/schema.js";
 import type { Choice, Recredit, Relabel, Relicense } from "../../format/settings/corpus-file.js";
 import { NO_OVERRIDES, type Overrides } from "../../rules/decide.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
-import { formatTarget, keysOfTarget, type SkillRef, TargetIndex } from "../../rules/target.js";
+import type { Binding } from "../../rules/select/binding.js";
+import { formatTarget, keysOfTarget, type SkillRef, type Target, TargetIndex } from "../../rules/target.js";
+import { groupBy } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
 
 type Membership = Choice & { isIncluded: boolean };
 
@@ -21,7 +24,11 @@ export interface CorrectionSubject {
 /** Where the curator overrules the rules. */
 export class Corrections {
   readonly all: Rule[];
+  /** These tie the rules to their works, by `keyOf` each rule. */
+  readonly bindings = new Map<string, Binding>();
   readonly #index = new TargetIndex<Rule>();
+  readonly #byKey: Map<string, Rule[]>;
+  readonly #keys = new Map<Rule, string>();
 
   constructor(
     { include, exclude, relabel, relicense, recredit }: Omit<Curation, "reviews">,
@@ -34,12 +41,40 @@ export class Corrections {
     // A narrower policy overrules a review, which the curator cannot edit.
     const permitted = relicense.filter((rule) => !rule.isReviewed || rule.storage === "pointer" || this.#idsOf(rule));
     this.all = [...memberships, ...relabel, ...permitted, ...recredit];
-    for (const rule of this.all) this.#index.add(keysOfTarget(rule.target), rule);
+    for (const rule of this.all) {
+      this.#index.add(keysOfTarget(rule.target), rule);
+      this.#keys.set(rule, sha256(`${keysOfTarget(rule.target)[0]} ${rule.madeFor}`).slice(0, 16));
+    }
+    this.#byKey = groupBy(this.all, (rule) => this.#keys.get(rule) ?? "");
     const barred = permitted.find((rule) => rule.storage === "copy" && !this.#idsOf(rule));
     if (barred)
       throw new UsageError(
         `corpus.yaml has ${formatTarget(barred.target)} copied under ${barred.license}, which this corpus's licence policy does not allow. Make it a pointer.`,
       );
+  }
+
+  /** Returns each target that may name one skill, with the key of its binding. */
+  followed(): (Pick<Rule, "target" | "madeFor"> & { key: string })[] {
+    const all = [...this.#byKey].flatMap(([key, [rule]]) =>
+      rule ? { key, target: rule.target, madeFor: rule.madeFor } : [],
+    );
+    return all.filter(({ target }) => target.kind === "id" || (target.kind === "repository" && target.path));
+  }
+
+  keysOf(key: string, target: Target): string[] {
+    return [...keysOfTarget(target), ...[...(this.bindings.get(key)?.movedTo ?? [])].map((id) => `id ${id}`)];
+  }
+
+  bind(key: string, binding: Binding): void {
+    const known = this.bindings.get(key)?.movedTo;
+    const moves = [...binding.movedTo].filter((id) => !known?.has(id)).map((id) => `id ${id}`);
+    for (const rule of this.#byKey.get(key) ?? []) this.#index.add(moves, rule);
+    this.bindings.set(key, binding);
+  }
+
+  /** Whether a rule names a skill's place, and was made for another work that once lay there. */
+  isForAnother(rule: Rule, { blob }: Pick<CorrectionSubject, "blob">): boolean {
+    return this.bindings.get(this.#keys.get(rule) ?? "")?.spared.has(blob) ?? false;
   }
 
   /** The rules that name a skill, including those that have lapsed. */
@@ -48,7 +83,7 @@ export class Corrections {
   }
 
   inForce(subject: CorrectionSubject): Rule[] {
-    return this.naming(subject).filter((rule) => holds(rule, subject));
+    return this.naming(subject).filter((rule) => holds(rule, subject) && !this.isForAnother(rule, subject));
   }
 
   overrides(subject: CorrectionSubject): Overrides {
@@ -61,8 +96,8 @@ export class Corrections {
   }
 
   /** An exclusion counts before an inclusion. */
-  membership(subject: Pick<CorrectionSubject, "places">): Membership | undefined {
-    const rules = curatorsFirst(this.naming(subject).filter((rule) => "isIncluded" in rule));
+  membership(subject: CorrectionSubject): Membership | undefined {
+    const rules = curatorsFirst(this.inForce(subject).filter((rule) => "isIncluded" in rule));
     return rules.find(({ isIncluded }) => !isIncluded) ?? rules[0];
   }
 

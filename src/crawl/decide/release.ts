@@ -67,7 +67,7 @@ function earlierHolder(
     const repository = db.repositories.at(member.repository);
     const holder = classifier.holderOf(candidate, repository);
     const naming = identitiesOf(repository).flatMap((each) =>
-      removals.policy.requestsNaming(skillRef(each, holder.path)),
+      removals.policy.requestsNaming({ ...skillRef(each, holder.path), blob: holder.blob }),
     );
     const isVisible = ["public", "unchecked"].includes(repository.state) && !repository.fork;
     if (naming.some(({ key }) => key === request.key)) requesters.push(holder);

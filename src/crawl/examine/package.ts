@@ -47,7 +47,11 @@ export async function measurePackage(
       others.filter(({ mode }) => mode === wanted).map(({ path }) => path);
     const skillFile = files.find(({ path }) => path === posix.basename(skillPath));
     const text = skillFile ? decode((await loaded(skillFile)).bytes).text : "";
-    const matches = await findRemovedText(files, { ...repository, path: skillPath }, rules.removals.policy);
+    const matches = await findRemovedText(
+      files,
+      { ...repository, path: skillPath, blob: tree.file(skillPath)?.blob },
+      rules.removals.policy,
+    );
     return {
       files: source.regular,
       digest: await digestOfStreams(files),

@@ -1,3 +1,4 @@
+import { differInLanguage } from "../../rules/family/links.js";
 import { firstMembers, type Member, type Original } from "../../rules/family/original.js";
 import { isOfAnotherOwner } from "../../rules/provenance/names.js";
 import type { RemovalMode } from "../../rules/removal/list.js";
@@ -33,6 +34,7 @@ const MIN_REVISED_WORDING = 0.4;
 /** Works out which member of each family the others were made from, and has the decisions follow. */
 export class Derivations implements Kin {
   readonly #originals = new Map<number, PlacedMember>();
+  readonly #equals = new Map<number, number[]>();
   readonly #givingWay = new Set<number>();
   readonly #stated = new Set<number>();
 
@@ -69,6 +71,11 @@ export class Derivations implements Kin {
     return this.#originals.get(group);
   }
 
+  /** Returns the rows of other members that may as well have begun the family as this group's. */
+  equalsOf(group: number): number[] {
+    return this.#equals.get(group) ?? [];
+  }
+
   weighAll(): void {
     for (const groups of this.deps.kinship.families.all()) this.#weigh(groups);
     for (const { candidate } of this.db.works.credited()) this.#weighStatement(candidate);
@@ -98,6 +105,17 @@ export class Derivations implements Kin {
         source && relation
           ? { repository: source.repository, path: source.path, id: source.id, relation, sign }
           : undefined;
+      const equals = isFirsts
+        ? first.filter(
+            (each) =>
+              each.group !== group && own.every(({ repository }) => isOfAnotherOwner(each.repository, repository)),
+          )
+        : [];
+      if (equals.length > 0)
+        this.#equals.set(
+          group,
+          equals.slice(0, AUTHORS_A_GROUP).flatMap(({ candidate }) => candidate ?? []),
+        );
       isChanged = this.#record(group, source, original) || isChanged;
     }
     return isChanged;
@@ -109,11 +127,17 @@ export class Derivations implements Kin {
     if (original?.relation === "revision" && source?.isEligible) this.#givingWay.add(group);
     else this.#givingWay.delete(group);
     if (original === undefined && this.deps.writer.factsOf(group).original === null) return false;
-    return this.deps.writer.learnOf(group, { original, removalOfOriginal: original && source?.removal });
+    // An original that was removed is never named. A revision of it is partly another's work, and so stays as a pointer.
+    if (!original || !source?.removal)
+      return this.deps.writer.learnOf(group, { original, removalOfOriginal: undefined });
+    return this.deps.writer.learnOf(group, {
+      removalOfOriginal: original.relation === "revision" ? "pointer" : source.removal,
+    });
   }
 
   #relationOf(member: PlacedMember, source: PlacedMember): Original["relation"] | null {
-    if (member.language !== source.language) return "translation";
+    if (differInLanguage({ language: member.language ?? "none" }, { language: source.language ?? "none" }))
+      return "translation";
     const { kinship } = this.deps;
     const isTraced = kinship.families
       .linksOf(member.group)

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { Families } from "../../rules/family/families.js";
-import { areRivals, type Comparison, type Link, type Work } from "../../rules/family/links.js";
+import { type Comparison, holdRivals, type Link, type Work } from "../../rules/family/links.js";
 import { decodeOutline, nameHash, type Outline } from "../../rules/family/outline.js";
 import { AnchorCounts } from "../../rules/family/resemblance.js";
 import { Templates } from "../../rules/family/templates.js";
@@ -59,9 +59,7 @@ export class Kinship {
         .flatMap((each) => workOf(each) ?? []);
     for (const link of links.toSorted((a, b) => b.score - a.score || a.from - b.from || a.to - b.to)) {
       if (this.families.of(link.from) === this.families.of(link.to)) continue;
-      const others = worksWith(link.to);
-      const hasRival = worksWith(link.from).some((a) => others.some((b) => areRivals(a, b, this.counts)));
-      if (!hasRival) this.families.join(link);
+      if (!holdRivals(worksWith(link.from), worksWith(link.to), this.counts)) this.families.join(link);
     }
   }
 

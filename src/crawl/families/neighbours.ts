@@ -1,4 +1,4 @@
-import { haveOneName, type Link, linkBetween } from "../../rules/family/links.js";
+import { differInLanguage, haveOneName, type Link, linkBetween } from "../../rules/family/links.js";
 import type { Outline } from "../../rules/family/outline.js";
 import { Tally } from "../../support/collections.js";
 import type { RunOptions } from "../../support/progress.js";
@@ -88,9 +88,9 @@ async function linksBetween(
   const older = await olderOutlines(theirs.map(({ lead }) => lead));
   const comparison = { ...kinship.comparison, areNeighbours: true };
   return unlinked.flatMap(({ work }) => {
-    const foreign = [...theirs.entries()].filter(([, other]) => other.work.outline.language !== work.outline.language);
+    const foreign = [...theirs.entries()].filter(([, other]) => differInLanguage(work.outline, other.work.outline));
     const named = foreign.filter(([, other]) => haveOneName(work, other.work));
-    const compared = named.length > 0 ? named : foreign.slice(0, MAX_COMPARISONS_A_SKILL);
+    const compared = named.length > 0 || repository === neighbour ? named : foreign.slice(0, MAX_COMPARISONS_A_SKILL);
     const found = compared.flatMap(([at, other]) => {
       const withOlder = (older[at] ?? []).flatMap((outline): Link[] => {
         const link = linkBetween(work, { ...other.work, outline }, comparison);

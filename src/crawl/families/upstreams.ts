@@ -31,13 +31,14 @@ export class Upstreams {
   /** Returns whether any decision changed, in which case selection must run again. */
   async settle(taken: RankedCandidate[]): Promise<boolean> {
     const { db } = this;
-    const { derivations, writer, pinWave, missing } = this.deps;
+    const { derivations, pinWave, missing } = this.deps;
     if (taken.filter(({ candidate, group }) => derivations.weighAgain(candidate, group)).length > 0) return true;
     const sources = taken.flatMap((item) => {
       const source = this.#sourceOf(item);
       return source === undefined ? [] : { group: item.group, source };
     });
-    const unread = sources.map(({ source }) => db.candidates.at(source)).filter(({ row }) => !this.#terms.has(row));
+    const rows = [...sources.map(({ source }) => source), ...taken.flatMap(({ group }) => derivations.equalsOf(group))];
+    const unread = rows.map((row) => db.candidates.at(row)).filter(({ row }) => !this.#terms.has(row));
     const unchecked = unread.filter(({ repository }) => db.repositories.at(repository).state === "unchecked");
     if (unchecked.length > 0) {
       await pinWave(
@@ -48,7 +49,16 @@ export class Upstreams {
     }
     for (const { row } of unread) if (!this.#terms.has(row)) this.#terms.set(row, await this.#read(row));
     missing.check();
-    let isChanged = false;
+    return this.#record(taken, sources);
+  }
+
+  #record(taken: RankedCandidate[], sources: { group: number; source: number }[]): boolean {
+    const { derivations, writer } = this.deps;
+    // Where nothing tells which member came first, the closed terms of any bind the others.
+    const bound = taken.filter(({ group }) =>
+      derivations.equalsOf(group).some((row) => this.#terms.get(row)?.isRestrictive),
+    );
+    let isChanged = bound.filter(({ group }) => writer.learnOf(group, { hasClosedRelative: true })).length > 0;
     for (const { group, source } of sources) {
       const upstream = this.#terms.get(source) ?? undefined;
       // Its fellow translations learn the terms too, so that the ranking knows which of them may be copied.

@@ -14,6 +14,8 @@ interface GroupingDeps extends RunOptions {
   texts: Pick<Texts, "measurement" | "measurements">;
   /** An entry of the base version is grouped without being measured again. */
   baseTexts?: Map<string, StoredText>;
+  /** These blobs are grouped even if no candidate holds them. `baseTexts` has their fingerprints. */
+  remembered?: string[];
   removals: CurrentPolicy;
 }
 
@@ -27,7 +29,10 @@ export async function groupAll(db: RunDb, deps: GroupingDeps): Promise<Grouping>
     step(blobs.length);
     await yieldToEventLoop(deps.signal);
   }
-  grouping.add(deps.removals.policy.requests.flatMap(({ entries }) => [...entries.keys()]));
+  grouping.add([
+    ...deps.removals.policy.requests.flatMap(({ entries }) => [...entries.keys()]),
+    ...(deps.remembered ?? []),
+  ]);
   return grouping;
 }
 

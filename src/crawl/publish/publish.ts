@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
+import { rememberSources } from "../../format/given-sources.js";
 import { rememberLocalRemotes } from "../../format/local-remotes.js";
 import { withoutDroppedSource } from "../../format/removals/scrub.js";
 import type { Entry, Manifest } from "../../format/schema.js";
@@ -20,6 +21,7 @@ import type { Selected } from "../select/select.js";
 import type { Settings } from "../settings.js";
 import type { Open } from "../sources/plan.js";
 import { coverageOf, type Source, type Texts } from "../sources/source.js";
+import { repeatsBase } from "../unchanged.js";
 import { auditCorrections, earlierSkills, requireIncluded, warnOfIdleRequests } from "./audit.js";
 import { writeCopies } from "./copies.js";
 import { StatedCounts } from "./counts.js";
@@ -50,7 +52,12 @@ interface PublishDeps extends RunOptions {
 }
 
 /** Writes the version into a scratch folder and then moves it into place, so that it appears whole or not at all. */
-export async function publish(db: RunDb, outcome: Outcome, settings: Settings, deps: PublishDeps): Promise<Version> {
+export async function publish(
+  db: RunDb,
+  outcome: Outcome,
+  settings: Settings,
+  deps: PublishDeps,
+): Promise<Version & { isUnchanged?: true }> {
   const { selected, policy } = outcome;
   const { classifier, grouping, run, signal, onProgress } = deps;
   const corrections = await auditCorrections(db, classifier, {
@@ -90,6 +97,11 @@ export async function publish(db: RunDb, outcome: Outcome, settings: Settings, d
     throw new SkillcorpusError(whyEmpty(manifest));
   }
 
+  if (settings.ifChanged && settings.base && (await repeatsBase(manifest, settings.base, policy))) {
+    run.finish();
+    return { ...settings.base, isUnchanged: true };
+  }
+
   await writeCopies(draft, chosen, { open: deps.open, base: settings.base, signal, onProgress });
   const fingerprints = entries.map(({ id, blob }) => ({
     id,
@@ -100,6 +112,7 @@ export async function publish(db: RunDb, outcome: Outcome, settings: Settings, d
   signal?.throwIfAborted();
   const folder = join(settings.dir, settings.name);
   await rememberLocalRemotes(settings.dir, entries);
+  await rememberSources(settings.dir, settings.name, settings.given);
   await moveIntoPlace(draft, folder);
   run.finish();
   return readVersion(folder);

@@ -1,6 +1,7 @@
 import type { Limits } from "../../rules/limits.js";
 import { findContained, type Shingles } from "../../rules/select/contained.js";
 import { likeliestOriginals, type OriginalReason } from "../../rules/select/originals.js";
+import type { Kin } from "../../rules/select/selection.js";
 import { spellingsOf } from "../../rules/skill/spellings.js";
 import { inParallel } from "../../support/tasks.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
@@ -35,13 +36,16 @@ export function skillReader(
 /** Compares selected skills exactly, which fingerprints cannot do for a text inside a longer one, or for two scripts. */
 export class ContainedDuplicates {
   readonly #spellings = new Map<number, Shingles[]>();
+  #withoutPair = new Set<number>();
 
   constructor(
     private readonly originals: Originals,
     private readonly readText: (member: RankedCandidate) => Promise<Uint8Array | undefined>,
   ) {}
 
-  async among(taken: RankedCandidate[]): Promise<ContainedPair[]> {
+  async among(taken: RankedCandidate[], kin: Kin): Promise<ContainedPair[]> {
+    // A selection that holds nothing new since the last one without a pair has none either.
+    if (taken.every(({ candidate }) => this.#withoutPair.has(candidate))) return [];
     await inParallel(
       taken.filter(({ candidate }) => !this.#spellings.has(candidate)),
       8,
@@ -56,14 +60,21 @@ export class ContainedDuplicates {
     const lost = new Set<number>();
     const pairs: ContainedPair[] = [];
     for (const [inner, outer] of findContained(texts)) {
-      if (lost.has(inner.candidate) || lost.has(outer.candidate)) continue;
+      if (lost.has(inner.candidate) || lost.has(outer.candidate) || areFromOneTemplate(inner, outer, kin)) continue;
       const pair = settle(this.originals.weigh(inner), this.originals.weigh(outer));
       if (!pair) continue;
       lost.add(pair.loser.candidate);
       pairs.push(pair);
     }
+    if (pairs.length === 0) this.#withoutPair = new Set(taken.map(({ candidate }) => candidate));
     return pairs;
   }
+}
+
+/** An author's skills from one template share most of their words, and are different skills all the same. */
+function areFromOneTemplate(a: RankedCandidate, b: RankedCandidate, kin: Kin): boolean {
+  const template = kin.templateOf(a.group);
+  return a.owner === b.owner && template !== null && template === kin.templateOf(b.group);
 }
 
 /** An entry of the base version always stays. Otherwise the likelier original does, and in doubt the text that holds the other. */

@@ -1,6 +1,6 @@
 import { selectParallel } from "../../rules/select/parallel.js";
 import { select } from "../../rules/select/round-robin.js";
-import type { Kin, Selection } from "../../rules/select/selection.js";
+import { type Kin, NO_KIN, type Selection } from "../../rules/select/selection.js";
 import { unique } from "../../support/collections.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
@@ -40,7 +40,7 @@ type SelectSettings = Pick<
  * Each wave ends before the next begins, so timing cannot change the result.
  */
 export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: SelectDeps): Promise<Selected> {
-  const rules = { ...settings, kin: deps.kin, onePerGroup: settings.profile === "default" };
+  const rules = { ...settings, onePerGroup: settings.profile === "default" };
   const originals = new Originals(db, deps.classifier);
   const contained = new ContainedDuplicates(originals, deps.readText);
   const groups = new ReachedGroups(originals, deps.writer, rules.onePerGroup);
@@ -49,34 +49,48 @@ export async function selectInWaves(db: RunDb, settings: SelectSettings, deps: S
 
   const pools = db.decisions.pools(settings.languages, rules);
   const included = includedIn(db, deps.classifier);
-  for (;;) {
+  const selectWith = (kin: Kin): Selection<RankedCandidate> => {
     const eligible = included
       .flatMap(({ row }) => db.decisions.of(row) ?? [])
       .filter(({ rejection, hidden, outranked }) => !rejection && !hidden && !outranked);
     const offered = pools.map((pool) => pool());
-    const selection = (settings.parallel ? selectParallel : select)(
+    return (settings.parallel ? selectParallel : select)(
       offered.map((pool) => ({ ...pool, included: eligible.filter(({ language }) => language === pool.language) })),
-      rules,
+      { ...rules, kin },
     );
-    const reachedMore = groups.reach(selection.taken);
-    const unsettled = selection.taken.filter(needsPackage);
+  };
+  /** Learns what is still unknown of the selected skills, and returns whether there was anything. */
+  const learnMoreOf = async (taken: RankedCandidate[]): Promise<boolean> => {
+    const reachedMore = groups.reach(taken);
+    const unsettled = taken.filter(needsPackage);
     const due = [...unsettled, ...groups.membersToPin()];
     if (reachedMore || due.length > 0) {
       const repositories = unique(due.map(({ repository }) => repository));
       groups.reexamine(await deps.pinWave(repositories, new Set(unsettled.map(({ candidate }) => candidate))));
-      continue;
+      return true;
     }
-    if (await deps.settleUpstreams(selection.taken)) {
+    if (await deps.settleUpstreams(taken)) {
       groups.reexamine("all");
-      continue;
+      return true;
     }
-    const pairs = rules.onePerGroup ? await contained.among(selection.taken) : [];
-    if (pairs.length === 0) return { selection, findings: groups.findings };
+    const pairs = rules.onePerGroup ? await contained.among(taken, deps.kin) : [];
     for (const pair of pairs) {
       groups.merge(pair);
       deps.onContained(pair.loser.group, pair.winner.group);
     }
-  }
+    return pairs.length > 0;
+  };
+  const settle = async (kin: Kin): Promise<Selection<RankedCandidate>> => {
+    for (;;) {
+      const selection = selectWith(kin);
+      if (!(await learnMoreOf(selection.taken))) return selection;
+    }
+  };
+
+  // Families are ignored at first, so that relatives are pinned and compared before one of them keeps the others out.
+  if (!settings.parallel && !settings.originals)
+    await settle({ ...NO_KIN, templateOf: (group) => deps.kin.templateOf(group) });
+  return { selection: await settle(deps.kin), findings: groups.findings };
 }
 
 /** Keeps the findings of each group, and has the decisions follow them. */

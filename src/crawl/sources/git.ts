@@ -132,7 +132,7 @@ export class GitSource implements Source {
     const isRenamed = identities.some((each) => each.repository !== repository.repository);
     for (const identity of isRenamed ? identities : [repository]) sightings.addAt(identity, commit, skills);
     const readable = skills.filter(
-      ({ path }) => !identities.some((each) => removals.policy.drops(skillRef(each, path))),
+      ({ path, blob }) => !identities.some((each) => removals.policy.drops({ ...skillRef(each, path), blob })),
     );
     await readTexts(git, await texts.lacking(blobsOf(readable)), texts, skillBytes);
   }

@@ -19,9 +19,9 @@ export type Part = { paths: string[] } | { name: string };
 export interface ListedPlace extends Place {
   part?: Part | undefined;
   pin?: Pin | undefined;
-  /** It is a clone that was made with a key or a password, as one of a private repository must be. */
   /** The remotes of a clone besides its origin. Its commits may have come from any of them. */
   otherRemotes?: Address[];
+  /** It is a clone that was made with a key or a password, as one of a private repository must be. */
   isAuthenticated?: boolean | undefined;
 }
 

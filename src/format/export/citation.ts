@@ -140,12 +140,14 @@ export function zenodo(manifest: Manifest): object {
 }
 
 /** What makes the README a Hugging Face data set card. */
-export function cardHeader(manifest: Manifest): string {
+export function cardHeader(manifest: Manifest, checksums: Record<string, string>): string {
   const { settings, entries } = manifest;
   const license = soleLicense(manifest)?.toLowerCase() ?? "";
   const { title, keywords } = citedAs(manifest);
   const config = (name: string, path: string): object => ({
     config_name: name,
+    // The `datasets` library keys its cache on the folder's name and these values, and never on the file's bytes.
+    description: `SHA-256 of ${path} is ${checksums[path]}`,
     data_files: [{ split: "train", path }],
   });
   // A table with no rows does not load.
@@ -154,6 +156,7 @@ export function cardHeader(manifest: Manifest): string {
     pretty_name: title,
     license: HUB_LICENSE.test(license) ? license : "other",
     license_name: hasCopies && !license ? "each-copy-keeps-its-own-licence" : undefined,
+    license_link: hasCopies && !license ? FILES.attribution : undefined,
     language: settings.languages,
     tags: keywords,
     size_categories: SIZE_CATEGORIES.slice(Math.max(0, String(entries.length).length - 3)).slice(0, 1),

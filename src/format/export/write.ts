@@ -55,12 +55,15 @@ export async function writeVersionFiles(
   const read = await storedCopies(folder, copies);
   await writeParquet(join(folder, FILES.texts), TEXT_COLUMNS, textRows(copies, read));
   await writeParquet(join(folder, FILES.files), FILE_COLUMNS, fileRows(copies, read));
+  const tableChecksums: Record<string, string> = {};
+  for (const name of [FILES.parquet, FILES.texts, FILES.files])
+    tableChecksums[name] = await checksumOf(join(folder, name));
   const files: Record<string, Content> = {
     [FILES.gitattributes]:
       "# Checksums depend on exact bytes, so git must not convert anything here.\n* -text -filter -ident\n",
     [FILES.fingerprints]: toJsonLines(fingerprints),
     [FILES.removals]: toJson(removals),
-    [FILES.readme]: cardHeader(manifest) + datasheet(manifest),
+    [FILES.readme]: cardHeader(manifest, tableChecksums) + datasheet(manifest),
     [FILES.attribution]: attribution(manifest),
     [FILES.jsonl]: toJsonLines(entries),
     [FILES.csv]: entriesToCsv(entries),

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { lstat, readdir, rename } from "node:fs/promises";
+import { lstat, readdir, rename, utimes } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { isFileManagerLitter } from "../../rules/file-kinds.js";
@@ -21,6 +21,8 @@ import type { Entry } from "../schema.js";
 import { intactFiles, listedPackage, listFolder } from "./reader.js";
 
 const PLACING_ATTEMPTS = 5;
+/** Every file of a package gets this time, by which it can be told from the user's own once its entry is redacted. */
+const FETCHED_TIME = new Date("2001-02-03T04:05:06Z");
 
 /** The package in a folder that `writePackageFolder` wrote. Null if it is absent, or is no longer the one described. */
 export async function readPackageFolder(
@@ -45,8 +47,10 @@ export async function writePackageFolder(folder: string, files: StreamedFile[]):
   const draft = hidden();
   const replaced = hidden();
   try {
-    for (const { path, mode, chunks } of files)
+    for (const { path, mode, chunks } of files) {
       await writeWithFolders(join(draft, path), chunks(), permissionsFor(mode));
+      await utimes(join(draft, path), FETCHED_TIME, FETCHED_TIME);
+    }
     await recordLostModes(folder, files, await listFolder(draft));
     for (let attempt = 1; ; attempt++) {
       try {
@@ -70,6 +74,23 @@ export async function writePackageFolder(folder: string, files: StreamedFile[]):
 export async function removePackageFolder(folder: string): Promise<void> {
   await removeAll(folder);
   await removeAll(modesPathOf(folder));
+}
+
+/**
+ * Deletes the files that were fetched into a folder, and SKILL.md even if it was edited. Returns the user's own files,
+ * which stay. A folder that has lost its files' times is known to be all fetched only if it still matches its entry.
+ */
+export async function removeFetchedFiles(folder: string, entry: Entry | undefined): Promise<string[]> {
+  if (!(await lstat(folder).catch(() => null))?.isDirectory()) return [];
+  const isIntact = entry !== undefined && (await readPackageFolder(folder, entry)) !== null;
+  const own: string[] = [];
+  for (const { path } of isIntact ? [] : await listFiles(folder, isFileManagerLitter)) {
+    const { mtimeMs } = await lstat(join(folder, path));
+    if (mtimeMs === FETCHED_TIME.getTime() || path.toLowerCase() === "skill.md") await removeAll(join(folder, path));
+    else own.push(path);
+  }
+  if (own.length === 0) await removePackageFolder(folder);
+  return own;
 }
 
 /** A digest covers each file's mode. Where the disk has no execute bit, as on Windows, a file beside the folder keeps it. */

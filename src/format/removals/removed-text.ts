@@ -30,7 +30,7 @@ const MAX_COMPARED_BYTES = 4 * 1024 * 1024;
 /** Looks for removed entries' texts in every file of a package, whatever it is called. `skill` says where the package lies. */
 export async function findRemovedText(
   files: StreamedFile[],
-  skill: RepositoryIdentity & { path: string },
+  skill: RepositoryIdentity & { path: string; blob: string | undefined },
   policy: RemovalPolicy,
 ): Promise<RemovedTextMatch[]> {
   if (policy.requests.length === 0) return [];
@@ -38,7 +38,7 @@ export async function findRemovedText(
   for (const file of files) {
     const { path } = file;
     const place = { ...identityOf(skill), path: posix.join(posix.dirname(skill.path), path) };
-    const naming = strictest(policy.requestsNaming(place));
+    const naming = strictest(policy.requestsNaming({ ...place, blob: skill.blob }));
     if (naming) matches.push({ path, blob: null, key: naming.key, as: naming.as, share: 1, isCertain: true });
     if (file.size > 0 && file.size <= MAX_COMPARED_BYTES) matches.push(...matchesIn(await loaded(file), policy));
   }

@@ -1,6 +1,6 @@
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
 import { type SkillRef, skillRef } from "../../rules/target.js";
-import type { Entry, Manifest } from "../schema.js";
+import type { Candidate, Manifest } from "../schema.js";
 
 // Where a version can name a repository besides its entries and candidates. Builds and redactions both filter here.
 
@@ -18,8 +18,12 @@ function placeIn(sentence: string): SkillRef | undefined {
 }
 
 /** An entry that only credits a requester stays, and no longer names them. */
-export function withoutDroppedSource(entry: Entry, policy: RemovalPolicy): Entry {
+export function withoutDroppedSource<Skill extends Pick<Candidate, "host" | "provenance">>(
+  entry: Skill,
+  policy: RemovalPolicy,
+): Skill {
   const { provenance, host } = entry;
+  if (!provenance) return entry;
   const isDropped = (repository: string | undefined): boolean =>
     repository !== undefined && policy.drops({ host, repository, repositoryId: null, ownerId: null });
   const names = [provenance.upstream, provenance.author && `${provenance.author}/`];

@@ -11,7 +11,12 @@ import { hasRequests } from "./requests.js";
 import { Removals } from "./store.js";
 
 const hashes = z.array(z.string().regex(/^[0-9a-f]{64}$/));
-const removalsFile = z.looseObject({ version: formatVersion(1), drop: hashes, pointer: hashes });
+const removalsFile = z.looseObject({
+  version: formatVersion(1),
+  drop: hashes,
+  pointer: hashes,
+  spared: hashes.optional(),
+});
 
 /** `path` is a version's folder, its manifest.json or its removals.json. */
 export async function readRemovalList(path: string): Promise<RemovalList> {

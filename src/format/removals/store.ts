@@ -3,11 +3,19 @@ import { z } from "zod";
 import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
 import { type RemovalList, strictestMode } from "../../rules/removal/list.js";
 import { type CoveredText, type CurrentPolicy, RemovalPolicy } from "../../rules/removal/policy.js";
-import { type RemovalRequest, requestKey, withDisowned, withHostIds } from "../../rules/removal/request.js";
+import {
+  keysOfRequest,
+  type RemovalRequest,
+  requestKey,
+  withDisowned,
+  withHostIds,
+} from "../../rules/removal/request.js";
+import { type Binding, UNBOUND } from "../../rules/select/binding.js";
 import type { Target } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { readJsonIfPresent, toJson, writeAtomically } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
+import { bindingSchema, bindToPublished, type FingerprintOf, parseBinding, storeBinding } from "../bindings.js";
 import { datesSchema, fingerprintSchema, idSchema, objectId } from "../schema.js";
 import { upgradeLock } from "../upgrade.js";
 import { listVersions, parseMinhash, readCandidates, readStoredTexts, toMinhash, type Version } from "../version.js";
@@ -26,6 +34,7 @@ const learnt = z.object({
   dates: z.record(objectId, datesSchema).default({}),
   formerIds: z.array(idSchema).default([]),
   disowned: z.array(objectId).default([]),
+  binding: bindingSchema.optional(),
 });
 const lockFile = z.object({ version: formatVersion(1), requests: z.record(z.string(), learnt) });
 type Learnt = z.output<typeof learnt>;
@@ -55,6 +64,7 @@ export class Removals implements CurrentPolicy {
     dir: string,
     known: () => Iterable<RepositoryIdentity> = () => [],
     added: WrittenRequest[] = [],
+    cached: FingerprintOf = () => null,
   ): Promise<Removals> {
     const written = groupBy([...readRequests(dir), ...added], ({ target }) => requestKey(target));
     const lock = await readLock(
@@ -65,7 +75,8 @@ export class Removals implements CurrentPolicy {
     const isEmptied = requests.length === 0 && Object.keys(lock).length > 0;
     const warning = `removals.yaml holds no requests any more. Restore it, or delete ${LOCK_FILE} if all were withdrawn.`;
     const removals = new Removals(dir, new RemovalPolicy(requests), isEmptied ? warning : null);
-    if (requests.length > 0) await removals.#learnFromVersions(known);
+    if (requests.length > 0)
+      await removals.#learnFromVersions(known, { added: added.map(({ target }) => requestKey(target)), cached });
     return removals;
   }
 
@@ -83,6 +94,10 @@ export class Removals implements CurrentPolicy {
   /** Makes each request cover the texts that its requester has published. `outranked` holds the ids of known copies. */
   learnPublished(published: PublishedText[], outranked: Set<string>): void {
     this.#policy = withPublished(this.policy, published, outranked);
+  }
+
+  learnBinding(key: string, binding: Binding): void {
+    this.#policy = this.policy.mapRequests((request) => (request.key === key ? { ...request, binding } : request));
   }
 
   /** Adds requests that are known only by the hashes that a version ships. */
@@ -107,13 +122,14 @@ export class Removals implements CurrentPolicy {
   async save(): Promise<void> {
     if (this.policy.requests.length === 0) return;
     const requests = this.policy.requests.map(
-      ({ key, hostIds, aliasHashes, formerIds, entries, outlines, dates, disowned }) => {
+      ({ key, hostIds, aliasHashes, formerIds, entries, outlines, dates, disowned, binding }) => {
         const minhashes = [...entries].map(([blob, fingerprint]) => [blob, toMinhash(fingerprint)]);
         const texts = {
           entries: Object.fromEntries(minhashes),
           outlines: Object.fromEntries(outlines),
           dates: Object.fromEntries(dates),
           disowned: [...disowned],
+          binding: storeBinding(binding),
         };
         return [key, { numbers: hostIds, aliases: [...aliasHashes].sort(), formerIds: [...formerIds], ...texts }];
       },
@@ -122,12 +138,17 @@ export class Removals implements CurrentPolicy {
   }
 
   /** Ids come first, since an older version may know a removed owner by an older name. */
-  async #learnFromVersions(known: () => Iterable<RepositoryIdentity>): Promise<void> {
+  async #learnFromVersions(
+    known: () => Iterable<RepositoryIdentity>,
+    news: { added: string[]; cached: FingerprintOf },
+  ): Promise<void> {
     const versions = await listVersions(this.dir);
     const repositories = await repositoriesIn(versions, known());
     this.learnIdentities(repositories);
     // The second pass finds the other names of an id that the first has learnt.
     this.learnIdentities(repositories);
+
+    await this.#bind(versions, news.added, news.cached);
 
     const published: PublishedText[] = [];
     for (const version of versions) {
@@ -143,6 +164,23 @@ export class Removals implements CurrentPolicy {
       versions.flatMap(({ manifest }) => manifest.entries),
     );
     this.learnPublished(published, await outrankedIn(versions, this.policy));
+  }
+
+  /** A request that is made again also takes the work that lies at its place by now. */
+  async #bind(versions: Version[], added: string[], cached: FingerprintOf): Promise<void> {
+    const due = this.policy.requests
+      .filter(({ target }) => target.kind === "id" || (target.kind === "repository" && target.path))
+      .filter(({ key, binding }) => binding.texts.size === 0 || added.includes(key));
+    const unbound = due.map((request) => ({
+      target: request.target,
+      keys: keysOfRequest({ ...request, binding: UNBOUND, formerIds: new Set() }),
+    }));
+    for (const [at, found] of (await bindToPublished(unbound, versions, cached)).entries()) {
+      const { key, binding } = due[at] as RemovalRequest;
+      const texts = new Map([...binding.texts, ...found.texts]);
+      const spared = new Set([...binding.spared, ...found.spared].filter((blob) => !texts.has(blob)));
+      this.learnBinding(key, { texts, spared, movedTo: binding.movedTo, owner: binding.owner ?? found.owner });
+    }
   }
 }
 
@@ -165,6 +203,7 @@ function requestFrom(written: [WrittenRequest, ...WrittenRequest[]], lock: Recor
     aliasHashes: new Set(known?.aliases),
     outlines: new Map(Object.entries(known?.outlines ?? {})),
     dates: new Map(Object.entries(known?.dates ?? {})),
+    binding: parseBinding(known?.binding),
     disowned: new Set(known?.disowned),
     formerIds: new Set(known?.formerIds),
     entries: new Map(Object.entries(known?.entries ?? {}).map(([blob, minhash]) => [blob, parseMinhash(minhash)])),

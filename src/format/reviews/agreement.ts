@@ -1,6 +1,7 @@
 import { compareText, groupBy, unique } from "../../support/collections.js";
 import { kappa } from "../../support/statistics.js";
 import type { Review } from "../schema.js";
+import { withLatestAnswers } from "./latest.js";
 import type { Judgement, Sheet } from "./record.js";
 
 type Counts = Review["language"];
@@ -10,7 +11,7 @@ type Asked = "language" | "storage";
 export function distinctSheets(record: Sheet[]): Sheet[] {
   const weight = ({ judgements, reviewer, by }: Sheet): number =>
     4 * judgements.length + 2 * Number(reviewer !== undefined) + Number(by !== "unstated");
-  const fullestFirst = record
+  const fullestFirst = withLatestAnswers(record)
     .filter(({ resolves }) => !resolves)
     .sort((a, b) => weight(b) - weight(a) || compareText(JSON.stringify(a), JSON.stringify(b)));
   const repeats = (sheet: Sheet, other: Sheet): boolean => {

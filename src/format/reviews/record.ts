@@ -5,6 +5,7 @@ import { makeIgnoredFolder, readJsonLines, toJsonLine, writeAtomically } from ".
 import { withLock } from "../../support/sqlite/lock.js";
 import { formatVersion } from "../../support/validate.js";
 import { idSchema, objectId, REVIEWERS } from "../schema.js";
+import { personOf } from "./latest.js";
 
 export const RECORD_FILE = "reviews.jsonl";
 
@@ -16,6 +17,8 @@ const judgement = z.object({
   blob: objectId,
   /** The language that it was drawn for, unless it was picked as doubtful. */
   sampledIn: z.string().optional(),
+  /** The row was drawn by name or for a dispute. */
+  isNamed: z.boolean().optional(),
   language: answer.optional(),
   /** `pointer`, or `copy` and the licence. */
   storage: answer.optional(),
@@ -50,14 +53,21 @@ export async function readRecord(dir: string): Promise<Sheet[]> {
 }
 
 /** Adds the sheets that the record lacks, and returns all of it. Two imports at once take turns. */
-export async function addToRecord(dir: string, sheets: Sheet[], signal?: AbortSignal): Promise<Sheet[]> {
+export async function addToRecord(
+  dir: string,
+  sheets: Sheet[],
+  { signal, onRepeat }: { signal?: AbortSignal | undefined; onRepeat: (sheet: Sheet) => void },
+): Promise<Sheet[]> {
   await makeIgnoredFolder(join(dir, ".cache"));
   return withLock(join(dir, ".cache/reviews.lock"), signal, async () => {
     const record = await readRecord(dir);
     for (const added of sheets.map((each) => sheet.parse(each))) {
-      // A resolution may go back to an earlier one, so only the last can make it needless.
-      const earlier = added.resolves ? record.filter(({ resolves }) => resolves).slice(-1) : record;
-      if (!earlier.some((each) => toJsonLine(each) === toJsonLine(added))) record.push(added);
+      // A resolution or a reviewer may go back to an earlier answer, so only the last sheet can make one needless.
+      const isOwn = (each: Sheet): boolean =>
+        added.resolves ? each.resolves === true : personOf(each) === personOf(added);
+      const earlier = added.resolves || personOf(added) ? record.filter(isOwn).slice(-1) : record;
+      if (earlier.some((each) => toJsonLine(each) === toJsonLine(added))) onRepeat(added);
+      else record.push(added);
     }
     await writeAtomically(join(dir, RECORD_FILE), record.map(toJsonLine).join(""));
     return record;

@@ -1,9 +1,10 @@
 import { compareText, groupBy, unique } from "../../support/collections.js";
 import { NO_REASON } from "../reasons.js";
 import { type Choice, creditSchema, type Recredit, type Relabel, type Relicense } from "../settings/corpus-file.js";
+import { withLatestAnswers } from "./latest.js";
 import type { Sheet } from "./record.js";
 
-// What follows from the record of reviews. Nothing here depends on the order in which reviewers' sheets came in.
+// What follows from the record of reviews. The order of different reviewers' sheets changes nothing.
 
 export const QUESTIONS = ["language", "storage", "membership", "credit"] as const;
 export type Question = (typeof QUESTIONS)[number];
@@ -21,7 +22,8 @@ export interface Verdict {
   wasCopy: boolean;
 }
 
-export function verdictsOf(record: Sheet[]): Verdict[] {
+export function verdictsOf(imported: Sheet[]): Verdict[] {
+  const record = withLatestAnswers(imported);
   return QUESTIONS.flatMap((question) => {
     const votes = record.flatMap(({ judgements, resolves, by }) =>
       judgements.flatMap((each) => (each[question] ? { ...each, ...each[question], resolves, by } : [])),
@@ -63,24 +65,29 @@ export function rulesOf(verdicts: Verdict[]): {
 } {
   const on = (question: Question): Verdict[] => verdicts.filter((verdict) => verdict.question === question);
   const settled = (question: Question): Verdict[] => on(question).filter((verdict) => !isDisputed(verdict));
-  const ruleOf = ({ id, reason }: Verdict): Choice => ({ target: { kind: "id", id }, reason, isReviewed: true });
+  const ruleOf = ({ id, blob, reason }: Verdict): Choice => ({
+    target: { kind: "id", id },
+    reason,
+    isReviewed: true,
+    madeFor: blob,
+  });
   const relicenseOf = (verdict: Verdict): Relicense[] => {
     const { blob, licenseBlobs, answers, reason, wasCopy } = verdict;
-    const rule = { ...ruleOf(verdict), blob, reason };
+    const rule = { ...ruleOf(verdict), reason };
     if (isDisputed(verdict))
       return wasCopy
         ? [{ ...rule, storage: "pointer", reason: `Reviewers disagree, and that is not settled yet. ${reason}` }]
         : [];
     const license = /^copy (.+)/.exec(answers.join())?.[1];
-    // A pointer needs no licence, so a change of licence files cannot make it wrong.
-    return [license ? { ...rule, storage: "copy", license, licenseBlobs } : { ...rule, storage: "pointer" }];
+    // An edit may add terms, so a copy needs another review after one. No change can make a pointer wrong.
+    return [license ? { ...rule, storage: "copy", license, blob, licenseBlobs } : { ...rule, storage: "pointer" }];
   };
   return {
-    relabel: settled("language").map((each) => ({ ...ruleOf(each), blob: each.blob, language: each.answers.join() })),
+    relabel: settled("language").map((each) => ({ ...ruleOf(each), language: each.answers.join() })),
     relicense: on("storage").flatMap(relicenseOf),
     recredit: settled("credit").flatMap((each) => {
       const credit = creditSchema.safeParse(each.answers.join()).data;
-      return credit ? { ...ruleOf(each), blob: each.blob, credit } : [];
+      return credit ? { ...ruleOf(each), credit } : [];
     }),
     exclude: settled("membership")
       .filter(({ answers }) => answers.includes("out"))

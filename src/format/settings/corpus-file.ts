@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { STORAGES } from "../../rules/decide.js";
@@ -10,6 +10,7 @@ import { PROFILES } from "../../rules/skill/profiles.js";
 import { targetSchema } from "../../rules/target.js";
 import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
+import { isFolder } from "../../support/files.js";
 import { formatVersion, oneOrMore } from "../../support/validate.js";
 import { readYaml } from "../../support/yaml-file.js";
 import type { Creator } from "../schema.js";
@@ -98,8 +99,8 @@ const corpusFile = z.strictObject({
 });
 
 export type CorpusFile = Omit<z.output<typeof corpusFile>, "creator" | "creators"> & { creators: Creator[] };
-/** A rule that follows from the record of reviews, and is not written in corpus.yaml. */
-type Reviewed = { isReviewed?: boolean };
+/** A rule that follows from the record of reviews, and is not written in corpus.yaml. `madeFor` is the blob reviewed. */
+type Reviewed = { isReviewed?: boolean; madeFor?: string };
 export type Choice = z.output<typeof choice> & Reviewed;
 export type Relabel = z.output<typeof relabel> & Reviewed;
 export type Recredit = z.output<typeof recredit> & Reviewed;
@@ -111,8 +112,12 @@ export function corpusFilePath(dir: string): string {
 
 export function readCorpusFile(dir: string): CorpusFile {
   const path = corpusFilePath(dir);
-  if (!existsSync(path) && existsSync(join(dir, "corpus.yml")))
-    throw new UsageError(`Settings are read from ${path}. Rename corpus.yml to that.`);
+  // Passing over a file of nearly the right name would publish what it excludes.
+  const stray = (isFolder(dir) ? readdirSync(dir) : []).find(
+    (name) => name !== "corpus.yaml" && /^corpus\.ya?ml(?:\.(?:txt|ya?ml))?$/i.test(name),
+  );
+  if (stray)
+    throw new UsageError(`Settings are read from ${path}. Rename ${stray} to that, or move its settings there.`);
   const file = readYaml(path, corpusFile);
   return { ...file, ...upgradeCorpusFile(file, dir) };
 }

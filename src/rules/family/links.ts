@@ -65,14 +65,14 @@ export function haveOneName(a: Work, b: Work): boolean {
 /** Returns the link between two works, or null if the evidence is too weak. */
 export function linkBetween(a: Work, b: Work, { counts, wordingOf, areNeighbours = false }: Comparison): Link | null {
   const isNamed = haveOneName(a, b);
-  const isOneLanguage = a.outline.language === b.outline.language;
+  const isOneLanguage = !differInLanguage(a.outline, b.outline);
   // The skills of one template, and those of one author, look alike without being one work.
   const areSiblings = isOneLanguage && (a.owner === b.owner || (a.template !== null && a.template === b.template));
   if (areSiblings && !isNamed) return null;
   const { structure, anchors } = scoreOf(a.outline, b.outline, counts);
   const score = structure + anchors;
   const wording = isOneLanguage ? wordingOf(a, b) : 0;
-  const needsOutline = score >= leastScore(isNamed, false);
+  const standsAlone = score >= leastScore(isNamed, false);
   const isLinked = isOneLanguage
     ? isRevision({ score, wording, isNamed, language: a.outline.language })
     : score >= leastScore(isNamed, areNeighbours);
@@ -82,10 +82,15 @@ export function linkBetween(a: Work, b: Work, { counts, wordingOf, areNeighbours
     anchors: anchors >= TELLING_PART,
     wording: wording >= MIN_WORDING.named,
     name: isNamed,
-    neighbours: areNeighbours && !needsOutline,
+    neighbours: areNeighbours && !standsAlone,
   };
   const evidence = (Object.keys(shown) as LinkEvidence[]).filter((each) => shown[each]);
   return { from: a.group, to: b.group, score: score + wording + (isNamed ? 0.25 : 0), evidence };
+}
+
+/** A text whose language is unclear may be in the other's, so it cannot count as a translation. */
+export function differInLanguage(a: Pick<Outline, "language">, b: Pick<Outline, "language">): boolean {
+  return a.language !== b.language && ![a, b].some(({ language }) => ["mixed", "other", "none"].includes(language));
 }
 
 function leastScore(isNamed: boolean, areNeighbours: boolean): number {
@@ -101,10 +106,18 @@ function isRevision(pair: { score: number; wording: number; isNamed: boolean; la
   return language !== "en" && score >= (isNamed ? MIN_SCORE.alone : 2 * MIN_SCORE.named);
 }
 
-/** Two different skills of one repository cannot both be versions of one work, so no link may join their families. */
-export function areRivals(a: Work, b: Work, counts: AnchorCounts): boolean {
-  if (a.repository !== b.repository || a.outline.language !== b.outline.language || haveOneName(a, b)) return false;
-  if (a.template !== null && a.template === b.template) return true;
-  const { structure, anchors } = scoreOf(a.outline, b.outline, counts);
-  return structure + anchors < MIN_SCORE.alone;
+/**
+ * Returns whether joining two families would put two different skills of one repository together. A translator may keep
+ * two translations of one skill under different names, so alike texts are allowed in one language other than English.
+ */
+export function holdRivals(some: Work[], others: Work[], counts: AnchorCounts): boolean {
+  const areSiblings = (a: Work, b: Work): boolean =>
+    a.repository === b.repository && a.outline.language === b.outline.language && !haveOneName(a, b);
+  const siblings = some.flatMap((a) => others.filter((b) => areSiblings(a, b)).map((b) => ({ a, b })));
+  const languages = new Set(siblings.map(({ a }) => a.outline.language));
+  if (languages.size > 1 || languages.has("en")) return true;
+  return siblings.some(({ a, b }) => {
+    const { structure, anchors } = scoreOf(a.outline, b.outline, counts);
+    return (a.template !== null && a.template === b.template) || structure + anchors < MIN_SCORE.alone;
+  });
 }

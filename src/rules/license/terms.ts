@@ -35,7 +35,7 @@ export const LICENSE_REASONS = {
   derived: "it was made from another owner's skill, and no licence of that original is known to allow a copy",
   collected: "its repository gathers other people's skills, so the repository's licence may not cover it",
   "holds-secret": "its package holds what looks like a live key, token or private key",
-  "closed-copy": "a duplicate of it, or its original, is under terms that forbid copying",
+  "closed-copy": "a duplicate of it elsewhere, or its original, is under terms that forbid copying",
   curator: "the curator overruled the rules, and keeps no copy",
   "on-request": "a removal request asks for a pointer",
 } as const;

@@ -36,11 +36,11 @@ export function licenseWithUpstream(
     if (provenance.kind === "borrowed") return alone;
     return withReason(alone, upstream.isRestrictive ? "closed-copy" : "derived");
   }
-  const { ifOwn } = licenses;
   const isUnchanged = provenance.kind === "borrowed" && blobs.every((blob) => upstream.blobs.includes(blob));
-  const hasTranslatorsGrant = provenance.kind === "derived" && ifOwn.license.reason === "open";
-  const own = (reason === "open" || isUnchanged) && !hasTranslatorsGrant ? alone : ifOwn;
-  if (!isUnchanged && own.license.reason !== "open") return provenance.kind === "derived" ? own : alone;
+  // A translator's own licence file is shipped wherever it grants, so the whole repository is asked first.
+  const grants = provenance.kind === "derived" ? [licenses.ifOwn, alone] : [alone, licenses.ifOwn];
+  const own = isUnchanged ? alone : grants.find(({ license }) => license.reason === "open");
+  if (!own) return provenance.kind === "derived" ? licenses.ifOwn : alone;
   const { repository, spdx } = upstream;
   const license = { ...own.license, spdx: own.license.spdx ?? spdx, upstream: { repository, spdx } };
   return withReason({ ...own, license }, "open");

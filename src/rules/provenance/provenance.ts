@@ -72,9 +72,9 @@ export function isInstalled({ evidence }: Provenance): boolean {
   return evidence.some(({ sign }) => INSTALLER_SIGNS.includes(sign));
 }
 
-/** Returns the repository whose work a skill repeats, as an installed copy, a translation or a revision. */
+/** Returns the repository whose work a skill repeats, as an installed copy or a translation. */
 export function repeatedFrom(provenance: Provenance): string | undefined {
-  return provenance.kind === "derived" || isInstalled(provenance) ? provenance.upstream : undefined;
+  return provenance.relation === "translation" || isInstalled(provenance) ? provenance.upstream : undefined;
 }
 
 /** Adds what an earlier build learnt from a skill's duplicates and family, which may be out of this build's sight. */

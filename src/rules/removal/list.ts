@@ -1,4 +1,4 @@
-import { compareText } from "../../support/collections.js";
+import { compareText, unique } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
 
 export const REMOVAL_MODES = ["drop", "pointer"] as const;
@@ -21,6 +21,8 @@ export function blobKey(blob: string): string {
 /** The content of removals.json. It may have fields of later releases. */
 export interface RemovalHashes extends Record<RemovalMode, string[]> {
   version: 1;
+  /** These texts are unrelated skills at the path of one that was removed. */
+  spared?: string[] | undefined;
 }
 
 /** The removals as a version ships them: hashes that recognise a skill without naming it. */
@@ -31,10 +33,15 @@ export class RemovalList {
     this.#hashes = { drop: new Set(content.drop), pointer: new Set(content.pointer) };
   }
 
-  static ofKeys(keys: [RemovalMode, string][]): RemovalList {
+  static ofKeys(keys: [RemovalMode, string][], spared: string[] = []): RemovalList {
     const hashesFor = (wanted: RemovalMode): string[] =>
       keys.filter(([mode]) => mode === wanted).map(([, key]) => sha256(key));
-    return new RemovalList({ version: 1, drop: hashesFor("drop"), pointer: hashesFor("pointer") });
+    return new RemovalList({
+      version: 1,
+      drop: hashesFor("drop"),
+      pointer: hashesFor("pointer"),
+      spared: spared.map((blob) => sha256(blobKey(blob))),
+    });
   }
 
   get isEmpty(): boolean {
@@ -46,12 +53,18 @@ export class RemovalList {
   }
 
   plus({ content: other }: RemovalList): RemovalList {
-    const { drop, pointer } = this.content;
+    const { drop, pointer, spared = [] } = this.content;
     return new RemovalList({
       ...this.content,
       drop: [...drop, ...other.drop],
       pointer: [...pointer, ...other.pointer],
+      spared: [...spared, ...(other.spared ?? [])],
     });
+  }
+
+  spares(blob: string | undefined): boolean {
+    const { spared = [] } = this.content;
+    return blob !== undefined && spared.length > 0 && spared.includes(sha256(blobKey(blob)));
   }
 
   modeOfKeys(keys: string[]): RemovalMode | undefined {
@@ -61,6 +74,12 @@ export class RemovalList {
 
   toJSON(): RemovalHashes {
     const sorted = (mode: RemovalMode): string[] => [...this.#hashes[mode]].sort(compareText);
-    return { ...this.content, drop: sorted("drop"), pointer: sorted("pointer") };
+    const spared = unique(this.content.spared ?? []).sort(compareText);
+    return {
+      ...this.content,
+      drop: sorted("drop"),
+      pointer: sorted("pointer"),
+      spared: spared.length > 0 ? spared : undefined,
+    };
   }
 }

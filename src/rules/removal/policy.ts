@@ -1,6 +1,6 @@
 import { lazy } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
-import { ownerOf, type RepositoryIdentity } from "../identity.js";
+import { identityOf, ownerOf, type RepositoryIdentity } from "../identity.js";
 import { type Provenance, repeatedFrom } from "../provenance/provenance.js";
 import { DuplicateIndex } from "../select/groups.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
@@ -71,7 +71,29 @@ export class RemovalPolicy {
     if (repository?.includes("/"))
       places.push({ host, repository, repositoryId: null, ownerId: null, ...provenance?.original });
     const keys = places.flatMap(keysOfSkill);
-    return strictestMode([this.modeForKeys(keys), skill.blob ? this.modeForText(skill.blob) : undefined]);
+    const requests = this.#byPlace()
+      .matching(keys)
+      .filter((request) => !spares(request, skill));
+    const shippedKeys = this.shipped.spares(skill.blob) ? keysAboveSkill(skill) : keys;
+    return strictestMode([
+      ...requests.map(({ as }) => as),
+      this.shipped.modeOfKeys(shippedKeys),
+      this.#modeForRevision(skill),
+      skill.blob ? this.modeForText(skill.blob) : undefined,
+    ]);
+  }
+
+  /** A revision is partly its reviser's work, so it stays, but no copy rests on the licence of an author who has left. */
+  #modeForRevision({ host, provenance }: AskedSkill): RemovalMode | undefined {
+    if (provenance?.relation !== "revision" || !provenance.upstream) return undefined;
+    const original = {
+      host,
+      repository: provenance.upstream,
+      repositoryId: null,
+      ownerId: null,
+      ...provenance.original,
+    };
+    return this.modeForKeys(keysOfSkill(original)) && "pointer";
   }
 
   drops(skill: AskedSkill): boolean {
@@ -103,8 +125,10 @@ export class RemovalPolicy {
   }
 
   /** The requests that name this skill's place. */
-  requestsNaming(skill: SkillRef): RemovalRequest[] {
-    return this.#byPlace().covering(skill);
+  requestsNaming(skill: AskedSkill): RemovalRequest[] {
+    return this.#byPlace()
+      .covering(skill)
+      .filter((request) => !spares(request, skill));
   }
 
   /** The strictest request that covers an entry of which this text is a duplicate. */
@@ -117,9 +141,9 @@ export class RemovalPolicy {
     return this.requestForText(blob)?.outlines.get(blob);
   }
 
-  /** Returns the requests that name the original of a derived skill. */
+  /** Returns the requests that name the original of a translation. */
   requestsForOriginal({ host, provenance }: Pick<AskedSkill, "host" | "provenance">): RemovalRequest[] {
-    if (provenance?.kind !== "derived" || !provenance.upstream) return [];
+    if (provenance?.relation !== "translation" || !provenance.upstream) return [];
     return this.requestsNaming({
       host,
       repository: provenance.upstream,
@@ -199,7 +223,12 @@ export class RemovalPolicy {
       const blobs = [...this.texts.values()].filter((text) => text.request === request.key);
       return [...keysOfRequest(request), ...blobs.map(({ blob }) => blobKey(blob))].map((key) => [request.as, key]);
     });
-    return this.shipped.plus(RemovalList.ofKeys(keys));
+    return this.shipped.plus(
+      RemovalList.ofKeys(
+        keys,
+        this.requests.flatMap(({ binding }) => [...binding.spared]),
+      ),
+    );
   }
 
   #indexBy(targetOf: (request: RemovalRequest) => Target): TargetIndex<RemovalRequest> {
@@ -207,6 +236,16 @@ export class RemovalPolicy {
     for (const request of this.requests) index.add(keysOfRequest(request, targetOf(request)), request);
     return index;
   }
+}
+
+function spares({ binding }: RemovalRequest, { blob = "" }: AskedSkill): boolean {
+  return binding.spared.has(blob);
+}
+
+/** Returns the keys of the requests that would cover more than this one skill. */
+function keysAboveSkill({ path = "", ...skill }: AskedSkill): string[] {
+  const above = path.split("/").slice(0, -2);
+  return keysOfSkill({ ...identityOf(skill), path: above.length > 0 ? above.join("/") : undefined });
 }
 
 /** A run learns about requests as it goes, so its stages ask for the policy each time. */

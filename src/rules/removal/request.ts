@@ -1,6 +1,7 @@
 import { sha256 } from "../../support/hash.js";
 import { ownerOf } from "../identity.js";
 import type { Dates } from "../provenance/dates.js";
+import type { Binding } from "../select/binding.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
 import { type HostIds, keyOfAlias, keysOfTarget, type Target } from "../target.js";
 import { isDrop, type RemovalMode } from "./list.js";
@@ -27,6 +28,8 @@ export interface RemovalRequest {
   readonly dates: ReadonlyMap<string, Dates>;
   /** The blobs of entries that it names and that turned out to be someone else's work. */
   readonly disowned: ReadonlySet<string>;
+  /** A request for one skill follows that work. */
+  readonly binding: Binding;
 }
 
 /** The request without its reach over other people's copies of these texts. */
@@ -52,12 +55,15 @@ export function strictest(requests: (RemovalRequest | undefined)[]): RemovalRequ
 }
 
 /** The keys of all that a request covers by place. */
-export function keysOfRequest({ hostIds, aliases, formerIds, target: own }: RemovalRequest, target = own): string[] {
+export function keysOfRequest(
+  { hostIds, aliases, formerIds, binding, target: own }: RemovalRequest,
+  target = own,
+): string[] {
   const others = target.kind === "id" ? [] : [...aliases].map((alias) => keyOfAlias(target, alias));
   return [
     ...keysOfTarget(target, hostIds),
     ...others,
-    ...[...formerIds].flatMap((id) => keysOfTarget({ kind: "id", id })),
+    ...[...formerIds, ...binding.movedTo].flatMap((id) => keysOfTarget({ kind: "id", id })),
   ];
 }
 

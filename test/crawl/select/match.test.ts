@@ -52,6 +52,22 @@ test("a pool that allows no match says so", async () => {
 
 test("a standardised difference is the gap of the means in pooled deviations", () => {
   const set = (language, code) => code.map((codeFiles) => ({ language, codeFiles, bytes: 500, packageBytes: 500 }));
-  const { rows } = balanceOf({ entries: [...set("de", [1, 1, 1, 0]), ...set("en", [1, 0, 0, 0])], settings: {} });
+  const { rows } = balanceOf({
+    entries: [...set("de", [1, 1, 1, 0]), ...set("en", [1, 0, 0, 0])],
+    settings: { languages: ["de", "en"] },
+  });
   expect(rows[0]).toEqual(["German", "0.00", "0.00", "1.00", "1.00"]);
+});
+
+test.each([
+  [[10, 10, 1], false],
+  [[10, 10, 0], false],
+  [[10, 10, 10], true],
+])("sets of %j entries are called matched: %s", (sizes, isMatched) => {
+  const languages = ["de", "en", "ru"];
+  const entries = languages.flatMap((language, at) =>
+    Array(sizes[at]).fill({ language, codeFiles: 0, bytes: 500, packageBytes: 500 }),
+  );
+  const { verdict } = balanceOf({ entries, settings: { languages, perLanguage: 10, match: true } });
+  expect(verdict.startsWith("The sets are matched")).toBe(isMatched);
 });

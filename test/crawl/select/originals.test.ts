@@ -102,7 +102,7 @@ describe("the original stands for its group", () => {
     expect(await verify(version.folder)).toMatchObject({ faults: [] });
   });
 
-  test("a text inside a longer one, and one in two Chinese scripts, are twins; one name in two languages is marked", async () => {
+  test("a text inside a longer one, and one in two Chinese scripts, are twins; one name in two languages proves nothing", async () => {
     const chinese = skill("zh", { name: "tidy-zh", body: prose("zh", 30) });
     const traditional = chinese.replace(
       /[从对个后灯笼园检计数户车测书账单]/g,
@@ -115,7 +115,8 @@ describe("the original stands for its group", () => {
     });
     const [zh, en] = version.manifest.entries;
     expect(version.manifest.entries).toHaveLength(2);
-    expect(en).toMatchObject({ repository: "m/x", originalBecause: "contains-it", possibleTranslations: [zh.id] });
+    expect(en).toMatchObject({ repository: "m/x", originalBecause: "contains-it" });
+    expect(en.family).not.toBe(zh.family);
     expect(candidatesOf(version).find(({ repository }) => repository === "o/x")).toMatchObject({
       outcome: "duplicate",
       duplicateOf: en.id,

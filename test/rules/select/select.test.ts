@@ -6,7 +6,8 @@ import { ID_PATTERN, skillId } from "../../../dist/rules/identity.js";
 import { pathProblem } from "../../../dist/rules/package.js";
 import { rejectionOf } from "../../../dist/rules/select/eligibility.js";
 import { Groups } from "../../../dist/rules/select/groups.js";
-import { passedOverAs, rankScore, select as selectFrom } from "../../../dist/rules/select/round-robin.js";
+import { rankScore, select as selectFrom } from "../../../dist/rules/select/round-robin.js";
+import { NO_KIN } from "../../../dist/rules/select/selection.js";
 import { fingerprintOf } from "../../../dist/rules/skill/fingerprint.js";
 import { Tally } from "../../../dist/support/collections.js";
 import { folder } from "../../support/scratch.js";
@@ -23,7 +24,7 @@ const offer = (id, more = {}) => ({
   kept: false,
   ...more,
 });
-const CAPS = { perRepository: 3, onePerGroup: true };
+const CAPS = { perRepository: 3, onePerGroup: true, kin: NO_KIN };
 
 /** Selects as a build does: from rows, ranked by SQLite. */
 function select(offers, rules) {
@@ -46,7 +47,10 @@ function select(offers, rules) {
   const pools = work.decisions.pools(["de", "en", "ru"], CAPS).map((pool) => pool());
   const selection = selectFrom(pools, { ...rules, ...CAPS });
   work.close();
-  return { ...selection, taken: selection.taken.map(({ candidate }) => offers[candidate]) };
+  return {
+    passedOverAs: (each) => selection.passedOverAs(each, each.language),
+    taken: selection.taken.map(({ candidate }) => offers[candidate]),
+  };
 }
 
 /** Takes the texts in in two goes, as a build does when pinning brings new ones. */
@@ -108,7 +112,7 @@ describe("selection", () => {
     fc.assert(
       fc.property(pools, settings, (offers, rules) => {
         const selection = select(offers, rules);
-        for (const left of offers.filter((each) => passedOverAs(each, selection, CAPS) === "not-needed")) {
+        for (const left of offers.filter((each) => selection.passedOverAs(each) === "not-needed")) {
           const set = selection.taken.filter(({ language }) => language === left.language);
           expect(set).toHaveLength(rules.perLanguage);
           expect(set.filter(({ owner }) => owner === left.owner).length).toBeGreaterThanOrEqual(most(set, "owner") - 1);

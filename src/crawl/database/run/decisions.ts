@@ -111,6 +111,13 @@ export class Decisions {
     );
   }
 
+  /** Returns the groups with a member that was pinned and found to be closed or without a licence. */
+  pinnedPointerGroups(): number[] {
+    return this.sql.values(
+      "SELECT DISTINCT grp FROM decisions NOT INDEXED WHERE pinned AND reason IN ('restrictive', 'altered', 'no-license') ORDER BY 1",
+    );
+  }
+
   withId(id: string): RankedCandidate | undefined {
     return this.sql.row(`SELECT ${RANKED_COLUMNS} FROM decisions WHERE id = ?`, id);
   }

@@ -70,6 +70,16 @@ export class Blobs {
     for (const { blob, fingerprint } of rows) yield [blob, fingerprint && fingerprintFromBytes(fingerprint)];
   }
 
+  /** Returns the fingerprint of a blob that was measured under any rules, or purged. */
+  fingerprintOf(blob: string): Fingerprint | null {
+    const bytes = this.sql.value<Buffer | null>(
+      "SELECT fingerprint FROM measurements WHERE blob = ? UNION ALL SELECT fingerprint FROM purged WHERE blob = ?",
+      blob,
+      blob,
+    );
+    return bytes ? fingerprintFromBytes(bytes) : null;
+  }
+
   /** All that is kept of the texts that were removed on request. */
   purged(): CoveredText[] {
     const rows = this.sql.rows<{ blob: string; request: string; fingerprint: Buffer | null }>("SELECT * FROM purged");

@@ -1,0 +1,41 @@
+import { prose, random } from "./skills.js";
+
+const TITLES = { en: "Step", de: "Schritt", ru: "Шаг", zh: "步骤", ja: "手順" };
+const OPENERS = {
+  en: "Use this skill when sorting.",
+  de: "Verwende dies zum Ordnen.",
+  ru: "Этот навык наводит порядок.",
+  zh: "整理用的技能。",
+  ja: "整理するスキルです。",
+};
+
+/** Returns a function that writes one made-up work in any language, always with the same structure and the same code. */
+export function work(name, { code = true, sections = 6 } = {}) {
+  const upTo = (most) => 1 + Math.floor(random() * most);
+  const parts = Array.from({ length: sections }, () => ({
+    items: 1 + upTo(6),
+    rows: upTo(5),
+    word: random()
+      .toString(36)
+      .replace(/[^a-z]/g, "x"),
+  }));
+  return (language, { as = name, extra = "" } = {}) => {
+    const lines = (count, form) => Array.from({ length: count }, () => form(prose(language, 1))).join("\n");
+    const body = parts.flatMap(({ items, rows, word }, at) => [
+      `## ${TITLES[language]} ${word}`,
+      prose(language, 2),
+      lines(items, (text) => `- ${text}`),
+      at % 2 ? lines(rows, (text) => `| ${text} |`) : lines(rows, (text) => `1. **${text}**`),
+      ...(code ? ["```sh", `run_${word} --${word}-mode ${word}.json`, "```"] : []),
+    ]);
+    return `---\nname: ${as}\ndescription: ${OPENERS[language]}\n${extra}---\n\n${body.join("\n\n")}\n`;
+  };
+}
+
+/** Returns one of many different skills that have the same headings. */
+export function stamped(name) {
+  const body = ["Prepare", "Connect", "Search", "Report", "Pitfalls"].map(
+    (title) => `## ${title} ${name}\n\n${prose("en", 3)}`,
+  );
+  return `---\nname: ${name}\ndescription: ${OPENERS.en}\n---\n\n${body.join("\n\n")}\n`;
+}
