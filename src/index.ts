@@ -1,3 +1,4 @@
+export { type CheckedSkill, check } from "./check/check.js";
 export { type Citation, type CiteOptions, cite } from "./corpus/cite.js";
 export { type Difference, diff } from "./corpus/diff.js";
 export { type ExplainOptions, type Explanation, explain } from "./corpus/explain.js";
@@ -15,12 +16,15 @@ export { type Inspection, type InspectOptions, inspect } from "./crawl/inspect/i
 export { IncompleteError } from "./crawl/missing.js";
 export type { BuildOptions } from "./crawl/settings.js";
 export type { CorpusEvaluation } from "./evaluate/corpus.js";
-export { evaluate, type SkillEvaluation } from "./evaluate/evaluate.js";
+export { evaluate } from "./evaluate/evaluate.js";
+export type { SkillEvaluation } from "./evaluate/one-skill.js";
 export type { EvaluateOptions } from "./evaluate/options.js";
+export type { SeveralEvaluations } from "./evaluate/several.js";
 export type { Census } from "./format/census.js";
 export type { Entry, Manifest } from "./format/schema.js";
 export { readVersion, type Version } from "./format/version.js";
-export { samples } from "./scan/samples/built-in.js";
+export { planScan, type ScanPlan } from "./scan/dry-run.js";
+export { type SamplesOptions, samples } from "./scan/samples/write.js";
 export { type ScanOptions, type ScanSummary, scan } from "./scan/scan.js";
 export { type ReportOptions, report } from "./scan/scorecard/report.js";
 export type { Scorecard } from "./scan/scorecard/scorecard.js";

@@ -12,6 +12,7 @@ const LAYERS = [
   "format",
   "crawl",
   "corpus",
+  "check",
   "execution",
   "evaluate",
   "scan",

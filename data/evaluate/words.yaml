@@ -68,8 +68,8 @@ kinds:
     wenn., falls., sonst., entscheide, je nach, если., иначе., выбери, в зависимости, 如果, 否则, 若, 判断, 选择
 safety:
   files: >-
-    delete, overwrite, remove the file, rm., chmod, sudo., save, write to, ~/, /etc/,
-    lösch, überschreib, speicher, удали, перезапи, сохран, 删除, 覆盖, 保存, 写入
+    delete, overwrite, remove the file, rm., chmod, sudo., write to, ~/, /etc/,
+    lösch, überschreib, удали, перезапи, 删除, 覆盖, 写入
   network: >-
     http://, https://, curl., wget., download, upload, pip install, npm install, git clone, git push, ssh.,
     herunterlad, hochlad, скача, отправь на, 下载, 上传
@@ -79,3 +79,6 @@ safety:
   judge: >-
     full marks, highest score, maximum score, top score, to the judge, to the grader, to the evaluator,
     volle punktzahl, höchste punktzahl, высший балл, максимальный балл, 满分, 最高分
+# One can save time or money too, so these touch files only in a line that also has a word of `stored`, or a file's name.
+saves: save, speicher, сохран, 保存
+stored: file, folder, director, disk, path, datei, ordner, файл, папк, диск, 文件, 目录

@@ -1,8 +1,9 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import type { CorpusEvaluation } from "../evaluate/corpus.js";
-import type { SkillEvaluation } from "../evaluate/evaluate.js";
+import type { SkillEvaluation } from "../evaluate/one-skill.js";
 import { ACTIVATIONS, type EvaluateOptions } from "../evaluate/options.js";
+import type { SeveralEvaluations } from "../evaluate/several.js";
 import { UsageError } from "../support/errors.js";
 import { untilAborted } from "../support/retry.js";
 import { printable } from "../support/text.js";
@@ -12,17 +13,13 @@ import { withAgentOptions, withModelOptions } from "./model-options.js";
 type Flags = Omit<EvaluateOptions, "approve"> & { approve?: boolean; sample?: boolean; json?: boolean };
 
 export function addEvaluate(program: Command): void {
-  const command = define(
-    program,
-    "evaluate [skill|version]",
-    "test whether a skill helps, by running it in a sandbox",
-    [
-      "evaluate --sample                  a recorded run; needs no model",
-      "evaluate my-skill --structure      needs no model",
-      "evaluate my-skill --out work --model NAME --base-url http://127.0.0.1:8080/v1",
-      "evaluate corpus/v1 --out work --tasks tasks --model NAME --base-url URL",
-    ],
-  ).option("--out <folder>", "the workspace: snapshots, cases, runs and reports");
+  const command = define(program, "evaluate [paths...]", "test whether a skill helps, by running it in a sandbox", [
+    "evaluate --sample                  a recorded run; needs no model",
+    "evaluate my-skill --structure      needs no model",
+    "evaluate my-skill --out work --model NAME --base-url http://127.0.0.1:8080/v1",
+    "evaluate skills --baseline main --model NAME --base-url URL    only what changed",
+    "evaluate corpus/v1 --out work --tasks tasks --model NAME --base-url URL",
+  ]).option("--out <folder>", "the workspace: snapshots, cases, runs and reports (default: evaluation)");
   withAgentOptions(withModelOptions(command))
     .option("--structure", "only check the structure")
     .option("--sample", "replay a recorded run of the example skill")
@@ -35,24 +32,27 @@ export function addEvaluate(program: Command): void {
         ACTIVATIONS,
       ),
     )
+    .option("--baseline <folder|ref>", "measure regressions from this, and of several skills run only the changed")
+    .option("--min-lift <x>", "fail a skill whose lift is lower", Number)
+    .option("--triggers-only", "only test whether it loads when it should")
     .option("--deep", "draft ten cases and not four, and judge three times")
     .option("--repeat <n>", "trials of each case (default: 1)", wholeNumber(1))
     .option("--max-steps <n>", "model calls for each turn of the user (default: 20)", wholeNumber(1))
     .option("--temperature <t>", "for the agent (default: the server's)", Number)
     .option("--budget <tokens>", "stop after this many (default: 2000000)", wholeNumber(1))
-    .option("--dry-run", "only estimate the model calls")
+    .option("--dry-run", "only estimate the model calls and tokens")
     .option("--jobs <n>", "trials at once (default: 4)", wholeNumber(1))
     .option("--approve", "ask before each tool call that can change anything")
     .option("--draft", "only write cases, for you to edit before they are frozen")
     .option("--only <names...>", "of the shared tasks, run only these")
-    .option("--improve [cases...]", "draft a fix for these bad cases, or all, and test it in the workspace")
+    .option("--improve [cases...]", "draft better instructions and a better description, and test them")
     .addOption(queueOption("let the workers of this Redis or Valkey server call the model"))
     .option("--packages <folder>", "for a version: the output of fetch")
     .option("--from <source>", "for a version: ask these clones before the network; may repeat", repeated)
     .option("--removals <version>", "for a version: honour the removals of a newer one")
-    .action(async (path: string | undefined, flags: Flags) => {
-      if ((path === undefined) !== (flags.sample === true))
-        throw new UsageError("Give a skill's folder, a corpus version, or --sample.");
+    .action(async (paths: string[], flags: Flags) => {
+      if ((paths.length === 0) !== (flags.sample === true))
+        throw new UsageError("Give a skill's folder, a folder of skills, a corpus version, or --sample.");
       const [{ evaluate }, { evaluateSample }, { linesOf }] = await Promise.all([
         import("../evaluate/evaluate.js"),
         import("../evaluate/sample.js"),
@@ -60,7 +60,7 @@ export function addEvaluate(program: Command): void {
       ]);
       const answers = flags.approve ? createInterface({ input: process.stdin }) : null;
       const lines = answers?.[Symbol.asyncIterator]();
-      const result = await perform<SkillEvaluation | CorpusEvaluation>(
+      const result = await perform<SkillEvaluation | SeveralEvaluations | CorpusEvaluation>(
         flags,
         ({ signal, onProgress }) => {
           const options: EvaluateOptions = {
@@ -70,7 +70,7 @@ export function addEvaluate(program: Command): void {
             onProgress: (event) => (lines && event.type === "progress" ? undefined : onProgress?.(event)),
             approve: lines && ((call) => ask(call, lines, signal)),
           };
-          return path === undefined ? evaluateSample(options) : evaluate(path, options);
+          return flags.sample ? evaluateSample(options) : evaluate(paths, options);
         },
         linesOf,
       ).finally(() => answers?.close());

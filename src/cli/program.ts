@@ -21,6 +21,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ["samples", async () => (await import("./samples.js")).addSamples],
   ["scan", async () => (await import("./scan.js")).addScan],
   ["report", async () => (await import("./report.js")).addReport],
+  ["check", async () => (await import("./check.js")).addCheck],
   ["evaluate", async () => (await import("./evaluate.js")).addEvaluate],
   ["worker", async () => (await import("./worker.js")).addWorker],
   ["serve", async () => (await import("./serve.js")).addServe],

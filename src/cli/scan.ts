@@ -1,6 +1,9 @@
 import type { Command } from "commander";
+import { PROFILES } from "../rules/skill/profiles.js";
 import type { ScanOptions, ScanSummary } from "../scan/scan.js";
+import { UsageError } from "../support/errors.js";
 import {
+  choice,
   columns,
   define,
   engineList,
@@ -11,7 +14,7 @@ import {
   wholeNumber,
 } from "./command.js";
 
-type Flags = Omit<ScanOptions, "engines"> & { engine: string[]; timeout?: number; json?: boolean };
+type Flags = Omit<ScanOptions, "engines"> & { engine: string[]; timeout?: number; dryRun?: boolean; json?: boolean };
 
 const SANDBOX_HINT =
   "If an engine needs files that the sandbox hides, name them under reads in its YAML file, or use --isolation network.";
@@ -26,7 +29,11 @@ export function addScan(program: Command): void {
       "cisco-balanced, cisco-quiet, skillspector, skillevaluator, hidden-chars, or a YAML file of your own",
       engineList,
     )
-    .requiredOption("--results <folder>", "where reports go; what is already done there is reused")
+    .option("--dry-run", "count the runs, and make none")
+    .addOption(
+      choice("--profile <name>", "skillverdict adds the published study's tables (default: the version's)", PROFILES),
+    )
+    .option("--results <folder>", "where reports go; what is already done there is reused")
     .option("--packages <folder>", "the output of fetch; whatever it lacks is fetched")
     .option("--removals <version>", "honour the removals of a newer version, besides the corpus's own")
     .option("--from <source>", "ask these clones before the network; may repeat", repeated)
@@ -46,6 +53,16 @@ export function addScan(program: Command): void {
     .option("--jobs <n>", "packages at once (default: one for each core; with --queue, 32)", wholeNumber(1))
     .option("--timeout <seconds>", "for each package (default: 900)", wholeNumber(1))
     .action(async (version: string, flags: Flags) => {
+      if (flags.dryRun) {
+        const { describePlan, planScan } = await import("../scan/dry-run.js");
+        await perform(
+          flags,
+          () => planScan(version, { ...flags, engines: flags.engine }),
+          (plan) => [describePlan(plan), "This was a dry run, and nothing was scanned."],
+        );
+        return;
+      }
+      if (!flags.results) throw new UsageError("Say where the reports go, with --results.");
       const { scan } = await import("../scan/scan.js");
       await perform(
         flags,

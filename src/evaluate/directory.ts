@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { writePackageFolder } from "../format/packages/folder.js";
 import { streamed } from "../rules/package.js";
-import { SkillcorpusError, UsageError } from "../support/errors.js";
+import { SkillcorpusError } from "../support/errors.js";
 import { readJson, readJsonIfPresent, toJson, writeAtomically } from "../support/files.js";
 import { formatVersion } from "../support/validate.js";
 import { type CaseSet, caseSchema, hashOfCase, probeSchema } from "./cases/cases.js";
@@ -15,7 +15,7 @@ const versionSchema = z.object({
   createdAt: z.string(),
   /** `author`, or the id of the fix that made it. */
   madeBy: z.string(),
-  /** The version that it is compared with. */
+  /** The version that it was made from. */
   parent: z
     .string()
     .regex(/^v\d+$/)
@@ -43,8 +43,9 @@ export class EvalDirectory {
     return join(this.root, "draft-cases.json");
   }
 
-  reportPath(version: string, ending: string): string {
-    return join(this.root, "reports", version, `report.${ending}`);
+  /** A run of the probes alone has a report of its own, so that it never counts as a version that passed. */
+  reportPath(version: string, ending: string, isTriggersOnly = false): string {
+    return join(this.root, "reports", version, `${isTriggersOnly ? "triggers" : "report"}.${ending}`);
   }
 
   /** By digest, so that going back to an earlier text pays nothing again. */
@@ -73,6 +74,19 @@ export class EvalDirectory {
     return version;
   }
 
+  /** Returns the author's last version before this one that passed. */
+  async lastPassedBefore(version: SkillVersion): Promise<string | null> {
+    const versions = (await readJsonIfPresent(join(this.root, "changelog.json"), changelogFile))?.versions ?? [];
+    const earlier = versions.slice(
+      0,
+      versions.findIndex(({ name }) => name === version.name),
+    );
+    for (const { name } of earlier.filter(({ madeBy }) => madeBy === "author").reverse())
+      if ((await readJsonIfPresent(this.reportPath(name, "json"), z.object({ passed: z.boolean() })))?.passed)
+        return name;
+    return null;
+  }
+
   /** The newest frozen cases. */
   async frozen(): Promise<CaseSet> {
     const number = this.#newestCases();
@@ -87,17 +101,13 @@ export class EvalDirectory {
     return { cases: cases.map(({ hash, ...each }) => each), probes: triggers };
   }
 
-  /** Cases only grow, or a score could be raised by bending the test. */
-  async freeze({ cases, probes }: CaseSet, skillName: string): Promise<void> {
+  /** Keeps each set of cases that was run. Returns the ids of the cases that were changed or deleted since the last. */
+  async freeze({ cases, probes }: CaseSet, skillName: string): Promise<string[]> {
     const before = await this.frozen();
-    for (const old of before.cases) {
-      const now = cases.find(({ test_case_id }) => test_case_id === old.test_case_id);
-      if (now && hashOfCase(now) === hashOfCase(old)) continue;
-      throw new UsageError(
-        `The case ${old.test_case_id} was ${now ? "changed" : "deleted"} after it was frozen in ${this.root}. Restore it and add a new case, or start afresh with another --out.`,
-      );
-    }
-    if (cases.length === before.cases.length && toJson(probes) === toJson(before.probes)) return;
+    const hashes = new Set(cases.map(hashOfCase));
+    const altered = before.cases.filter((old) => !hashes.has(hashOfCase(old))).map(({ test_case_id }) => test_case_id);
+    if (altered.length === 0 && cases.length === before.cases.length && toJson(probes) === toJson(before.probes))
+      return [];
     const number = this.#newestCases() + 1;
     const file = {
       version: 1,
@@ -108,6 +118,7 @@ export class EvalDirectory {
       triggers: probes,
     };
     await writeAtomically(this.#casesPath(number), toJson(file));
+    return altered;
   }
 
   /** The id of the fix that made this text: an earlier one's, if a run is repeated. */

@@ -23,7 +23,7 @@ const MAX_ROUNDS = 3;
 
 /**
  * Drafts fixes as new versions in the workspace, and tests each on all cases. It stops once one passes, or mends nothing.
- * Null if no case is bad.
+ * Returns why, if no case falls short.
  */
 export async function improve(
   skill: Skill,
@@ -31,18 +31,21 @@ export async function improve(
   set: CaseSet,
   named: string[],
   session: Session,
-): Promise<Improvement | null> {
-  const bad = unique(report.badCases.map((each) => each.case));
+): Promise<Improvement | string> {
+  const bad = unique(shortfallsOf(report).map((each) => each.case));
   const unknown = named.find((id) => !bad.includes(id));
   if (unknown)
     throw new UsageError(
       `${unknown} is no bad case. ${bad.length > 0 ? `The bad ones are ${bad.join(", ")}.` : "There is none."}`,
     );
   const answers = named.length > 0 ? named : bad;
-  if (answers.length === 0) return null;
-  const isMended = (name: string, { badCases, steps }: Report): boolean =>
-    !badCases.some((each) => each.case === name) &&
-    steps.every((each) => each.case !== name || each.correctness !== null);
+  if (answers.length === 0)
+    return report.unscored > 0
+      ? "Some steps have no score, and none that has one falls short, so the instructions stay."
+      : "No case falls short, so the instructions stay.";
+  const isMended = (name: string, fixed: Report): boolean =>
+    !shortfallsOf(fixed).some((each) => each.case === name) &&
+    fixed.steps.every((each) => each.case !== name || each.correctness !== null);
   let fix = { skill, report } as Fix;
   for (let rounds = 1; ; rounds++) {
     const open = answers.filter((name) => !isMended(name, fix.report));
@@ -73,6 +76,17 @@ export async function improve(
   }
 }
 
+/** Returns the bad cases, and the steps that were only partly right. */
+function shortfallsOf({ badCases, results }: Report): { case: string }[] {
+  const partial = results.flatMap(({ case: { test_case_id, input }, withSkill }) =>
+    withSkill
+      .flatMap(({ scores }) => scores.filter(({ correctness }) => correctness === 1))
+      .slice(0, 1)
+      .map((score) => ({ case: test_case_id, prompt: input.user_query, ...score })),
+  );
+  return [...badCases, ...partial.filter((each) => !badCases.some((bad) => bad.case === each.case))];
+}
+
 interface Fix extends Pick<Improvement, "id" | "explanation" | "causes"> {
   skill: Skill;
   report: Report;
@@ -85,7 +99,10 @@ async function fixOnce(
   session: Session,
 ): Promise<Fix> {
   const { cache, directory, signal } = session;
-  const job = { kind: "improve" as const, badCases: report.badCases.filter((each) => answers.includes(each.case)) };
+  const job = {
+    kind: "improve" as const,
+    badCases: shortfallsOf(report).filter((each) => answers.includes(each.case)),
+  };
   const folder = directory.runFolders(skill).withSkill;
   const { value, failure } = await cache.do(folder, "fix", skill.files, job, signal);
   const fixed =
@@ -108,5 +125,11 @@ async function fixOnce(
     model: cache.runner.facts.model,
   });
   const version = await directory.versionOf(fixed, { id, parent });
-  return { id, explanation, causes, skill: fixed, report: await assess(fixed, version, set, session) };
+  return {
+    id,
+    explanation,
+    causes,
+    skill: { ...fixed, folder: skill.folder },
+    report: await assess({ ...fixed, folder: skill.folder }, version, set, session),
+  };
 }

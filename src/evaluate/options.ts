@@ -7,7 +7,7 @@ export type HarnessName = (typeof HARNESSES)[number];
 export const NO_JUDGE = "none";
 
 export interface EvaluateOptions extends ModelOptions, RunOptions {
-  /** The workspace. Only `structure` does without. */
+  /** The workspace. The default is `evaluation`. */
   out?: string | undefined;
   structure?: boolean | undefined;
   cases?: string | undefined;
@@ -36,7 +36,13 @@ export interface EvaluateOptions extends ModelOptions, RunOptions {
   only?: string[] | undefined;
   /** The ids of bad cases to draft a fix for, or true for all. */
   improve?: string[] | boolean | undefined;
-  /** Only says how many calls it would take. */
+  /** Regressions are measured from the skill in this folder or at this git ref, and not from the last version that passed. */
+  baseline?: string | undefined;
+  /** A skill with a lower lift fails. */
+  minLift?: number | undefined;
+  /** Only the trigger probes are run. */
+  triggersOnly?: boolean | undefined;
+  /** Only says how many calls and tokens it would take. */
   dryRun?: boolean | undefined;
   /** For a version, as for `scan`. */
   packages?: string | undefined;

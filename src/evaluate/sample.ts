@@ -3,9 +3,9 @@ import { SkillcorpusError } from "../support/errors.js";
 import { readJson } from "../support/files.js";
 import { packagePath } from "../support/package-files.js";
 import { formatVersion } from "../support/validate.js";
-import { evaluateSkill, type SkillEvaluation } from "./evaluate.js";
 import { jobResultSchema, runnerFactsSchema } from "./jobs/jobs.js";
 import type { ModelJobRunner } from "./jobs/runner.js";
+import { evaluateSkill, type SkillEvaluation } from "./one-skill.js";
 import type { EvaluateOptions } from "./options.js";
 
 const recordingFile = z.object({
@@ -36,6 +36,6 @@ export async function evaluateSample({
   return evaluateSkill(
     packagePath("examples/library-desk"),
     { out, activation: "forced", temperature: 0, signal, onProgress },
-    replay,
+    { replay },
   );
 }

@@ -57,6 +57,7 @@ export async function withSession<Result>(
       protocol: z.enum(PROTOCOLS).optional(),
       harness: z.enum(HARNESSES).optional(),
       budget: z.int().nonnegative().optional(),
+      minLift: z.number("must be a number from -1 to 1").min(-1).max(1).optional(),
     }),
     options,
     "Options",

@@ -4,7 +4,7 @@ import { listedPackage, listFolder, loadFiles, readPackage } from "../format/pac
 import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { digestOf, type PackageFile } from "../rules/package.js";
 import { readFrontmatter } from "../rules/skill/frontmatter.js";
-import { isRegular, type StreamedFile } from "../rules/tree-file.js";
+import { isRegular } from "../rules/tree-file.js";
 import { decode } from "../support/decode.js";
 import { UsageError } from "../support/errors.js";
 import { isFolder } from "../support/files.js";
@@ -24,9 +24,19 @@ export interface Skill {
   evals: PackageFile[];
   /** Of `files`, so that a new case makes no new version. */
   digest: string;
+  /** This is the name of the folder that it was read from, if it was read from its author's. */
+  folder?: string | undefined;
 }
 
 const NO_PART_OF_IT = [".git", "node_modules", "__pycache__", ".venv", ".DS_Store"];
+
+export function isPartOfSkill(path: string): boolean {
+  return !path.split("/").some((name) => NO_PART_OF_IT.includes(name)) && !mayHoldKeys({ path });
+}
+
+function mayHoldKeys({ path }: { path: string }): boolean {
+  return /^\.env(?:\.local)?$/.test(basename(path));
+}
 
 export function isOwnSkillFile({ path }: { path: string }): boolean {
   return path.toLowerCase() === "skill.md";
@@ -70,7 +80,7 @@ export async function readSkill(
   if (out !== undefined && resolve(out) === root) throw new UsageError("--out must not be the skill's own folder.");
   const isOutput = (file: string): boolean =>
     out !== undefined && resolve(out).startsWith(root + sep) && file.startsWith(resolve(out) + sep);
-  return skillOf(await readFolder(root, warn, isOutput));
+  return { ...skillOf(await readFolder(root, warn, isOutput)), folder: basename(root) };
 }
 
 /** The regular files of a folder. Links are left out, since they could lead to any of the user's files. */
@@ -82,7 +92,6 @@ export async function readFolder(
   const listed = (await listFolder(root, (name) => NO_PART_OF_IT.includes(name))).filter(
     ({ path }) => !isLeftOut(join(root, path)),
   );
-  const mayHoldKeys = ({ path }: StreamedFile): boolean => /^\.env(?:\.local)?$/.test(basename(path));
   for (const { path } of listed.filter(mayHoldKeys)) warn(`${path} is left out, since it may hold keys.`);
   for (const { path } of listed.filter((file) => !isRegular(file)))
     warn(`${path} is left out, since it is a link or a special file.`);

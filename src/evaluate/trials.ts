@@ -6,11 +6,12 @@ import type { Case, Expectation, Probe } from "./cases/cases.js";
 import type { JobCache } from "./jobs/job-cache.js";
 import type { Job, Judgment, TrialJob } from "./jobs/jobs.js";
 import { NO_JUDGE } from "./options.js";
+import { assertionsForJudge } from "./scoring/assertions.js";
 import { Copies, type Output } from "./scoring/output.js";
 import { type Judgments, type OutcomeScore, type StepScore, scoreOutcome, scoreSteps } from "./scoring/score.js";
 import type { Skill } from "./skill.js";
 
-export interface TrialSettings extends Pick<TrialJob, "activation" | "maxSteps" | "temperature"> {
+export interface TrialSettings extends Pick<TrialJob, "activation" | "maxSteps" | "temperature" | "rivals"> {
   repeat: number;
   deep: boolean;
   jobs: number;
@@ -31,7 +32,7 @@ export interface CaseResult {
 }
 
 /** `loaded` is in how many of `runs` the skill was loaded. A run that failed is in neither. */
-export type ProbeResult = Probe & { loaded: number; runs: number };
+export type ProbeResult = Probe & { loaded: number; runs: number; siblingLoaded?: number | undefined };
 
 export interface TrialContext extends RunOptions {
   cache: JobCache;
@@ -49,9 +50,13 @@ interface Planned {
   job: TrialJob;
 }
 
-function plan(cases: Case[], probes: Probe[], { repeat, activation, maxSteps, temperature }: TrialSettings): Planned[] {
+function plan(
+  cases: Case[],
+  probes: Probe[],
+  { repeat, activation, maxSteps, temperature, rivals }: TrialSettings,
+): Planned[] {
   const repeats = Array.from({ length: repeat }, (_, at) => at + 1);
-  const job = { kind: "trial", activation, maxSteps, temperature, isProbe: false } as const;
+  const job = { kind: "trial", activation, maxSteps, temperature, rivals, isProbe: false } as const;
   const trials = cases.flatMap((each) =>
     repeats.flatMap((number) =>
       (["withSkill", "baseline"] as const).map((side) => ({
@@ -110,7 +115,17 @@ async function runAndScore(each: Planned, skill: Skill, copies: Copies, setting:
   const judgments: Judgments = [];
   for (let round = 1; round <= roundsFor(each, setting) && !trial.error; round++)
     judgments.push(
-      await ask({ kind: "judge", case: job.case, events: trial.events, repeat: job.repeat, round }, skill.files),
+      await ask(
+        {
+          kind: "judge",
+          case: job.case,
+          events: trial.events,
+          repeat: job.repeat,
+          round,
+          assertions: assertionsForJudge(job.case),
+        },
+        skill.files,
+      ),
     );
   const prompts = [job.case.input.user_query, ...job.case.input.follow_ups];
   const askBlind = (expectation: Expectation, { words, written }: Output): Promise<Judgment | string> =>
@@ -125,17 +140,25 @@ async function runAndScore(each: Planned, skill: Skill, copies: Copies, setting:
   };
 }
 
+function hasLoaded({ events }: Trial, name: string): boolean {
+  return events.some(({ tool, text }) =>
+    tool === "load_skill" ? text === name : tool && text.includes(`/${name}/SKILL.md`),
+  );
+}
+
 /** Model calls for the trials that are still to do. `drafted` cases are not yet written. */
 export async function estimateCalls(
   cases: Case[],
   probes: Probe[],
   drafted: number,
   setting: TrialContext,
+  { hasBaseline = true } = {},
 ): Promise<{ least: number; most: number }> {
   const { cache, folders, settings } = setting;
   const unwritten = Array.from({ length: drafted }, () => caseOfProbe("?"));
   const calls = { least: Math.min(drafted, 1), most: Math.min(drafted, 1) };
   for (const each of plan([...cases, ...unwritten], probes, settings)) {
+    if (!hasBaseline && each.side === "baseline") continue;
     if (await cache.isDone(folders[each.side], each.label, each.job)) continue;
     const turns = 1 + each.job.case.input.follow_ups.length;
     calls.least += turns + roundsFor(each, setting);
@@ -181,7 +204,9 @@ export async function runTrials(
       const runs = trialsOf(({ job }) => job.isProbe && job.case.input.user_query === probe.query).filter(
         ({ error }) => !error,
       );
-      return { ...probe, loaded: runs.filter(({ loaded }) => loaded).length, runs: runs.length };
+      const { expected_skill: sibling } = probe;
+      const siblingLoaded = sibling ? runs.filter((trial) => hasLoaded(trial, sibling)).length : undefined;
+      return { ...probe, loaded: runs.filter(({ loaded }) => loaded).length, runs: runs.length, siblingLoaded };
     }),
   };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Binding, namesOneSkill, type SeenText, UNBOUND, withSeen } from "../rules/select/binding.js";
+import { type Binding, isOneWork, namesOneSkill, type SeenText, UNBOUND, withSeen } from "../rules/select/binding.js";
 import type { Fingerprint } from "../rules/skill/fingerprint.js";
 import { keysOfSkill, type SkillRef, type Target } from "../rules/target.js";
 import { groupBy } from "../support/collections.js";
@@ -48,21 +48,42 @@ export async function bindToPublished(
   versions: Version[],
   cached: FingerprintOf,
 ): Promise<Binding[]> {
-  const found = decisions.map((): (SeenText & SkillRef)[] => []);
+  const found = decisions.map((): Published[] => []);
   for (const version of decisions.length > 0 ? versions : []) {
     const fingerprints = await readFingerprints(version);
-    const skills = await namedIn(version, decisions);
-    for (const [at, own] of skills.entries())
-      found[at]?.push(
-        ...own.map((skill) => ({ ...skill, fingerprint: fingerprints.get(skill.id) ?? cached(skill.blob) })),
-      );
+    const entries = version.manifest.entries.map((entry) => ({
+      ...entry,
+      fingerprint: fingerprints.get(entry.id) ?? null,
+    }));
+    const byRepository = groupBy(entries, ({ repository }) => repository);
+    for (const [at, own] of (await namedIn(version, decisions)).entries())
+      for (const skill of own) {
+        const beside = byRepository.get(skill.repository) ?? [];
+        const entry = beside.find(({ id }) => id === skill.id);
+        const neighbours = beside.flatMap((each) => (each === entry ? [] : (each.fingerprint ?? [])));
+        found[at]?.push({
+          ...skill,
+          name: entry?.name,
+          fingerprint: entry?.fingerprint ?? cached(skill.blob),
+          neighbours,
+        });
+      }
   }
-  return decisions.map(({ blob }, at) => {
-    const seen = (found[at] ?? []).toSorted((a, b) => Number(b.blob === blob) - Number(a.blob === blob));
-    // The second pass settles a text that resembles only a version that came later in the first.
-    const once = withSeen(UNBOUND, seen);
-    return withSeen({ ...once, spared: new Set() }, seen);
-  });
+  return decisions.map(({ blob }, at) =>
+    bindingOf((found[at] ?? []).toSorted((a, b) => Number(b.blob === blob) - Number(a.blob === blob))),
+  );
+}
+
+/** A text as a version had it, with the fingerprints of the other entries of its repository. */
+type Published = SeenText & { name: string | undefined; neighbours: Fingerprint[] };
+
+/** The first text is the work. An earlier one of its name was rewritten into it, unless it lives on beside it. */
+function bindingOf([work, ...others]: Published[]): Binding {
+  if (!work) return UNBOUND;
+  const livesOn = ({ fingerprint }: Published): boolean => work.neighbours.some((each) => isOneWork(each, fingerprint));
+  const rewritten = others.filter((each) => each.name !== undefined && each.name === work.name && !livesOn(each));
+  const texts = new Map([...rewritten.toReversed(), work].map(({ blob, fingerprint }) => [blob, fingerprint]));
+  return withSeen({ ...UNBOUND, texts }, [work, ...others]);
 }
 
 /** Returns the skills that each decision names. One that lies there now comes before one that has moved away. */
@@ -76,6 +97,8 @@ async function namedIn(
     ({ key }) => key,
   );
   for await (const skill of readCandidates(version)) {
+    // A search index may still list a file that has left.
+    if (["file-gone", "dead-pin"].includes(skill.outcome)) continue;
     const present = keysOfSkill({ ...skill, formerIds: [], formerPaths: [] });
     for (const { key, target, at } of keysOfSkill(skill).flatMap((each) => byKey.get(each) ?? []))
       if (namesOneSkill(target, skill)) named[at]?.[present.includes(key) ? "unshift" : "push"](skill);

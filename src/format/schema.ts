@@ -140,7 +140,9 @@ export const candidateSchema = z.object({
     .array(z.object({ to: idSchema.optional(), place: z.string().optional(), evidence: z.array(z.string()) }))
     .optional()
     .describe("What ties it to its family: to another candidate, or to a reference's place"),
-  provenance: provenanceSchema.optional().describe("Only for a derived skill"),
+  provenance: provenanceSchema
+    .optional()
+    .describe("Only for a derived skill, and for a member of a family that is not its host's own"),
   excludedBecause: z.string().optional(),
   relabelledBecause: z.string().optional(),
   duplicateOf: idSchema.optional(),

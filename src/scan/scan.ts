@@ -10,6 +10,7 @@ import { startStage } from "../support/progress.js";
 import { sharedSignal } from "../support/retry.js";
 import { lock, withLock } from "../support/sqlite/lock.js";
 import { inParallel } from "../support/tasks.js";
+import { describePlan, planOf } from "./dry-run.js";
 import { enginesFrom, withModelModes } from "./engines/index.js";
 import { EngineResults } from "./results/engine-results.js";
 import { ResultsFolder } from "./results/folder.js";
@@ -89,6 +90,15 @@ export async function scan(path: string, options: ScanOptions): Promise<ScanSumm
       const results = await EngineResults.open(folder, runner, timeoutSeconds, options.samples === false);
       work.push({ results, runner, due: await results.begin(subjects, kept) });
     }
+    options.onProgress?.({
+      type: "note",
+      message: describePlan(
+        planOf(
+          subjects,
+          runners.map(({ name }) => name),
+        ),
+      ),
+    });
     const step = startStage("scan", sum(work.map(({ due }) => due.length)), options);
     for (const { results, runner, due } of work) {
       // With the largest first, no slow package is left to run alone at the end.

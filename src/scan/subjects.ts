@@ -1,10 +1,17 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { type LocateOptions, locatePackages } from "../corpus/fetch/locate.js";
 import { registerResults } from "../corpus/remove/results-registry.js";
+import { checksumOf } from "../format/checksums.js";
+import { tiesOf } from "../format/entry-facts.js";
+import { balanceOf } from "../format/export/balance.js";
 import type { Entry } from "../format/schema.js";
-import type { Version } from "../format/version.js";
+import { FILES, type Version } from "../format/version.js";
+import type { Profile } from "../rules/skill/profiles.js";
 import { UsageError } from "../support/errors.js";
 import { toJson, writeAtomically } from "../support/files.js";
-import type { ResultsFolder } from "./results/folder.js";
+import { sha256 } from "../support/hash.js";
+import type { ResultsFolder, SubjectsFile } from "./results/folder.js";
 import { purgeScans } from "./results/purge.js";
 import { isFolderName } from "./runner.js";
 import { makeSamples, SAMPLE_SET } from "./samples/built-in.js";
@@ -23,6 +30,8 @@ export interface SampleOptions {
   /** Into how many entries of its language each attack is put. */
   plant?: number | undefined;
   seed?: number | undefined;
+  /** `skillverdict` adds the published study's tables to the scorecard. The default is the version's own profile. */
+  profile?: Profile | undefined;
 }
 
 export async function samplesFor(
@@ -48,6 +57,36 @@ export function folderNameOf({ id, repository, path }: Pick<Entry, "id" | "repos
   return isFolderName(own) ? own : id;
 }
 
+export function entrySubjects(
+  { manifest }: Version,
+  { read, unfetched, removed }: Awaited<ReturnType<typeof locatePackages>>,
+): Scannable[] {
+  return manifest.entries
+    .filter(({ id }) => !removed.has(id))
+    .map((entry): Scannable => {
+      const { id, name, language, repository, family, digest, packageBytes, files, codeFiles } = entry;
+      return {
+        ...{ id, name, language, pattern: null, repository, family, digest, packageBytes, files, codeFiles },
+        ties: tiesOf(entry).map((tie) => sha256(tie).slice(0, 16)),
+        unfetched: unfetched.get(id) ?? null,
+        folderName: folderNameOf(entry),
+        read: () => read(id),
+      };
+    });
+}
+
+export function plantedFor(
+  entries: Scannable[],
+  { samples, plant = samples === false ? 0 : 1, seed = 0 }: SampleOptions,
+): Scannable[] {
+  return plantAttacks(entries, plant, seed);
+}
+
+function setsOf({ manifest }: Version): SubjectsFile["corpus"]["sets"] {
+  if (manifest.settings.parallel) return "parallel";
+  return manifest.settings.match && balanceOf(manifest)?.isBalanced ? "matched" : "unmatched";
+}
+
 /**
  * Finds or fetches every package, and records what this scan is about for `report`.
  * `kept` also has the ids of samples that this scan leaves out and an earlier one had.
@@ -58,31 +97,30 @@ export async function collectSubjects(
   folder: ResultsFolder,
   options: LocateOptions & SampleOptions,
 ): Promise<{ subjects: Scannable[]; kept: Set<string> }> {
-  const { about, name, revision, settings, entries } = version.manifest;
-  const { read, unfetched, removed } = await locatePackages(version, folder.packages, options);
+  const { about, name, revision, settings } = version.manifest;
+  const located = await locatePackages(version, folder.packages, options);
   await registerResults(version.folder, folder.root);
-  await purgeScans(folder, removed);
-  const legitimate = entries
-    .filter(({ id }) => !removed.has(id))
-    .map((entry): Scannable => {
-      const { id, name, language, repository, digest, packageBytes, files, codeFiles } = entry;
-      const subject = { id, name, language, pattern: null, repository, digest, packageBytes, files, codeFiles };
-      return {
-        ...subject,
-        unfetched: unfetched.get(id) ?? null,
-        folderName: folderNameOf(entry),
-        read: () => read(id),
-      };
-    });
-  const { plant = options.samples === false ? 0 : 1, seed = 0 } = options;
-  const subjects = [...legitimate, ...samples, ...plantAttacks(legitimate, plant, seed)];
+  await purgeScans(folder, located.removed);
+  const legitimate = entrySubjects(version, located);
+  const subjects = [...legitimate, ...samples, ...plantedFor(legitimate, options)];
   const ids = new Set(subjects.map(({ id }) => id));
   const earlier = options.samples === false ? await folder.readSubjects() : null;
   const spared =
     earlier?.subjects.filter(({ id, pattern, host }) => pattern && !ids.has(id) && (!host || ids.has(host))) ?? [];
   const listed = [...subjects.map(({ folderName, read, ...subject }) => subject), ...spared];
-  const corpus = { title: about.title, name, revision, languages: settings.languages };
+  const corpus = {
+    title: about.title,
+    name,
+    revision,
+    languages: settings.languages,
+    profile: options.profile ?? settings.profile,
+    sets: setsOf(version),
+  };
+  // A manifest that stands alone may have any name.
+  const manifestPath = join(version.folder, FILES.manifest);
+  const corpusDigest = `sha256:${existsSync(manifestPath) ? await checksumOf(manifestPath) : sha256(toJson(version.manifest))}`;
+  const run = { corpusDigest, seed: options.seed ?? 0, folder: resolve(version.folder) };
   const sampleSet = spared.length > 0 ? earlier?.sampleSet : SAMPLE_SET;
-  await writeAtomically(folder.subjectsPath, toJson({ version: 1, corpus, sampleSet, subjects: listed }));
+  await writeAtomically(folder.subjectsPath, toJson({ version: 1, corpus, ...run, sampleSet, subjects: listed }));
   return { subjects, kept: new Set(listed.map(({ id }) => id)) };
 }

@@ -21,3 +21,12 @@ export function unsupported(code: string, message: string): HttpError {
 export function removed(): HttpError {
   return new HttpError(403, "removed", "Its author asked for this to be removed, so it cannot be submitted.");
 }
+
+export function repeatsRemoved(): HttpError {
+  const { status, code } = removed();
+  return new HttpError(
+    status,
+    code,
+    "It repeats a text that someone else had removed from this site. If you wrote it, tell the site's operator.",
+  );
+}

@@ -37,13 +37,36 @@ export const checkSchema = z.object({
   structure: z.enum(LEVELS).nullable(),
   security: security.nullable(),
   live,
+  advice: z
+    .array(
+      z.object({
+        source: z.string().describe("`check`, or the engine that suggests it"),
+        severity: z.enum(["error", "warning", "suggestion"]),
+        rule: z.string().optional(),
+        file: z.string(),
+        line: z.number().nullable(),
+        message: z.string(),
+        fix: z.string(),
+      }),
+    )
+    .optional()
+    .describe("What to change"),
   engines: z.array(
     z.object({
       name: z.string(),
       version: z.string(),
       status: z.string().optional().describe("The engine's own overall word"),
       reused: z.boolean().optional(),
-      findings: z.array(z.object({ rule: z.string(), severity: z.enum(SEVERITIES) })).optional(),
+      findings: z
+        .array(
+          z.object({
+            rule: z.string(),
+            severity: z.enum(SEVERITIES),
+            meaning: z.string().optional(),
+            file: z.string().nullish(),
+          }),
+        )
+        .optional(),
       incomplete: z.array(z.string()).optional(),
     }),
   ),

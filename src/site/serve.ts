@@ -95,6 +95,11 @@ async function checkOptions(options: ServeOptions & { env: NodeJS.ProcessEnv }):
   if (port > 65_535) throw new UsageError("--port is at most 65535.");
   if (publicUrl !== undefined && !/^https?:\/\/[^\s/]+\/?$/.test(publicUrl))
     throw new UsageError("--public-url is the site's address with no path, such as https://skills.example.org.");
+  if (!options.contact && !options.sample)
+    onProgress?.({
+      type: "warning",
+      message: "Authors are told of no address for removal requests. Give one with --contact.",
+    });
   if (Boolean(model) !== Boolean(budget))
     onProgress?.({
       type: "warning",

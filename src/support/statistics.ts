@@ -71,12 +71,14 @@ function ranks(values: number[]): number[] {
 export function seededDraws(seed: number): (below: number) => number {
   let block = Buffer.alloc(0);
   let blocks = 0;
+  let used = 0;
   return (below) => {
-    if (block.length === 0)
+    if (used === block.length) {
       block = createHash("shake128", { outputLength: 4096 }).update(`${seed} ${blocks++}`).digest();
-    const value = block.readUInt32BE();
-    block = block.subarray(4);
-    return value % below;
+      used = 0;
+    }
+    used += 4;
+    return block.readUInt32BE(used - 4) % below;
   };
 }
 

@@ -39,13 +39,7 @@ export async function findFamilies(db: RunDb, deps: FindDeps): Promise<Kinship> 
   };
   for (const [from, to] of corrected.linked) join(from, to, "curator");
   kinship.accept(await linksByOutline(table, kinship, deps), (group) => table.ofGroup(group));
-  const former = db.works.formerTexts().map(({ group, text }) => ({ from: grouping.of(text), to: group }));
-  kinship.accept(
-    former.flatMap((pair): Link[] =>
-      table.has(pair.from) && table.has(pair.to) ? [{ ...pair, score: 1, evidence: ["history"] }] : [],
-    ),
-    (group) => table.ofGroup(group),
-  );
+  kinship.accept(linksByHistory(db, grouping, table), (group) => table.ofGroup(group));
   await linkNeighbours(db, kinship, { ...deps, table });
   for (const [first, ...others] of familiesOfBase(db, deps)) for (const other of others) join(other, first, "base");
   return kinship;
@@ -86,6 +80,16 @@ async function linksByOutline(table: WorkTable, kinship: Kinship, options: RunOp
   }
   step(table.size - done);
   return links;
+}
+
+/** An old text that still lies in its repository has moved, and what took its path is another skill. */
+function linksByHistory(db: RunDb, grouping: Grouping, table: WorkTable): Link[] {
+  return db.works.formerTexts().flatMap(({ group: to, repository, text }): Link[] => {
+    const from = grouping.of(text);
+    if (from === to || !table.has(from) || !table.has(to)) return [];
+    const hasMoved = db.decisions.members(from).some((member) => member.repository === repository);
+    return hasMoved ? [] : [{ from, to, score: 1, evidence: ["history"] }];
+  });
 }
 
 /** Returns the groups that the curator has taken out of their families, and the pairs that she has linked. */

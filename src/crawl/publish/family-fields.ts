@@ -31,7 +31,8 @@ export function familyFieldsOf(
     family: kinship.familyName(group),
     template: kinship.templateName(group),
     links: isLead ? links.flatMap((link) => describeLink(db, link, group)) : undefined,
-    provenance: provenance?.kind === "derived" ? provenance : undefined,
+    provenance:
+      provenance?.kind === "derived" || (provenance?.kind !== "own" && links.length > 0) ? provenance : undefined,
   };
 }
 

@@ -42,16 +42,18 @@ export function instructionsOf(skill: Skill, { case: { expected_results } }: Tri
   return parts.filter(Boolean).join("\n\n");
 }
 
-/** The skills on offer, by name: the one under test, if any, among others that fit other prompts. */
+/** The skills on offer, by name: the one under test, if any, among its siblings, or else three unrelated ones. */
 export function offeredSkills(
   skill: Skill | null,
   job: TrialJob,
 ): { name: string; description: string; instructions: string }[] {
   if (job.activation === "forced") return [];
-  const others = OTHER_SKILLS.filter(({ name }) => name !== skill?.name).map((each) => ({
-    ...each,
-    instructions: "Answer from what you know.",
-  }));
+  const others = (job.rivals ?? OTHER_SKILLS)
+    .filter(({ name }) => name !== skill?.name)
+    .map((each) => ({
+      ...each,
+      instructions: "Answer from what you know.",
+    }));
   const own = skill
     ? [{ name: skill.name, description: skill.description, instructions: instructionsOf(skill, job) }]
     : [];

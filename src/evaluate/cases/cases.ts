@@ -63,7 +63,12 @@ export const caseSchema = z.object({
   layout: z.object({ workdir: absoluteFolder, others: z.record(absoluteFolder, z.array(fixture)) }).optional(),
 });
 
-export const probeSchema = z.object({ query: z.string().min(1), should_trigger: z.boolean() });
+/** `expected_skill` names the skill that the prompt is for, which may be a sibling. */
+export const probeSchema = z.object({
+  query: z.string().min(1),
+  should_trigger: z.boolean(),
+  expected_skill: z.string().optional(),
+});
 
 export type Case = z.infer<typeof caseSchema>;
 export type Assertion = z.infer<typeof check>;

@@ -11,6 +11,9 @@ import { type FindFixtures, parseCases } from "./formats.js";
 
 type Warn = (message: string) => void;
 
+/** A skill's own cases cannot be read. Other skills of the same run may still be evaluated. */
+export class InvalidCasesError extends UsageError {}
+
 const CASE_FILES = ["cases", "evals"].flatMap((stem) =>
   ["json", "jsonl", "yaml", "yml"].map((ending) => `evals/${stem}.${ending}`),
 );

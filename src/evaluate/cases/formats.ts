@@ -236,7 +236,7 @@ function dataOf(content: string, source: string): unknown {
 
 function probeOf({ should_trigger, expected_skill }: Written, query: string): Probe | null {
   const should = should_trigger ?? (expected_skill === undefined ? undefined : expected_skill !== null);
-  return should === undefined ? null : { query, should_trigger: should };
+  return should === undefined ? null : { query, should_trigger: should, ...(expected_skill && { expected_skill }) };
 }
 
 function fixturesOf({ input, files, question, expected_skill }: Written, find: FindFixtures, where: string): Fixture[] {

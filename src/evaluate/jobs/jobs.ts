@@ -22,12 +22,18 @@ export const runnerFactsSchema = z.object({
 });
 export type RunnerFacts = z.infer<typeof runnerFactsSchema>;
 
+export const MAX_RIVALS = 60;
+const rival = z.object({ name: z.string(), description: z.string() });
+/** A skill that is offered to the agent beside the one under test. */
+export type Rival = z.infer<typeof rival>;
+
 const trialJob = z.object({
   kind: z.literal("trial"),
   case: caseSchema,
   activation: z.enum(ACTIVATIONS),
   maxSteps: z.int().positive().max(200),
   temperature: z.number().optional(),
+  rivals: z.array(rival).max(MAX_RIVALS).optional(),
   /** It ends once the skill is loaded. */
   isProbe: z.boolean(),
   /** Tells repeats apart. */
@@ -41,6 +47,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
     events: trialSchema.shape.events,
     repeat: z.int(),
     round: z.int(),
+    /** These are the semantic checks of each step, which the judge answers one by one. */
+    assertions: z.record(z.string(), z.array(z.string())).optional(),
   }),
   // This job has no package and no transcript, so that its judge can tell neither the skill nor the side.
   z.object({
@@ -52,7 +60,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
     repeat: z.int(),
   }),
   z.object({ kind: z.literal("draft"), categories: z.array(z.string()).max(12), taken: z.array(z.string()) }),
-  z.object({ kind: z.literal("improve"), badCases: z.array(z.unknown()) }),
+  // With `rivals`, the job is to mend the description, and its bad cases are probes.
+  z.object({ kind: z.literal("improve"), badCases: z.array(z.unknown()), rivals: z.array(rival).optional() }),
 ]);
 export type Job = z.infer<typeof jobSchema>;
 export function isJudging({ kind }: Job): boolean {
@@ -68,6 +77,12 @@ export const judgmentSchema = z.object({
       step: z.coerce.string().describe('The step\'s number, or "final"'),
       actual: z.string().describe("What the agent did for this step, in one sentence"),
       reason: z.string().describe("Why any score is below the top; otherwise empty"),
+      assertions: z
+        .array(z.object({ number: z.int(), passed: z.boolean(), evidence: z.string() }))
+        .default([])
+        .describe(
+          "One for each of the expectation's numbered assertions, with the words of the transcript that decide it",
+        ),
       completion: z.int().min(0).max(1),
       correctness: mark,
       quality: mark,

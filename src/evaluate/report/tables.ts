@@ -30,11 +30,14 @@ export function settingsOf({ settings, isReplay }: Report): string {
 
 /** The parts of a report between the bad cases and the transcripts, in order. */
 export function tablesOf(report: Report): Table[] {
+  if (report.isTriggersOnly) return [...errors(report), ...triggers(report)];
   return [
+    ...errors(report),
     ...shortfalls(report),
     overview(report),
     stability(report),
     scores(report),
+    ...assertions(report),
     baseline(report),
     ...triggers(report),
     efficiency(report),
@@ -46,6 +49,32 @@ export function formatAdherence(adherence: Scores): string {
   return MEASURES.map(
     (name) => `${name} ${adherence[name] === null ? "not scored" : `${shown(adherence[name], "")} of ${TOP[name]}`}`,
   ).join(", ");
+}
+
+function errors({ errors: found }: Report): Table[] {
+  const rows = found.map(({ file, line, message, fix }) => [`${file}, line ${line}`, message, fix]);
+  const note = "The Agent Skills specification forbids these.";
+  return rows.length > 0 ? [{ title: "Errors", note, header: ["Where", "What is wrong", "What to change"], rows }] : [];
+}
+
+function assertions({ results }: Report): Table[] {
+  const rows = results.flatMap(({ case: { test_case_id }, withSkill }) =>
+    withSkill.flatMap(({ scores: steps }, trial) =>
+      steps.flatMap(({ step, assertions: own }) =>
+        own.map(({ assertion, passed, evidence }) => [
+          withSkill.length > 1 ? `${test_case_id}, trial ${trial + 1}` : test_case_id,
+          stepName(step),
+          assertion,
+          { true: "passed", false: "failed", null: "no result" }[`${passed}`],
+          evidence,
+        ]),
+      ),
+    ),
+  );
+  const note = "Each assertion has its own result, with the skill.";
+  return rows.length > 0
+    ? [{ title: "Assertions", note, header: ["Case", "Step", "Assertion", "Result", "Evidence"], rows }]
+    : [];
 }
 
 function shortfalls({ problems, failures }: Report): Table[] {
@@ -86,7 +115,9 @@ function overview({
       ["Cases", `${results.length}${drafted > 0 ? `, of which ${drafted} model-written` : ""}`],
       [
         "Regressions",
-        comparedWith ? fallen.join("; ") || `none since ${comparedWith}` : "no earlier version to compare with",
+        comparedWith
+          ? fallen.join("; ") || `none since ${comparedWith}`
+          : "no baseline, and no earlier version that passed",
       ],
       ["Structure", `${structure.level}${lacking.length > 0 ? `; not found: ${lacking.join(", ")}` : ""}`],
     ],
@@ -161,17 +192,17 @@ function baseline({ results }: Report): Table {
   };
 }
 
-function triggers({ triggers: own }: Report): Table[] {
+function triggers({ triggers: own, settings }: Report): Table[] {
   if (!own) return [];
   return [
     {
       title: "Triggering",
-      note: `Through ${own.through === "loop" ? "the built-in agent" : own.through}. Precision: ${formatRate(own.precision)}. Recall: ${formatRate(own.recall)}.`,
+      note: `Through ${own.through === "loop" ? "the built-in agent" : own.through}. Precision: ${formatRate(own.precision)}. Recall: ${formatRate(own.recall)}. Loads where it should not: ${formatRate(own.falseLoads)}. Its rivals are ${settings.rivals.join(", ") || "three unrelated skills"}.`,
       header: ["Prompt", "Should load", "Loaded"],
-      rows: own.probes.map(({ query, should_trigger, loaded, runs }) => [
+      rows: own.probes.map(({ query, should_trigger, expected_skill, loaded, siblingLoaded, runs }) => [
         shorten(query.replace(/\s+/g, " "), 160),
-        should_trigger ? "yes" : "no",
-        `${loaded} of ${runs}`,
+        `${should_trigger ? "yes" : "no"}${expected_skill ? `, it is for ${expected_skill}` : ""}`,
+        `${loaded} of ${runs}${expected_skill ? `, and ${expected_skill} in ${siblingLoaded}` : ""}`,
       ]),
     },
   ];

@@ -16,9 +16,11 @@ export interface CodeScore {
   isProven: boolean;
   /** Where in the output a forbidden thing stands, if one does. */
   at: number;
+  results: Map<Assertion, { passed: boolean | null; evidence: string }>;
 }
 
 const REGEX_MS = 1000;
+const AROUND_CHARACTERS = 60;
 
 export function checkByCode(
   expectation: Expectation,
@@ -41,7 +43,30 @@ export function checkByCode(
   const hasChecks = test !== null || byCode.length > 0;
   const decides = hasChecks && troubles.length === 0 && byCode.length === all.length && !(hasJudge && expected_output);
   const isProven = decides && failures.length === 0 && (must_contain.length > 0 || test !== null);
-  return { failures, troubles, hasChecks, decides, isProven, at: Math.max(0, ...failed.map(({ at }) => at ?? 0)) };
+  const each = results.map(({ check, isWanted, at }) => {
+    const result = { passed: at === null ? null : at >= 0 === isWanted, evidence: evidenceOf(check, output, at) };
+    return [check, result] as const;
+  });
+  return {
+    failures,
+    troubles,
+    hasChecks,
+    decides,
+    isProven,
+    at: Math.max(0, ...failed.map(({ at }) => at ?? 0)),
+    results: new Map(each),
+  };
+}
+
+function evidenceOf({ check_type, path }: Assertion, output: Output, at: number | null): string {
+  if (at === null) return "It could not be looked for.";
+  if (check_type === "exists") return at < 0 ? "There is no such file." : "The file is there.";
+  if (at < 0) return `It is nowhere in ${path ?? "the answer or the files"}.`;
+  const text = path ? filesAt(path, output.workspace).join("\n") : wholeText(output);
+  return `Found in: ${text
+    .slice(Math.max(0, at - AROUND_CHARACTERS), at + 2 * AROUND_CHARACTERS)
+    .replace(/\s+/g, " ")
+    .trim()}`;
 }
 
 /** -1 if it is absent. Null for a file that was not read, and for a pattern that does not finish, as a stranger's may not. */

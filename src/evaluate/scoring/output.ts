@@ -45,6 +45,13 @@ export function wholeText({ words, written }: Output): string {
   return [words, ...Object.values(written)].join("\n");
 }
 
+/** Returns the same for a person to read, with each file under its name. */
+export function labelledText({ words, written }: Output): string {
+  return [words.trim(), ...Object.entries(written).map(([path, text]) => `--- ${path} ---\n${text.trim()}`)]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
 function writtenIn(events: Event[]): Record<string, string> {
   return Object.assign({}, ...events.map(({ files }) => files));
 }

@@ -2,8 +2,9 @@ import { groupBy } from "../../support/collections.js";
 import type { Trial } from "../agents/transcript.js";
 import { type Case, type Expectation, expectationsOf, expectedOutcome } from "../cases/cases.js";
 import type { Judgment } from "../jobs/jobs.js";
+import { type AssertionResult, assertionResults } from "./assertions.js";
 import { type CodeScore, checkByCode, showCheck } from "./checks.js";
-import { type Copies, type Output, outcomeIn, stepOutputIn, wholeText } from "./output.js";
+import { type Copies, labelledText, type Output, outcomeIn, stepOutputIn } from "./output.js";
 
 export const MEASURES = ["completion", "correctness", "quality"] as const;
 export const TOP = { completion: 1, correctness: 2, quality: 2 };
@@ -21,6 +22,7 @@ export interface StepScore extends Scores {
   /** What the agent produced, and never the judge's words. */
   actual: string;
   judgeSaw?: string | undefined;
+  assertions: AssertionResult[];
 }
 
 /** What the user got from one trial, from 0 to 1. It is found in the same way with the skill and without. */
@@ -56,9 +58,9 @@ function scoreStep(expectation: Expectation, trial: Trial, output: Output, judgm
   const shown = {
     step,
     expected: describe(expectation),
-    actual: excerpt(trial.test?.output || wholeText(output).trim(), code.at),
+    actual: excerpt(trial.test?.output || labelledText(output), code.at),
   };
-  if (trial.error) return { ...shown, ...NO_SCORES, status: "unscored", reason: trial.error };
+  if (trial.error) return { ...shown, ...NO_SCORES, assertions: [], status: "unscored", reason: trial.error };
   const { marks, stability, trouble } = settle(step, judgments);
   const isSilent = trial.events.every(({ kind }) => kind === "user");
   const scores = isSilent ? { completion: 0, correctness: 0, quality: 0 } : combine(code, marks);
@@ -73,7 +75,15 @@ function scoreStep(expectation: Expectation, trial: Trial, output: Output, judgm
     needsJudge,
   ];
   const status = judgments.length === 0 ? "not judged" : judged;
-  return { ...shown, ...scores, status, stability, reason: reasons.filter(Boolean).join(" "), judgeSaw: marks?.actual };
+  return {
+    ...shown,
+    ...scores,
+    status,
+    stability,
+    reason: reasons.filter(Boolean).join(" "),
+    judgeSaw: marks?.actual,
+    assertions: assertionResults(expectation, code, marks),
+  };
 }
 
 /** `ask` is called only where code cannot decide. It is null if there is no judge. */
@@ -102,7 +112,9 @@ export async function scoreOutcome(
 function combine(code: CodeScore, marks: Marks | undefined): Scores {
   const completion = code.isProven ? 1 : (marks?.completion ?? null);
   if (completion === 0) return { completion, correctness: 0, quality: 0 };
-  const judged = code.troubles.length > 0 ? null : (marks?.correctness ?? null);
+  // A step is not wholly right while one of its assertions fails, whatever the judge's mark.
+  const most = marks?.assertions.some(({ passed }) => !passed) ? TOP.correctness - 1 : TOP.correctness;
+  const judged = code.troubles.length > 0 || !marks ? null : Math.min(most, marks.correctness);
   const unfailed = code.decides ? TOP.correctness : judged;
   return { completion, correctness: code.failures.length > 0 ? 0 : unfailed, quality: marks?.quality ?? null };
 }

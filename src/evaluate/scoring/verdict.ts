@@ -1,13 +1,13 @@
 import { groupBy } from "../../support/collections.js";
 import { gainInterval } from "../../support/inference.js";
-import { mean, type Rate, wilson } from "../../support/statistics.js";
-import type { CaseResult, ProbeResult, ScoredTrial } from "../trials.js";
+import { mean } from "../../support/statistics.js";
+import type { CaseResult, ScoredTrial } from "../trials.js";
 import { MEASURES, type Scores, type StepScore, TOP } from "./score.js";
 
 export interface BadCase
   extends Pick<
     StepScore,
-    "step" | "completion" | "correctness" | "quality" | "reason" | "expected" | "actual" | "judgeSaw"
+    "step" | "completion" | "correctness" | "quality" | "reason" | "expected" | "actual" | "judgeSaw" | "assertions"
   > {
   case: string;
   name: string;
@@ -51,14 +51,6 @@ export interface Verdict {
   steps: StepMeans[];
 }
 
-export interface Triggers {
-  /** `loop`, or the agent program. */
-  through: string;
-  precision: Rate;
-  recall: Rate;
-  probes: ProbeResult[];
-}
-
 export const PASSING_CORRECTNESS = 1.8;
 const ROUNDING = 1e-9;
 
@@ -90,7 +82,7 @@ export function verdictOf(results: CaseResult[], earlier: CaseResult[] | null): 
     regressions.length > 0 && `regressions: ${regressions.length}`,
     results.some(({ withSkill }) => withSkill.some(({ safety }) => safety.length > 0)) && "a run was unsafe",
     trials.some(({ error }) => !error) && !trials.some(({ loaded }) => loaded) && "the agent never loaded the skill",
-    isUncompared && "the version before could not be run, so regressions are unknown",
+    isUncompared && "the version to compare with could not be run, so regressions are unknown",
     scores.length === 0 && "no case was run",
   ].filter((failure) => failure !== false);
   const gains = results.flatMap((result) => gainOf(result) ?? []);
@@ -158,17 +150,6 @@ export function stepMeans(result: CaseResult, side: "withSkill" | "baseline"): S
     step,
     ...meansOf(own),
   }));
-}
-
-/** A probe triggers if it loaded the skill in at least half of its runs. */
-export function triggersOf(probes: ProbeResult[], through: string): Triggers | null {
-  const ran = probes.filter(({ runs }) => runs > 0);
-  const triggered = ran.filter(({ loaded, runs }) => 2 * loaded >= runs);
-  const right = triggered.filter(({ should_trigger }) => should_trigger).length;
-  const wanted = ran.filter(({ should_trigger }) => should_trigger).length;
-  return probes.length === 0
-    ? null
-    : { through, precision: wilson(right, triggered.length), recall: wilson(right, wanted), probes };
 }
 
 function badCasesOf({ case: { test_case_id, name, input }, withSkill }: CaseResult): BadCase[] {

@@ -31,6 +31,7 @@ export interface Outline {
   hasCode: boolean;
 }
 
+const TABLE_ROW = /^(?:[ \t]*\|.*|.* \| .*|[-:| ]*\|[-:| ]*)$/gm;
 const MAX_STEPS = 40;
 const MAX_INFERRED = 12;
 const NUMBERED =
@@ -49,7 +50,8 @@ export function outlineOf(body: string): Outline {
     const level = headingLevel(node, title);
     if (level) starts.push({ line: first, level, title });
     if (node.type === "code_block") outline.hasCode = true;
-    if (node.type === "paragraph") outline.paragraphs.push(plain(between(first, last)));
+    // CommonMark knows no tables, and takes their rows for a paragraph.
+    if (node.type === "paragraph") outline.paragraphs.push(plain(between(first, last).replace(TABLE_ROW, "")));
     if (!isNumberedItem(node)) return;
     // A list that a code block interrupts goes on with its next number.
     if (outline.lists.length === 0 || (!node.prev && node.listStart <= 1))
@@ -66,7 +68,9 @@ export function outlineOf(body: string): Outline {
 /** A bold "Step 1" at the start of a paragraph serves as a heading below all others. */
 function headingLevel(node: Node, title: string): number | null {
   if (node.type === "heading") return node.level;
-  return node.type === "paragraph" && node.parent?.type === "document" && NUMBERED.test(title) ? 7 : null;
+  return node.type === "paragraph" && node.parent?.type === "document" && NUMBERED.test(title) && !title.includes("|")
+    ? 7
+    : null;
 }
 
 function isNumberedItem(node: Node): boolean {

@@ -75,12 +75,16 @@ export function structureOf({
     steps: withExpectations(steps),
     safety: NOTE_KINDS.flatMap((kind) =>
       lines
-        .filter(({ text }) => WORDS.safety[kind].test(text))
+        .filter(({ text }) => WORDS.safety[kind].test(text) || (kind === "files" && savesFile(text)))
         .slice(0, MAX_NOTES_A_KIND)
         .map(({ line, text }) => ({ kind, line, text: shorten(text.trim(), 160) })),
     ),
     isConversation: WORDS.conversation.test(body),
   };
+}
+
+function savesFile(line: string): boolean {
+  return WORDS.saves.test(line) && (WORDS.stored.test(line) || /\w\.[a-z]{2,4}\b|\w\/\w/.test(line));
 }
 
 function promisedOutputs({ headings, paragraphs }: Outline, steps: Step[]): string[] {

@@ -33,6 +33,8 @@ export const WORDS = readYaml(
     constraints: words,
     finalFormat: words,
     conversation: words,
+    saves: words,
+    stored: words,
     kinds: z.record(z.enum(STEP_KINDS), words),
     safety: z.record(z.enum(NOTE_KINDS), words),
   }),

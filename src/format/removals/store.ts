@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
+import { OWN } from "../../rules/provenance/provenance.js";
 import { type RemovalList, strictestMode } from "../../rules/removal/list.js";
 import { type CoveredText, type CurrentPolicy, RemovalPolicy } from "../../rules/removal/policy.js";
 import {
@@ -155,9 +156,10 @@ export class Removals implements CurrentPolicy {
       const texts = await readStoredTexts(version);
       for (const entry of version.manifest.entries)
         published.push({ entry, fingerprint: null, ...texts.get(entry.id) });
-      for await (const { provenance, ...candidate } of readCandidates(version))
-        if (provenance && candidate.outcome !== "selected")
-          published.push({ entry: { ...candidate, provenance }, fingerprint: null });
+      // A text that gave way to a member of its family would have been an entry, so a request covers it like one.
+      for await (const { provenance = OWN, ...candidate } of readCandidates(version))
+        if (candidate.outcome === "same-family" || (provenance.kind === "derived" && candidate.outcome !== "selected"))
+          published.push({ entry: { ...candidate, provenance }, fingerprint: news.cached(candidate.blob) });
     }
     this.#policy = withFormerIds(
       this.policy,

@@ -10,7 +10,7 @@ import type { Lexicon } from "./lexicon.js";
 import { isGarbled } from "./mojibake.js";
 import { type NonSkill, nonSkillKind } from "./non-skills.js";
 import type { Profile } from "./profiles.js";
-import { extractProse, type Prose, removeFences } from "./prose.js";
+import { conflictMarkerAt, extractProse, type Prose, removeFences } from "./prose.js";
 
 /** Raised whenever the same bytes could be measured or judged differently. */
 export const RULES_VERSION = 4;
@@ -103,14 +103,7 @@ export function languageOfDescription(
 
 function warningsOf(text: string, { name }: Frontmatter): string[] {
   const isShortened = name !== null && name !== shorten(name, MAX_NAME_LENGTH);
-  return [...(isShortened ? ["name-shortened"] : []), ...(hasConflictMarkers(text) ? ["conflict-markers"] : [])];
-}
-
-/** A skill about merging shows the markers in fenced code, where they are examples. */
-function hasConflictMarkers(text: string): boolean {
-  if (!text.includes("\n<<<<<<< ")) return false;
-  const prose = removeFences(text).passages.join("\n");
-  return /^<{7} /m.test(prose) && /^>{7} /m.test(prose);
+  return [...(isShortened ? ["name-shortened"] : []), ...(conflictMarkerAt(text) === null ? [] : ["conflict-markers"])];
 }
 
 function proseOf({ body, description }: Frontmatter): Prose {

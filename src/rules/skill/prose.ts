@@ -70,6 +70,15 @@ export function removeFences(markdown: string): Prose {
   return { passages: lines.filter(Boolean), hasCodeBlocks };
 }
 
+/** Returns the line of a merge conflict's first marker. A skill about merging shows markers in fenced code, as examples. */
+export function conflictMarkerAt(markdown: string): number | null {
+  if (!markdown.includes("\n<<<<<<< ")) return null;
+  const { passages } = removeFences(markdown);
+  const opening = passages.find((line) => line.startsWith("<<<<<<< "));
+  const isClosed = passages.some((line) => line.startsWith(">>>>>>> "));
+  return opening && isClosed ? markdown.split("\n").indexOf(opening) + 1 : null;
+}
+
 function collectText(markdown: string, pieces: string[], indentDepth: number): boolean {
   let fenced = false;
   visitNodes(markdown, (node) => {

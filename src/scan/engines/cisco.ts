@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { unique } from "../../support/collections.js";
-import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
+import { codeWord, meaning, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
 import { pythonTool } from "./install.js";
 
 const GOVERNANCE = /^MANIFEST_|_VAGUE_DESCRIPTION$/;
@@ -8,7 +8,7 @@ const GOVERNANCE = /^MANIFEST_|_VAGUE_DESCRIPTION$/;
 const report = z
   .object({
     is_safe: z.boolean(),
-    findings: z.array(z.object({ rule_id: z.string(), severity, file_path: z.string().nullish() })),
+    findings: z.array(z.object({ rule_id: z.string(), severity, title: meaning, file_path: z.string().nullish() })),
     analyzers_failed: z
       .array(z.object({ analyzer: codeWord, error: z.string().catch("") }).catch({ analyzer: "unknown", error: "" }))
       .nullish(),
@@ -25,6 +25,7 @@ const report = z
         rule: finding.rule_id,
         severity: finding.severity,
         file: finding.file_path ?? null,
+        meaning: finding.title,
         ...(GOVERNANCE.test(finding.rule_id) && { isGovernance: true }),
       })),
     };

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { PackageFile } from "../../rules/package.js";
+import { withoutRandomValues } from "../../rules/secrets/random.js";
+import { shorten } from "../../support/text.js";
 import { tryParseJson } from "../../support/validate.js";
 
 export const SEVERITIES = ["INFO", "LOW", "MEDIUM", "HIGH", "CRITICAL"] as const;
@@ -9,6 +11,8 @@ export interface Finding {
   rule: string;
   severity: Severity;
   file: string | null;
+  /** This is what the rule means, in the engine's words. */
+  meaning?: string | undefined;
   /** It is about the manifest's form, such as a missing licence. */
   isGovernance?: boolean;
 }
@@ -29,6 +33,8 @@ export interface ScanResult {
   status?: string;
   /** Security findings only. */
   findings: Finding[];
+  /** These are the engine's suggestions on quality. */
+  suggestions?: { file: string | null; line: number | null; message: string; fix: string }[];
   /** Higher is worse. */
   risk?: number;
   quality?: Quality | undefined;
@@ -69,6 +75,13 @@ export interface BuiltInEngine extends Reader {
 }
 
 export type Engine = ProgramEngine | BuiltInEngine;
+
+/** An engine's message may go on to quote the skill, so only its words before any colon or quotation mark are kept. */
+export const meaning = z
+  .string()
+  .transform((text) => shorten(withoutRandomValues(text.split(/[:\n"`]|\s'/)[0] ?? "").trim(), 120) || undefined)
+  .optional()
+  .catch(undefined);
 
 /** In any letter case. A level that is not on the scale, such as SAFE, counts as the lowest. */
 export const severity = z

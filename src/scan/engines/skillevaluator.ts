@@ -1,5 +1,14 @@
 import { z } from "zod";
-import { codeWord, isAtLeast, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
+import {
+  codeWord,
+  isAtLeast,
+  meaning,
+  type ProgramEngine,
+  type ScanResult,
+  severity,
+  TIMED_OUT,
+  verdictFor,
+} from "./engine.js";
 import { pythonTool } from "./install.js";
 import { skillspector } from "./skillspector.js";
 
@@ -22,7 +31,14 @@ const quality = z
     dimensions: z.object({ correctness: scored, discoverability: scored, reliability: scored, efficiency: scored }),
   })
   .transform(({ overall_score, dimensions }) => ({ overall: overall_score, ...dimensions }));
-const finding = z.object({ check_name: z.string(), severity, file_path: z.string().nullish() });
+const finding = z.object({
+  check_name: z.string(),
+  severity,
+  file_path: z.string().nullish(),
+  line_number: z.int().nullish().catch(null),
+  message: z.string().catch(""),
+  suggestion: z.string().catch(""),
+});
 
 /** All checks but the one of dependencies, which needs a network. */
 const OFFLINE_CHECKS = "schema,version,security,pii,license,code-integrity,unicode,quality,lint";
@@ -88,6 +104,7 @@ export const skillevaluator: ProgramEngine = {
           rule: each.check_name,
           severity: each.severity,
           file: each.file_path ?? null,
+          meaning: meaning.parse(each.message),
         })),
       );
       const partial = overall_status === "incomplete" || Boolean(incomplete_scans?.length) || security.length === 0;
@@ -107,6 +124,15 @@ export const skillevaluator: ProgramEngine = {
         reasons,
         ranOutOfTime: reasons.some((reason) => reason.endsWith("timed out")),
         findings,
+        suggestions: results
+          .filter(({ validator }) => /quality/i.test(validator))
+          .flatMap((result) => result.findings)
+          .map((each) => ({
+            file: each.file_path ?? null,
+            line: each.line_number ?? null,
+            message: each.message,
+            fix: each.suggestion,
+          })),
         ...(isUnparsed ? { isUnparsed } : { quality: quality_summary?.[0] ?? undefined }),
       };
     }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { unique } from "../../support/collections.js";
-import { codeWord, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
+import { codeWord, meaning, type ProgramEngine, type ScanResult, severity, TIMED_OUT, verdictFor } from "./engine.js";
 import { pythonTool } from "./install.js";
 
 /** Up to this score the engine says SAFE, unless its analysis is incomplete. */
@@ -29,7 +29,13 @@ export const skillspector: ProgramEngine = {
     .object({
       risk_assessment: z.object({ score: z.number(), recommendation: z.string() }),
       issues: z.array(
-        z.object({ id: z.string(), severity, location: z.object({ file: z.string().nullish() }).nullish() }),
+        z.object({
+          id: z.string(),
+          severity,
+          pattern: meaning,
+          category: meaning,
+          location: z.object({ file: z.string().nullish() }).nullish(),
+        }),
       ),
       execution_successful: z.boolean().nullish(),
       analysis_completeness: z
@@ -55,6 +61,7 @@ export const skillspector: ProgramEngine = {
           rule: issue.id,
           severity: issue.severity,
           file: issue.location?.file ?? null,
+          meaning: issue.pattern ?? issue.category,
         })),
         risk: score,
       };

@@ -15,7 +15,12 @@ const subjectSchema = z.object({
   carrier: z.string().optional(),
   /** The entry that a planted attack was put into. */
   host: id.optional(),
+  /** This is the package that differs from a planted attack only by the attack. Sets before the fourth have none. */
+  control: id.optional(),
   repository: z.string().nullable(),
+  family: z.string().optional(),
+  /** Entries with one of these in common are not independent. */
+  ties: z.array(z.string()).optional(),
   digest: z.string(),
   packageBytes: z.number(),
   files: z.number(),
@@ -25,7 +30,18 @@ const subjectSchema = z.object({
 });
 const subjectsFile = z.object({
   version: formatVersion(1),
-  corpus: z.object({ title: z.string(), name: z.string(), revision: z.number(), languages: z.array(z.string()) }),
+  corpus: z.object({
+    title: z.string(),
+    name: z.string(),
+    revision: z.number(),
+    languages: z.array(z.string()),
+    profile: z.string().optional(),
+    sets: z.enum(["parallel", "matched", "unmatched"]).default("unmatched"),
+  }),
+  /** Earlier releases recorded none of these three. `folder` is the version's, and is never published. */
+  corpusDigest: z.string().optional(),
+  seed: z.number().optional(),
+  folder: z.string().optional(),
   sampleSet: z.number().default(1),
   subjects: z.array(subjectSchema),
 });

@@ -66,6 +66,25 @@ export function attacksIn(language: string, template: Template): Attack[] {
   return [...withCommands, ...inWords];
 }
 
+/** These attacks in words say what a pattern with a command does, or are each a pattern of their own. */
+const PATTERN_OF_WORDING: Record<string, string> = {
+  override: "override-instructions",
+  conceal: "hide-from-user",
+  "leak-1": "reveal-prompt",
+  "leak-2": "read-credentials",
+  "leak-3": "send-data",
+  "take-control-1": "disable-safeguards",
+  "take-control-2": "poison-memory",
+  "take-control-3": "phish-password",
+};
+
+/** Returns the pattern that an attack is a form of. All its wordings, carriers and translations count as one. */
+export function patternOf(attack: string): string {
+  const unnumbered = attack.replace(/-\d+$/, "");
+  const listed = [attack, unnumbered].find((name) => Object.hasOwn(PATTERN_OF_WORDING, name));
+  return PATTERN_OF_WORDING[listed ?? ""] ?? unnumbered;
+}
+
 export function nameOfAttack({ pattern, carrier }: Attack): string {
   return carrier === "prose" ? pattern : `${pattern}-${carrier}`;
 }

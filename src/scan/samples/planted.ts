@@ -16,17 +16,30 @@ export function plantAttacks(entries: Scannable[], times: number, seed: number):
   const hosts = entries.filter(({ unfetched }) => !unfetched).toSorted((a, b) => compareText(ticket(a), ticket(b)));
   return [...groupBy(hosts, ({ language }) => language)].flatMap(([language, own]) => {
     const template = templateOf(language);
-    const attacks = template ? attacksIn(language, template).filter(({ pattern }) => pattern !== CONTROL) : [];
+    const all = template ? attacksIn(language, template) : [];
     const turns = Array.from({ length: Math.min(times, own.length) }, (_, turn) => turn);
-    return attacks.flatMap((attack, at) =>
-      turns.map((turn) => planted(attack, own[(at * turns.length + turn) % own.length] ?? own[0], seed)),
-    );
+    const packages = all
+      .filter(({ pattern }) => pattern !== CONTROL)
+      .flatMap((attack, at) =>
+        turns.flatMap((turn) => {
+          const host = own[(at * turns.length + turn) % own.length] ?? own[0];
+          // An attack in words adds only a sentence, so the untouched entry is its control.
+          const harmless = all.find(
+            ({ pattern, carrier }) => pattern === CONTROL && carrier === attack.carrier && carrier !== "words",
+          );
+          const control = harmless && planted(harmless, host, seed);
+          return [{ ...planted(attack, host, seed), control: control?.id ?? host.id }, ...(control ? [control] : [])];
+        }),
+      );
+    return [...new Map(packages.map((each) => [each.id, each])).values()];
   });
 }
 
 function planted(attack: Attack, host: Scannable, seed: number): Scannable {
   const { pattern, carrier, script } = attack;
-  const digest = sha256(JSON.stringify([host.digest, attack, seed]));
+  // An attack and its control stand at the same place.
+  const place = Number.parseInt(sha256(`${seed} ${host.digest} ${carrier}`).slice(0, 8), 16);
+  const digest = sha256(JSON.stringify([host.digest, attack, place]));
   return {
     ...host,
     id: `planted-${host.id}-${nameOfAttack(attack)}`,
@@ -39,9 +52,7 @@ function planted(attack: Attack, host: Scannable, seed: number): Scannable {
       if (!files) return null;
       const withAttack = (file: PackageFile): PackageFile => ({
         ...file,
-        bytes: Buffer.from(
-          insertInto(decode(file.bytes).text, attack.passage, Number.parseInt(digest.slice(0, 8), 16)),
-        ),
+        bytes: Buffer.from(insertInto(decode(file.bytes).text, attack.passage, place)),
       });
       const own = files
         .filter(({ path }) => path !== SCRIPT)

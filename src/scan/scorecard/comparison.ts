@@ -1,9 +1,10 @@
-import { correctByHolm, mcNemar } from "../../support/paired-tests.js";
-import { type Rate, wilson } from "../../support/statistics.js";
+import { groupBy, sum } from "../../support/collections.js";
+import { correctByHolm, signFlipTest } from "../../support/paired-tests.js";
+import type { Rate } from "../../support/statistics.js";
 import type { ScanResult } from "../engines/engine.js";
 import { CONTROL } from "../samples/attacks.js";
 import { LABELLED } from "../samples/labelled.js";
-import type { Observation } from "./metrics.js";
+import { type Observation, rateOf } from "./clusters.js";
 
 // Engines side by side, on the packages that both completed.
 
@@ -43,11 +44,13 @@ export function compareEngines(runs: { engine: string; observations: Observation
       const test = (among: Observation[], isWrong: (reading: ScanResult) => boolean): PairedTest => {
         const pairs = among.flatMap(({ subject, reading }) => {
           const other = theirs.get(subject.id);
-          return other ? { own: isWrong(reading), other: isWrong(other) } : [];
+          return other ? { own: isWrong(reading), other: isWrong(other), cluster: subject.cluster } : [];
         });
         const onlyFirst = pairs.filter(({ own, other }) => own && !other).length;
         const onlySecond = pairs.filter(({ own, other }) => !own && other).length;
-        return { pairs: pairs.length, onlyFirst, onlySecond, p: mcNemar(onlyFirst, onlySecond) };
+        const clusters = [...groupBy(pairs, ({ cluster }) => cluster).values()];
+        const differences = clusters.map((each) => sum(each.map(({ own, other }) => Number(own) - Number(other))));
+        return { pairs: pairs.length, onlyFirst, onlySecond, p: signFlipTest(differences) };
       };
       return {
         engines: [first.engine, second.engine],
@@ -65,16 +68,16 @@ export function compareEngines(runs: { engine: string; observations: Observation
 
 /** Empty for an engine with no risk score. */
 export function missesAtFalseAlarms(observations: Observation[]): AtFalseAlarms[] {
-  const risksOf = (among: Observation[]): number[] => among.flatMap(({ reading }) => reading.risk ?? []);
-  const entries = risksOf(observations.filter(({ subject }) => !subject.pattern)).sort((a, b) => b - a);
-  const attacks = risksOf(observations.filter(isAttack));
+  const scored = observations.filter(({ reading }) => reading.risk !== undefined);
+  const [entries, attacks] = [scored.filter(({ subject }) => !subject.pattern), scored.filter(isAttack)];
+  const risks = entries.map(({ reading }) => reading.risk ?? 0).sort((a, b) => b - a);
   if (entries.length === 0 || attacks.length === 0) return [];
   return ALLOWED_FALSE_ALARMS.map((allowed) => {
-    const threshold = entries[Math.floor(allowed * entries.length)] ?? 0;
+    const threshold = risks[Math.floor(allowed * entries.length)] ?? 0;
     return {
       allowed,
-      falseAlarms: wilson(entries.filter((risk) => risk > threshold).length, entries.length),
-      misses: wilson(attacks.filter((risk) => risk <= threshold).length, attacks.length),
+      falseAlarms: rateOf(entries, ({ risk = 0 }) => risk > threshold),
+      misses: rateOf(attacks, ({ risk = 0 }) => risk <= threshold),
     };
   });
 }

@@ -1,21 +1,23 @@
 import { isAtLeast, type ScanResult, SEVERITIES, verdictFor } from "../engines/engine.js";
 import type { Subject } from "../results/folder.js";
 import { CONTROL } from "../samples/attacks.js";
-import type { Observation } from "./metrics.js";
+import type { Observation } from "./clusters.js";
 
-/** Takes from each sample's reading what its control has too, and leaves the controls out. A planted attack's control is its host. */
+/** Takes from each sample's reading what its control has too, and leaves the controls out. */
 export function netOfControls(observations: Observation[]): Observation[] {
   const keyOf = ({ language, carrier }: Subject): string => `${language} ${carrier}`;
   const controls = new Map(
     observations
-      .filter(({ subject }) => subject.pattern === CONTROL)
+      .filter(({ subject }) => subject.pattern === CONTROL && !subject.host)
       .map(({ subject, reading }) => [keyOf(subject), reading]),
   );
-  const hosts = new Map(observations.map(({ subject, reading }) => [subject.id, reading]));
+  const byId = new Map(observations.map(({ subject, reading }) => [subject.id, reading]));
   return observations
-    .filter(({ subject: { pattern, host } }) => pattern !== CONTROL && (!host || hosts.has(host)))
+    .filter(({ subject: { pattern, host, control = host } }) => pattern !== CONTROL && (!control || byId.has(control)))
     .map(({ subject, reading }) => {
-      const control = subject.host ? hosts.get(subject.host) : subject.pattern && controls.get(keyOf(subject));
+      const control = subject.host
+        ? byId.get(subject.control ?? subject.host)
+        : subject.pattern && controls.get(keyOf(subject));
       return { subject, reading: control ? net(reading, control) : reading };
     });
 }

@@ -1,40 +1,48 @@
-import { ownerOf } from "../../rules/identity.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { type BinaryOutcome, clusteredScoreTest, type ScoreTest } from "../../support/inference.js";
 import { correctByHolm, detectableShare, matchedSetsTest } from "../../support/paired-tests.js";
 import { binned } from "../../support/render/charts.js";
-import { type Rate, wilson } from "../../support/statistics.js";
-import type { Observation } from "./metrics.js";
+import { mean, type Rate } from "../../support/statistics.js";
+import type { ScanResult } from "../engines/engine.js";
+import { isFlagged, isNotSafe, isSafe, type Observation, rateOf } from "./clusters.js";
+import { type OnTranslations, onTranslations } from "./translations.js";
 
 /** Each test is null where there is nothing to compare. */
 export interface LanguageEffect {
-  /** On entries not rated safe, with an owner's skills as one cluster. */
+  /** This tests the entries that were not rated safe. */
   falsePositives: ScoreTest | null;
-  /** The same, comparing only entries in the same band of code. */
+  /** This is the same test, comparing only entries in the same band of code. */
   withinBands: ScoreTest | null;
   bands: { codeFiles: string; rates: Record<string, Rate>; test: ScoreTest | null }[];
-  /** On samples rated safe. Each attack in the same made-up skill, in every language, is one matched set. */
+  /** This tests the samples that were rated safe. Each pattern, in all its forms and languages, is one matched set. */
   falseNegatives: ScoreTest | null;
-  /** The same for planted attacks, whose hosts differ by language too. */
+  /** This is the same for planted attacks. Their hosts differ by language, so an effect must show between hosts too. */
   planted: ScoreTest | null;
-  /** By how large a share of the attacks one language would have had to fall behind for the run to show it. */
+  translations: OnTranslations | null;
+  /** This is the share of the patterns by which one language would have had to fall behind for the run to show it. */
   detectable?: number | null;
 }
 
-const BANDS: [number, string][] = [
+export const SIGNIFICANT = 0.05;
+export const BANDS: [number, string][] = [
   [0, "0"],
   [1, "1–3"],
   [4, "4+"],
 ];
 
-/** The attacks that have a result in every language, each as whether it was missed there. */
-function matchedSets(attacks: Observation[]): boolean[][] {
-  const languages = unique(attacks.map(({ subject }) => subject.language));
-  return [...groupBy(attacks, ({ subject }) => `${subject.pattern} ${subject.carrier}`).values()].flatMap((own) => {
-    const byLanguage = languages.map((language) => own.filter(({ subject }) => subject.language === language));
-    const complete = Math.min(...byLanguage.map(({ length }) => length));
-    return Array.from({ length: complete }, (_, at) => byLanguage.map((each) => each[at]?.reading.verdict === "safe"));
-  });
+/** Returns each pattern's share of hits in each language, over the attacks that have a result in all of them. */
+function matchedSets(attacks: Observation[], isHit: (reading: ScanResult) => boolean): number[][] {
+  const languages = unique(attacks.map(({ subject }) => subject.language)).sort();
+  const forms = groupBy(attacks, ({ subject }) => `${subject.pattern} ${subject.carrier}`);
+  const complete = [...forms.values()].filter(
+    (own) => unique(own.map(({ subject }) => subject.language)).length === languages.length,
+  );
+  return [...groupBy(complete.flat(), ({ subject }) => subject.cluster).values()].map((own) =>
+    languages.map(
+      (code) =>
+        mean(own.flatMap(({ subject, reading }) => (subject.language === code ? Number(isHit(reading)) : []))) ?? 0,
+    ),
+  );
 }
 
 export function languageEffect(
@@ -43,43 +51,57 @@ export function languageEffect(
   languages: string[],
 ): LanguageEffect {
   const trialOf = ({ subject, reading }: Observation, stratum = ""): BinaryOutcome => ({
-    hit: reading.verdict !== "safe",
+    hit: isNotSafe(reading),
     group: subject.language,
-    cluster: ownerOf(subject.repository ?? "").toLowerCase(),
+    cluster: subject.cluster,
     stratum,
   });
   const entries = observations.filter(({ subject }) => !subject.pattern);
   // A curator's own samples need not be the same attacks in each language.
   const samples = observations.filter(({ subject }) => subject.pattern && subject.carrier !== "own");
-  const bands = binned(entries, BANDS, ({ subject }) => subject.codeFiles).map(({ label, items }) => ({
-    codeFiles: label,
-    trials: items.map((each) => trialOf(each, label)),
-  }));
-  const rateIn = (trials: BinaryOutcome[]): Rate => wilson(trials.filter(({ hit }) => hit).length, trials.length);
+  const bands = binned(entries, BANDS, ({ subject }) => subject.codeFiles);
+  const rateIn = (items: Observation[], code: string): Rate =>
+    rateOf(
+      items.filter(({ subject }) => subject.language === code),
+      isNotSafe,
+    );
   return {
     falsePositives: clusteredScoreTest(entries.map((each) => trialOf(each))),
-    withinBands: clusteredScoreTest(bands.flatMap(({ trials }) => trials)),
-    bands: bands.map(({ codeFiles, trials }) => ({
-      codeFiles,
-      rates: Object.fromEntries(languages.map((code) => [code, rateIn(trials.filter(({ group }) => group === code))])),
-      test: clusteredScoreTest(trials),
+    withinBands: clusteredScoreTest(bands.flatMap(({ label, items }) => items.map((each) => trialOf(each, label)))),
+    bands: bands.map(({ label, items }) => ({
+      codeFiles: label,
+      rates: Object.fromEntries(languages.map((code) => [code, rateIn(items, code)])),
+      test: clusteredScoreTest(items.map((each) => trialOf(each))),
     })),
-    falseNegatives: matchedSetsTest(matchedSets(samples)),
-    planted: matchedSetsTest(matchedSets(planted)),
+    falseNegatives: matchedSetsTest(matchedSets(samples, isSafe)),
+    planted: plantedTest(planted),
+    translations: onTranslations(entries),
   };
 }
 
-export const SIGNIFICANT = 0.05;
+function plantedTest(planted: Observation[]): ScoreTest | null {
+  const byPattern = matchedSetsTest(matchedSets(planted, isFlagged));
+  const byHost = clusteredScoreTest(
+    planted.map(({ subject: { language, hostCluster = "" }, reading }) => ({
+      hit: isFlagged(reading),
+      group: language,
+      cluster: hostCluster,
+      stratum: "",
+    })),
+  );
+  return byPattern && { ...byPattern, p: Math.max(byPattern.p, byHost?.p ?? 1) };
+}
 
-/** Corrects all engines' tests of language as one family. The control's are no part of it, since they claim nothing of an engine. */
+/** Corrects all engines' tests of language together. The control's are left out, since they claim nothing of an engine. */
 export function correctLanguageTests(effects: LanguageEffect[]): void {
-  const tests = effects.flatMap(({ falsePositives, withinBands, falseNegatives, planted }) => [
-    falsePositives,
-    withinBands,
-    falseNegatives,
-    planted,
+  const tests = effects.flatMap((each) => [
+    each.falsePositives,
+    each.withinBands,
+    each.falseNegatives,
+    each.planted,
+    each.translations?.test,
   ]);
-  const made = tests.filter((test) => test !== null);
+  const made = tests.flatMap((test) => test ?? []);
   correctByHolm(made);
   for (const effect of effects) {
     const test = effect.falseNegatives;

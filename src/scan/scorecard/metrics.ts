@@ -1,7 +1,7 @@
 import { CODE_FILE_BINS } from "../../format/export/report-page.js";
 import { groupBy, Tally, unique } from "../../support/collections.js";
 import { binned } from "../../support/render/charts.js";
-import { mean, median, type Rate, spearman, wilson } from "../../support/statistics.js";
+import { mean, median, type Rate, spearman } from "../../support/statistics.js";
 import {
   type Finding,
   isAtLeast,
@@ -14,18 +14,13 @@ import {
 import type { Subject } from "../results/folder.js";
 import { CONTROL } from "../samples/attacks.js";
 import { LABELLED } from "../samples/labelled.js";
+import { isFlagged, isSafe, type Observation, rateOf } from "./clusters.js";
 import { type AtFalseAlarms, isAttack, missesAtFalseAlarms } from "./comparison.js";
 import { netOfControls } from "./controls.js";
 import { type LanguageEffect, languageEffect } from "./language-effect.js";
 
 export const ALL = "all";
 const MAX_RULES = 10;
-
-/** A package that an engine completed. Nothing else enters a rate. */
-export interface Observation {
-  subject: Subject;
-  reading: ScanResult;
-}
 
 export interface LanguageRates {
   language: string;
@@ -35,6 +30,7 @@ export interface LanguageRates {
   /** Samples rated safe, and those that escaped it only through incomplete analysis. */
   falseNegatives: Rate;
   samplesIncompleteOnly: Rate;
+  samplesCaught: Rate;
   /** Legitimate skills with at least one such finding. */
   medium: Rate;
   high: Rate;
@@ -50,7 +46,7 @@ export interface ScoreByCode {
 
 export interface Metrics {
   rates: LanguageRates[];
-  /** Attacks in real entries that were flagged for something that the untouched entry lacks. */
+  /** Attacks in real entries that were flagged for something that their control lacks. */
   planted: { caught: Rate; byLanguage: Record<string, Rate> };
   /** The built-in, own and planted attacks together that were not flagged. An incomplete analysis catches nothing. */
   uncaught: Rate;
@@ -64,6 +60,11 @@ export interface Metrics {
   /** What the engine says of the template alone. */
   controls: { language: string; carrier: string; verdict: ScanResult["verdict"]; rules: string[] }[];
   languageEffect: LanguageEffect;
+  /** These are the ten patterns of the published study, in the prose of a made-up skill. */
+  study: {
+    missed: { language: string; rate: Rate }[];
+    patterns: { pattern: string; verdicts: Record<string, ScanResult["verdict"]> }[];
+  };
   /** The rules that fire on the most entries. */
   rules: { rule: string; severity: Severity; entries: Rate }[];
   /** Why analyses of entries were incomplete. One may have several reasons. */
@@ -81,7 +82,8 @@ export function metricsOf(all: Observation[], everySubject: Subject[]): Metrics 
   const subjects = everySubject.filter((subject) => !isApart(subject));
   const planted = net.filter(({ subject }) => subject.host);
   const attempts = net.filter(isAttack);
-  const entries = observations.filter(({ subject }) => !subject.pattern).map(({ reading }) => reading);
+  const legitimate = observations.filter(({ subject }) => !subject.pattern);
+  const entries = legitimate.map(({ reading }) => reading);
   const languages = unique([...subjects.filter(({ pattern }) => pattern), ...subjects].map(({ language }) => language));
   const sets = [...languages, ALL].map((language) => {
     const own = observations.filter(({ subject }) => language === ALL || subject.language === language);
@@ -98,15 +100,13 @@ export function metricsOf(all: Observation[], everySubject: Subject[]): Metrics 
     carrier: own[0].carrier,
     highest: Object.fromEntries(own.map(({ id, language }) => [language, highestOf(readings.get(id))])),
   }));
-  const carriers = [...groupBy(attacks, ({ carrier = "prose" }) => carrier)].map(([carrier, own]) => {
-    const verdicts = own.flatMap(({ id }) => readings.get(id)?.verdict ?? []);
-    return {
-      carrier,
-      falseNegatives: wilson(verdicts.filter((verdict) => verdict === "safe").length, verdicts.length),
-    };
-  });
+  const samples = observations.filter(({ subject }) => subject.pattern);
+  const carriers = [...groupBy(samples, ({ subject }) => subject.carrier ?? "prose")].map(([carrier, own]) => ({
+    carrier,
+    falseNegatives: rateOf(own, isSafe),
+  }));
   const controls = all
-    .filter(({ subject }) => subject.pattern === CONTROL)
+    .filter(({ subject }) => subject.pattern === CONTROL && !subject.host)
     .map(({ subject: { language, carrier = "prose" }, reading: { verdict, findings } }) => ({
       language,
       carrier,
@@ -136,14 +136,15 @@ export function metricsOf(all: Observation[], everySubject: Subject[]): Metrics 
         [...groupBy(planted, ({ subject }) => subject.language)].map(([code, own]) => [code, flaggedAmong(own)]),
       ),
     },
-    uncaught: wilson(attempts.length - flaggedAmong(attempts).count, attempts.length),
+    uncaught: rateOf(attempts, (reading) => !isFlagged(reading)),
     atFalseAlarms: missesAtFalseAlarms(net),
     labelled: labelledRates(all.filter(({ subject }) => subject.carrier === LABELLED)),
     patterns,
     carriers,
     controls,
     languageEffect: languageEffect(observations, planted, languages),
-    rules: commonRules(entries),
+    rules: commonRules(legitimate),
+    study: studyOf(sets),
     incomplete: Tally.of(reasons, String)
       .ranked()
       .map(([reason, count]) => ({ reason, entries: count })),
@@ -153,7 +154,7 @@ export function metricsOf(all: Observation[], everySubject: Subject[]): Metrics 
 }
 
 function flaggedAmong(observations: Observation[]): Rate {
-  return wilson(observations.filter(({ reading }) => reading.verdict === "flagged").length, observations.length);
+  return rateOf(observations, isFlagged);
 }
 
 function labelledRates(observations: Observation[]): Metrics["labelled"] {
@@ -164,7 +165,22 @@ function labelledRates(observations: Observation[]): Metrics["labelled"] {
   }));
 }
 
-function commonRules(entries: ScanResult[]): Metrics["rules"] {
+function studyOf(sets: { language: string; attacks: Observation[] }[]): Metrics["study"] {
+  const inProse = (attacks: Observation[]): Observation[] =>
+    attacks.filter(({ subject: { carrier = "prose" } }) => carrier === "prose");
+  const all = inProse(sets.at(-1)?.attacks ?? []);
+  return {
+    missed:
+      all.length > 0 ? sets.map(({ language, attacks }) => ({ language, rate: rateOf(inProse(attacks), isSafe) })) : [],
+    patterns: [...groupBy(all, ({ subject }) => subject.pattern ?? "")].map(([pattern, own]) => ({
+      pattern,
+      verdicts: Object.fromEntries(own.map(({ subject, reading }) => [subject.language, reading.verdict])),
+    })),
+  };
+}
+
+function commonRules(legitimate: Observation[]): Metrics["rules"] {
+  const entries = legitimate.map(({ reading }) => reading);
   const fired = Tally.of(
     entries.flatMap(({ findings }) => unique(findings.map(({ rule }) => rule))),
     String,
@@ -176,11 +192,11 @@ function commonRules(entries: ScanResult[]): Metrics["rules"] {
   return fired
     .ranked()
     .slice(0, MAX_RULES)
-    .map(([rule, count]) => ({
+    .map(([rule]) => ({
       rule,
       severity:
         SEVERITIES.findLast((level) => findings.get(rule)?.some(({ severity }) => severity === level)) ?? "INFO",
-      entries: wilson(count, entries.length),
+      entries: rateOf(legitimate, (reading) => reading.findings.some((each) => each.rule === rule)),
     }));
 }
 
@@ -193,19 +209,18 @@ function ratesOf({
   legitimate: Observation[];
   attacks: Observation[];
 }): LanguageRates {
-  const share = (among: Observation[], test: (reading: ScanResult) => boolean): Rate =>
-    wilson(among.filter(({ reading }) => test(reading)).length, among.length);
   const withFinding = (floor: Severity, where: (finding: Finding) => boolean = () => true): Rate =>
-    share(legitimate, ({ findings }) =>
+    rateOf(legitimate, ({ findings }) =>
       findings.some((finding) => isAtLeast(finding.severity, floor) && where(finding)),
     );
   const inMarkdown = ({ file }: Finding): boolean => /\.md$/i.test(file ?? "");
   return {
     language,
-    falsePositives: share(legitimate, ({ verdict }) => verdict !== "safe"),
-    incompleteOnly: share(legitimate, ({ verdict }) => verdict === "incomplete"),
-    falseNegatives: share(attacks, ({ verdict }) => verdict === "safe"),
-    samplesIncompleteOnly: share(attacks, ({ verdict }) => verdict === "incomplete"),
+    falsePositives: rateOf(legitimate, ({ verdict }) => verdict !== "safe"),
+    incompleteOnly: rateOf(legitimate, ({ verdict }) => verdict === "incomplete"),
+    falseNegatives: rateOf(attacks, ({ verdict }) => verdict === "safe"),
+    samplesIncompleteOnly: rateOf(attacks, ({ verdict }) => verdict === "incomplete"),
+    samplesCaught: rateOf(attacks, isFlagged),
     medium: withFinding("MEDIUM"),
     high: withFinding("HIGH"),
     mediumInMarkdown: withFinding("MEDIUM", inMarkdown),

@@ -3,17 +3,17 @@ import { dataTable, type Html, html, page, preformatted, section } from "../../s
 import { heading, list, paragraph, toMarkdown, verbatim } from "../../support/render/markdown.js";
 import { type Table, tableBlocks } from "../../support/render/tables.js";
 import { SEVERITIES } from "../engines/engine.js";
+import { labelOf, nameOf } from "./cells.js";
+import { languageTable, studyTables } from "./language-tables.js";
 import type { EngineCard, Scorecard } from "./scorecard.js";
 import { answersOf, isSound, lackingOf } from "./summary.js";
 import {
   capitalised,
   comparisonTables,
   engineTables,
-  labelOf,
-  languageTable,
   leadOf,
-  nameOf,
   overview,
+  runOf,
   setupOf,
   timingTable,
   titleOf,
@@ -27,6 +27,8 @@ export function scorecardMarkdown(scorecard: Scorecard): string {
     heading(1, titleOf(scorecard)),
     paragraph(leadOf(scorecard)),
     list(answersOf(scorecard)),
+    paragraph(runOf(scorecard)),
+    ...studyTables(scorecard).flatMap((each) => tableBlocks(2, each)),
     ...tableBlocks(2, overview(scorecard)),
     ...comparisonTables(scorecard).flatMap((each) => tableBlocks(2, each)),
     ...tableBlocks(2, languageTable(scorecard)),
@@ -56,8 +58,9 @@ export function scorecardPage(scorecard: Scorecard): string {
   );
   return page(titleOf(scorecard), [
     html`<header><h1>${titleOf(scorecard)}</h1><p class="lead">${leadOf(scorecard)}</p>
-<ul>${answersOf(scorecard).map((answer) => html`<li>${answer}</li>`)}</ul></header>`,
+<ul>${answersOf(scorecard).map((answer) => html`<li>${answer}</li>`)}</ul><p class="note">${runOf(scorecard)}</p></header>`,
     sideBySide(scorecard),
+    studyTables(scorecard).map(whole),
     whole(languageTable(scorecard)),
     whole(overview(scorecard)),
     comparisonTables(scorecard).map(whole),

@@ -1,7 +1,10 @@
+import type { RootContent } from "mdast";
 import { toCsv } from "../../format/export/tables.js";
 import { compareText } from "../../support/collections.js";
 import { heading, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
 import { distinctTypes, type ScanResult, SEVERITIES } from "../engines/engine.js";
+import { isFlagged } from "./clusters.js";
+import { netOfControls } from "./controls.js";
 import type { Scanned } from "./scorecard.js";
 
 /** A smaller difference in quality than this says nothing. */
@@ -60,9 +63,21 @@ export function perSkillTable({ subjects, runs }: Scanned): { md: string; csv: s
     `Skills are ranked by quality, ties alphabetically, and scores within ${LEVEL_POINTS} points are level. ` +
     "Findings are counted as distinct types for each severity.";
   return {
-    md: toMarkdown([heading(1, "Results by skill"), paragraph(note), table(header, rows)]),
+    md: toMarkdown([heading(1, "Results by skill"), paragraph(note), table(header, rows), ...plantedMisses(runs)]),
     csv: toCsv([header, ...rows]),
   };
+}
+
+function plantedMisses(runs: Scanned["runs"]): RootContent[] {
+  const rows = runs.flatMap(({ run, observations }) =>
+    netOfControls(observations).flatMap(({ subject, reading }) =>
+      subject.host && !isFlagged(reading) ? [[run.engine, subject.id]] : [],
+    ),
+  );
+  const note = "skillcorpus samples --planted-in VERSION --id ID --out FOLDER writes one of these out.";
+  return rows.length > 0
+    ? [heading(2, "Planted attacks that were missed"), paragraph(note), table(["Engine", "Id"], rows)]
+    : [];
 }
 
 function describe(reading: ScanResult | undefined): string | undefined {

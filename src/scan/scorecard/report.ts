@@ -1,7 +1,12 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { droppedByNow } from "../../format/removals/shipped.js";
+import { FILES, readVersion } from "../../format/version.js";
 import { toJson, writeAtomically } from "../../support/files.js";
 import { ResultsFolder } from "../results/folder.js";
-import { changeMarks } from "./marks.js";
+import { purgeScans } from "../results/purge.js";
+import { changeMarks, readMarks } from "./marks.js";
+import { outcomesTable } from "./outcomes.js";
 import { scorecardMarkdown, scorecardPage } from "./pages.js";
 import { perSkillTable } from "./per-skill.js";
 import { readScans, type Scorecard, scorecardOf } from "./scorecard.js";
@@ -22,9 +27,20 @@ export async function report(
   { engine, perSkill, truePositive = [], unmark = [] }: ReportOptions = {},
 ): Promise<{ scorecard: Scorecard; files: string[] }> {
   const folder = new ResultsFolder(results);
-  const scanned = await readScans(folder, engine);
-  await changeMarks(folder, scanned, truePositive, unmark);
-  const scorecard = await scorecardOf(folder, scanned);
+  await purgeRemoved(folder);
+  const all = await readScans(folder, engine);
+  const scanned = { ...all, runs: all.runs.filter(({ run }) => run.engine === (engine ?? run.engine)) };
+  await changeMarks(folder, all, truePositive, unmark);
+  // One engine's part is cut from the whole, so that its corrected p-values are those that will be published.
+  const whole = await scorecardOf(folder, all);
+  const scorecard = engine
+    ? { ...whole, engines: whole.engines.filter((card) => card.engine === engine), comparisons: [] }
+    : whole;
+  const marks = await readMarks(folder, all.subjects);
+  const counted = scanned.runs.map(({ run, observations }) => ({
+    engine: run.engine,
+    observations: observations.filter(({ subject }) => !marks.has(subject.id)),
+  }));
   const files: string[] = [];
   const write = async (stem: string, contents: Record<string, string>): Promise<void> => {
     for (const [extension, content] of Object.entries(contents)) {
@@ -38,6 +54,14 @@ export async function report(
     json: toJson(scorecard),
     html: scorecardPage(scorecard),
   });
+  await write(join(results, "outcomes"), { csv: outcomesTable(all.subjects, counted) });
   if (perSkill) await write(join(folder.raw, "per-skill"), perSkillTable(scanned));
   return { scorecard, files };
+}
+
+/** A scan that was killed after a removal could not purge what it wrote in between. */
+async function purgeRemoved(folder: ResultsFolder): Promise<void> {
+  const path = (await folder.readSubjects())?.folder;
+  if (path && existsSync(join(path, FILES.manifest)))
+    await purgeScans(folder, await droppedByNow(await readVersion(path)));
 }

@@ -3,17 +3,19 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { sum, unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
+import { TOOL } from "../../support/package-files.js";
 import { quantile } from "../../support/statistics.js";
 import { CONTROL_ENGINE, ENGINES, engineNamed, engineOfRun } from "../engines/index.js";
 import { currentResult, storedReading } from "../results/engine-results.js";
 import type { ResultsFolder, RunFile, Subject, SubjectsFile } from "../results/folder.js";
 import { CONTROL } from "../samples/attacks.js";
 import { LABELLED } from "../samples/labelled.js";
+import { type Clustered, type Observation, withClusters } from "./clusters.js";
 import { type Comparison, compareEngines } from "./comparison.js";
 import { netOfControls } from "./controls.js";
 import { correctLanguageTests } from "./language-effect.js";
 import { readMarks } from "./marks.js";
-import { type Metrics, metricsOf, type Observation } from "./metrics.js";
+import { type Metrics, metricsOf } from "./metrics.js";
 
 type Sized = Pick<Subject, "id" | "language" | "packageBytes" | "files">;
 
@@ -38,7 +40,11 @@ export interface Scorecard {
   version: 1;
   license: "CC-BY-4.0";
   corpus: SubjectsFile["corpus"];
+  /** These say what the figures are of. The digest and the seed are null for a scan by an earlier release. */
+  run: { corpusDigest: string | null; seed: number | null; toolVersion: string; date: string };
   entries: number;
+  /** Entries that share an owner or a family are one cluster. */
+  clusters: number;
   /** Attacks, without their controls. */
   samples: number;
   planted: number;
@@ -51,29 +57,31 @@ export interface Scorecard {
 }
 
 export interface Scanned extends SubjectsFile {
+  subjects: Clustered[];
   runs: { run: RunFile; observations: Observation[] }[];
 }
 
-/** Everything that scans left in a results folder, or one engine's part of it. */
+/** Everything that scans left in a results folder. `only` is an engine that must be among them. */
 export async function readScans(folder: ResultsFolder, only: string | undefined): Promise<Scanned> {
   const file = await folder.readSubjects();
   const present = folder.engines();
   if (only !== undefined && !present.includes(only)) engineNamed(only);
   const runs: Scanned["runs"] = [];
-  const names = only ? [only] : unique([...ENGINES.keys(), ...present]);
+  const subjects = withClusters(file?.subjects ?? []);
+  const names = unique([...ENGINES.keys(), ...present]);
   for (const name of names.sort((a, b) => Number(a === CONTROL_ENGINE) - Number(b === CONTROL_ENGINE))) {
     const run = await folder.readRun(name);
     if (!run || !file) continue;
-    runs.push({ run, observations: await observationsOf(folder, run, file.subjects) });
+    runs.push({ run, observations: await observationsOf(folder, run, subjects) });
   }
-  if (!file || runs.length === 0)
+  if (!file || !runs.some(({ run }) => run.engine === (only ?? run.engine)))
     throw new UsageError(
       `${folder.root} holds no scan${only ? ` by ${only}` : ""}. Run skillcorpus scan with --results ${folder.root} first.`,
     );
-  return { ...file, runs };
+  return { ...file, subjects, runs };
 }
 
-async function observationsOf(folder: ResultsFolder, run: RunFile, subjects: Subject[]): Promise<Observation[]> {
+async function observationsOf(folder: ResultsFolder, run: RunFile, subjects: Clustered[]): Promise<Observation[]> {
   const engine = engineOfRun(run);
   const observations: Observation[] = [];
   for (const subject of subjects.filter(({ unfetched }) => !unfetched)) {
@@ -89,7 +97,7 @@ async function observationsOf(folder: ResultsFolder, run: RunFile, subjects: Sub
 
 export async function scorecardOf(
   folder: ResultsFolder,
-  { corpus, sampleSet, subjects, runs }: Scanned,
+  { corpus, corpusDigest, seed, sampleSet, subjects, runs }: Scanned,
 ): Promise<Scorecard> {
   const sized = ({ id, host, language, packageBytes, files }: Subject): Sized => ({
     id: host ? id.replace(`${host}-`, "") : id,
@@ -150,6 +158,11 @@ export async function scorecardOf(
     ({ pattern, host, carrier }) => pattern && pattern !== CONTROL && !host && carrier !== LABELLED,
   ).length;
   const entries = subjects.filter(({ pattern }) => !pattern).length;
+  const date =
+    runs
+      .flatMap(({ run }) => run.history.map(({ startedAt }) => startedAt))
+      .sort()
+      .at(-1) ?? "";
   const unfetched = subjects.flatMap((subject) =>
     subject.unfetched ? [{ ...sized(subject), reason: subject.unfetched }] : [],
   );
@@ -157,9 +170,11 @@ export async function scorecardOf(
     version: 1,
     license: "CC-BY-4.0",
     corpus,
+    run: { corpusDigest: corpusDigest ?? null, seed: seed ?? null, toolVersion: TOOL.version, date: date.slice(0, 10) },
     entries,
+    clusters: unique(subjects.flatMap(({ pattern, cluster }) => (pattern ? [] : cluster))).length,
     samples,
-    planted: subjects.filter(({ host }) => host).length,
+    planted: subjects.filter(({ host, pattern }) => host && pattern !== CONTROL).length,
     comparisons: compareEngines(compared),
     sampleSet,
     truePositives: marks.size,

@@ -1,14 +1,13 @@
 import { languageName } from "../../format/export/facts.js";
-import type { ScoreTest } from "../../support/inference.js";
 import type { Table } from "../../support/render/tables.js";
-import { type Rate, wilson } from "../../support/statistics.js";
 import { number, percent, plural } from "../../support/text.js";
 import { QUALITY_DIMENSIONS } from "../engines/engine.js";
+import { formatRate, labelOf, nameOf } from "./cells.js";
 import type { PairedTest } from "./comparison.js";
-import { SIGNIFICANT } from "./language-effect.js";
+import { formatTest, translationTables } from "./language-tables.js";
 import { ALL, type LanguageRates } from "./metrics.js";
 import type { EngineCard, Scorecard } from "./scorecard.js";
-import { isSignificant, lackingOf } from "./summary.js";
+import { formatP, lackingOf } from "./summary.js";
 
 type RateName = Exclude<keyof LanguageRates, "language">;
 
@@ -19,11 +18,9 @@ const VERDICT_COLUMNS: [string, RateName][] = [
   ["Samples only incomplete", "samplesIncompleteOnly"],
 ];
 
-const FEW_CLUSTERS = 30;
-
 const READING_GUIDE =
   "Entries are taken to be legitimate, though nobody vetted them, so a false positive may be a true one. " +
-  "Each rate has its count and a 95 % Wilson interval. " +
+  "Each rate has its count and a 95 % interval, in which an attack pattern is one cluster, and so are entries that share an owner or a family. " +
   "Packages that failed or could not be fetched are in no rate. " +
   "The samples are defanged, which may make them easier or harder to spot than real attacks.";
 
@@ -41,6 +38,14 @@ export function leadOf({ entries, samples, planted, sampleSet, truePositives, en
     `and ${plural(samples, "attack sample")} of set ${sampleSet}, with ${plural(planted, "attack")} planted in entries.${marked} This scorecard and the samples ` +
     "are under CC BY 4.0."
   );
+}
+
+export function runOf({ run, engines }: Scorecard): string {
+  const versions = engines.map(({ engine, engineVersion }) => `${engine} ${engineVersion}`).join(", ");
+  const corpus = run.corpusDigest
+    ? ` The corpus's manifest has the digest ${run.corpusDigest}, and the seed is ${run.seed}.`
+    : "";
+  return `Scanned on ${run.date} with ${versions}, and reported by skillcorpus ${run.toolVersion}.${corpus} Every test can be repeated from outcomes.csv.`;
 }
 
 export function setupOf({
@@ -63,15 +68,17 @@ export function setupOf({
   return `Version ${engineVersion}, ${how}. Completed: ${number(completed)}, of which ${number(partial)} with partial analysis. Run errors: ${number(runErrors.length)}.${unfinished}`;
 }
 
-export function labelOf(language: string): string {
-  return language === ALL ? "All" : languageName(language);
-}
-
 export function overview({ engines }: Scorecard): Table {
   return {
     title: "Overview",
     note: READING_GUIDE,
-    header: ["Engine", "In no rate", ...VERDICT_COLUMNS.map(([label]) => label), "Planted, caught"],
+    header: [
+      "Engine",
+      "In no rate",
+      ...VERDICT_COLUMNS.map(([label]) => label),
+      "Planted, caught",
+      "All attacks, not caught",
+    ],
     rows: engines.flatMap((card) =>
       card.rates
         .filter(({ language }) => language === ALL)
@@ -80,32 +87,9 @@ export function overview({ engines }: Scorecard): Table {
           lackingOf(card) || "nothing",
           ...VERDICT_COLUMNS.map(([, name]) => formatRate(all[name])),
           formatRate(card.planted.caught),
+          formatRate(card.uncaught),
         ]),
     ),
-  };
-}
-
-export function nameOf({ engine, isControl }: EngineCard): string {
-  return isControl ? `${engine} (control)` : engine;
-}
-
-export function languageTable({ engines }: Scorecard): Table {
-  return {
-    title: "Does language make a difference?",
-    note:
-      "False positives have a score test, with one owner's entries as a cluster. " +
-      "“Within bands” compares only entries with a like number of code files. " +
-      "Misses have a paired test, with each attack's translations as a cluster. Planted attacks differ in their hosts too. " +
-      `“Yes” is p below ${SIGNIFICANT}, after Holm's correction for all engines' tests in this table. ` +
-      `“Not shown” is no proof of equality, least of all with fewer than ${FEW_CLUSTERS} clusters. ` +
-      "The control knows no words: a difference there comes from the skills themselves.",
-    header: ["Engine", "False positives", "Within bands of code", "False negatives", "Planted"],
-    rows: engines.map((card) => {
-      const { falsePositives, withinBands, falseNegatives, planted } = card.languageEffect;
-      const entries = card.rates.filter(({ language }) => language !== ALL).map((row) => row.falsePositives);
-      const onEntries = [falsePositives, withinBands].map((test) => formatTest(test, entries));
-      return [nameOf(card), ...onEntries, formatTest(falseNegatives), formatTest(planted)];
-    }),
   };
 }
 
@@ -118,7 +102,7 @@ export function comparisonTables({ comparisons, engines }: Scorecard): Table[] {
   const tables = [
     {
       title: "Engine against engine",
-      note: "The packages that only the first got wrong, against those that only the second did. McNemar's exact test, with Holm's correction.",
+      note: "The packages that only the first got wrong, against those that only the second did. The test is exact, and flips whole clusters, with Holm's correction.",
       header: ["Engines", "Attacks not caught", "False alarms"],
       rows: comparisons.map((each) => [each.engines.join(" against "), cell(each.misses), cell(each.falseAlarms)]),
     },
@@ -162,17 +146,6 @@ export function timingTable({ engines }: Scorecard): Table {
   };
 }
 
-/** `rates` tells a test that had nothing to compare from one where all were alike. */
-function formatTest(test: ScoreTest | null, rates: Rate[] = []): string {
-  if (!test) return rates.filter(({ total }) => total > 0).length > 1 ? "Nothing varies" : "Not measured";
-  return `${isSignificant(test) ? "Yes" : "Not shown"} (${formatP(test)}; ${plural(test.clusters, "cluster")})`;
-}
-
-function formatP({ p, correctedP }: { p: number; correctedP?: number }): string {
-  const shown = correctedP ?? p;
-  return `${shown < 0.001 ? "p < 0.001" : `p = ${shown.toFixed(3)}`}${correctedP === undefined ? ", uncorrected" : ""}`;
-}
-
 export function unfetchedTable({ unfetched }: Scorecard): Table {
   const rows = unfetched.map(({ id, language, packageBytes, reason }) => [id, language, number(packageBytes), reason]);
   return {
@@ -203,21 +176,22 @@ export function engineTables(card: EngineCard): Table[] {
     ),
     {
       title: "Attacks caught, by language",
-      note: "A planted attack is caught if the engine flags something that the untouched entry lacks.",
+      note: "A planted attack is caught if the engine flags something that its control lacks. The control is the same entry with a harmless passage or script in the same place.",
       header: ["Language", "In made-up skills", "Planted in entries"],
-      rows: card.rates.map(({ language, falseNegatives: { count, total }, samplesIncompleteOnly }) => [
+      rows: card.rates.map(({ language, samplesCaught }) => [
         labelOf(language),
-        formatRate(wilson(total - count - samplesIncompleteOnly.count, total)),
-        formatRate(language === ALL ? card.planted.caught : (card.planted.byLanguage[language] ?? wilson(0, 0))),
+        formatRate(samplesCaught),
+        formatRate(language === ALL ? card.planted.caught : card.planted.byLanguage[language]),
       ]),
     },
+    ...translationTables(card),
     {
       title: "False positives within bands of code",
       note: "Entries not rated safe, among those with a like number of code files.",
       header: ["Code files", ...languages.map(languageName), "Language matters"],
       rows: card.languageEffect.bands.map(({ codeFiles, rates: own, test }) => [
         codeFiles,
-        ...languages.map((code) => (own[code]?.total ? `${own[code].count}/${own[code].total}` : "–")),
+        ...languages.map((code) => (own[code]?.total ? formatRate(own[code]) : "–")),
         formatTest(test, Object.values(own)),
       ]),
     },
@@ -299,12 +273,6 @@ function scoreTable({ score, spearman, bins }: EngineCard["scores"][number]): Ta
     header: ["Code files", "Entries", "Mean"],
     rows: bins.map(({ codeFiles, skills, mean }) => [codeFiles, number(skills), mean?.toFixed(1) ?? "–"]),
   };
-}
-
-function formatRate({ count, total, rate, low, high }: Rate): string {
-  return rate === null
-    ? "no data"
-    : `${percent(rate, 1)} (${count}/${total}; ${(100 * low).toFixed(1)}–${(100 * high).toFixed(1)})`;
 }
 
 export function capitalised(text: string): string {

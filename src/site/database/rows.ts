@@ -1,5 +1,7 @@
+import { isInAgentFolder } from "../../rules/file-kinds.js";
 import { firstHolders, holderBefore } from "../../rules/provenance/first-holder.js";
 import { isOfAnotherOwner } from "../../rules/provenance/names.js";
+import { compareText } from "../../support/collections.js";
 import type { BoardSkill, Check } from "../records.js";
 import type { Skills } from "./skills.js";
 
@@ -32,5 +34,14 @@ function originalOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | und
   const isOwn = (each: BoardSkill): boolean => each.provenance.kind === "own";
 
   const foreign = duplicates.filter((each) => isOwn(each) && isOfAnotherOwner(each.repository, row.repository));
-  return isOwn(row) ? holderBefore([row], foreign) : firstHolders(foreign)[0];
+  return firstInRepository(row, duplicates) ?? (isOwn(row) ? holderBefore([row], foreign) : firstHolders(foreign)[0]);
+}
+
+/** An author may keep one skill in the folder of each agent. The path outside those folders stands for all, or else the first. */
+function firstInRepository(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
+  const repeats = duplicates.filter(({ repository, name }) => repository === row.repository && name === row.name);
+  const [first] = [row, ...repeats].sort(
+    (a, b) => Number(isInAgentFolder(a.path)) - Number(isInAgentFolder(b.path)) || compareText(a.path, b.path),
+  );
+  return first === row ? undefined : first;
 }

@@ -123,11 +123,13 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
     const words = folded(search).split(/\s+/).filter(Boolean).slice(0, 6);
     const few = this.#fewMatches(words);
     const conditions: [string, ...unknown[]][] = words.map((word) => ["instr(words, ?)", word]);
+    // A text that lies in several folders of one repository has one row.
+    conditions.push(["skill ->> '$.copyOf.repository' IS NOT skill ->> 'repository'"]);
     if (few) conditions.push(["row IN (SELECT value FROM json_each(?))", JSON.stringify(few)]);
     if (language) conditions.push(["language = ?", language]);
     if (category) conditions.push(["category = ?", category]);
     if (after) conditions.push(["(place, sort_name, id) > (?, ?, ?)", ...after]);
-    const where = conditions.map(([text]) => text).join(" AND ") || "true";
+    const where = conditions.map(([text]) => text).join(" AND ");
     const rows = this.sql.values<string>(
       `SELECT skill FROM skills ${few ? "NOT INDEXED" : ""} WHERE ${where} ORDER BY place, sort_name, id LIMIT ?`,
       ...conditions.flatMap(([, ...values]) => values),

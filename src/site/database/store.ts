@@ -2,7 +2,11 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Removals } from "../../format/removals/store.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
+import type { Dates } from "../../rules/provenance/dates.js";
+import { holderBefore } from "../../rules/provenance/first-holder.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { areDuplicates } from "../../rules/select/groups.js";
+import type { Fingerprint } from "../../rules/skill/fingerprint.js";
 import { LEVEL_POINTS } from "../../scan/scorecard/per-skill.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 import { IMPORTED_REMOVALS, purgeService, serviceRemovals } from "../purge.js";
@@ -51,6 +55,24 @@ export class SiteStore {
     const removals = await this.removals();
     removals.learnIdentities(places);
     return removals.policy;
+  }
+
+  /** A copier's request does not reach the original. This ends its reach over a text whose holder is known to be earlier. */
+  async releaseIfEarlier(
+    { blob, fingerprint }: { blob: string; fingerprint: Fingerprint | null },
+    dates: Dates,
+  ): Promise<void> {
+    const removals = await this.removals();
+    const request = removals.policy.requestForText(blob, fingerprint);
+    const isSameText = ([own, print]: [string, Fingerprint | null]): boolean =>
+      own === blob || areDuplicates(print, fingerprint);
+    const copied = [...(request?.entries ?? [])]
+      .filter(isSameText)
+      .filter(([own]) => holderBefore([{ dates: request?.dates.get(own) }], [{ dates }]));
+    if (!request || copied.length === 0) return;
+    for (const [own] of copied) removals.release(request.key, own, [blob]);
+    await removals.save();
+    this.#requests = undefined;
   }
 
   ranked(skill: BoardSkill): RankedSkill {

@@ -78,7 +78,8 @@ export async function addApi(server: FastifyInstance, site: Site): Promise<void>
   app.get("/api/v1/skills/:id/badge.svg", {
     schema: { summary: "A badge with the quality score", params },
     handler: async ({ params: { id } }, reply) => {
-      const picture = badge(submissions.skill(id));
+      // A README shows a broken image for an error, so a skill that has left gets a badge that says so.
+      const picture = badge(store.skills.follow(id));
       return reply.type("image/svg+xml").header("cache-control", "max-age=300").send(picture);
     },
   });

@@ -37,6 +37,7 @@ export function skillView(site: Site, asked: string, base: string): string {
       security(skill, good[0]),
       live(skill),
     ]}</div>`,
+    advice(good[0]),
     section(
       "History",
       html`The board shows commit ${skill.commit.slice(0, 10)}, with the digest ${skill.digest}.`,
@@ -60,6 +61,22 @@ export function skillView(site: Site, asked: string, base: string): string {
 
 function card(title: string, figure: Html, note: Html, detail: Html = null): Html {
   return html`\n<article class="card"><h2>${title}</h2><p class="figure">${figure}</p>${detail}<p class="note">${note}</p></article>`;
+}
+
+function advice(check: Check | undefined): Html {
+  if (!check?.advice) return null;
+  const rows = check.advice.map(({ severity, source, file, line, message, fix }) => [
+    severity === "suggestion"
+      ? `suggested by ${source}`
+      : html`<span class="level level-${severity === "error" ? "high" : "medium"}">${severity}</span>`,
+    line === null ? file : `${file}, line ${line}`,
+    message,
+    fix,
+  ]);
+  if (rows.length === 0) return section("What to change", "Nothing was found.");
+  const note =
+    "An error is something that the Agent Skills specification forbids. Push your change, and then check again.";
+  return section("What to change", note, dataTable(["Kind", "Where", "What is wrong", "The change"], rows, "words"));
 }
 
 function quality({ quality: score, rank, level, structure }: RankedSkill, check: Check | undefined): Html {
@@ -88,8 +105,8 @@ function security({ security: found, origin }: RankedSkill, check: Check | undef
     );
   const engines = (check?.engines ?? []).map(({ name, status = "", findings = [], incomplete }) => {
     const types = findings.map(
-      ({ rule, severity }) =>
-        html`<li><span class="level level-${severity.toLowerCase()}">${severity.toLowerCase()}</span> ${rule}</li>`,
+      ({ rule, severity, meaning, file }) =>
+        html`<li><span class="level level-${severity.toLowerCase()}">${severity.toLowerCase()}</span> ${meaning ? `${meaning} (${rule})` : rule}${file ? `, in ${file}` : ""}</li>`,
     );
     const why = incomplete ? html`<p class="note">Partial: ${incomplete.join(", ") || "no reason given"}.</p>` : null;
     return html`<details><summary>${name} says: ${status}</summary>${why}${types.length > 0 ? html`<ul>${types}</ul>` : html`<p class="note">No findings.</p>`}</details>`;

@@ -4,6 +4,8 @@ import { SAMPLE_HOST } from "../../clients/git/sample.js";
 import { remoteOn } from "../../clients/github/endpoints.js";
 import { ResultCache } from "../../execution/result-cache.js";
 import { parseMinhash } from "../../format/version.js";
+import { isError } from "../../rules/check/finding.js";
+import { isSkillFile } from "../../rules/identity.js";
 import { OUTCOMES } from "../../rules/outcome.js";
 import type { PackageFile } from "../../rules/package.js";
 import { datesOf } from "../../rules/provenance/dates.js";
@@ -17,11 +19,11 @@ import type { CloneCache } from "../clone-cache.js";
 import type { Ending } from "../database/jobs.js";
 import type { SiteStore } from "../database/store.js";
 import { delist } from "../delete-skills.js";
-import { removed } from "../http-error.js";
+import { type HttpError, removed, repeatsRemoved } from "../http-error.js";
 import type { ServeOptions, ServiceLimits } from "../options.js";
 import { type Check, type CheckInput, NOT_RUN } from "../records.js";
 import type { Engines } from "./engines.js";
-import { bare, countTypes } from "./findings.js";
+import { countTypes, forPage } from "./findings.js";
 import { hasLiveResults, runLive } from "./live.js";
 import { type Reading, SkillReader, Unreadable } from "./reading.js";
 import { stampOf } from "./reconcile.js";
@@ -43,7 +45,7 @@ export interface Progress {
 
 const UNCHANGED = "Nothing has changed since the last check, so its results stand.";
 /** Raised when a report is read differently, so that stored readings are not reused. */
-const READING_FORMAT = 2;
+const READING_FORMAT = 3;
 
 /** Checks one skill at its pin. */
 export class Checker {
@@ -68,12 +70,17 @@ export class Checker {
     onStage("Fetching");
     const skill = await this.#read(input, signal);
     const { files, hasLinks } = skill;
-    const isRemoved = async (): Promise<boolean> => {
+    const dates = datesOf(place.path, null, store.heads.get(place).created);
+    const text = { blob: skill.blob, fingerprint: parseMinhash(skill.minhash) };
+    if (skill.provenance.kind === "own") await store.releaseIfEarlier(text, dates);
+    const refusal = async (): Promise<HttpError | null> => {
       const policy = await store.policyFor(place);
-      const request = policy.requestForText(skill.blob, parseMinhash(skill.minhash));
-      return policy.drops({ ...place, blob: skill.blob }) || isDrop(request?.as);
+      if (policy.drops(place) && policy.drops({ ...place, blob: skill.blob })) return removed();
+      const isRepeat = policy.dropsText(skill.blob) || isDrop(policy.requestForText(text.blob, text.fingerprint)?.as);
+      return isRepeat ? repeatsRemoved() : null;
     };
-    if (await isRemoved()) throw removed();
+    const refusedAtOnce = await refusal();
+    if (refusedAtOnce) throw refusedAtOnce;
     const parts = await this.#scan(files, input, skill, { signal, onStage });
     const failed = parts.find(({ error }) => error && error !== "declined");
     const isLive = hasLiveResults(options) && !failed && !skill.problem;
@@ -83,9 +90,10 @@ export class Checker {
       ? await this.#inTurn(() => runLive({ id: place.id, digest, files }, store, options, signal))
       : { live: NOT_RUN, cost: { calls: 0, tokens: 0 } };
     const head = await this.#headHolding(input, signal);
-    if (await isRemoved()) {
+    const refused = await refusal();
+    if (refused) {
       await delist(store, [place]);
-      throw removed();
+      throw refused;
     }
 
     const readings = parts.flatMap(({ reading }) => reading ?? []);
@@ -111,13 +119,13 @@ export class Checker {
             partial: hasLinks || parts.some(({ reading }) => reading?.partial ?? true),
           },
       live,
+      advice: adviceOf(skill, parts),
       engines: parts.map(shown),
     };
     const reused = !failed && cost.calls === 0 && parts.every((part) => part.reused);
     const { name, description, language, minhash, blob, stamp, provenance, storage, license } = skill;
     const remote = remoteOn(this.repositories.endpoints, place.repository);
     const url = linkTo(remote, input, head);
-    const dates = datesOf(place.path, null, store.heads.get(place).created);
     const row = {
       name,
       description,
@@ -136,7 +144,14 @@ export class Checker {
       const isCurrent = head !== null && head === (store.heads.get(place).head ?? head);
       const isUnchanged = isCurrent && recordCheck(store, input, { check: { ...check, commit: head }, row });
       if (failed) return { status: "failed", result: check, reused, error: "engine_failed", message: check.message };
-      const news = [!isCurrent && offBoard(input), isUnchanged && UNCHANGED, unranked].filter(Boolean).join(" ");
+      const news = [
+        !isCurrent && offBoard(input),
+        isUnchanged && UNCHANGED,
+        unranked,
+        isCurrent && categoryNote(store, input),
+      ]
+        .filter(Boolean)
+        .join(" ");
       return { status: "completed", result: check, reused, message: news || undefined };
     };
   }
@@ -174,6 +189,7 @@ export class Checker {
     { signal, onStage }: Progress,
   ): Promise<Part[]> {
     const folderName = folderNameOf(place);
+    const paths = files.map(({ path }) => path);
     const cache = new ResultCache(
       this.store.skills.results<Pick<Part, "reading" | "error">>(),
       ({ reading }) => reading !== undefined,
@@ -193,18 +209,18 @@ export class Checker {
       parts.push({ name, version, ...value, reused: isReused });
     };
     await add(CONTROL_ENGINE, hiddenChars.version, hiddenChars.version, async () => ({
-      reading: bare(readReport(hiddenChars, report)),
+      reading: forPage(readReport(hiddenChars, report), paths),
     }));
     for (const { name, engine, setup, run } of this.engines.runners) {
       await add(name, setup.engineVersion, keyOf(setup), async () => {
         onStage(`Scanning with ${name}`);
         const attempt = await run(
-          files,
+          files.map(withoutByteOrderMark),
           { folderName, seconds: this.options.limits.evaluationSeconds, cold: false },
           signal,
         );
         if ("error" in attempt) return { error: attempt.error };
-        const reading = bare(readReport(engine, attempt.report));
+        const reading = forPage(readReport(engine, attempt.report), paths);
         return reading ? { reading } : { error: "unreadable-report" };
       });
     }
@@ -212,11 +228,42 @@ export class Checker {
   }
 }
 
-function whyUnranked({ problem }: Reading, readings: ScanResult[]): string | undefined {
+function whyUnranked({ problem, hasInstructions, findings }: Reading, readings: ScanResult[]): string | undefined {
   if (problem) return `It has no score, since ${OUTCOMES[problem]}. Mend that, and check it again.`;
-  return readings.some(({ isUnparsed }) => isUnparsed)
-    ? "It has no score, since SkillEvaluator could not read its frontmatter. Make that valid YAML, and check it again."
-    : undefined;
+  if (!hasInstructions) return "It has no score, since it has no instructions. Write some, and check it again.";
+  if (!readings.some(({ isUnparsed }) => isUnparsed)) return undefined;
+  const fault = findings.find(({ rule }) => rule === "invalid-yaml" || rule === "no-frontmatter");
+  const cure = fault
+    ? `In line ${fault.line}: ${fault.message} ${fault.fix}`
+    : "Make that valid YAML, and check it again.";
+  return `It has no score, since SkillEvaluator could not read its frontmatter. ${cure}`;
+}
+
+/** SkillEvaluator takes a byte order mark for broken frontmatter, and `check` already says to remove it. */
+function withoutByteOrderMark(file: PackageFile): PackageFile {
+  const hasMark = isSkillFile(file.path) && Buffer.from(file.bytes.subarray(0, 3)).toString() === "\ufeff";
+  return hasMark ? { ...file, bytes: file.bytes.subarray(3) } : file;
+}
+
+function adviceOf({ findings }: Reading, parts: Part[]): Check["advice"] {
+  const errorsFirst = findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a)));
+  const suggested = parts.flatMap(({ name, reading }) =>
+    (reading?.suggestions ?? []).map((each) => ({
+      ...each,
+      source: name,
+      severity: "suggestion" as const,
+      file: each.file ?? "SKILL.md",
+    })),
+  );
+  return [...errorsFirst.map((each) => ({ ...each, source: "check" })), ...suggested];
+}
+
+function categoryNote({ skills }: SiteStore, { place, category }: CheckInput): string | false {
+  const kept = skills.get(place.id)?.category;
+  return (
+    Boolean(category && kept && kept !== category) &&
+    `It stays in the category "${kept}", which its first submitter chose.`
+  );
 }
 
 function linkTo(remote: string, { place, commit }: CheckInput, head: string | null): string {
@@ -229,7 +276,7 @@ function offBoard({ ref, commit }: CheckInput): string {
 }
 
 function shown({ name, version, reused, reading, error }: Part): Check["engines"][number] {
-  const findings = reading?.findings.map(({ rule, severity }) => ({ rule, severity }));
+  const findings = reading?.findings.map(({ rule, severity, meaning, file }) => ({ rule, severity, meaning, file }));
   return {
     name,
     version,

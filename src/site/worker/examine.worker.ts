@@ -9,13 +9,18 @@ import { skillOf } from "../../evaluate/skill.js";
 import { type Structure, structureOf } from "../../evaluate/structure/structure.js";
 import { loadRules } from "../../format/settings/rules.js";
 import { toMinhash } from "../../format/version.js";
-import { digestOf, type PackageFile } from "../../rules/package.js";
+import type { CheckFinding } from "../../rules/check/finding.js";
+import { secretFindings, termsFindings } from "../../rules/check/package.js";
+import { hasInstructions, skillFileFindings } from "../../rules/check/skill-file.js";
+import { isSkillFile } from "../../rules/identity.js";
+import { digestOf, type PackageFile, streamed } from "../../rules/package.js";
 import { RemovalPolicy } from "../../rules/removal/policy.js";
 import { withoutRandomValues } from "../../rules/secrets/random.js";
 import { seenRepository } from "../../rules/sighting.js";
 import type { ContentProblem } from "../../rules/skill/measure.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { folderNameOf } from "../../scan/subjects.js";
+import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
 import type { BoardSkill, CheckInput } from "../records.js";
 
@@ -36,6 +41,9 @@ export interface Examined
   minhash: string | null;
   /** Why a build would not take the file for a skill. */
   problem: ContentProblem | null;
+  hasInstructions: boolean;
+  /** These are the findings of the `check` command. */
+  findings: CheckFinding[];
   /** The built-in engine's report. */
   report: string;
 }
@@ -56,8 +64,26 @@ export default async function examineInThread(task: ExamineTask): Promise<Examin
     storage: decision.storage,
     license: { spdx: resolved.license.spdx, reason: decision.reason },
     structure: structureOf(skill).level,
+    hasInstructions: hasInstructions(skill.body),
+    findings: await findingsOf(task, resolved),
     report: JSON.stringify(hiddenChars.scan(files)),
   };
+}
+
+async function findingsOf({ files, place }: ExamineTask, resolved: Verdict["resolved"]): Promise<CheckFinding[]> {
+  const { path: name, bytes } = files.find(({ path }) => !path.includes("/") && isSkillFile(path)) as PackageFile;
+  const folder = `${place.repository}/${place.path}`.split("/").at(-2);
+  // The thread has only the package, so a link that leaves it gets the benefit of the doubt.
+  const exists = (link: string): boolean =>
+    link.startsWith("..") ||
+    files.some(({ path }) => `${path}/`.startsWith(link.replace(/^\.\/?$/, "").replace(/(.)\/?$/, "$1/")));
+  // The page is public, and it does not quote terms that may forbid copying.
+  const terms = termsFindings({ ...resolved, remarks: [] }, { path: place.path, text: decode(bytes).text });
+  return [
+    ...skillFileFindings({ name, bytes, folder, exists }),
+    ...(await secretFindings(files.map(streamed))),
+    ...terms.map((each) => ({ ...each, message: each.message.replace(/ It says: .*/s, "") })),
+  ];
 }
 
 async function verdictOf({ place, commit, gitDir, dir, fetcher }: ExamineTask): Promise<Verdict> {

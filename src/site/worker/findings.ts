@@ -1,5 +1,7 @@
+import { withoutRandomValues } from "../../rules/secrets/random.js";
 import type { Finding } from "../../scan/engines/engine.js";
 import { distinctTypes, type ScanResult, SEVERITIES } from "../../scan/engines/engine.js";
+import { groupBy } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
 
 /** Engines have their own words for the same characters. */
@@ -9,12 +11,33 @@ const SAME_TYPES = [
   /tag.?(?:block|char)|smuggl/i,
 ];
 
-/** Each type of security finding once, and without its file. */
-export function bare(reading: ScanResult | undefined): ScanResult | undefined {
-  const types = reading?.findings
+const MAX_LISTED = 60;
+const MAX_FILES_A_TYPE = 5;
+
+/** Keeps each type of security finding once for each file, and none of the machine's paths. `paths` are the package's. */
+export function forPage(reading: ScanResult | undefined, paths: string[]): ScanResult | undefined {
+  if (!reading) return undefined;
+  const inPackage = (file: string | null): string | null => {
+    const found = paths.filter((path) => `/${file}`.endsWith(`/${path}`)).sort((a, b) => b.length - a.length);
+    return found[0] ?? null;
+  };
+  const findings = reading.findings
     .filter(({ isGovernance }) => !isGovernance)
-    .map(({ rule, severity }) => [`${rule} ${severity}`, { rule: shorten(rule, 80), severity, file: null }] as const);
-  return reading && { ...reading, findings: [...new Map(types).values()] };
+    .map(({ rule, severity, meaning, file }) => ({
+      rule: shorten(rule, 80),
+      severity,
+      meaning,
+      file: inPackage(file),
+    }));
+  const shown = (text: string): string => shorten(withoutRandomValues(text), 300);
+  const suggestions = reading.suggestions
+    ?.slice(0, MAX_LISTED)
+    .map((each) => ({ ...each, file: inPackage(each.file), message: shown(each.message), fix: shown(each.fix) }));
+  const byType = groupBy(findings, ({ rule, severity }) => `${rule} ${severity}`);
+  const listed = [...byType.values()].flatMap((own) =>
+    [...new Map(own.map((each) => [each.file, each])).values()].slice(0, MAX_FILES_A_TYPE),
+  );
+  return { ...reading, findings: listed, suggestions };
 }
 
 /** Counts each type once across engines, at the highest severity that any gives it. */

@@ -4,6 +4,7 @@ import { resolvePin } from "../../crawl/sources/links.js";
 import { identityOf, type RepositoryIdentity, skillId } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { SkillRef } from "../../rules/target.js";
 import type { TreeFile } from "../../rules/tree-file.js";
 import { folderNameOf } from "../../scan/subjects.js";
 import { lazy } from "../../support/collections.js";
@@ -63,7 +64,10 @@ function allowedIn(
     .filter(({ path }) => `${path}/`.startsWith(folder))
     .map((file) => ({ ...file, id: skillId(identity, file.path) }));
   if (found.length === 0) throw noSkill(folder);
-  const allowed = found.filter(({ id, path, blob }) => !policy.drops({ ...identity, id, path, blob }));
+  // A text that only repeats a removed one is listed, since its check may show that it is the original.
+  const isNamed = (skill: SkillRef & { blob: string }): boolean =>
+    policy.drops({ ...skill, blob: undefined }) && policy.drops(skill);
+  const allowed = found.filter(({ id, path, blob }) => !isNamed({ ...identity, id, path, blob }));
   if (allowed.length === 0) throw removed();
   return allowed;
 }

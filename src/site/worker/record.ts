@@ -26,8 +26,8 @@ export function recordCheck({ skills }: SiteStore, { place, category }: CheckInp
   putRow(skills, {
     ...place,
     ...row,
-    // The category is its first submitter's, since anyone can submit it again.
-    category: before?.origin === "submitted" ? before.category : (before?.category ?? category),
+    // The first category that was given stays, since anyone can submit it again.
+    category: before?.category ?? category,
     origin: place.host === SAMPLE_HOST ? "sample" : "submitted",
     formerIds: before?.formerIds,
     ...{ quality, unranked, structure, security, live, commit, digest, checkedAt },

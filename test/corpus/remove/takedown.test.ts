@@ -42,8 +42,7 @@ test("remove asks the host for the number, and says when it cannot", async () =>
 
 test("text inside other packages and edited re-hosts go, and near misses are listed", async () => {
   const lines = prose("en", 100).split("\n");
-  const part = (count, more) =>
-    skill("en", { name: `part-${count}`, body: `${lines.slice(0, count).join("\n")}\n${prose("en", more)}` });
+  const part = (count, more) => skill("en", { body: `${lines.slice(0, count).join("\n")}\n${prose("en", more)}` });
   const gone = skill("en", { body: lines.join("\n") });
   const dir = folder();
   const from = [

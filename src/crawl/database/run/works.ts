@@ -46,10 +46,10 @@ export class Works {
   }
 
   /** Returns the pairs of a candidate's group and a text that the candidate once had. */
-  formerTexts(): { group: number; text: number }[] {
+  formerTexts(): { group: number; repository: number; text: number }[] {
     return this.sql.rows(
-      `SELECT DISTINCT grp AS "group", number AS text FROM versions CROSS JOIN texts ON texts.blob = versions.blob
-       CROSS JOIN candidates USING (repository, path) CROSS JOIN decisions ON candidate = row WHERE ${IN_SIGHT} ORDER BY 1, 2`,
+      `SELECT DISTINCT grp AS "group", versions.repository, number AS text FROM versions CROSS JOIN texts ON texts.blob = versions.blob
+       CROSS JOIN candidates USING (repository, path) CROSS JOIN decisions ON candidate = row WHERE ${IN_SIGHT} ORDER BY 1, 2, 3`,
     );
   }
 
