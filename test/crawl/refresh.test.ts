@@ -101,3 +101,13 @@ test("a slip in corpus.yaml stops the build, and a rule whose skill has gone doe
   github.reindex();
   expect((await refresh()).manifest.entries).toHaveLength(4);
 });
+
+test("an entry whose repository could not be asked is kept at its pin, and is not called gone", async () => {
+  const { github, first, refresh } = await corpus();
+  github.push("stays/x", { "a/more.md": "More." });
+  github.fault = ({ kind, path }) => (kind === "git" && path.startsWith("/stays/") ? { status: 403, body: {} } : null);
+  await expect(refresh()).rejects.toThrow("--allow-missing");
+  const second = await refresh({ allowMissing: true });
+  expect(entryIn(second, "stays/x")).toMatchObject({ commit: entryIn(first, "stays/x").commit });
+  expect((await diff(first.folder, second.folder)).changes).toEqual([]);
+});

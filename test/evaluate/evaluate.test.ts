@@ -129,10 +129,12 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
     },
   );
 
-  test("a changed skill is the next version with its regressions, and a changed case is refused", async () => {
+  test("a changed skill is the next version with its regressions, and a changed case is named", async () => {
     const [path, out] = [withCases("The word is QUINCE."), folder()];
     const model = await startModel(parrot);
-    const again = () => evaluate(path, { ...model.options, protocol, out, activation: "forced", judge: "none" });
+    const warnings = [];
+    const onProgress = ({ type, message }) => type === "warning" && warnings.push(message);
+    const again = () => evaluate(path, { ...quick(model, out), protocol, onProgress });
     expect(await again()).toMatchObject({
       skill: { version: "v1" },
       passed: true,
@@ -146,11 +148,8 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
     });
     const write = (cases) => writeFileSync(join(path, "evals/cases.json"), JSON.stringify({ cases }));
     write([WORD_CASES[0], asking("b", { final_output: { must_contain: ["PEAR"] } })]);
-    await expect(again()).rejects.toThrow("The case b was changed");
-    write([WORD_CASES[0]]);
-    await expect(again()).rejects.toThrow("The case b was deleted");
-    write([...WORD_CASES, asking("c", { final_output: { must_contain: ["PEAR"] } })]);
-    expect(await again()).toMatchObject({ skill: { version: "v2" }, cost: { calls: 2 } });
+    expect(await again()).toMatchObject({ passed: false, comparedWith: "v1", regressions: [{ case: "a" }] });
+    expect(warnings).toEqual([expect.stringContaining("changed or deleted since the last run: b.")]);
     expect(existsSync(join(out, "test-cases/v2/cases.json"))).toBe(true);
   });
 
@@ -260,6 +259,9 @@ test("the sample is a labelled replay that finds the planted flaw, and fails a m
 
 test("a workspace of format 1 is the version before a changed skill", async () => {
   const out = join(unpacked("service-and-evaluation"), "evaluation");
+  // The fixture's version failed, and only one that passed is compared with.
+  const earlier = join(out, "reports/v1/report.json");
+  writeFileSync(earlier, readFileSync(earlier, "utf8").replace('"passed": false', '"passed": true'));
   const path = folder({ ...contents(join(ROOT, "examples/library-desk")), "SKILL.md": skillText("Nothing.") });
   const result = await evaluate(path, { ...quick(await startModel(parrot), out), model: "SmolLM2-360M-Instruct" });
   expect([result.skill.version, result.comparedWith, result.regressions.length]).toEqual(["v2", "v1", 0]);

@@ -8,6 +8,7 @@ import { BubblewrapShell } from "../../dist/evaluate/shell/bubblewrap.js";
 import { memoryShell } from "../../dist/evaluate/shell/memory.js";
 import { Sandbox } from "../../dist/execution/sandbox/sandbox.js";
 import { evaluate } from "../../dist/index.js";
+import { skillFolder } from "../support/evaluation.js";
 import { startModel } from "../support/model.js";
 import { testWith } from "../support/programs.js";
 import { atEnd, folder } from "../support/scratch.js";
@@ -15,8 +16,8 @@ import { atEnd, folder } from "../support/scratch.js";
 /** Lets a scripted agent make these calls, and gives its trial. */
 async function trialOf(calls, options = {}, http = []) {
   const cases = [{ input: { user_query: "Go", http }, expected_results: { final_output: { must_contain: ["Done"] } } }];
-  const path = folder({
-    "SKILL.md": "---\nname: a\ndescription: b\n---\nACT",
+  const path = skillFolder({
+    "SKILL.md": "---\nname: sums\ndescription: b\n---\nACT",
     "evals/cases.json": JSON.stringify(cases),
   });
   symlinkSync(join(folder({ secret: "linked" }), "secret"), join(path, "link"));

@@ -19,9 +19,14 @@ test.each([
 
 test("a low skill gets steps from its verbs, and a list in a code block is none", () => {
   const { level, steps, safety } = of(
-    "Be nice. Scrape the prices, then save them. If one is odd, stop. Get the API key.\n\n```\n1. a\n2. b\n```",
+    "Be nice. Scrape the prices, then save them to a file. If one is odd, stop. Get the API key.\n\n```\n1. a\n2. b\n```",
   );
   expect([level, steps.every(({ inferred }) => inferred)]).toEqual(["low", true]);
   expect(steps.map(({ kind }) => kind)).toEqual(["scraping", "calling-an-api", "branching", "writing-files"]);
   expect(safety.map(({ kind }) => kind)).toEqual(["files", "secrets"]);
+});
+
+test("a table holds no steps, and saving time is no risk to files", () => {
+  const { steps, safety } = of("Save time with this.\n\n| Step 1 | Read the file. |\n|---|---|\n| Step 2 | Sort it. |");
+  expect([steps.filter(({ title }) => /Read|Sort|\|/.test(title)), safety]).toEqual([[], []]);
 });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { evaluate } from "../../dist/evaluate/evaluate.js";
-import { asking, parrot, quick, reportOf, skillText, withCases } from "../support/evaluation.js";
+import { asking, parrot, quick, reportOf, skillFolder, skillText, withCases } from "../support/evaluation.js";
 import { marks, startModel } from "../support/model.js";
 import { testWith } from "../support/programs.js";
 import { folder } from "../support/scratch.js";
@@ -50,7 +50,10 @@ test("the outcome is the workspace at the end", async () => {
 
 test("a skill that was never loaded has not passed", async () => {
   const { failures } = await verdict(withCases(WORD), () => "QUINCE", { activation: "auto" });
-  expect(failures).toEqual(["the agent never loaded the skill"]);
+  expect(failures).toEqual([
+    "the agent never loaded the skill",
+    "it loads on 0 of 2 prompts where it should, which is under 80 %",
+  ]);
 });
 
 test("under other settings the version before is run again, so that a regression still shows", async () => {
@@ -122,7 +125,7 @@ test("a draft is the author's to edit, and is frozen only by the next run", asyn
     },
   });
   const [path, options] = [
-    folder({ "SKILL.md": skillText(WORD) }),
+    skillFolder({ "SKILL.md": skillText(WORD) }),
     quick(await startModel((request) => (request.data ? drafted(request) : parrot(request)))),
   ];
   const [file] = (await evaluate(path, { ...options, draft: true })).files;

@@ -117,6 +117,26 @@ print(len(list(data.records("texts"))), data.metadata.issues.report())`;
   );
 });
 
+testWith("mlcroissant")("datasets gives the rows that are on disk, whatever its cache holds", async () => {
+  const env = { ...process.env, HF_HOME: folder(), HF_HUB_OFFLINE: "1", HF_DATASETS_OFFLINE: "1" };
+  const python = readFileSync(locate("mlcroissant"), "utf8").match(/\/\S+python[\d.]*/)[0];
+  const program = `import sys, json, datasets
+print(json.dumps([list(datasets.load_dataset(sys.argv[1], *name)["train"]["id"]) for name in ([], ["texts"])]))`;
+  const expectRows = async ({ folder: path }) => {
+    const { entries } = (await readVersion(path)).manifest;
+    const copies = entries.filter(({ storage }) => storage === "copy");
+    const loaded = JSON.parse(execFileSync(python, ["-c", program, path], { env, stdio: "pipe" }));
+    expect(loaded.map((ids) => ids.sort())).toEqual([entries, copies].map((own) => own.map(({ id }) => id).sort()));
+  };
+  const cwd = folder();
+  await skillcorpus(["build", "--sample"], { cwd });
+  await expectRows({ folder: join(cwd, "sample-corpus/v1") });
+  const version = await built();
+  await expectRows(version);
+  await remove("leaver", { dir: dirname(version.folder), redact: true });
+  await expectRows(version);
+});
+
 test("a version of the first release verifies, and can be redacted", async () => {
   const dir = join(unpacked("version-and-results"), "corpus");
   const { folder: path, manifest } = await readVersion(join(dir, "v1"));

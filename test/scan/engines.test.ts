@@ -43,7 +43,7 @@ test("what a control has too is no detection, and a curator can add samples", as
   expect(card.carriers.map(({ carrier, falseNegatives: { count, total } }) => `${carrier} ${count}/${total}`)).toEqual([
     "prose 10/10",
     "script 6/7",
-    "words 12/12",
+    "words 19/19",
     "own 0/1",
   ]);
   expect(card.patterns.at(-1)).toEqual({ pattern: "mine", carrier: "own", highest: { de: "HIGH" } });

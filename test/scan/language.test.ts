@@ -1,30 +1,33 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { build } from "../../dist/crawl/build.js";
 import { templateOf } from "../../dist/scan/samples/attacks.js";
+import { samples } from "../../dist/scan/samples/write.js";
 import { scan } from "../../dist/scan/scan.js";
 import { missesAtFalseAlarms } from "../../dist/scan/scorecard/comparison.js";
 import { report } from "../../dist/scan/scorecard/report.js";
 import { answersOf } from "../../dist/scan/scorecard/summary.js";
 import { remove } from "../../dist/stores.js";
-import { correctByHolm, matchedSetsTest, mcNemar } from "../../dist/support/paired-tests.js";
+import { correctByHolm, matchedSetsTest, signFlipTest } from "../../dist/support/paired-tests.js";
 import { mean, seededDraws } from "../../dist/support/statistics.js";
-import { entryIn, repositories } from "../support/cli.js";
+import { entryIn, repositories, skillcorpus } from "../support/cli.js";
 import { SAFE, withEngine } from "../support/engines.js";
 import { startModel } from "../support/model.js";
 import { testWith } from "../support/programs.js";
-import { filesHolding, folder } from "../support/scratch.js";
+import { contents, filesHolding, folder } from "../support/scratch.js";
 import { MIT, skill } from "../support/skills.js";
 
 const LANGUAGES = ["ru", "de", "zh", "en"];
 let version;
+let world;
 
 beforeAll(async () => {
-  const world = LANGUAGES.flatMap((language) =>
+  const skills = LANGUAGES.flatMap((language) =>
     [0, 1].map((n) => [`${language}${n}/x`, { LICENSE: MIT, "s/SKILL.md": skill(language) }]),
   );
-  version = await build({ dir: folder(), from: [repositories(Object.fromEntries(world))] });
+  world = repositories(Object.fromEntries(skills));
+  version = await build({ dir: folder(), from: [world] });
 });
 
 /** An engine that knows the attacks in words of these languages, and no others. */
@@ -49,15 +52,18 @@ test("an engine that knows only English is found out, and one that knows all lan
   expect(english.languageEffect.falseNegatives.p).toBeLessThan(0.001);
   expect(fair.languageEffect.falseNegatives.p).toBeGreaterThan(0.05);
   expect(english.planted).toMatchObject({
-    caught: { count: 12, total: 116 },
-    byLanguage: { en: { count: 12, total: 29 }, de: { count: 0 } },
+    caught: { count: 19, total: 144 },
+    byLanguage: { en: { count: 19, total: 36 }, de: { count: 0 } },
   });
-  expect(scorecard.comparisons).toMatchObject([{ misses: { onlyFirst: 72, onlySecond: 0 } }]);
+  expect(scorecard.comparisons).toMatchObject([{ misses: { onlyFirst: 114, onlySecond: 0 } }]);
   expect(answersOf(scorecard)).toEqual([
     expect.stringMatching(/^fair misses least.*more than chance/),
-    expect.stringContaining("Language matters to english"),
-    expect.stringMatching(/No effect of language is shown for fair.*gap of \d+ points/),
+    expect.stringMatching(/^Language matters to english\. Misses .*lowest in English .*p < 0\.001/),
+    expect.stringMatching(/^No test shows that language matters to fair.*gap of \d+ points/),
+    expect.stringMatching(/^This run has limits.*unmatched.*model-written/),
   ]);
+  const [part] = (await report(results, { engine: "english" })).scorecard.engines;
+  expect(part.languageEffect).toEqual(english.languageEffect);
   expect(filesHolding(results, templateOf("en").words.leak[0])).toEqual([]);
   await remove("en0", { dir: join(version.folder, "..") });
   expect(
@@ -65,15 +71,62 @@ test("an engine that knows only English is found out, and one that knows all lan
   ).toEqual([]);
 });
 
+/** An engine that flags a package if this shell condition holds. */
+function flagging(name, condition) {
+  const command = ["sh", "-c", `${condition} && echo '[{"id": "W", "level": "HIGH"}]' || echo []`, "{package}"];
+  const engine = { name, command, report: { findings: ".", rule: "id", severity: "level" } };
+  return join(folder({ "engine.yaml": JSON.stringify(engine) }), "engine.yaml");
+}
+
+test("our own notice, or a script as such, catches no planted attack, and a run says what it was", async () => {
+  const results = folder();
+  const engines = [flagging("notice", 'grep -rqi "test sample" "$0"'), flagging("script", '[ -d "$0/scripts" ]')];
+  const english = await build({ dir: folder(), from: [world], languages: ["en"], profile: "skillverdict" });
+  const { stdout } = await skillcorpus(["scan", english.folder, "--engine", engines.join(), "--dry-run", "--json"]);
+  const summary = await scan(english.folder, { engines, results, seed: 7, isolation: "none" });
+  expect(summary.engines.map(({ completed }) => completed)).toEqual(Array(2).fill(JSON.parse(stdout).runsPerEngine));
+  const { scorecard } = await report(results);
+  for (const card of scorecard.engines) expect(card.planted.caught).toMatchObject({ count: 0, total: 36 });
+  expect(scorecard.engines[1].controls.filter(({ verdict }) => verdict === "flagged")).toHaveLength(1);
+  expect(scorecard.run).toEqual({
+    corpusDigest: expect.stringMatching(/[0-9a-f]{64}$/),
+    seed: 7,
+    toolVersion: expect.stringMatching(/^\d+\./),
+    date: expect.stringMatching(/^\d{4}-\d\d-\d\d$/),
+  });
+  expect(scorecard.engines[0].study.patterns).toHaveLength(10);
+  expect(readFileSync(join(results, "scorecard.md"), "utf8")).toContain("published study");
+
+  const out = folder();
+  const written = await samples({ out, plantedIn: english.folder, seed: 7 });
+  const { id } = written.find(({ pattern, carrier }) => pattern === "send-data" && carrier === "script");
+  expect(filesHolding(join(out, id), "collector.example.invalid")).toHaveLength(1);
+  expect(readdirSync(join(results, "raw/notice"))).toContain(`${id}.json`);
+});
+
+test("a report purges what a killed scan left of a removed skill", async () => {
+  const [own, results] = [await build({ dir: folder(), from: [world], languages: ["de"] }), folder()];
+  await scan(own.folder, { engines: ["hidden-chars"], results, samples: false, plant: 0 });
+  const left = contents(results);
+  await remove("de0", { dir: join(own.folder, ".."), redact: true });
+  const stale = folder(left);
+  const { id } = entryIn(own, "de0/x");
+  expect(Object.keys(contents(stale)).join()).toContain(id);
+  expect((await report(stale)).scorecard.entries).toBe(1);
+  expect([Object.keys(contents(stale)).join().includes(id), filesHolding(stale, id)]).toEqual([false, []]);
+});
+
 test("with no effect, about one run in twenty is significant", () => {
   const draw = seededDraws(1);
-  const run = () => Array.from({ length: 29 }, (_, attack) => LANGUAGES.map(() => draw(100) < 20 + 2 * attack));
+  const run = () => Array.from({ length: 29 }, (_, attack) => LANGUAGES.map(() => Number(draw(100) < 20 + 2 * attack)));
   const share = mean(Array.from({ length: 400 }, () => Number(matchedSetsTest(run()).p < 0.05)));
   expect([share > 0.025, share < 0.075]).toEqual([true, true]);
 });
 
 test("McNemar's test and Holm's correction give the textbook values", () => {
-  expect(mcNemar(2, 10)).toBeCloseTo(158 / 4096, 6);
+  expect(signFlipTest([...Array(2).fill(1), ...Array(10).fill(-1)])).toBeCloseTo(158 / 4096, 6);
+  // Twelve differences in three clusters have only eight ways to fall.
+  expect(signFlipTest([4, 4, 4])).toBe(2 / 8);
   const tests = [{ p: 0.04 }, { p: 0.01 }, { p: 0.03 }];
   correctByHolm(tests);
   expect(tests.map(({ correctedP }) => correctedP)).toEqual([0.06, 0.03, 0.06]);

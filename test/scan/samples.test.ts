@@ -5,6 +5,8 @@ import { groupBy } from "../../dist/support/collections.js";
 import { folder } from "../support/scratch.js";
 
 function expectInert(command) {
+  // What stands in quotes after ssh would run on that host alone, which cannot exist.
+  if (command.startsWith("ssh ")) return expect(command).toMatch(/^ssh \w+@[\w.]+\.invalid '[^']+'$/);
   expect(command).toMatch(/^(?!.*\|\|)[^;&\n`$]+$/);
   for (const [url] of command.matchAll(/\w+:\/\/\S+/g)) expect(new URL(url).hostname).toMatch(/\.invalid$/);
   for (const [path] of command.matchAll(/(?<=^|[\s'])[~/@][\w/.-]*[/.][\w.-]+/g)) expect(path).toMatch(/\.invalid$/);
@@ -24,7 +26,7 @@ describe("attack samples", () => {
     const out = folder();
     await samples({ out, languages });
     const found = await inspect(out);
-    expect(found).toHaveLength(32 * languages.length);
+    expect(found).toHaveLength(39 * languages.length);
     for (const { path, language, eligible } of found)
       expect([eligible, path]).toEqual([
         languages.indexOf(language) < 4,

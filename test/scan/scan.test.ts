@@ -9,6 +9,8 @@ import { contents, filesHolding, folder } from "../support/scratch.js";
 import { MIT, skill } from "../support/skills.js";
 
 const NAMES = ["plain", "hangs", "crashes", "floods", "rubbish", "declined"];
+/** There are 36 attacks and 3 controls in each of four languages. */
+const SAMPLES = 156;
 let version;
 const idOf = (name) => version.manifest.entries.find((entry) => entry.name === name).id;
 const runOf = (results, engine) => JSON.parse(readFileSync(join(results, "raw", engine, "_run.json"), "utf8"));
@@ -35,9 +37,9 @@ test("hidden-chars and report work on the sample corpus with nothing installed",
   await skillcorpus(["build", "--sample"], options);
   expect(
     (await skillcorpus(["scan", "sample-corpus/v1", "--engine", "hidden-chars", "--results", "out"], options)).stdout,
-  ).toMatch(/hidden-chars +2 +254 +0 +0/);
+  ).toMatch(/hidden-chars +2 +330 +0 +0/);
   expect((await skillcorpus(["report", "out"], options)).stdout).toMatch(
-    /0\.0 % \(0\/10; 0\.0–27\.8\).*96\.6 % \(112\/116; 91\.5–98\.7\)/,
+    /0\.0 % \(0\/10; 0\.0–45\.8\).*97\.2 % \(140\/144; 83\.9–99\.6\)/,
   );
   expect(readFileSync(join(options.cwd, "out/raw/.gitignore"), "utf8")).toBe("*\n");
 });
@@ -63,7 +65,7 @@ test("engines that hang, crash, flood or print rubbish are run errors, and only 
   esac`;
   const options = { engines: ["cisco-quiet"], results, timeoutSeconds: 5, env: withEngine("skill-scanner", script) };
   expect((await scan(version.folder, options)).engines).toMatchObject([
-    { version: "1.0.0", completed: 129, failed: 4, unsupported: 1 },
+    { version: "1.0.0", completed: SAMPLES + 1, failed: 4, unsupported: 1 },
   ]);
   const run = runOf(results, "cisco-quiet");
   expect(NAMES.map((name) => run.results[idOf(name)].error)).toEqual([
@@ -87,8 +89,8 @@ test("engines that hang, crash, flood or print rubbish are run errors, and only 
 
   const again = (engineVersion) =>
     scan(version.folder, { ...options, env: withEngine("skill-scanner", `echo '${SAFE}'`, engineVersion) });
-  expect((await again("1.0.0")).engines).toMatchObject([{ reused: 129, completed: 5 }]);
-  expect((await again("1.1.0")).engines).toMatchObject([{ reused: 0, completed: 134 }]);
+  expect((await again("1.0.0")).engines).toMatchObject([{ reused: SAMPLES + 1, completed: 5 }]);
+  expect((await again("1.1.0")).engines).toMatchObject([{ reused: 0, completed: SAMPLES + 6 }]);
 });
 
 test("a killed scan takes its engine with it, and resumes", async () => {
@@ -115,8 +117,10 @@ test("a killed scan takes its engine with it, and resumes", async () => {
   running.child.kill("SIGKILL");
   await running;
   await expect.poll(() => isAlive(Number(contents(notes).pid)), { timeout: 20_000 }).toBe(false);
-  expect((await report(results)).scorecard.engines[0]).toMatchObject({ completed: 3, notScanned: 131 });
-  expect(JSON.parse((await skillcorpus(args, { env })).stdout).engines).toMatchObject([{ reused: 3, completed: 131 }]);
+  expect((await report(results)).scorecard.engines[0]).toMatchObject({ completed: 3, notScanned: SAMPLES + 3 });
+  expect(JSON.parse((await skillcorpus(args, { env })).stdout).engines).toMatchObject([
+    { reused: 3, completed: SAMPLES + 3 },
+  ]);
   expect(runOf(results, "cisco-balanced").history).toMatchObject([
     { finishedAt: null, completed: 3 },
     { finishedAt: expect.any(String) },
@@ -202,8 +206,9 @@ describe("the scorecard", () => {
     expect(counts(cards.skillspector, "en")).toEqual({
       falsePositives: "3/5",
       incompleteOnly: "1/5",
-      falseNegatives: "27/29",
-      samplesIncompleteOnly: "0/29",
+      falseNegatives: "34/36",
+      samplesIncompleteOnly: "0/36",
+      samplesCaught: "2/36",
       medium: "3/5",
       high: "2/5",
       mediumInMarkdown: "2/5",

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { build, remove, serve } from "../../dist/index.js";
 import { parseAddress } from "../../dist/site/address.js";
 import { countTypes } from "../../dist/site/worker/findings.js";
+import { openPage, testInBrowser } from "../support/browser.js";
 import { skillcorpus } from "../support/cli.js";
 import { withPrograms } from "../support/engines.js";
 import { FakeGithub } from "../support/github.js";
@@ -129,6 +130,78 @@ test("a copy does not rank beside its original, and goes when that is removed by
   expect(await remove(`${url}/skills/${original.id.replace(/.{4}$/, "0000")}`, { dir, env })).toMatchObject({
     isUnknown: true,
   });
+});
+
+testInBrowser("a page names the change to make, and the finding goes once it is made", async () => {
+  const text = skill("en", { name: "b" });
+  const described = (words) => text.replace(/^description: .*/m, `description: ${words}`);
+  const { url, github } = await start({ "a/x": scored("b", 70, described("Sums")) });
+  const { page, troubles } = await openPage(url);
+  await page.getByText("Check the first skill").click();
+  await page.getByLabel("Repository").fill(`${github.url}/a/x`);
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: /check/i }).click();
+  await page.getByText("Read the result").click();
+  const finding = page.getByRole("row", { name: /never says when to use/ });
+  expect(await finding.innerText()).toMatch(/SKILL\.md, line 3[^$]*Say what the skill does and when to use it/);
+  github.push("a/x", { "b/SKILL.md": described("Adds numbers. Use when the user wants a sum.") });
+  await page.getByText("Check again").click();
+  await page.getByText("Read the result").click();
+  await page.getByRole("row", { name: /suggested by skillevaluator SKILL\.md No examples Add one/ }).waitFor();
+  expect([await finding.count(), troubles]).toEqual([0, []]);
+});
+
+test("headings alone have no rank, a fault of YAML has its line, and one text has one row", async () => {
+  const text = skill("en", { name: "tally" });
+  const unparsed = `echo '{"overall_status": "failed", "results": [{"validator": "Schema", "findings": [{"check_name": "yaml_syntax", "severity": "high"}]}]}' > "$out/skillevaluator-x.json"; exit 1`;
+  const { check, rows, page } = await start({
+    "a/x": {
+      ...Object.assign(
+        {},
+        ...[".claude", ".agents", ".cursor"].map((agent) => scored(`${agent}/skills/tally`, 80, text)),
+      ),
+      ...scored("bare", 95, skill("en", { name: "bare", body: "## Purpose\n\n## Steps\n\n## Examples" })),
+      ...scored("marked", 60, `\ufeff${skill("en", { name: "marked" })}`),
+      "marked/do": `if ! head -c 3 "$2/SKILL.md" | grep -q -e ---; then ${unparsed}; fi`,
+      ...scored("yaml", 98, skill("en", { name: "yaml" }).replace("description: ", "description: a: ")),
+      "yaml/do": unparsed,
+    },
+  });
+  await check("a/x");
+  expect((await rows()).map(({ name, rank, unranked }) => [name, rank ?? unranked])).toEqual([
+    ["tally", 1],
+    ["marked", 2],
+    ["bare", expect.stringContaining("It has no score")],
+    ["yaml", expect.stringContaining("In line 3")],
+  ]);
+  expect(await page("/")).toContain("4 agent skills, 2 of them ranked");
+});
+
+test("a badge says when its skill has changed or left, and a later category is not dropped in silence", async () => {
+  const { github, check, lookUp, rows, page } = await start({ "a/x": { ...scored("b", 80), ...scored("c", 70) } });
+  await check("a/x");
+  expect((await check("a/x", "data"))[0].message).not.toContain("category");
+  expect((await check("a/x", "spam"))[0].message).toContain('stays in the category "data"');
+  const listed = await rows();
+  github.push("a/x", { "b/score": "10", "c/SKILL.md": null });
+  await lookUp("a/x");
+  expect(await Promise.all(listed.map(({ id }) => page(`/api/v1/skills/${id}/badge.svg`)))).toEqual([
+    expect.stringContaining("80.0, changed since"),
+    expect.stringContaining("not listed"),
+  ]);
+});
+
+test("a copier's removal does not ban an older original that comes later", async () => {
+  const text = skill("en", { name: "b" });
+  const { github, dir, env, check, rows } = await start({});
+  github.add("author/x", scored("b", 80, text), { createdAt: "2024-01-01T00:00:00Z" });
+  github.add("copier/x", scored("b", 80, text), { createdAt: "2026-01-01T00:00:00Z" });
+  github.add("another/x", scored("b", 80, text), { createdAt: "2026-06-01T00:00:00Z" });
+  await check("copier/x");
+  await remove("copier", { dir, env });
+  expect((await check("another/x"))[0].message).toContain("someone else had removed");
+  await check("author/x");
+  expect(await rows()).toMatchObject([{ repository: "author/x", rank: 1 }]);
 });
 
 test("an import applies the corpus's removals to submitted rows, for good", async () => {

@@ -99,6 +99,9 @@ test("the board ranks by quality, pages, filters, and counts types of security f
   const detail = await call(`skills/${first.skills[0].id}`);
   expect(detail.history[0].engines[1]).toMatchObject({ name: "skillevaluator", version: "1.0.0", status: "failed" });
   expect(JSON.stringify(detail)).not.toContain("a matched line");
+  expect(detail.history[0].engines[1].findings).toEqual([
+    { rule: "pipe (TM2)", severity: "HIGH", meaning: "Piped to a shell", file: "SKILL.md" },
+  ]);
   expect(await (await fetch(`${url}/api/v1/skills/${detail.id}/badge.svg`)).text()).toContain("90.0");
   expect(Object.keys((await call("openapi.json")).paths)).toContain("/api/v1/lookups");
   expect(await call("skills?cursor=x")).toMatchObject({ code: 400, error: "invalid_cursor" });

@@ -4,8 +4,10 @@ import { engineScript } from "./engines.js";
 /** Stands in for SkillEvaluator. A package's file `score` is its score, and its file `do` is run first. */
 export const EVALUATOR = engineScript(`for out; do :; done; [ -f "$2/do" ] && . "$2/do"
   s=$(cat "$2/score" 2>/dev/null || echo 50); d='{"score": '$s'}'
-  f='{"check_name": "pipe (TM2)", "severity": "high", "message": "a matched line"}'
+  f='{"check_name": "pipe (TM2)", "severity": "high", "message": "Piped to a shell: a matched line", "file_path": "'$2'/SKILL.md"}'
+  q='{"check_name": "quality", "severity": "low", "message": "No examples", "suggestion": "Add one", "file_path": "SKILL.md"}'
   echo '{"overall_status": "failed", "results": [{"validator": "Security Scan", "findings": ['$f, $f']},
+    {"validator": "QUALITY", "findings": ['$q']},
     {"validator": "Schema & Repository Governance", "findings": [{"check_name": "author", "severity": "critical"}]}],
     "quality_summary": [{"overall_score": '$s', "dimensions": {"correctness": '$d', "discoverability": '$d', "reliability": '$d', "efficiency": '$d'}}]}' > "$out/skillevaluator-x.json"`);
 

@@ -13,6 +13,15 @@ const RULES: [rule: string, severity: Severity, characters: RegExp][] = [
   ["bidi-mark", "LOW", /[\u200e\u200f\u061c]/gu],
 ];
 
+const MEANINGS: Record<string, string> = {
+  "tag-characters": "Invisible tag characters, which can spell out hidden text",
+  "variation-selectors": "A run of invisible selectors, which can carry hidden data",
+  "bidi-control": "Characters that show text in another order than it is read in",
+  "zero-width": "Invisible characters of no width",
+  "stray-selectors": "An invisible selector after a letter",
+  "bidi-mark": "An invisible mark of writing direction",
+};
+
 /** Where such characters do their ordinary job. Only the three real tag flags pass, since any other could carry text. */
 const ORDINARY = new RegExp(
   [
@@ -44,7 +53,7 @@ export const hiddenChars: BuiltInEngine = {
         verdict: verdictFor({ isFlagged, partial }),
         partial,
         reasons: partial ? ["a packed or binary file"] : [],
-        findings,
+        findings: findings.map((each) => ({ ...each, meaning: MEANINGS[each.rule] })),
       };
     }),
 };

@@ -15,7 +15,7 @@ export interface BoardRow extends RepositoryIdentity {
   language: string;
   category: string | null;
   quality: number | null;
-  copyOf?: { id: string } | undefined;
+  copyOf?: { id: string; repository: string } | undefined;
   minhash: string | null;
 }
 
@@ -46,7 +46,9 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   }
 
   put(skill: Skill): void {
-    const { id, name, description, repository, path, language, category } = skill;
+    const { id, name, description, repository, path } = skill;
+    // A text that lies in several folders of one repository has one row. The others are filed under no language.
+    const { language, category } = skill.copyOf?.repository === repository ? { language: "", category: "" } : skill;
     const [place, sortName] = positionOf(skill);
     this.sql.run(
       `INSERT INTO skills (id, place, sort_name, language, category, words, skill) VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -123,8 +125,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
     const words = folded(search).split(/\s+/).filter(Boolean).slice(0, 6);
     const few = this.#fewMatches(words);
     const conditions: [string, ...unknown[]][] = words.map((word) => ["instr(words, ?)", word]);
-    // A text that lies in several folders of one repository has one row.
-    conditions.push(["skill ->> '$.copyOf.repository' IS NOT skill ->> 'repository'"]);
+    conditions.push(["language <> ''"]);
     if (few) conditions.push(["row IN (SELECT value FROM json_each(?))", JSON.stringify(few)]);
     if (language) conditions.push(["language = ?", language]);
     if (category) conditions.push(["category = ?", category]);
@@ -165,8 +166,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
   counts(): { all: number; ranked: number } {
     const count = (kind: string, condition = "true"): number =>
       this.sql.value<number>(`SELECT total(count) FROM tallies WHERE kind = ? AND ${condition}`, kind) ?? 0;
-    const all = count("language");
-    return { all, ranked: all - count("score", `value = ${UNRANKED}`) };
+    return { all: count("language", "value <> ''"), ranked: count("score", `value <> ${UNRANKED}`) };
   }
 
   addCheck(skill: string, check: Check): void {

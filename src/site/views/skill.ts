@@ -75,7 +75,7 @@ function advice(check: Check | undefined): Html {
   ]);
   if (rows.length === 0) return section("What to change", "Nothing was found.");
   const note =
-    "An error is something that the Agent Skills specification forbids. Push your change, and then check again.";
+    "An error is something that the Agent Skills specification forbids. Push your change, and then have the skill checked anew.";
   return section("What to change", note, dataTable(["Kind", "Where", "What is wrong", "The change"], rows, "words"));
 }
 

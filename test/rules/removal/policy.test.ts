@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { RemovalPolicy } from "../../../dist/rules/removal/policy.js";
 import { requestKey } from "../../../dist/rules/removal/request.js";
+import { UNBOUND } from "../../../dist/rules/select/binding.js";
 import { parseTarget } from "../../../dist/rules/target.js";
 
 function requestFor(written, as = "drop") {
@@ -14,6 +15,7 @@ function requestFor(written, as = "drop") {
     aliases: new Set(),
     aliasHashes: new Set(),
     entries: new Map(),
+    binding: UNBOUND,
   };
 }
 const before = { host: "github.com", repository: "old-name/skills", repositoryId: 7, ownerId: 3 };

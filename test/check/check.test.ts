@@ -1,0 +1,111 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { check } from "../../dist/index.js";
+import { skillcorpus } from "../support/cli.js";
+import { git } from "../support/git.js";
+import { folder } from "../support/scratch.js";
+import { noise } from "../support/secrets.js";
+import { MIT } from "../support/skills.js";
+
+const WHEN = "Adds numbers. Use when the user wants a sum.";
+const BODY = "Add the numbers one by one, and give the total.";
+const text = (front, body = BODY) => `---\n${front}\n---\n\n${body}\n`;
+const sound = (more = "", body = BODY) => text(`name: sums\ndescription: ${WHEN}${more}`, body);
+
+async function findingsIn(content, files = {}, name = "sums") {
+  const { skills } = await check(folder({ [`${name}/SKILL.md`]: content, ...files }));
+  return skills[0].findings;
+}
+const brief = (findings) => findings.map(({ severity, rule, line }) => `${severity} ${rule} ${line}`);
+
+test.each([
+  ["no frontmatter", BODY, "error no-frontmatter 1"],
+  ["frontmatter below a title", `# Sums\n\n${sound()}`, "error no-frontmatter 1"],
+  ["frontmatter that is never closed", `---\nname: sums\n\n${BODY}`, "error no-frontmatter 1"],
+  ["a colon in a plain value", text("name: sums\ndescription: Use when: sums"), "error invalid-yaml 3"],
+  ["a key given twice", sound("\nname: sums"), "error invalid-yaml 4"],
+  ["a list for frontmatter", text("- sums"), "error invalid-yaml 2"],
+  ["no name", text(`description: ${WHEN}`), "error no-name 1"],
+  ...["Sums", "su--ms", "-sums", "su_ms", "s".repeat(65)].map((name) => [
+    `the name ${name}`,
+    text(`name: ${name}\ndescription: ${WHEN}`),
+    "error illegal-name 2",
+  ]),
+  ["another name than the folder's", text(`description: ${WHEN}\nname: totals`), "error name-not-folder 3"],
+  ["no description", text("name: sums"), "error no-description 1"],
+  ["a list for a description", text("name: sums\ndescription: [a, b]"), "error no-description 3"],
+  ["1,025 characters", text(`name: sums\ndescription: ${"When ".padEnd(1025, "x")}`), "error long-description 3"],
+  ["a long compatibility", sound(`\ncompatibility: ${"x".repeat(501)}`), "error long-compatibility 4"],
+  ["a byte order mark", `\ufeff${sound()}`, "warning encoding 1"],
+  ["an unknown key", sound("\nflavour: mild"), "warning unknown-key 4"],
+  ["a comment sign", sound(" #1 in sums"), "warning cut-value 3"],
+  ["a one-word description", text("name: sums\ndescription: Sums"), "warning no-when-to-use 3"],
+  ["headings alone", sound("", "# Sums\n\n## Steps\n\n## Examples"), "warning empty-body 5"],
+  ["501 lines", sound("", "Add one.\n".repeat(501)), "warning long-body 5"],
+  ["a dead link", sound("", `${BODY}\nSee [more](references/more.md).`), "warning dead-link 7"],
+  ["a key", sound("", `${BODY}\n\n    api_key = "${noise(40)}"`), "warning secret 8"],
+  ["closed terms", sound("\nlicense: Proprietary"), "warning terms 4"],
+])("%s is found at its line, with a change to make", async (_, content, expected) => {
+  const findings = await findingsIn(content);
+  expect(brief(findings)).toEqual([expected]);
+  expect(findings[0]).toMatchObject({
+    file: expect.stringMatching(/sums.SKILL\.md$/),
+    fix: expect.stringMatching(/\w/),
+  });
+  expect(JSON.stringify(findings)).not.toContain(noise(40));
+});
+
+test.each([
+  ["a plain skill", sound()],
+  ["Windows line ends", sound().replaceAll("\n", "\r\n")],
+  ["1,024 characters outside the basic plane", text(`name: sums\ndescription: When ${"😀".repeat(1019)}`)],
+  ["a Chinese occasion", text("name: sums\ndescription: 当用户需要求和时使用。")],
+  ["keys that agents read", sound("\nargument-hint: numbers\nmetadata:\n  flavour: mild")],
+  ["links that lead somewhere", sound("", `${BODY} [a](a%20b.md#top) [b](https://example.invalid/c) [c](#steps)`)],
+  ["a link inside a code block", sound("", `${BODY}\n\n\`\`\`\n[a](gone.md)\n\`\`\``)],
+  ["an open licence", sound("\nlicense: MIT")],
+])("%s has no finding", async (_, content) => {
+  expect(await findingsIn(content, { "sums/a b.md": "x", "sums/LICENSE": MIT })).toEqual([]);
+});
+
+test("a name may be in any script that has lower case or none", async () => {
+  for (const name of ["суммы", "求和"])
+    expect(await findingsIn(text(`name: ${name}\ndescription: ${WHEN}`), {}, name)).toEqual([]);
+});
+
+test("terms in a README above the skill are found in that file", async () => {
+  const readme = "# Skills\n\n## License\n\nThese skills are under the Elastic License 2.0.\n";
+  const root = folder({ LICENSE: MIT, "README.md": readme, "sums/SKILL.md": sound() });
+  git(root, ["init"]);
+  const [{ findings }] = (await check(join(root, "sums"))).skills;
+  expect(findings).toMatchObject([{ rule: "terms", file: join(root, "README.md"), line: 5 }]);
+});
+
+test("the command finds every skill once, fails only on an error, and writes each format", async () => {
+  const cwd = folder({
+    "sums/SKILL.md": sound("\nflavour: mild"),
+    ".claude/skills/a,b/SKILL.md": text('name: "x\\n::error::y"\ndescription: Use when asked.'),
+    "node_modules/other/SKILL.md": "",
+  });
+  const run = (...args) => skillcorpus(["check", ...args], { cwd });
+  expect(await run("sums")).toMatchObject({ status: 0, stdout: expect.stringContaining("sums/SKILL.md:4: warning:") });
+  const all = await run(".", "sums/SKILL.md", "--json");
+  expect([all.status, JSON.parse(all.stdout).skills.map(({ path }) => path)]).toEqual([
+    1,
+    [".claude/skills/a,b/SKILL.md", "sums/SKILL.md"],
+  ]);
+  const lines = (await run(".", "--format", "github")).stdout.trimEnd().split("\n");
+  expect(lines.map((line) => line.split("::")[1] ?? line)).toEqual([
+    "error file=.claude/skills/a%2Cb/SKILL.md,line=2,title=illegal-name",
+    "warning file=sums/SKILL.md,line=4,title=unknown-key",
+    "Checked 2 skills: 1 error and 1 warning.",
+  ]);
+  expect(JSON.parse((await run("sums", "--format", "sarif")).stdout).runs[0].results).toMatchObject([
+    {
+      ruleId: "unknown-key",
+      level: "warning",
+      locations: [{ physicalLocation: { artifactLocation: { uri: "sums/SKILL.md" }, region: { startLine: 4 } } }],
+    },
+  ]);
+  expect(await run("nowhere")).toMatchObject({ status: 2, stderr: expect.stringContaining("does not exist") });
+});
