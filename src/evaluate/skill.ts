@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { repositoryRoot } from "../clients/git/local.js";
 import { listedPackage, listFolder, loadFiles, readPackage } from "../format/packages/reader.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { digestOf, type PackageFile } from "../rules/package.js";
@@ -24,7 +25,7 @@ export interface Skill {
   evals: PackageFile[];
   /** Of `files`, so that a new case makes no new version. */
   digest: string;
-  /** This is the name of the folder that it was read from, if it was read from its author's. */
+  /** This is the name of its folder, where a repository gives it one. A clone or a download may be named anything. */
   folder?: string | undefined;
 }
 
@@ -80,7 +81,8 @@ export async function readSkill(
   if (out !== undefined && resolve(out) === root) throw new UsageError("--out must not be the skill's own folder.");
   const isOutput = (file: string): boolean =>
     out !== undefined && resolve(out).startsWith(root + sep) && file.startsWith(resolve(out) + sep);
-  return { ...skillOf(await readFolder(root, warn, isOutput)), folder: basename(root) };
+  const isInRepository = (repositoryRoot(root) ?? root) !== root;
+  return { ...skillOf(await readFolder(root, warn, isOutput)), folder: isInRepository ? basename(root) : undefined };
 }
 
 /** The regular files of a folder. Links are left out, since they could lead to any of the user's files. */

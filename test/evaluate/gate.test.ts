@@ -95,6 +95,15 @@ test("a baseline is a git ref or a folder, needs no workspace, and only what cha
   await expect(run("skills/sums", "nowhere")).rejects.toThrow("neither a folder nor a commit");
 });
 
+test("the folder's name counts inside a repository, and not for a download", async () => {
+  const root = repositoryOf(["means"], WORD_CASES);
+  const [inside, download] = [join(root, "skills/means"), folder(contents(withCases(WORD)))];
+  writeFileSync(join(inside, "SKILL.md"), skillText(WORD));
+  const model = await startModel(parrot);
+  expect((await evaluate(inside, quick(model))).failures).toEqual(["check finds an error (name-not-folder)"]);
+  expect((await evaluate(download, quick(model))).failures).toEqual([]);
+});
+
 test("its rivals are its siblings, and a case for a sibling is scored as such", async () => {
   const forSibling = asking("c", { final_output: "Should defer to the means skill." });
   const root = repositoryOf(["sums", "means"], [...WORD_CASES, forSibling]);
