@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
+import { lazy } from "../../support/collections.js";
 
 /** A standard licence text, ready to be compared. */
 export interface Template {
@@ -7,7 +8,7 @@ export interface Template {
   /** The words that every faithful copy holds: no title, copyright line or closing advice. */
   terms: string[];
   termPhrases: string[];
-  /** The phrases of the whole text, optional parts included. */
+  /** The phrases of the whole text, optional parts included. They are made on first use, since few templates ever match. */
   phrases: Set<string>;
   nameWords: string[];
   /** A few lines that apply the licence without giving its terms. */
@@ -71,13 +72,15 @@ export function buildTemplates(ids: string[]): Template[] {
       const { name, licenseText } = lookUp(id);
       return forms(id, licenseText).map((form) => {
         const terms = wordsOf(termsOf(form));
-        const phrases = new Set([form, ...asides(id)].flatMap((part) => phrasesOf(wordsOf(part))));
+        const phrases = lazy(() => new Set([form, ...asides(id)].flatMap((part) => phrasesOf(wordsOf(part)))));
         return {
           id,
           terms,
           isNotice: form.length < licenseText.length / 10,
           termPhrases: phrasesOf(terms),
-          phrases,
+          get phrases() {
+            return phrases();
+          },
           nameWords: `${id} ${name}`
             .toLowerCase()
             .split(/[\s,"-]+/)
