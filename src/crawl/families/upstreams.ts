@@ -1,8 +1,11 @@
 import { isGitFailure } from "../../clients/git/run.js";
 import { ALONE } from "../../rules/decide.js";
 import type { UpstreamTerms } from "../../rules/license/upstream.js";
+import { groupBy, unique } from "../../support/collections.js";
+import type { CandidateRow } from "../database/run/candidates.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
+import { publishedAt } from "../database/run/stage.js";
 import type { Classifier } from "../decide/classifier.js";
 import type { DecisionWriter } from "../decide/decision-writer.js";
 import type { Missing } from "../missing.js";
@@ -38,7 +41,9 @@ export class Upstreams {
       return source === undefined ? [] : { group: item.group, source };
     });
     const rows = [...sources.map(({ source }) => source), ...taken.flatMap(({ group }) => derivations.equalsOf(group))];
-    const unread = rows.map((row) => db.candidates.at(row)).filter(({ row }) => !this.#terms.has(row));
+    const unread = unique(rows)
+      .filter((row) => !this.#terms.has(row))
+      .map((row) => db.candidates.at(row));
     const unchecked = unread.filter(({ repository }) => db.repositories.at(repository).state === "unchecked");
     if (unchecked.length > 0) {
       await pinWave(
@@ -47,7 +52,12 @@ export class Upstreams {
       );
       return true;
     }
-    for (const { row } of unread) if (!this.#terms.has(row)) this.#terms.set(row, await this.#read(row));
+    for (const { row } of unread) this.#terms.set(row, null);
+    const byPin = groupBy(
+      unread.filter(({ row }) => db.decisions.of(row)?.hidden !== "removed"),
+      ({ repository, stage }) => `${repository} ${publishedAt(stage)?.commit}`,
+    );
+    for (const candidates of byPin.values()) await this.#read(candidates);
     missing.check();
     return this.#record(taken, sources);
   }
@@ -85,26 +95,25 @@ export class Upstreams {
     return duplicate?.candidate ?? db.candidates.namesake(named.row, candidate.path);
   }
 
-  async #read(row: number): Promise<UpstreamTerms | null> {
+  /** Reads the terms of some candidates that share a repository and a pin. */
+  async #read(candidates: [CandidateRow, ...CandidateRow[]]): Promise<void> {
     const { db } = this;
     const { pinner, classifier, writer, missing } = this.deps;
-    const candidate = db.candidates.at(row);
-    const repository = db.repositories.at(candidate.repository);
-    const decision = db.decisions.of(row);
-    if (repository.state !== "public" || !decision || decision.hidden === "removed") return null;
-    try {
-      const found = await pinner.termsOf(repository, candidate);
-      if (!found) return null;
-      const group = { ...ALONE, ...writer.factsOf(decision.group) };
-      const isOwn = classifier.provenanceOf(found.candidate, repository, group).kind === "own";
-      const { reason } = classifier.decide(found.candidate, repository, group);
-      const isRestrictive = found.terms.isRestrictive || ["restrictive", "closed-copy"].includes(reason);
-      const isOpen = found.terms.isOpen && isOwn && reason === "open";
-      return { ...found.terms, repository: repository.repository, row: repository.row, isOpen, isRestrictive };
-    } catch (error) {
+    const repository = db.repositories.at(candidates[0].repository);
+    if (repository.state !== "public") return;
+    const read = await pinner.termsOf(repository, candidates).catch((error: unknown) => {
       if (!isGitFailure(error)) throw error;
       missing.add(repository, error.message);
-      return null;
+    });
+    for (const [row, { candidate, terms }] of read ?? []) {
+      const decision = db.decisions.of(row);
+      if (!decision) continue;
+      const group = { ...ALONE, ...writer.factsOf(decision.group) };
+      const isOwn = classifier.provenanceOf(candidate, repository, group).kind === "own";
+      const { reason } = classifier.decide(candidate, repository, group);
+      const isRestrictive = terms.isRestrictive || ["restrictive", "closed-copy"].includes(reason);
+      const isOpen = terms.isOpen && isOwn && reason === "open";
+      this.#terms.set(row, { ...terms, repository: repository.repository, row: repository.row, isOpen, isRestrictive });
     }
   }
 }

@@ -77,23 +77,26 @@ export class RepositoryPinner {
     return examine(snapshot, candidates, { readsPackage: () => true }, this.#depsAt(repository, commit));
   }
 
-  /** Reads the terms of a skill that need not be eligible, because another was made from it. Null means that it is gone. */
+  /**
+   * Reads the terms of skills that need not be eligible, because others were made from them. They share one pin.
+   * Returns them by row, without those that are gone.
+   */
   async termsOf(
     repository: Repository,
-    { path, blob, since, stage }: CandidateRow,
-  ): Promise<{ candidate: KnownCandidate; terms: OwnTerms } | null> {
-    const pin = publishedAt(stage)?.commit;
+    rows: [CandidateRow, ...CandidateRow[]],
+  ): Promise<Map<number, { candidate: KnownCandidate; terms: OwnTerms }>> {
+    const found = new Map<number, { candidate: KnownCandidate; terms: OwnTerms }>();
+    const pin = publishedAt(rows[0].stage)?.commit;
     const pinned = await this.#pinCommit(pin ? { ...repository, pin: null, commit: pin } : repository);
-    if (!pinned?.snapshot.tree.file(path)) return null;
+    if (!pinned) return found;
+    const { commit, snapshot } = pinned;
+    const unexamined = rows
+      .filter(({ path }) => snapshot.tree.file(path))
+      .map(({ row, path, blob, since }) => ({ ...UNEXAMINED, row, path, blob, since }));
     const depth = { readsPackage: () => false, resolvesIneligible: true };
-    const unexamined: KnownCandidate = { ...UNEXAMINED, path, blob, since };
-    const [candidate = unexamined] = await examine(
-      pinned.snapshot,
-      [unexamined],
-      depth,
-      this.#depsAt(repository, pinned.commit),
-    );
-    return { candidate, terms: await termsForOthers(pinned.snapshot, candidate) };
+    for (const candidate of await examine(snapshot, unexamined, depth, this.#depsAt(repository, commit)))
+      found.set(candidate.row, { candidate, terms: await termsForOthers(snapshot, candidate) });
+    return found;
   }
 
   #depsAt(repository: SeenRepository, commit: string): ExamineDeps {

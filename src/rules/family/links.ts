@@ -43,7 +43,8 @@ export interface Comparison {
   areNeighbours?: boolean;
 }
 
-/** A score is at most 2. Unrelated skills stay under 0.6, and under 0.45 if they only have a name in common. */
+const MAX_SCORE = 2;
+/** Unrelated skills stay under 0.6, and under 0.45 if they only have a name in common. */
 const MIN_SCORE = { alone: 0.75, named: 0.5, neighbour: 0.5, namedNeighbour: 0.3 };
 /** A match of this weight counts for half, so that a text with little structure or code proves little. */
 const HALF_WEIGHT = { blocks: 3, anchors: 4 };
@@ -69,14 +70,17 @@ export function linkBetween(a: Work, b: Work, { counts, wordingOf, areNeighbours
   // The skills of one template, and those of one author, look alike without being one work.
   const areSiblings = isOneLanguage && (a.owner === b.owner || (a.template !== null && a.template === b.template));
   if (areSiblings && !isNamed) return null;
+  const wording = isOneLanguage ? wordingOf(a, b) : 0;
+  const isLinkedAt = (score: number): boolean =>
+    isOneLanguage
+      ? isRevision({ score, wording, isNamed, language: a.outline.language })
+      : score >= leastScore(isNamed, areNeighbours);
+  // The score costs the most, and most pairs would not be linked even by the highest.
+  if (!isLinkedAt(MAX_SCORE)) return null;
   const { structure, anchors } = scoreOf(a.outline, b.outline, counts);
   const score = structure + anchors;
-  const wording = isOneLanguage ? wordingOf(a, b) : 0;
+  if (!isLinkedAt(score)) return null;
   const standsAlone = score >= leastScore(isNamed, false);
-  const isLinked = isOneLanguage
-    ? isRevision({ score, wording, isNamed, language: a.outline.language })
-    : score >= leastScore(isNamed, areNeighbours);
-  if (!isLinked) return null;
   const shown: Partial<Record<LinkEvidence, boolean>> = {
     structure: structure >= TELLING_PART,
     anchors: anchors >= TELLING_PART,

@@ -24,7 +24,7 @@ export function findContained<Item>(texts: Text<Item>[]): [inner: Item, outer: I
   for (const [inner, { item, shingles }] of texts.entries()) {
     const needed = Math.ceil(MIN_CONTAINED_SHARE * shingles.length);
     const probes = Math.min(PROBES, needed);
-    for (const [outer, hits] of holders.ofRarest(shingles, shingles.length - needed + probes)) {
+    for (const [outer, hits] of holders.ofRarest(inner, shingles.length - needed + probes)) {
       const other = texts[outer] as Text<Item>;
       if (other.item !== item && hits >= probes && common(shingles, other.shingles) >= needed)
         pairs.push([inner, outer]);
@@ -34,48 +34,44 @@ export function findContained<Item>(texts: Text<Item>[]): [inner: Item, outer: I
   return pairs.map((pair) => pair.map((at) => texts[at]?.item) as [Item, Item]);
 }
 
-/** Which texts hold each shingle, as one sorted array of shingle and text number packed together. */
+/** Knows which texts hold each shingle. A run is the holders of one shingle, which lie together in one array. */
 class ShingleHolders {
-  readonly #packed: Float64Array;
-  readonly #texts: number;
+  readonly #holders: Int32Array;
+  /** This holds each text's runs that have another holder too, as the run's length and start packed together. */
+  readonly #sharedRuns: number[][];
 
-  constructor(texts: Shingles[]) {
-    this.#texts = texts.length;
-    this.#packed = new Float64Array(sum(texts.map(({ length }) => length)));
-    let at = 0;
+  constructor(private readonly texts: Shingles[]) {
+    const packed = new Float64Array(sum(texts.map(({ length }) => length)));
+    let filled = 0;
     for (const [text, shingles] of texts.entries())
-      for (const shingle of shingles) this.#packed[at++] = this.#firstOf(shingle) + text;
-    this.#packed.sort();
-  }
-
-  /** How many of the `count` rarest of these shingles each text holds. */
-  ofRarest(shingles: Shingles, count: number): Tally<number> {
-    const spans = Array.from(shingles, (shingle) => {
-      const first = this.#firstOf(shingle);
-      return { first, start: this.#indexOf(first), end: this.#indexOf(first + this.#texts) };
-    });
-    const shared = spans
-      .filter(({ start, end }) => end - start > 1)
-      .sort((a, b) => a.end - a.start - (b.end - b.start));
-    const hits = new Tally<number>();
-    for (const { first, start, end } of shared.slice(0, Math.max(0, count - (spans.length - shared.length))))
-      for (const packed of this.#packed.subarray(start, end)) hits.add(packed - first);
-    return hits;
-  }
-
-  #firstOf(shingle: number): number {
-    return (shingle >>> 0) * this.#texts;
-  }
-
-  #indexOf(packed: number): number {
-    let low = 0;
-    let high = this.#packed.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#packed[middle] as number) < packed) low = middle + 1;
-      else high = middle;
+      for (const shingle of shingles) packed[filled++] = (shingle >>> 0) * texts.length + text;
+    packed.sort();
+    this.#holders = new Int32Array(packed.length);
+    this.#sharedRuns = texts.map(() => []);
+    for (let start = 0, end = 0; start < packed.length; start = end) {
+      const first = Math.floor((packed[start] as number) / texts.length) * texts.length;
+      for (; end < packed.length && (packed[end] as number) < first + texts.length; end++)
+        this.#holders[end] = (packed[end] as number) - first;
+      if (end - start === 1) continue;
+      for (const text of this.#holders.subarray(start, end))
+        this.#sharedRuns[text]?.push((end - start) * packed.length + start);
     }
-    return low;
+  }
+
+  /** Returns how many of a text's `count` rarest shingles each text holds. */
+  ofRarest(text: number, count: number): Tally<number> {
+    const runs = this.#sharedRuns[text] ?? [];
+    const unshared = (this.texts[text]?.length ?? 0) - runs.length;
+    const hits = new Tally<number>();
+    if (unshared >= count) return hits;
+    const { length } = this.#holders;
+    for (const run of Float64Array.from(runs)
+      .sort()
+      .subarray(0, count - unshared)) {
+      const start = run % length;
+      for (const holder of this.#holders.subarray(start, start + Math.floor(run / length))) hits.add(holder);
+    }
+    return hits;
   }
 }
 

@@ -4,6 +4,8 @@ import { type FingerprintStore, LSH_BANDS, lshKey } from "../../../rules/select/
 import { FINGERPRINT_LENGTH, type Fingerprint } from "../../../rules/skill/fingerprint.js";
 
 const BUFFERED = 4096;
+/** The texts of one bucket are compared again and again, so this many of the prints last read are kept. */
+const REMEMBERED = 4096;
 const PRINT_BYTES = 2 * FINGERPRINT_LENGTH;
 
 /** Fingerprints in scratch files: one of whole prints, and one of keys for each band. Millions do not fit in memory. */
@@ -11,6 +13,7 @@ export class FingerprintFiles implements FingerprintStore {
   readonly #file: number;
   #pending: (Fingerprint | null)[] = [];
   #size = 0;
+  readonly #remembered = new Array<{ number: number; print: Fingerprint } | undefined>(REMEMBERED);
 
   constructor(private readonly folder: string) {
     mkdirSync(folder, { recursive: true });
@@ -29,8 +32,11 @@ export class FingerprintFiles implements FingerprintStore {
 
   /** Only for a text that has a fingerprint, and after `keysOf`. */
   at(number: number): Fingerprint {
+    const known = this.#remembered[number % REMEMBERED];
+    if (known?.number === number) return known.print;
     const print = new Uint16Array(FINGERPRINT_LENGTH);
     readSync(this.#file, print, 0, PRINT_BYTES, number * PRINT_BYTES);
+    this.#remembered[number % REMEMBERED] = { number, print };
     return print;
   }
 
