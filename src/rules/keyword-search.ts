@@ -21,7 +21,7 @@ export class KeywordSearch {
     this.#pattern = new RegExp(source, "iy");
     for (const start of startsOf(source)) {
       if (!start) throw new Error(`Every alternative of ${source} must start with a known character`);
-      const slot = [...start].reduce((hash, character) => next(hash, character.charCodeAt(0)), 0);
+      const slot = [...start].reduce((hash, character) => next(hash, lowered(character.charCodeAt(0))), 0);
       this.#starts[slot] = (this.#starts[slot] ?? 0) | (1 << start.length);
     }
   }
@@ -31,10 +31,14 @@ export class KeywordSearch {
     const units = codeUnitsOf(text);
     const starts = this.#starts;
     const matches: RegExpExecArray[] = [];
+    let second = lowered(units[0] as number);
+    let third = lowered(units[1] ?? 0);
     for (let at = 0; at < text.length; at++) {
-      const one = next(0, units[at] as number);
-      const two = next(one, units[at + 1] as number);
-      const three = next(two, units[at + 2] ?? 0);
+      const one = second;
+      second = third;
+      third = at + 2 < units.length ? lowered(units[at + 2] as number) : 0;
+      const two = next(one, second);
+      const three = next(two, third);
       if (!(((starts[one] as number) & 2) | ((starts[two] as number) & 4) | ((starts[three] as number) & 8))) continue;
       this.#pattern.lastIndex = at;
       const match = this.#pattern.exec(text);
@@ -45,7 +49,7 @@ export class KeywordSearch {
 }
 
 function next(hash: number, unit: number): number {
-  return (hash * 61 + lowered(unit)) & (SLOTS - 1);
+  return (hash * 61 + unit) & (SLOTS - 1);
 }
 
 /** Returns the first few characters of everything that a pattern can match. */

@@ -3,6 +3,7 @@ import { firstMembers, type Member, type Original } from "../../rules/family/ori
 import { isOfAnotherOwner } from "../../rules/provenance/names.js";
 import type { RemovalMode } from "../../rules/removal/list.js";
 import type { Kin } from "../../rules/select/selection.js";
+import { unique } from "../../support/collections.js";
 import type { RunDb } from "../database/run/run-db.js";
 import type { Classifier } from "../decide/classifier.js";
 import type { DecisionWriter } from "../decide/decision-writer.js";
@@ -82,8 +83,12 @@ export class Derivations implements Kin {
   }
 
   /** A pin can show that a member is borrowed, so a family is weighed again when selection has reached it. */
-  weighAgain(candidate: number, group: number): boolean {
-    const changed = [this.#weigh(this.deps.kinship.families.groupsWith(group)), this.#weighStatement(candidate)];
+  weighAgain(taken: { candidate: number; group: number }[]): boolean {
+    const families = unique(taken.map(({ group }) => this.familyOf(group)));
+    const changed = [
+      ...families.map((family) => this.#weigh(this.groupsWith(family))),
+      ...taken.map(({ candidate }) => this.#weighStatement(candidate)),
+    ];
     return changed.includes(true);
   }
 

@@ -35,7 +35,7 @@ export class Upstreams {
   async settle(taken: RankedCandidate[]): Promise<boolean> {
     const { db } = this;
     const { derivations, pinWave, missing } = this.deps;
-    if (taken.filter(({ candidate, group }) => derivations.weighAgain(candidate, group)).length > 0) return true;
+    if (derivations.weighAgain(taken)) return true;
     const sources = taken.flatMap((item) => {
       const source = this.#sourceOf(item);
       return source === undefined ? [] : { group: item.group, source };
