@@ -10,7 +10,7 @@ import { RemovalPolicy } from "../rules/removal/policy.js";
 import { keysOfSkill, keysOfTarget, requireTarget, type SkillRef, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 import { type ExplainedFamily, explainFamilies } from "./explain-family.js";
-import { resolveSkillName } from "./remove/find-target.js";
+import { resolveSkillName } from "./find-target.js";
 
 export interface ExplainOptions {
   /** A corpus, or one version of it. */

@@ -234,7 +234,7 @@ test("a sheet for a named entry undoes a wrong link", async () => {
   const options = { dir: folder(), from: [inTurn({ "author/x": one(sorter("en")), "other/x": one(sorter("zh")) })] };
   const first = await build(options);
   const sheet = join(folder(), "sheet.csv");
-  await review(first.folder, { out: sheet, entry: ["other/x"] });
+  await review(first.folder, { out: sheet, entry: ["other/x/sorter"] });
   const rows = parse(readFileSync(sheet), { bom: true, columns: true });
   expect(rows).toMatchObject([
     { why: "named", evidence: expect.stringContaining("derived (translation) from author/x") },

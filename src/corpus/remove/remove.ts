@@ -17,7 +17,7 @@ import { groupBy } from "../../support/collections.js";
 import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js";
 import { isFolder, withScratchFolder } from "../../support/files.js";
 import { warn } from "../../support/progress.js";
-import { nearestTargets, resolveSkillName } from "./find-target.js";
+import { nearestTargets, resolveSkillName } from "../find-target.js";
 import { lookUpIds, settleBranch } from "./identify.js";
 import type { RemovalImpact } from "./impact.js";
 import { type CoveredEntry, joinReceipts, type Receipt, type RemoveOptions } from "./receipt.js";

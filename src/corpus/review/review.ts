@@ -9,6 +9,7 @@ import { requireTarget } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 import { readText, writeAtomically } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
+import { resolveSkillName } from "../find-target.js";
 import { type Imported, importSheets, openVerdicts } from "./import.js";
 import { makeSheet } from "./sheet.js";
 
@@ -50,13 +51,10 @@ export async function review(path: string, options: ReviewOptions): Promise<Revi
   const rules = version.manifest.settings.languages.flatMap((code) => languages.get(code)?.rule ?? []);
   const record = await readRecord(dir);
   const disputes = openVerdicts(record, version, dir).filter(isDisputed);
-  const { csv, ...counts } = await makeSheet(version, rules, {
-    size,
-    seed,
-    record,
-    disputes,
-    targets: (options.entry ?? []).map(requireTarget),
-  });
+  const named = await Promise.all(
+    (options.entry ?? []).map((each) => resolveSkillName(requireTarget(each), [version])),
+  );
+  const { csv, ...counts } = await makeSheet(version, rules, { size, seed, record, disputes, targets: named.flat() });
   if (existsSync(out) && (await readText(out)) !== csv)
     throw new UsageError(`${out} exists, and may hold someone's answers. Delete it, or choose another name.`);
   await writeAtomically(out, csv);

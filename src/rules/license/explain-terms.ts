@@ -1,3 +1,4 @@
+import { francAll } from "franc";
 import { lazy } from "../../support/collections.js";
 import { wording } from "../wording.js";
 import { isAttribution, namesAUse, restricts } from "./attribution.js";
@@ -54,6 +55,8 @@ const OTHER_SPELLINGS: [RegExp, string][] = [
   [/^BSD/, "bsd"],
 ];
 const MAX_CREDIT_WORDS = 30;
+/** franc gives the likeliest language 1, and a close relative of it a little less. */
+const MIN_ENGLISH_SCORE = 0.95;
 
 /** Returns the sentences of a place that are not known to be harmless. The `context` is searched for the licence's name. */
 export function unexplainedIn(place: Place, grant: Grant, context = place.text): Sentence[] {
@@ -80,10 +83,17 @@ export function unexplainedInNotice(text: string, grant: Grant): Sentence[] {
     const words = wordsOfTerms(sentence.text.replace(ADDRESS, " "));
     const isLatin = words.every((word) => /^[a-z]+$/.test(word));
     const isName = isLatin && words.length <= 4 && !/[.!]\W*$/.test(sentence.text);
-    const isEnglish = isLatin && (ENGLISH.test(sentence.text) || !/[.!]\W*$/.test(sentence.text));
+    const isEnglish = isLatin && (looksEnglish(sentence.text) || !/[.!]\W*$/.test(sentence.text));
     if (!isName && !isEnglish) return !OTHERS_MATERIAL().test(sentence.text);
     return SETS_A_RULE().test(sentence.text) && !OTHERS_MATERIAL().test(sentence.text);
   });
+}
+
+/** A terse sentence may have no function word, and is then told by its trigrams. */
+function looksEnglish(sentence: string): boolean {
+  return (
+    ENGLISH.test(sentence) || francAll(sentence).some(([code, score]) => code === "eng" && score >= MIN_ENGLISH_SCORE)
+  );
 }
 
 /** Whether a text has the name of a licence's family, such as "Apache" or "BSD", as a word. */

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
-import { readCandidates, type Version } from "../../format/version.js";
-import { ownerOf } from "../../rules/identity.js";
-import { slugOf } from "../../rules/provenance/names.js";
-import { formatTarget, keysOfSkill, keysOfTarget, type SkillRef, type Target } from "../../rules/target.js";
-import { compareText, unique } from "../../support/collections.js";
+import { readCandidates, type Version } from "../format/version.js";
+import { ownerOf } from "../rules/identity.js";
+import { slugOf } from "../rules/provenance/names.js";
+import { formatTarget, keysOfSkill, keysOfTarget, type SkillRef, type Target } from "../rules/target.js";
+import { compareText, unique } from "../support/collections.js";
 
 type KnownSkill = SkillRef & { path: string; name?: string };
 
