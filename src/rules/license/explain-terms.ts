@@ -83,16 +83,21 @@ export function unexplainedInNotice(text: string, grant: Grant): Sentence[] {
     const words = wordsOfTerms(sentence.text.replace(ADDRESS, " "));
     const isLatin = words.every((word) => /^[a-z]+$/.test(word));
     const isName = isLatin && words.length <= 4 && !/[.!]\W*$/.test(sentence.text);
-    const isEnglish = isLatin && (looksEnglish(sentence.text) || !/[.!]\W*$/.test(sentence.text));
+    const isEnglish = isLatin && (looksEnglish(sentence, lines) || !/[.!]\W*$/.test(sentence.text));
     if (!isName && !isEnglish) return !OTHERS_MATERIAL().test(sentence.text);
     return SETS_A_RULE().test(sentence.text) && !OTHERS_MATERIAL().test(sentence.text);
   });
 }
 
-/** A terse sentence may have no function word, and is then told by its trigrams. */
-function looksEnglish(sentence: string): boolean {
+/** A terse sentence may have no function word. Its trigrams alone can mislead, so the rest of its paragraph must be English too. */
+function looksEnglish({ line, text }: Sentence, lines: string[]): boolean {
+  if (ENGLISH.test(text)) return true;
+  const [paragraph = ""] = lines
+    .slice(line - 1)
+    .join("\n")
+    .split(/\n\s*\n/, 1);
   return (
-    ENGLISH.test(sentence) || francAll(sentence).some(([code, score]) => code === "eng" && score >= MIN_ENGLISH_SCORE)
+    ENGLISH.test(paragraph) && francAll(text).some(([code, score]) => code === "eng" && score >= MIN_ENGLISH_SCORE)
   );
 }
 

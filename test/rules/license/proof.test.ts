@@ -48,6 +48,10 @@ const POINTERS = {
   "a page of terms": ["unexplained-terms", { "TERMS.md": "Subscribers get one copy each.\n" }],
   "a rule in a NOTICE": ["unexplained-terms", { NOTICE: "These skills are meant for our own staff.\n" }],
   "terse French in a NOTICE": ["unexplained-terms", { NOTICE: "Diffusion strictement encadree.\n" }],
+  "Dutch in an English paragraph of a NOTICE": [
+    "unexplained-terms",
+    { NOTICE: "Verspreiding zonder toestemming wordt vervolgd. Tables were checked by two of us.\n" },
+  ],
   "a NOTICE in Dutch": ["unexplained-terms", { NOTICE: "Verspreiding zonder toestemming wordt vervolgd.\n" }],
   "a closing section of the skill": ["unexplained-terms", body("## Terms\n\nKeep this between us.")],
   "a footer of the skill": ["unexplained-terms", body("© 2026 Example Ltd, lent to partners for the pilot phase")],
@@ -113,7 +117,7 @@ const COPIES = {
     "a.py",
     '"""Sorts parcels.\n\nCopyright (c) 2026 Example Author\nLicense: MIT\nVersion: 2\n"""\n',
   ),
-  "terse English in a NOTICE": { NOTICE: "Icons keep their original colours.\nTables were checked twice.\n" },
+  "terse English in a NOTICE": { NOTICE: "Icons keep their original colours.\nTables were checked by two of us.\n" },
   "a NOTICE about another site": {
     NOTICE: "Tables are quoted from tides.example.org\n(c) The Tide Office; non-commercial reuse permitted.\n",
   },
