@@ -6,9 +6,9 @@ import { blobOf, commit } from "../support/git.js";
 import { folder } from "../support/scratch.js";
 import { MIT, prose, RESERVED, restartRandom, skill } from "../support/skills.js";
 
-// SKILLCORPUS_DIST names the `dist` folder of another checkout, to see whether that one holds to the same property.
+// SKILLCORPUS_TEST_DIST names the `dist` folder of another checkout, to see whether that one holds to the same property.
 const { build, readVersion, remove, review, verify } = await import(
-  join(process.env.SKILLCORPUS_DIST ?? "../../dist", "index.js")
+  join(process.env.SKILLCORPUS_TEST_DIST ?? "../../dist", "index.js")
 );
 const HISTORIES = Number(process.env.HISTORIES ?? 4);
 const SEED = Number(process.env.SEED ?? 20261230);
@@ -133,6 +133,11 @@ const STEPS = {
     world.write(work.owner, work.path);
     work.path = at % 2 ? null : `classic-${world.time}`;
   }),
+  makeWay: change((work, world) => {
+    world.write(work.owner, work.path);
+    work.path = `classic-${world.time}`;
+    work.text += `${prose("en", 1)}\n`;
+  }),
   relicense: change(({ owner }, world) => {
     if (!world.closedOwners.delete(owner)) world.closedOwners.add(owner);
     world.wasOpened ||= owner === "cat";
@@ -182,6 +187,8 @@ test.each([
   ],
   ["a removal spares the next skill at its path", [["redact", 1], ["reuse", 0], ["refresh"], ["build"]]],
   ["a takedown of the new skill at a path spares the one that moved away", [["reuse", 0], ["refresh"], ["redact", 2]]],
+  ["a closed text stays closed when it moves and another takes its path", [["reuse", 3], ["reuse", 10], ["build"]]],
+  ["a closed text stays closed when it is edited as it moves", [["makeWay", 5], ["build"], ["build"]]],
   ["a closed text stays closed when its author deletes it", [["delete", 5], ["refresh"], ["build"]]],
 ])("%s", async (_, steps) => {
   // Every build in a history asserts the whole property.

@@ -17,6 +17,8 @@ export class SkillHistory {
   /** This goes by the folder's name, so that a move which git does not detect keeps the date. */
   readonly #since = new Map<string, string>();
   readonly #versions = new Map<string, SkillVersion[]>();
+  /** Git reports no move if a new file takes the old path in the same commit, so a text also keeps its own date. */
+  readonly #sinceByBlob = new Map<string, string | undefined>();
 
   constructor(log: string) {
     const fields = log.split("\0").values();
@@ -27,7 +29,8 @@ export class SkillHistory {
       if (!blob) continue;
       const from = status === "R" ? fields.next().value : undefined;
       const path = fields.next().value ?? "";
-      if (status !== "M") this.#arrive(path, from, time);
+      if (status !== "M") this.#arrive(path, from, this.#sinceByBlob.get(blob) ?? time);
+      if (!this.#sinceByBlob.has(blob)) this.#sinceByBlob.set(blob, this.of(path).since);
       append(this.#versions, path, { blob, time });
     }
   }

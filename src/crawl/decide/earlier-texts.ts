@@ -38,8 +38,8 @@ export class EarlierTexts {
   /** Has the texts bind their groups. An owner who still holds a member speaks through that, so she can open her licence. */
   apply(): void {
     for (const [group, texts] of this.#byGroup) {
-      const present = this.#relativesOf(group).map((member) => this.#ownerOf(member));
-      const earlierTexts = texts.filter(({ owner }) => !present.includes(owner));
+      const present = this.#relativesOf(group);
+      const earlierTexts = texts.filter((text) => !present.some((member) => this.#speaksFor(member, text)));
       if (earlierTexts.length > 0) this.deps.writer.learnOf(group, { earlierTexts });
     }
   }
@@ -51,7 +51,7 @@ export class EarlierTexts {
       const read = this.#relativesOf(group).filter(
         ({ candidate }) => db.candidates.at(candidate).stage.name !== "found",
       );
-      return texts.filter(({ owner }) => !read.some((member) => this.#ownerOf(member) === owner));
+      return texts.filter((text) => !read.some((member) => this.#speaksFor(member, text)));
     });
     const pointers = db.decisions
       .pinnedPointerGroups()
@@ -64,7 +64,7 @@ export class EarlierTexts {
         claims.map((claim) => ({ ...claim, blob, fingerprint: deps.grouping.fingerprintOf(blob) })),
       );
     });
-    return [...new Map([...unrefuted, ...learnt].map((text) => [`${text.blob} ${text.owner}`, text])).values()];
+    return [...new Map([...learnt, ...unrefuted].map((text) => [`${text.blob} ${text.owner}`, text])).values()];
   }
 
   /** Returns the owners whose terms keep a group from being copied, as its authors or as those of its original. */
@@ -115,6 +115,16 @@ export class EarlierTexts {
       isOwn: classifier.provenanceOf(candidate, repository, writer.factsOf(member.group)).kind === "own",
       grantsNothing: reason === "no-license",
     };
+  }
+
+  /** A move that history does not show makes a skill look younger than its copies, so it then cannot replace the record. */
+  #speaksFor(member: RankedCandidate, text: EarlierText): boolean {
+    if (this.#ownerOf(member) !== text.owner) return false;
+    const [candidate, repository] = [
+      this.db.candidates.at(member.candidate),
+      this.db.repositories.at(member.repository),
+    ];
+    return holderBefore([this.deps.classifier.holderOf(candidate, repository)], [text]) === undefined;
   }
 
   #relativesOf(group: number): RankedCandidate[] {
