@@ -1,3 +1,4 @@
+import { continuations } from "../format/entry-facts.js";
 import { describeLicense, describeOutcome, NO_REASON } from "../format/reasons.js";
 import { shippedPolicy } from "../format/removals/shipped.js";
 import type { Candidate, Entry } from "../format/schema.js";
@@ -34,8 +35,13 @@ export interface Difference {
 export async function diff(olderPath: string, newerPath: string): Promise<Difference> {
   const older = await readVersion(olderPath);
   const newer = await readVersion(newerPath);
-  const counterpart = matcher(older.manifest.entries);
-  const pairs = newer.manifest.entries.map((entry) => ({ before: counterpart(entry), after: entry }));
+  const continued = continuations(older.manifest.entries, newer.manifest.entries);
+  const claimed = new Set(continued.values());
+  const byName = matcher(older.manifest.entries.filter((entry) => !claimed.has(entry)));
+  const pairs = newer.manifest.entries.map((entry) => ({
+    before: continued.get(entry) ?? byName(entry),
+    after: entry,
+  }));
   const carried = new Set(pairs.map(({ before }) => before));
   const dropped = older.manifest.entries.filter((entry) => !carried.has(entry));
   const added = pairs.filter(({ before }) => !before).map(({ after }) => after);

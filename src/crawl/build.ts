@@ -69,13 +69,18 @@ async function runStages(
   await bindCorrections(corrections, lock.bindings, following);
 
   await discover(db, sources);
+  const follow = async (): Promise<void> => {
+    await measureTheRest(db, sources, { ...watch, texts, removals });
+    await followDecisions(db, { ...following, removals, corrections, texts, open, limits });
+  };
+  // An entry that is kept at its old pin hides what lies at its path now, so moves are sought before that as well.
+  if (base && !settings.refresh && following.versions.length > 0) await follow();
   const baseDeps = { ...watch, sources, open, cache, removals, missing, classifier };
   const refreshed = base && settings.refresh ? await refreshBase(db, base, { ...baseDeps, texts, limits }) : undefined;
   const keptAtPin = refreshed?.unasked ?? base?.manifest.entries ?? [];
   const keeping = { ...baseDeps, pinner, hasNewReferences: hasNewReferences(settings) };
   const deadPins = [...(refreshed?.gone ?? []), ...(base ? await keepBase(db, base, keptAtPin, keeping) : [])];
-  await measureTheRest(db, sources, { ...watch, texts, removals });
-  await followDecisions(db, { ...following, removals, corrections, texts, open, limits });
+  await follow();
   const remembered = lock.earlierTexts.map(
     ({ blob, fingerprint }) => [blob, { fingerprint, outline: undefined }] as const,
   );

@@ -48,6 +48,21 @@ export async function bindToPublished(
   versions: Version[],
   cached: FingerprintOf,
 ): Promise<Binding[]> {
+  const found = await publishedTextsAt(decisions, versions, cached);
+  return decisions.map(({ blob }, at) => {
+    const texts = (found[at] ?? []).toSorted((a, b) => Number(b.blob === blob) - Number(a.blob === blob));
+    // A redaction may have taken the decision's own text out of every version.
+    const isRedacted = blob !== undefined && texts[0]?.blob !== blob;
+    return isRedacted ? withSeen({ ...UNBOUND, texts: new Map([[blob, cached(blob)]]) }, texts) : bindingOf(texts);
+  });
+}
+
+/** Returns the texts that the versions have at each decision's place, the newest first. */
+export async function publishedTextsAt(
+  decisions: Unbound[],
+  versions: Version[],
+  cached: FingerprintOf,
+): Promise<Published[][]> {
   const found = decisions.map((): Published[] => []);
   for (const version of decisions.length > 0 ? versions : []) {
     const fingerprints = await readFingerprints(version);
@@ -69,9 +84,7 @@ export async function bindToPublished(
         });
       }
   }
-  return decisions.map(({ blob }, at) =>
-    bindingOf((found[at] ?? []).toSorted((a, b) => Number(b.blob === blob) - Number(a.blob === blob))),
-  );
+  return found;
 }
 
 /** A text as a version had it, with the fingerprints of the other entries of its repository. */

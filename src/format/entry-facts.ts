@@ -68,3 +68,26 @@ export function tiesOf({
   const owners = [repository, ...(source ? [source] : [])].map((name) => `owner ${ownerOf(name).toLowerCase()}`);
   return [...owners, ...(family ? [`family ${family}`] : [])];
 }
+
+/**
+ * Returns the earlier entry that each later one continues, and none of them twice. A new skill can have the id of one
+ * that has moved away from its path, so the entries that have moved choose first.
+ */
+export function continuations(before: Entry[], after: Entry[]): Map<Entry, Entry> {
+  const unclaimed = new Map(before.map((entry) => [entry.id, entry]));
+  const continued = new Map<Entry, Entry>();
+  const claim = (entry: Entry, ids: string[]): void => {
+    const [earlier] = ids.flatMap((id) => unclaimed.get(id) ?? []);
+    if (!earlier || continued.has(entry)) return;
+    unclaimed.delete(earlier.id);
+    continued.set(entry, earlier);
+  };
+  const moved = after.filter(({ formerIds }) => formerIds);
+  for (const entry of moved) {
+    const known = unclaimed.get(entry.id)?.formerIds ?? [];
+    if (entry.formerIds?.every((id) => known.includes(id))) claim(entry, [entry.id]);
+  }
+  for (const entry of moved) claim(entry, entry.formerIds?.toReversed() ?? []);
+  for (const entry of after) claim(entry, [entry.id]);
+  return continued;
+}

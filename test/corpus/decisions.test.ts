@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { candidatesOf } from "../support/cli.js";
 import { blobOf, commit } from "../support/git.js";
 import { folder } from "../support/scratch.js";
 import { MIT, prose, RESERVED, restartRandom, skill } from "../support/skills.js";
@@ -75,8 +76,8 @@ class World {
     expect((await verify(this.latest.folder)).faults).toEqual([]);
   }
 
-  check({ manifest }, isAtHead) {
-    const held = manifest.entries.map((entry) => ({ entry, work: this.workOf(entry) }));
+  check(version, isAtHead) {
+    const held = version.manifest.entries.map((entry) => ({ entry, work: this.workOf(entry) }));
     for (const { entry, work } of held) {
       expect(work.isRemoved || work.isExcluded, `${entry.repository}/${entry.path} is back`).toBeFalsy();
       if (work === this.copy && !this.wasOpened) expect(entry.storage, "the copy of a closed text").toBe("pointer");
@@ -84,7 +85,12 @@ class World {
     // The mirror and its original stand for one another.
     const isPaired = (work) => work === this.copy || work === this.copy.of;
     const bystanders = this.works.filter((work) => work.path && !work.isRemoved && !work.isExcluded && !isPaired(work));
-    const lost = bystanders.filter((work) => !held.some((each) => each.work === work));
+    // Git shows a new text at the original's path as its next version, so the mirror may stand for that one too.
+    const isRelative = (work) =>
+      candidatesOf(version).some(
+        (each) => each.outcome === "same-family" && this.workOf(each) === work && work.owner === "cat",
+      );
+    const lost = bystanders.filter((work) => !held.some((each) => each.work === work) && !isRelative(work));
     if (isAtHead)
       expect(
         lost.map(({ owner, path }) => `${owner}/${path}`),
@@ -187,6 +193,20 @@ test.each([
   ],
   ["a removal spares the next skill at its path", [["redact", 1], ["reuse", 0], ["refresh"], ["build"]]],
   ["a takedown of the new skill at a path spares the one that moved away", [["reuse", 0], ["refresh"], ["redact", 2]]],
+  ["a removal spares the next skill at a former path", [["makeWay", 2], ["refresh"], ["redact", 2]]],
+  ["an exclusion follows an edited move past a kept pin", [["makeWay", 2], ["exclude", 9], ["keep"]]],
+  [
+    "an exclusion of a redacted skill spares the next",
+    [
+      ["exclude", 3],
+      ["reuse", 2],
+      ["redact", 3],
+    ],
+  ],
+  [
+    "a new skill is not counted as the one that left its path",
+    [["makeWay", 0], ["makeWay", 6], ["refresh"], ["delete", 6], ["delete", 6]],
+  ],
   ["a closed text stays closed when it moves and another takes its path", [["reuse", 3], ["reuse", 10], ["build"]]],
   ["a closed text stays closed when it is edited as it moves", [["makeWay", 5], ["build"], ["build"]]],
   ["a closed text stays closed when its author deletes it", [["delete", 5], ["refresh"], ["build"]]],

@@ -106,8 +106,23 @@ test("an entry whose repository could not be asked is kept at its pin, and is no
   const { github, first, refresh } = await corpus();
   github.push("stays/x", { "a/more.md": "More." });
   github.fault = ({ kind, path }) => (kind === "git" && path.startsWith("/stays/") ? { status: 403, body: {} } : null);
-  await expect(refresh()).rejects.toThrow("--allow-missing");
-  const second = await refresh({ allowMissing: true });
+  const limits = { attempts: 1 };
+  await expect(refresh({ limits })).rejects.toThrow("--allow-missing");
+  const second = await refresh({ limits, allowMissing: true });
   expect(entryIn(second, "stays/x")).toMatchObject({ commit: entryIn(first, "stays/x").commit });
   expect((await diff(first.folder, second.folder)).changes).toEqual([]);
+});
+
+test("a new skill at the path that another has left is added, and the other has moved", async () => {
+  const { github, texts, first, refresh } = await corpus();
+  github.push("moves/x", { "a/SKILL.md": long(), "b/SKILL.md": texts.moves });
+  github.reindex();
+  const second = await refresh({ perLanguage: 6 });
+  expect(second.manifest.base.changes).toMatchObject({ kept: 4, repinned: 1, added: 1 });
+  const { changes } = await diff(first.folder, second.folder);
+  expect(changes.map(({ change, path }) => `${change} ${path}`)).toEqual([
+    "added a/SKILL.md",
+    "moved b/SKILL.md",
+    "re-pinned b/SKILL.md",
+  ]);
 });

@@ -127,7 +127,7 @@ function locate(db: RunDb, decisions: Followed[]): { named: Map<Followed, Placed
         places.flatMap((place) =>
           index
             .covering(place)
-            .filter((each) => namesOneSkill(each.target, place) || each.binding.movedTo.has(place.id)),
+            .filter((each) => namesOneSkill(each.target, place) || each.keys.includes(`id ${place.id}`)),
         ),
       );
       for (const decision of naming) append(named, decision, placed);

@@ -1,3 +1,4 @@
+import { continuations } from "../../format/entry-facts.js";
 import type { Candidate, Entry, Manifest } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
 import { wasEligible } from "../../rules/outcome.js";
@@ -40,24 +41,22 @@ export class StatedCounts {
   }
 
   changesTo(entries: Entry[], deadPins: string[], policy: RemovalPolicy): NonNullable<Manifest["base"]>["changes"] {
-    const now = new Map(
-      entries.flatMap((entry) => [entry.id, ...(entry.formerIds ?? [])].map((id) => [id, entry] as const)),
-    );
     const before = this.base?.manifest.entries ?? [];
-    const carried = before.filter(({ id }) => now.has(id));
-    const kept = carried.filter(({ id, commit }) => now.get(id)?.commit === commit).length;
+    const continued = continuations(before, entries);
+    const carried = new Set(continued.values());
+    const kept = [...continued].filter(([now, earlier]) => now.commit === earlier.commit).length;
     const whyLeft = (entry: Entry): string => {
       if (policy.drops(entry)) return "removed";
       return deadPins.includes(entry.id) ? "dead-pin" : (this.#outcomesOfBase.get(entry.id) ?? "out-of-sight");
     };
     const left = Tally.of(
-      before.filter(({ id }) => !now.has(id)),
+      before.filter((entry) => !carried.has(entry)),
       whyLeft,
     );
     return {
       kept,
-      repinned: carried.length - kept,
-      added: entries.length - carried.length,
+      repinned: carried.size - kept,
+      added: entries.length - carried.size,
       left: Object.fromEntries(left.ranked()),
     };
   }

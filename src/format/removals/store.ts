@@ -11,12 +11,19 @@ import {
   withDisowned,
   withHostIds,
 } from "../../rules/removal/request.js";
-import { type Binding, UNBOUND } from "../../rules/select/binding.js";
-import type { Target } from "../../rules/target.js";
+import { type Binding, UNBOUND, withSeen } from "../../rules/select/binding.js";
+import { keysOfTarget, type Target } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { readJsonIfPresent, toJson, writeAtomically } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
-import { bindingSchema, bindToPublished, type FingerprintOf, parseBinding, storeBinding } from "../bindings.js";
+import {
+  bindingSchema,
+  bindToPublished,
+  type FingerprintOf,
+  parseBinding,
+  publishedTextsAt,
+  storeBinding,
+} from "../bindings.js";
 import { datesSchema, fingerprintSchema, idSchema, objectId } from "../schema.js";
 import { upgradeLock } from "../upgrade.js";
 import { listVersions, parseMinhash, readCandidates, readStoredTexts, toMinhash, type Version } from "../version.js";
@@ -150,6 +157,11 @@ export class Removals implements CurrentPolicy {
     this.learnIdentities(repositories);
 
     await this.#bind(versions, news.added, news.cached);
+    this.#policy = withFormerIds(
+      this.policy,
+      versions.flatMap(({ manifest }) => manifest.entries),
+    );
+    await this.#spareAtFormerPlaces(versions, news.cached);
 
     const published: PublishedText[] = [];
     for (const version of versions) {
@@ -161,11 +173,22 @@ export class Removals implements CurrentPolicy {
         if (candidate.outcome === "same-family" || (provenance.kind === "derived" && candidate.outcome !== "selected"))
           published.push({ entry: { ...candidate, provenance }, fingerprint: news.cached(candidate.blob) });
     }
-    this.#policy = withFormerIds(
-      this.policy,
-      versions.flatMap(({ manifest }) => manifest.entries),
-    );
     this.learnPublished(published, await outrankedIn(versions, this.policy));
+  }
+
+  /** A request reaches the places that its work has left, and another skill may lie there by now. */
+  async #spareAtFormerPlaces(versions: Version[], cached: FingerprintOf): Promise<void> {
+    const moved = this.policy.requests.filter(({ binding, formerIds }) => binding.texts.size > 0 && formerIds.size > 0);
+    const places = moved.flatMap(({ key, formerIds }) =>
+      [...formerIds].map((id) => ({ key, target: { kind: "id" as const, id } })),
+    );
+    const seen = await publishedTextsAt(
+      places.map(({ target }) => ({ target, keys: keysOfTarget(target) })),
+      versions,
+      cached,
+    );
+    for (const { key, binding } of moved)
+      this.learnBinding(key, withSeen(binding, seen.filter((_, at) => places[at]?.key === key).flat()));
   }
 
   /** A request that is made again also takes the work that lies at its place by now. */
