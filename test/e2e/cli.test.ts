@@ -139,12 +139,24 @@ test("links in the docs lead somewhere", () => {
       .map((name) => `docs/${name}`),
   ];
   const links = pages.flatMap((page) =>
-    [...readFileSync(join(ROOT, page), "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) =>
-      join(ROOT, dirname(page), target),
+    [...readFileSync(join(ROOT, page), "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].map(
+      ([, target, anchor]) => ({
+        path: target ? join(ROOT, dirname(page), target) : join(ROOT, page),
+        anchor,
+      }),
     ),
   );
+  const anchorsIn = (path) =>
+    [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
   expect(links.length).toBeGreaterThan(10);
-  expect(links.filter((path) => !existsSync(path))).toEqual([]);
+  expect(
+    links.filter(({ path, anchor }) => !existsSync(path) || (anchor && !anchorsIn(path).includes(anchor))),
+  ).toEqual([]);
 });
 
 test("the test set-up refuses any host but loopback", () => {
