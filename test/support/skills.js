@@ -22,7 +22,7 @@ const WORDS = {
     "港湾 提灯 果樹園 確認 計算 草稿 窓口 切符 測定 収集 小包 本棚 台帳 一覧",
   ],
 };
-const OPENERS = {
+export const OPENERS = {
   en: "Use this skill when sorting.",
   de: "Verwende dies zum Ordnen.",
   ru: "Этот навык наводит порядок.",

@@ -1,13 +1,6 @@
-import { prose, random } from "./skills.js";
+import { OPENERS, prose, random } from "./skills.js";
 
 const TITLES = { en: "Step", de: "Schritt", ru: "Шаг", zh: "步骤", ja: "手順" };
-const OPENERS = {
-  en: "Use this skill when sorting.",
-  de: "Verwende dies zum Ordnen.",
-  ru: "Этот навык наводит порядок.",
-  zh: "整理用的技能。",
-  ja: "整理するスキルです。",
-};
 
 /** Returns a function that writes one made-up work in any language, always with the same structure and the same code. */
 export function work(name, { code = true, sections = 6 } = {}) {

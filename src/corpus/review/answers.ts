@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { languageName } from "../../format/export/facts.js";
 import { describeLicense } from "../../format/reasons.js";
 import type { Judgement } from "../../format/reviews/record.js";
@@ -111,7 +112,10 @@ function judgementIn(row: Row, item: Item, allowed: ReadonlySet<string>): Judgem
     isNamed: why.includes(NAMED) || why.includes(DISPUTED) || undefined,
     ...answers,
     licenseBlobs: "storage" in item ? item.license.files.map(({ blob }) => blob).sort() : undefined,
-    reason: cell("your_reason").replace(/\s+/g, " ") || undefined,
+    reason:
+      stripVTControlCharacters(cell("your_reason"))
+        .replace(/[\s\p{Cc}]+/gu, " ")
+        .trim() || undefined,
   };
 }
 

@@ -7,7 +7,7 @@ import { toExpression } from "../../rules/license/spdx.js";
 import { limitsSchema } from "../../rules/limits.js";
 import { RANKS } from "../../rules/select/round-robin.js";
 import { PROFILES } from "../../rules/skill/profiles.js";
-import { targetSchema } from "../../rules/target.js";
+import { type Target, targetSchema } from "../../rules/target.js";
 import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder } from "../../support/files.js";
@@ -72,17 +72,14 @@ const relicense = z
   .refine(({ storage, license }) => storage === "pointer" || license, "a copy needs the license that it is under");
 
 /** `unrelated` also takes the skill out of its family. An id names its original, and links the two. */
-export const creditSchema = z.union(
-  [
-    z
-      .string()
-      .trim()
-      .toLowerCase()
-      .pipe(z.enum(["own", "unrelated"])),
-    targetSchema.refine(({ kind }) => kind !== "owner"),
-  ],
-  "must be own, unrelated, the original's owner/repository, or the original's id",
-);
+export const creditSchema = z.string().transform((written, context): "own" | "unrelated" | Target => {
+  const word = written.trim().toLowerCase();
+  if (word === "own" || word === "unrelated") return word;
+  const target = targetSchema.safeParse(written).data;
+  if (target && target.kind !== "owner") return target;
+  context.addIssue("must be own, unrelated, the original's owner/repository, or the original's id");
+  return z.NEVER;
+});
 const recredit = z.strictObject({ ...correction, reason, credit: creditSchema });
 
 const corpusFile = z.strictObject({
