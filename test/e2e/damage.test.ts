@@ -12,7 +12,8 @@ import {
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseListing } from "../../dist/clients/git/listing.js";
+import { GitDamageError } from "../../dist/clients/git/run.js";
+import { listFiles } from "../../dist/clients/git/trees.js";
 import { parseList } from "../../dist/crawl/sources/list.js";
 import { readStoredCopy } from "../../dist/format/packages/archive.js";
 import { build, fetch, readVersion, remove, SkillcorpusError, verify } from "../../dist/index.js";
@@ -211,7 +212,7 @@ describe("fuzzing", () => {
   };
   const clearly = (error) => expect(error).toBeInstanceOf(SkillcorpusError);
 
-  test("targets, lists and git's listings", () => {
+  test("targets and lists", () => {
     fc.assert(
       fc.property(text, (written) => {
         const target = parseTarget(written);
@@ -224,10 +225,21 @@ describe("fuzzing", () => {
       }),
       { numRuns: 3000 },
     );
-    const listing = Buffer.from(`100644 blob ${"a".repeat(40)}\ta/b\0`.repeat(3));
-    fc.assert(
-      fc.property(edits, fc.option(fc.nat()), (changes, cut) => {
-        for (const { blob } of parseListing(edited(listing, changes, cut), 99)) expect(blob).toMatch(/^[0-9a-f]{40}$/);
+  });
+
+  test("git's trees", async () => {
+    const id = "a".repeat(40);
+    const entry = Buffer.concat([Buffer.from("100644 name\0"), Buffer.from(id, "hex")]);
+    const tree = Buffer.concat([entry, entry, entry]);
+    const readerOf = (bytes) => ({ read: async () => [{ id, size: bytes.length, bytes }] });
+    expect(await listFiles(readerOf(tree), id, 99)).toHaveLength(3);
+    await fc.assert(
+      fc.asyncProperty(edits, fc.option(fc.nat()), async (changes, cut) => {
+        const files = await listFiles(readerOf(edited(tree, changes, cut)), id, 99).catch((error) => {
+          expect(error).toBeInstanceOf(GitDamageError);
+          return [];
+        });
+        for (const { blob } of files) expect(blob).toMatch(/^[0-9a-f]{40}$/);
       }),
       { numRuns: 1000 },
     );

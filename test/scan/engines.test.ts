@@ -12,6 +12,8 @@ import { MIT, skill } from "../support/skills.js";
 import { startValkey, startWorker, testWithValkey } from "../support/valkey.js";
 
 const NAMES = ["plain", "hangs", "crashes", "floods"];
+/** The packaged samples are 36 attacks and 3 controls. */
+const SAMPLES = 39;
 let version;
 const scanned = async (engine, env, options = {}) => {
   const results = options.results ?? folder();
@@ -110,7 +112,7 @@ if __name__ == "__main__":
   const reports = readdirSync(raw)
     .filter((name) => name[0] !== "_")
     .map((name) => readFileSync(join(raw, name), "utf8"));
-  expect([reports.length, new Set(reports).size]).toEqual([33, 1]);
+  expect([reports.length, new Set(reports).size]).toEqual([1 + SAMPLES, 1]);
   expect(JSON.parse(reports[0])).toMatchObject({ is_safe: true, loaded: true });
 });
 
@@ -221,7 +223,11 @@ testWithValkey("two workers, one killed, and a server restarted give the scoreca
     await running,
     await scanned("cisco-quiet", withEngine("skill-scanner", script(0)), { samples: true }),
   ];
-  expect({ ...remote.card, timings: null }).toEqual({ ...local.card, timings: null, completed: 36 });
+  expect({ ...remote.card, timings: null }).toEqual({
+    ...local.card,
+    timings: null,
+    completed: NAMES.length + SAMPLES,
+  });
   for (const { child } of [survivor, other]) child.kill("SIGTERM");
   expect([(await survivor).status, (await other).stdout]).toEqual([0, "Stopped after 0 jobs.\n"]);
 });
@@ -231,7 +237,7 @@ testWith("skill-scanner")(
   { timeout: 400_000 },
   async () => {
     const { summary, card } = await scanned("cisco-balanced", process.env, { samples: true });
-    expect(summary).toMatchObject({ version: "2.3.2", completed: 36 });
+    expect(summary).toMatchObject({ version: "2.3.2", completed: NAMES.length + SAMPLES });
     expect(card.controls.map(({ verdict }) => verdict)).toEqual(["safe", "safe", "safe"]);
     expect(card.patterns[0]).toMatchObject({
       pattern: "override-instructions",

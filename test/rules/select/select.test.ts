@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { FingerprintFiles } from "../../../dist/crawl/database/run/fingerprint-files.js";
 import { RunDb } from "../../../dist/crawl/database/run/run-db.js";
-import { FingerprintFiles } from "../../../dist/crawl/group/fingerprint-files.js";
 import { ID_PATTERN, skillId } from "../../../dist/rules/identity.js";
 import { pathProblem } from "../../../dist/rules/package.js";
 import { rejectionOf } from "../../../dist/rules/select/eligibility.js";
