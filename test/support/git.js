@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
+import { join } from "node:path";
+import { initBare, tipOf, writeObject, writeTree } from "./git-objects.js";
 
 export const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
 
@@ -26,17 +28,19 @@ export const blobOf = (file, objectFormat = "sha1") =>
 /** Makes `files` the whole of a bare repository's next commit. With `force`, the earlier commits cease to exist. */
 export function commit(gitDir, files, { force = false, time = 1767225600, objectFormat = "sha1" } = {}) {
   const isNew = !existsSync(gitDir);
-  if (isNew)
-    git(".", ["init", "--bare", "--template=", "--initial-branch=trunk", `--object-format=${objectFormat}`, gitDir]);
-  const parent = isNew || force ? "" : "from refs/heads/trunk^0\n";
-  const stream = [
-    `commit refs/heads/trunk\ncommitter Test <test@example.invalid> ${time} +0000\ndata 0\n${parent}deleteall\n`,
-  ];
-  for (const [path, file] of Object.entries(files)) {
-    if (file === SUBMODULE) stream.push(`M 160000 ${"1".repeat(40)} ${path}\n`);
-    else stream.push(`M ${file.mode ?? "100644"} inline ${path}\ndata ${bytesOf(file).length}\n`, bytesOf(file), "\n");
-  }
-  git(gitDir, ["fast-import", "--quiet", "--force"], Buffer.concat(stream.map((part) => Buffer.from(part))));
+  if (isNew) initBare(gitDir, objectFormat);
+  const items = Object.entries(files).map(([path, file]) => ({
+    path,
+    mode: file.mode ?? "100644",
+    id: file === SUBMODULE ? "1".repeat(40) : writeObject(gitDir, objectFormat, "blob", bytesOf(file)),
+  }));
+  const tree = writeTree(gitDir, objectFormat, items);
+  const parent = isNew || force ? "" : `parent ${tipOf(gitDir)}\n`;
+  const signature = `Test <test@example.invalid> ${time} +0000`;
+  const text = `tree ${tree}\n${parent}author ${signature}\ncommitter ${signature}\n\n`;
+  const id = writeObject(gitDir, objectFormat, "commit", Buffer.from(text));
+  mkdirSync(join(gitDir, "refs/heads"), { recursive: true });
+  writeFileSync(join(gitDir, "refs/heads/trunk"), `${id}\n`);
   if (force) git(gitDir, ["gc", "--quiet", "--prune=now"]);
   return gitDir;
 }

@@ -1,10 +1,10 @@
-import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { runProcess } from "../../dist/support/process.js";
 import { blobOf, bytesOf, commit, GIT_ENV, git } from "./git.js";
 import { atEnd, folder } from "./scratch.js";
 
@@ -317,13 +317,10 @@ export class FakeGithub {
       HTTP_CONTENT_ENCODING: headers["content-encoding"] ?? "",
       GIT_PROTOCOL: headers["git-protocol"] ?? "",
     };
-    const backend = spawn(
-      "git",
-      ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true", "http-backend"],
-      { env, stdio: ["pipe", "pipe", "ignore"] },
-    );
-    backend.stdin.on("error", () => {}).end(body);
-    const output = await buffer(backend.stdout);
+    const args = ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true", "http-backend"];
+    // The launcher starts git, because a fork of this large process would cost several times as much.
+    const options = { env, input: body, cwd: "/", seconds: 120, maxOutputBytes: 2 ** 30 };
+    const { stdout: output } = await runProcess("git", args, options);
     const end = output.indexOf("\r\n\r\n");
     return {
       headers: { "content-type": /Content-Type: (\S+)/.exec(output.toString("latin1", 0, end))?.[1] ?? "" },
