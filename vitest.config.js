@@ -12,5 +12,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 4,
+    // The workers already fill the cores, so more threads for garbage collection would only compete with them.
+    execArgv: ["--single-threaded-gc", "--max-semi-space-size=64"],
   },
 });

@@ -11,7 +11,7 @@ import { MIT, prose, RESERVED, restartRandom, skill } from "../support/skills.js
 const { build, readVersion, remove, review, verify } = await import(
   join(process.env.SKILLCORPUS_TEST_DIST ?? "../../dist", "index.js")
 );
-const HISTORIES = Number(process.env.HISTORIES ?? 4);
+const HISTORIES = Number(process.env.HISTORIES ?? (import.meta.env.MODE === "full" ? 6 : 2));
 const SEED = Number(process.env.SEED ?? 20261230);
 
 /** Three authors' repositories and a mirror, with what each decision was made for. A work is known by its identity. */

@@ -101,5 +101,6 @@ test("whatever happens, and wherever it is cut short, a removal holds and every 
     }
     await expectRemovalsToHold(history);
   });
-  await fc.assert(property, { numRuns: Number(process.env.HISTORIES ?? 6), endOnFailure: true });
+  const numRuns = Number(process.env.HISTORIES ?? (import.meta.env.MODE === "full" ? 6 : 3));
+  await fc.assert(property, { numRuns, endOnFailure: true });
 });

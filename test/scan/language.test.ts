@@ -46,7 +46,8 @@ function knowing(name, languages) {
 
 test("an engine that knows only English is found out, and one that knows all languages is not", async () => {
   const results = folder();
-  await scan(version.folder, { engines: [knowing("english", ["en"]), knowing("fair", LANGUAGES)], results });
+  const engines = [knowing("english", ["en"]), knowing("fair", LANGUAGES)];
+  await scan(version.folder, { engines, results, isolation: "none" });
   const { scorecard } = await report(results);
   const [english, fair] = scorecard.engines;
   expect(english.languageEffect.falseNegatives.p).toBeLessThan(0.001);

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { LanguageRule } from "../../rules/skill/language.js";
 import { buildLexicon, type Lexicon } from "../../rules/skill/lexicon.js";
 import { SCRIPTS } from "../../rules/skill/scripts.js";
+import { lazy, memoised } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { packagePath } from "../../support/package-files.js";
 import { formatVersion } from "../../support/validate.js";
@@ -45,6 +46,10 @@ const languageFile = z.strictObject({
 export const DEFAULT_LANGUAGES = ["ru", "de", "zh", "en"];
 const LATIN_RULE = { scripts: ["latin"], minShare: 0.8 } satisfies Partial<LanguageRule>;
 
+// The package's own files cannot change while a program runs, so each is parsed once.
+const builtInFunctionWords = lazy(() => readYaml(packagePath("data/function-words.yaml"), z.record(z.string(), words)));
+const readBuiltInLanguage = memoised(readLanguage);
+
 /**
  * The built-in languages, then those in the corpus's own `queries` folder, which add to or replace them.
  * A built-in one that is neither a default nor `asked` for is dormant: its rule changes no label.
@@ -53,11 +58,12 @@ export function loadLanguages(
   dir: string,
   asked: string[] = [],
 ): { languages: Map<string, Language>; lexicon: Lexicon } {
-  const functionWords = readYaml(packagePath("data/function-words.yaml"), z.record(z.string(), words));
+  const functionWords = { ...builtInFunctionWords() };
   const builtIn = packagePath("queries");
   const languages = new Map<string, Language>();
   for (const path of [builtIn, join(dir, "queries")].flatMap(languageFilesIn)) {
-    const { functionWords: own, ...language } = readLanguage(path);
+    const isBuiltIn = dirname(path) === builtIn;
+    const { functionWords: own, ...language } = isBuiltIn ? readBuiltInLanguage(path) : readLanguage(path);
     const { code, minFunctionWords } = language.rule;
     if (own) functionWords[code] = own;
     if (minFunctionWords !== undefined && !functionWords[code])
@@ -67,7 +73,7 @@ export function loadLanguages(
       throw new UsageError(
         `${path}: ${language.name} shares its letters with other languages, so it needs functionWords, a line of its commonest grammatical words.`,
       );
-    const isDormant = dirname(path) === builtIn && ![...DEFAULT_LANGUAGES, ...asked].includes(code);
+    const isDormant = isBuiltIn && ![...DEFAULT_LANGUAGES, ...asked].includes(code);
     languages.set(code, { ...language, isDormant });
   }
   return { languages, lexicon: buildLexicon(functionWords) };
