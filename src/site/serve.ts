@@ -60,7 +60,6 @@ export async function serve(given: ServeOptions = {}): Promise<Server> {
       });
     const repositories = new CloneCache(store, limits, env);
     const checker = new Checker(store, repositories, engines, options);
-    endings.push(() => checker.close());
 
     const site = {
       store,

@@ -178,10 +178,6 @@ export class Checker {
     });
   }
 
-  close(): Promise<void> {
-    return this.#reader.close();
-  }
-
   async #scan(
     files: PackageFile[],
     { place }: CheckInput,

@@ -26,15 +26,16 @@ export class Unreadable extends HttpError {
   }
 }
 
+// A thread takes a second to load the rules, so every service of a process shares them. An idle one keeps no process alive.
+const threads = new Piscina<ExamineTask, Examined>({
+  filename: pathToFileURL(packagePath("dist/site/worker/examine.worker.js")).href,
+  minThreads: 0,
+  maxThreads: 2,
+  idleTimeout: 60_000,
+});
+
 /** Reads a submitted skill from its repository, and has it examined in a worker thread as a build would. */
 export class SkillReader {
-  readonly #threads = new Piscina<ExamineTask, Examined>({
-    filename: pathToFileURL(packagePath("dist/site/worker/examine.worker.js")).href,
-    minThreads: 0,
-    maxThreads: 2,
-    idleTimeout: 60_000,
-  });
-
   constructor(private readonly dir: string) {}
 
   /** The package is all that lies in the skill's folder, nested skills included, since an installer copies that. */
@@ -52,10 +53,6 @@ export class SkillReader {
     return { ...examined, ...read.value, blob, stamp: stampOf(tree.files, place.path) };
   }
 
-  close(): Promise<void> {
-    return this.#threads.destroy();
-  }
-
   async #examine(
     repository: LocalRepository,
     skill: Pick<ExamineTask, "place" | "commit" | "files">,
@@ -69,7 +66,7 @@ export class SkillReader {
     });
     try {
       const task = { ...skill, gitDir: repository.gitDir, dir: this.dir, fetcher };
-      return await this.#threads.run(task, {
+      return await threads.run(task, {
         signal: AbortSignal.any([signal, failure.signal]),
         transferList: [fetcher],
       });
