@@ -26,6 +26,20 @@ export function permissionsFor(mode: string): number {
 /** The files of a commit, by the folder that holds them. The root is ".". */
 export type Folders = ReadonlyMap<string, TreeFile[]>;
 
+/** Makes a search of one folder run once for each tree. Every skill asks the same of the folders above it. */
+export function oncePerFolder<Found>(
+  search: (folder: string, folders: Folders) => Found,
+): (folder: string, folders: Folders) => Found {
+  const byTree = new WeakMap<Folders, Map<string, Found>>();
+  return (folder, folders) => {
+    const byFolder = byTree.get(folders) ?? new Map<string, Found>();
+    const found = byFolder.get(folder) ?? search(folder, folders);
+    byFolder.set(folder, found);
+    byTree.set(folders, byFolder);
+    return found;
+  };
+}
+
 /** One file of a package that may be too large to hold, with its path from the skill's folder. */
 export interface StreamedFile {
   path: string;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { decode } from "../../support/decode.js";
+import { type Decoded, decode } from "../../support/decode.js";
 import { isBinary } from "../package.js";
 import { type Folders, SYMLINK_MODE, type TreeFile } from "../tree-file.js";
 import { fileAt } from "./files.js";
@@ -58,17 +58,21 @@ export class EvidenceReader {
     if (!bytes) return this.#tooLarge.has(file);
     return this.#remembered(`unreadable ${file.path}`, () => {
       const isOpaque = isBinary(bytes) || /^(?:%PDF-|version https:\/\/git-lfs)/.test(this.text(file));
-      return isOpaque || decode(bytes).isDamaged;
+      return isOpaque || this.#decoded(file).isDamaged;
     });
   }
 
   text(file: TreeFile): string {
-    return this.#remembered(`text ${file.path}`, () => decode(this.bytes(file) ?? new Uint8Array()).text);
+    return this.#decoded(file).text;
   }
 
   /** One README bears on every skill of its repository, and is gone through once. */
   once<Reading>(file: TreeFile, purpose: string, read: (text: string) => Reading): Reading {
     return this.#remembered(`${purpose} ${file.path}`, () => read(this.text(file)));
+  }
+
+  #decoded(file: TreeFile): Decoded {
+    return this.#remembered(`text ${file.path}`, () => decode(this.bytes(file) ?? new Uint8Array()));
   }
 
   #remembered<Reading>(key: string, make: () => Reading): Reading {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isReadme, isShippedNotice, isTermsPage, isThirdPartyList } from "../file-kinds.js";
-import type { Folders, TreeFile } from "../tree-file.js";
+import { type Folders, oncePerFolder, type TreeFile } from "../tree-file.js";
 import type { Declared } from "./declared.js";
 import { idFor } from "./spdx.js";
 
@@ -21,7 +21,6 @@ export interface EvidenceFiles {
   readmes: TreeFile[];
   notices: TreeFile[];
   manifests: TreeFile[];
-
   reuse: TreeFile[];
 }
 
@@ -58,14 +57,10 @@ export function findLicenseFiles(
   declared: Declared[],
   folders: Folders,
 ): LicenseFiles {
-  const filesIn = (folder: string): TreeFile[] => folders.get(folder) ?? [];
-  const termsIn = (folder: string): TreeFile[] => [
-    ...filesIn(folder).filter(({ path }) => kindOf(path) === "own"),
-    ...filesIn(posix.join(folder, "LICENSES")),
-  ];
-  const nearest = chain.findIndex((folder) => termsIn(folder).length > 0);
-  const reach = nearest < 0 ? chain : chain.slice(0, nearest + 1);
-  const terms = reach.flatMap(termsIn);
+  const found = chain.map((folder) => licensesIn(folder, folders));
+  const nearest = found.findIndex(({ terms }) => terms.length > 0);
+  const reach = nearest < 0 ? found : found.slice(0, nearest + 1);
+  const terms = reach.flatMap((folder) => folder.terms);
   const missing: string[] = [];
   for (const reference of declared.filter((each) => each.kind === "file")) {
     // A bare file name means the skill's own folder. A re-host's LICENSE further up is not the file that was meant.
@@ -74,14 +69,14 @@ export function findLicenseFiles(
     if (!file) missing.push(reference.file);
     else if (!terms.includes(file)) terms.push(file);
   }
-  const onTheWay = reach.flatMap(filesIn).filter((file) => !terms.includes(file));
-  const notices = onTheWay.filter(({ path }) => isShippedNotice(path) && !NOT_A_DOCUMENT.test(path));
+  const isOther = (file: TreeFile): boolean => !terms.includes(file);
+  const notices = reach.flatMap((folder) => folder.notices).filter(isOther);
   const isPartLicense = ({ path }: TreeFile): boolean =>
     kindOf(path) !== null || /(?:^|\/)LICENSES\/[^/]+$/.test(path) || (isThirdPartyList(path) && isShippedNotice(path));
   const inner = [
     ...new Set([
-      ...packageFiles.filter((file) => isPartLicense(file) && !terms.includes(file)),
-      ...onTheWay.filter(({ path }) => kindOf(path) === "side"),
+      ...packageFiles.filter(isPartLicense).filter(isOther),
+      ...reach.flatMap((folder) => folder.side).filter(isOther),
     ]),
   ];
   const tooMany = terms.length + notices.length + inner.length > MAX_FILES;
@@ -89,12 +84,30 @@ export function findLicenseFiles(
 }
 
 export function findEvidenceFiles(chain: string[], folders: Folders): EvidenceFiles {
+  const found = chain.map((folder) => evidenceIn(folder, folders));
+  return {
+    readmes: found.flatMap(({ readmes }) => readmes),
+    notices: found.flatMap(({ notices }) => notices),
+    manifests: found.flatMap(({ manifests }) => manifests),
+    reuse: found.flatMap(({ reuse }) => reuse),
+  };
+}
+
+const licensesIn = oncePerFolder((folder, folders) => {
+  const files = folders.get(folder) ?? [];
+  const inLicensesFolder = folders.get(posix.join(folder, "LICENSES")) ?? [];
+  return {
+    terms: [...files.filter(({ path }) => kindOf(path) === "own"), ...inLicensesFolder],
+    notices: files.filter(({ path }) => isShippedNotice(path) && !NOT_A_DOCUMENT.test(path)),
+    side: files.filter(({ path }) => kindOf(path) === "side"),
+  };
+});
+
+const evidenceIn = oncePerFolder((folder, folders): EvidenceFiles => {
   const named = (isWanted: (path: string) => boolean): TreeFile[] =>
-    chain.flatMap((folder) =>
-      (folders.get(folder) ?? []).filter(({ path }) => isWanted(path)).slice(0, MAX_READMES_A_FOLDER),
-    );
+    (folders.get(folder) ?? []).filter(({ path }) => isWanted(path)).slice(0, MAX_READMES_A_FOLDER);
   const at = (...paths: string[]): TreeFile[] =>
-    chain.flatMap((folder) => paths.flatMap((path) => fileAt(posix.join(folder, path), folders) ?? []));
+    paths.flatMap((path) => fileAt(posix.join(folder, path), folders) ?? []);
   return {
     readmes: [...named(isReadme), ...at(".github/README.md")],
     notices: named(isTermsPage),
@@ -105,10 +118,9 @@ export function findEvidenceFiles(chain: string[], folders: Folders): EvidenceFi
       ".codex-plugin/plugin.json",
       ".cursor-plugin/plugin.json",
     ),
-
     reuse: at("REUSE.toml", ".reuse/dep5"),
   };
-}
+});
 
 /** The file at a path, in any letter case if none has it exactly. */
 export function fileAt(path: string, folders: Folders): TreeFile | undefined {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { lazy, memoised, unique } from "../../support/collections.js";
+import { lazy, unique } from "../../support/collections.js";
 import { tryParseJson } from "../../support/validate.js";
 import { isBorrowedFolder, isCreditsPage, isPlainLicense, isReadme } from "../file-kinds.js";
 import { ownerOf } from "../identity.js";
@@ -8,7 +8,7 @@ import type { EvidenceReader } from "../license/evidence-reader.js";
 import { fileAt, foldersUpFrom } from "../license/files.js";
 import { withoutRandomValues } from "../secrets/random.js";
 import type { Measurement } from "../skill/measure.js";
-import type { Folders, TreeFile } from "../tree-file.js";
+import { type Folders, oncePerFolder, type TreeFile } from "../tree-file.js";
 import { wording } from "../wording.js";
 import { authorInFields, sourcesInFrontmatter } from "./addresses.js";
 import { creditedIn, creditsIn, saysItGathers, translatedFrom } from "./credits.js";
@@ -40,7 +40,6 @@ const manifestParties = z.object({ author: party, owner: party });
 /** Tells whose work the skills of one repository are, from the files of one commit. */
 export class Tracer {
   readonly #hostNames = lazy(() => this.#readHostNames());
-  readonly #recordsIn = memoised((folder: string) => recordFilesIn(folder, this.repository.folders));
   readonly #translated = lazy(() => this.#readTranslated());
   readonly #collectionSigns = lazy(() => this.#readCollectionSigns());
 
@@ -56,12 +55,12 @@ export class Tracer {
     const above = unique([".", ...own.flatMap(foldersUpFrom)]);
     return unique([
       ...above.flatMap((folder) => [
-        ...filesAt(folder, LOCK_FILES, folders),
-        ...recordFilesIn(folder, folders),
+        ...locksIn(folder, folders),
+        ...recordsIn(folder, folders),
         ...pagesIn(folder, folders),
       ]),
       ...skills.flatMap(({ path }) => fileAt(path, folders) ?? []),
-      ...own.flatMap((folder) => filesAt(folder, ORIGIN_FILES, folders)),
+      ...own.flatMap((folder) => originFilesIn(folder, folders)),
       ...[".", ...own].flatMap((folder) => filesNamed(folder, isPlainLicense, folders)),
       ...filesAt(".", MANIFESTS, folders),
     ]);
@@ -125,7 +124,7 @@ export class Tracer {
 
   #inLocks(skill: TracedSkill): Clue[] {
     const { folders } = this.repository;
-    const locks = foldersUpFrom(posix.dirname(skill.path)).flatMap((folder) => filesAt(folder, LOCK_FILES, folders));
+    const locks = foldersUpFrom(posix.dirname(skill.path)).flatMap((folder) => locksIn(folder, folders));
     // A repository that is one skill may keep a lock file of the others that it uses.
     const names = skill.path.includes("/") ? namesOf(skill) : [];
     return locks.map((file) => {
@@ -135,7 +134,7 @@ export class Tracer {
   }
 
   #inOriginFiles({ path }: TracedSkill): Clue[] {
-    return filesAt(posix.dirname(path), ORIGIN_FILES, this.repository.folders).map((file) => ({
+    return originFilesIn(posix.dirname(path), this.repository.folders).map((file) => ({
       sign: "origin-file",
       path: file.path,
       upstream: sourceInOriginFile(this.documents.text(file)) ?? undefined,
@@ -148,12 +147,12 @@ export class Tracer {
     const [own = ".", ...above] = foldersUpFrom(posix.dirname(skill.path));
     // The records of a repository that is one skill are the repository's own.
     if (above.length === 0) return [];
-    const inOwn = recordFilesIn(own, folders).flatMap((file) => {
+    const inOwn = recordsIn(own, folders).flatMap((file) => {
       const sources = this.documents.once(file, "own record", (text) => sourcesInOwnRecord(file.path, text, folders));
       return sources.map((upstream): Clue => ({ sign: "origin-file", path: file.path, upstream }));
     });
     const inOthers = above
-      .flatMap((folder) => this.#recordsIn(folder))
+      .flatMap((folder) => recordsIn(folder, folders))
       .flatMap((file) => {
         const sources = this.documents.once(file, "record", (text) => sourcesInRecord(file.path, text, folders));
         const named = namesOf(skill).flatMap((name) => sources.get(name) ?? []);
@@ -286,10 +285,13 @@ function byFolder({ path }: TracedSkill): Clue[] {
   return at < 0 ? [] : [{ sign: "vendored-folder", path: above.slice(0, at + 1).join("/") }];
 }
 
-function pagesIn(folder: string, folders: Folders): TreeFile[] {
+const locksIn = oncePerFolder((folder, folders) => filesAt(folder, LOCK_FILES, folders));
+const originFilesIn = oncePerFolder((folder, folders) => filesAt(folder, ORIGIN_FILES, folders));
+const recordsIn = oncePerFolder(recordFilesIn);
+const pagesIn = oncePerFolder((folder, folders) => {
   const inDocs = folder === "." ? filesNamed("docs", isCreditsPage, folders) : [];
   return [...filesNamed(folder, isReadme, folders), ...filesNamed(folder, isCreditsPage, folders), ...inDocs];
-}
+});
 
 function filesNamed(folder: string, isWanted: (path: string) => boolean, folders: Folders): TreeFile[] {
   return (folders.get(folder) ?? []).filter(({ path }) => isWanted(path)).slice(0, MAX_FILES_A_KIND);
