@@ -86,7 +86,7 @@ export function findLicenseFiles(
 export function findEvidenceFiles(chain: string[], folders: Folders): EvidenceFiles {
   const found = chain.map((folder) => evidenceIn(folder, folders));
   return {
-    readmes: found.flatMap(({ readmes }) => readmes),
+    readmes: [...found.flatMap(({ readmes }) => readmes), ...found.flatMap(({ githubReadme }) => githubReadme)],
     notices: found.flatMap(({ notices }) => notices),
     manifests: found.flatMap(({ manifests }) => manifests),
     reuse: found.flatMap(({ reuse }) => reuse),
@@ -103,13 +103,14 @@ const licensesIn = oncePerFolder((folder, folders) => {
   };
 });
 
-const evidenceIn = oncePerFolder((folder, folders): EvidenceFiles => {
+const evidenceIn = oncePerFolder((folder, folders) => {
   const named = (isWanted: (path: string) => boolean): TreeFile[] =>
     (folders.get(folder) ?? []).filter(({ path }) => isWanted(path)).slice(0, MAX_READMES_A_FOLDER);
   const at = (...paths: string[]): TreeFile[] =>
     paths.flatMap((path) => fileAt(posix.join(folder, path), folders) ?? []);
   return {
-    readmes: [...named(isReadme), ...at(".github/README.md")],
+    readmes: named(isReadme),
+    githubReadme: at(".github/README.md"),
     notices: named(isTermsPage),
     manifests: at(
       "package.json",
