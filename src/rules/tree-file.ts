@@ -1,3 +1,5 @@
+import { memoised, oncePerObject } from "../support/collections.js";
+
 /** A file at a commit. */
 export interface TreeFile {
   path: string;
@@ -30,14 +32,8 @@ export type Folders = ReadonlyMap<string, TreeFile[]>;
 export function oncePerFolder<Found>(
   search: (folder: string, folders: Folders) => Found,
 ): (folder: string, folders: Folders) => Found {
-  const byTree = new WeakMap<Folders, Map<string, Found>>();
-  return (folder, folders) => {
-    const byFolder = byTree.get(folders) ?? new Map<string, Found>();
-    const found = byFolder.get(folder) ?? search(folder, folders);
-    byFolder.set(folder, found);
-    byTree.set(folders, byFolder);
-    return found;
-  };
+  const searchIn = oncePerObject((folders: Folders) => memoised((folder: string) => search(folder, folders)));
+  return (folder, folders) => searchIn(folders)(folder);
 }
 
 /** One file of a package that may be too large to hold, with its path from the skill's folder. */

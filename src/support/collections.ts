@@ -72,6 +72,18 @@ export function lazy<Value>(make: () => Value): () => Value {
   };
 }
 
+/** Makes a function that calls `make` once for each object, and keeps the value only as long as that object lives. */
+export function oncePerObject<Key extends object, Value extends object>(
+  make: (key: Key) => Value,
+): (key: Key) => Value {
+  const made = new WeakMap<Key, Value>();
+  return (key) => {
+    const value = made.get(key) ?? make(key);
+    made.set(key, value);
+    return value;
+  };
+}
+
 const MAX_MEMOISED = 20_000;
 
 /** Memoises a pure function of JSON values, up to a number of results that keeps memory bounded. */

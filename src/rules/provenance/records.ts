@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
-import { append } from "../../support/collections.js";
+import { append, oncePerObject } from "../../support/collections.js";
 import { tryParseJson } from "../../support/validate.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { repositoriesIn, slugOf } from "./names.js";
@@ -36,20 +36,15 @@ export function recordFilesIn(folder: string, folders: Folders): TreeFile[] {
   return [...files.filter(isLikely), ...files.filter((file) => !isLikely(file))].slice(0, MAX_RECORDS_A_FOLDER);
 }
 
-const hiddenFolders = new WeakMap<Folders, Map<string, string[]>>();
-
 /** Returns, for each folder, its hidden folders and the folders right inside those. */
-function hiddenFoldersOf(folders: Folders): Map<string, string[]> {
-  const known = hiddenFolders.get(folders);
-  if (known) return known;
+const hiddenFoldersOf = oncePerObject((folders: Folders): Map<string, string[]> => {
   const byParent = new Map<string, string[]>();
   for (const folder of folders.keys()) {
     const hidden = /(?:^|\/)\.[^/.][^/]*(?:\/[^/]+)?$/.exec(folder);
     if (hidden && !OTHER_FOLDERS.test(folder)) append(byParent, folder.slice(0, hidden.index) || ".", folder);
   }
-  hiddenFolders.set(folders, byParent);
   return byParent;
-}
+});
 
 /** Returns the repositories that a record names together with each name or path, by the slug of that name. */
 export function sourcesInRecord(path: string, text: string, folders: Folders): Map<string, string[]> {
@@ -103,11 +98,12 @@ export function addressesIn(key: string, value: string, folders: Folders): strin
   return short && !isLocalPath(short, folders) ? [short] : [];
 }
 
-const folderNames = new WeakMap<Folders, Set<string>>();
+const folderNamesOf = oncePerObject(
+  (folders: Folders) => new Set([...folders.keys()].flatMap((folder) => folder.split("/"))),
+);
 
 function isLocalPath(written: string, folders: Folders): boolean {
-  const names = folderNames.get(folders) ?? new Set([...folders.keys()].flatMap((folder) => folder.split("/")));
-  folderNames.set(folders, names);
+  const names = folderNamesOf(folders);
   const [first = "", second = ""] = written.split("/");
   return (
     names.has(first) ||

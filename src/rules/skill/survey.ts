@@ -1,4 +1,4 @@
-import { Tally } from "../../support/collections.js";
+import { oncePerObject, Tally } from "../../support/collections.js";
 import { type Lexicon, WordFinder } from "./lexicon.js";
 import { codePointIn, codeUnitsOf, NO_LETTER, SCRIPTS, type Script, scriptNumber } from "./scripts.js";
 
@@ -29,7 +29,7 @@ const CLAIMING_SHARE = 0.25;
 const [LATIN, CJK] = [SCRIPTS.indexOf("latin"), SCRIPTS.indexOf("cjk")];
 const PART_OF = SCRIPTS.map((script, number) => (script === "kana" || script === "hangul" ? CJK : number));
 const WEIGHT_OF = SCRIPTS.map((script) => LETTER_WEIGHT[script] ?? 1);
-const finders = new WeakMap<Lexicon, WordFinder>();
+const finderFor = oncePerObject((lexicon: Lexicon) => new WordFinder(lexicon));
 
 /** Counts by number, in the order first seen. It does a Tally's job several times faster, for the innermost loop. */
 class Counter {
@@ -63,8 +63,7 @@ class Counter {
 
 /** Counts letters and function words, and sorts passages by script. It decides nothing. */
 export function survey(passages: string[], lexicon: Lexicon): Survey {
-  const finder = finders.get(lexicon) ?? new WordFinder(lexicon);
-  finders.set(lexicon, finder);
+  const finder = finderFor(lexicon);
   const { languages } = finder;
   const byScript = (): Counter => new Counter(SCRIPTS.length);
   const byLanguage = (): Counter => new Counter(languages.length);
