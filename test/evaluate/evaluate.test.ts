@@ -133,7 +133,9 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
     const [path, out] = [withCases("The word is QUINCE."), folder()];
     const model = await startModel(parrot);
     const warnings = [];
-    const onProgress = ({ type, message }) => type === "warning" && warnings.push(message);
+    // A machine without bubblewrap warns of that too.
+    const onProgress = ({ type, message }) =>
+      type === "warning" && !/bubblewrap/.test(message) && warnings.push(message);
     const again = () => evaluate(path, { ...quick(model, out), protocol, onProgress });
     expect(await again()).toMatchObject({
       skill: { version: "v1" },

@@ -13,6 +13,7 @@ import { engineScript, withPrograms } from "../support/engines.js";
 import { link } from "../support/git.js";
 import { FakeGithub, TOKEN } from "../support/github.js";
 import { startModel } from "../support/model.js";
+import { testWith } from "../support/programs.js";
 import { atEnd, filesHolding, folder, jsonLines, unpacked } from "../support/scratch.js";
 import { clientFor, EVALUATOR } from "../support/service.js";
 import { MIT, skill } from "../support/skills.js";
@@ -379,7 +380,7 @@ test("a service's folder of format 1 opens whole", async () => {
   });
 });
 
-test("live results are self-reported, and stop with the day's budget", async () => {
+testWith("bwrap")("live results are self-reported, and stop with the day's budget", async () => {
   const cases = JSON.stringify([{ prompt: "Q", expected_results: { final_output: { must_contain: ["QUINCE"] } } }]);
   const model = await startModel(({ system, results }) => {
     if (results[0]) return "QUINCE";
