@@ -5,11 +5,12 @@ import { gitPackage } from "../format/packages/reader.js";
 import { type CheckFinding, finding } from "../rules/check/finding.js";
 import { secretFindings, termsFindings } from "../rules/check/package.js";
 import { skillFileFindings } from "../rules/check/skill-file.js";
+import { EvidenceReader } from "../rules/license/evidence-reader.js";
 import { loadLicenseRules } from "../rules/license/policy.js";
 import { LicenseResolver, MAX_EVIDENCE_BYTES, type SkillInTree } from "../rules/license/resolve.js";
-import { bansIn } from "../rules/license/statements.js";
+import { hasBan } from "../rules/license/statements.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
-import { readFrontmatter } from "../rules/skill/frontmatter.js";
+import { parseSkill } from "../rules/skill/document.js";
 import { isRegular } from "../rules/tree-file.js";
 import { chunks, compareText } from "../support/collections.js";
 import { decode } from "../support/decode.js";
@@ -44,16 +45,20 @@ async function checkSome({ local, skills }: FoundSkills, licenses: LicenseResolv
   const texts = read.map(({ bytes }) => decode(bytes ?? Buffer.alloc(0)).text);
   const names = [(await local.repository({ ...DEFAULT_LIMITS, env: process.env })).repository];
   const inTree = read.map(({ inTree: path }, at): SkillInTree => {
-    const {
-      licenses: declared,
-      remarks,
-      description,
-      body,
-    } = readFrontmatter(texts[at] ?? "", { maxBytes: DEFAULT_LIMITS.frontmatterBytes, lenient: true });
-    const forbidsCopying = bansIn(`${remarks}\n\n${description ?? ""}\n\n${body}`, "skill").length > 0;
-    return { path, names, licenses: declared, forbidsCopying, files: tree.filesOf(path).filter(isRegular) };
+    const document = parseSkill(texts[at] ?? "");
+    return {
+      path,
+      names,
+      licenses: document.licenses,
+      forbidsCopying: hasBan(document),
+      files: tree.filesOf(path).filter(isRegular),
+    };
   });
-  const terms = await licenses.resolve(inTree, tree.folders, (blobs) => local.read(blobs, MAX_EVIDENCE_BYTES));
+  const terms = await licenses.resolve(
+    inTree,
+    tree.folders,
+    new EvidenceReader(tree.folders, (blobs) => local.read(blobs, MAX_EVIDENCE_BYTES)),
+  );
   const checked: CheckedSkill[] = [];
   for (const [at, { path, inTree: place, bytes }] of read.entries()) {
     const [name, folder] = [basename(path), dirname(path)];

@@ -1,6 +1,5 @@
 import { parseDocument } from "yaml";
-import { DEFAULT_LIMITS } from "../rules/limits.js";
-import { readFrontmatter } from "../rules/skill/frontmatter.js";
+import { parseSkill } from "../rules/skill/document.js";
 import { type Rate, wilson } from "../support/statistics.js";
 import { type Report, type Session, settingFor } from "./assess.js";
 import { isMisfire } from "./scoring/triggers.js";
@@ -39,10 +38,7 @@ export async function improveDescription(
   const job = { kind: "improve" as const, badCases, rivals: session.settings.rivals ?? [] };
   const folder = directory.runFolders(skill).withSkill;
   const { value, failure } = await cache.do(folder, "description", skill.files, job, signal);
-  const { description } = readFrontmatter(value?.skill_md ?? "", {
-    maxBytes: DEFAULT_LIMITS.frontmatterBytes,
-    lenient: true,
-  });
+  const { description } = parseSkill(value?.skill_md ?? "");
   if (!value || !description || description === skill.description) {
     await cache.forget(folder, "description", job);
     return `The model drafted no new description (${failure ?? "it changed nothing"}). Run it again, or use another model.`;
@@ -84,7 +80,7 @@ function shareRight(probes: ProbeResult[]): Rate {
 
 /** Only the description is taken from the draft, so that nothing else in the skill can change with it. */
 function withDescription(skill: Skill, description: string): Skill {
-  const { yaml } = readFrontmatter(skill.text, { maxBytes: DEFAULT_LIMITS.frontmatterBytes, lenient: true });
+  const { yaml } = parseSkill(skill.text);
   const written = parseDocument(yaml);
   const document = written.errors.length > 0 ? parseDocument(`name: ${JSON.stringify(skill.name)}`) : written;
   document.set("description", description);

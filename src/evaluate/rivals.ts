@@ -4,10 +4,10 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { repositoryRoot } from "../clients/git/local.js";
 import { LocalTree } from "../crawl/inspect/local-tree.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
-import { readFrontmatter } from "../rules/skill/frontmatter.js";
+import { parseSkill } from "../rules/skill/document.js";
 import { isRegular } from "../rules/tree-file.js";
 import { compareText } from "../support/collections.js";
-import { decode } from "../support/decode.js";
+import { decodeStart } from "../support/decode.js";
 import { firstBytes } from "../support/files.js";
 import { shorten } from "../support/text.js";
 import { MAX_RIVALS, type Rival } from "./jobs/jobs.js";
@@ -20,7 +20,7 @@ const MAX_DESCRIPTION_CHARACTERS = 1024;
 export async function rivalsOf(folder: string, name: string, options: EvaluateOptions): Promise<Rival[]> {
   const rivals = new Map<string, Rival>();
   for (const path of await skillFilesNear(resolve(folder), options)) {
-    const front = readFrontmatter(decode(firstBytes(path, READ_BYTES)).text, { maxBytes: READ_BYTES, lenient: true });
+    const front = parseSkill(decodeStart(firstBytes(path, READ_BYTES + 1), READ_BYTES));
     if (!front.name || !front.description || front.name === name || rivals.has(front.name)) continue;
     rivals.set(front.name, {
       name: shorten(front.name, 200),

@@ -1,9 +1,10 @@
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { findSkills } from "../check/find.js";
 import { DEFAULT_BUDGET } from "../execution/model/budget.js";
 import { digestOf } from "../rules/package.js";
 import { groupBy } from "../support/collections.js";
 import { messageOf, UsageError } from "../support/errors.js";
+import { isFolder } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { DraftError } from "./assess.js";
 import { skillAtBaseline } from "./baseline.js";
@@ -25,9 +26,10 @@ export interface SeveralEvaluations {
 export async function evaluateSeveral(paths: string[], options: EvaluateOptions): Promise<SeveralEvaluations> {
   const { out = DEFAULT_WORKSPACE, budget = DEFAULT_BUDGET, cases, onProgress } = options;
   const files = (await findSkills(paths, options)).flatMap(({ skills }) => skills.map(({ path }) => dirname(path)));
-  const folders = files.filter(
-    (folder) => !resolve(folder).startsWith(resolve(out) + sep) && !/(?:^|[/\\])evals[/\\]/.test(folder),
-  );
+  // Only a folder named evals below a given path holds a skill's cases.
+  const isAsked = (folder: string): boolean =>
+    paths.some((path) => !/^\.\.|(?:^|[/\\])evals[/\\]/.test(relative(isFolder(path) ? path : dirname(path), folder)));
+  const folders = files.filter((folder) => !resolve(folder).startsWith(resolve(out) + sep) && isAsked(folder));
   if (cases !== undefined && folders.length > 1)
     throw new UsageError("--cases is for one skill. Put each skill's cases into its evals folder.");
   const byName = groupBy(folders, (folder) => basename(resolve(folder)));

@@ -4,7 +4,7 @@ import { repositoryRoot } from "../clients/git/local.js";
 import { listedPackage, listFolder, loadFiles, readPackage } from "../format/packages/reader.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
 import { digestOf, type PackageFile } from "../rules/package.js";
-import { readFrontmatter } from "../rules/skill/frontmatter.js";
+import { parseSkill } from "../rules/skill/document.js";
 import { isRegular } from "../rules/tree-file.js";
 import { decode } from "../support/decode.js";
 import { UsageError } from "../support/errors.js";
@@ -47,10 +47,7 @@ export function skillOf(all: PackageFile[], nameIfNone = "skill"): Skill {
   const file = all.find(({ path }) => path === "SKILL.md") ?? all.find(isOwnSkillFile);
   if (!file) throw new UsageError("The folder has no SKILL.md. Give a skill's folder, or a corpus version.");
   const { text } = decode(file.bytes);
-  const { name, description, body, yaml } = readFrontmatter(text, {
-    maxBytes: DEFAULT_LIMITS.frontmatterBytes,
-    lenient: true,
-  });
+  const { name, description, body, yaml, linesAbove } = parseSkill(text);
   const isEval = ({ path }: PackageFile): boolean => /(?:^|\/)evals\//i.test(path);
   const files = all.filter((each) => !isEval(each));
   return {
@@ -59,7 +56,7 @@ export function skillOf(all: PackageFile[], nameIfNone = "skill"): Skill {
     statedVersion: /^ *version: *["']?([\w.+-]{1,40})/m.exec(yaml)?.[1] ?? null,
     text,
     body,
-    linesAbove: text.split("\n").length - body.split("\n").length,
+    linesAbove,
     files,
     evals: all.filter(isEval),
     digest: digestOf(files),

@@ -13,6 +13,15 @@ export interface Decoded {
 
 const DETECTED_BYTES = 64 * 1024;
 
+/** Decodes at most so many bytes. It stops after a space or a sign, since a cut inside a character would look like another encoding. */
+export function decodeStart(bytes: Uint8Array, most: number): string {
+  if (bytes.length <= most) return decode(bytes).text;
+  const start = bytes.subarray(0, most);
+  // In UTF-16, whose line feeds stand beside a zero byte, an even number of bytes is a whole number of units.
+  const end = start.includes(0) ? most - (most % 2) : start.findLastIndex((byte) => byte < 0x30) + 1;
+  return decode(start.subarray(0, end || most)).text;
+}
+
 /** Gives composed Unicode text with LF line ends. */
 export function decode(bytes: Uint8Array): Decoded {
   const detected = isUtf8(bytes) ? null : chardet.detect(bytes.subarray(0, DETECTED_BYTES));

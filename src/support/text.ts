@@ -47,3 +47,7 @@ export function decodePath(path: string): string {
     return path;
   }
 }
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}

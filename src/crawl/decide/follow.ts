@@ -15,8 +15,8 @@ import {
   withSeen,
 } from "../../rules/select/binding.js";
 import { identitiesOf } from "../../rules/sighting.js";
+import { parseSkill } from "../../rules/skill/document.js";
 import { type Fingerprint, fingerprintOf } from "../../rules/skill/fingerprint.js";
-import { readFrontmatter } from "../../rules/skill/frontmatter.js";
 import { keysOfTarget, skillRef, type Target, TargetIndex } from "../../rules/target.js";
 import { append } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
@@ -153,7 +153,7 @@ async function readIfUnknown(
   try {
     const bytes = (await open(repository).read([blob], limits.skillBytes)).get(blob);
     if (!bytes) return {};
-    const { body } = readFrontmatter(decode(bytes).text, { maxBytes: limits.frontmatterBytes, lenient: true });
+    const { body } = parseSkill(decode(bytes).text, limits);
     return { bytes, fingerprint: fingerprintOf(body) };
   } catch (error) {
     if (!isGitFailure(error)) throw error;

@@ -135,8 +135,9 @@ class Examination {
     const pinned: Candidate[] = [];
     // Evidence is held in memory for one chunk of skills at a time.
     for (const chunk of chunks(candidates, SKILLS_A_READ)) {
-      const resolved = await this.deps.licenses.resolve(this.#inTree(chunk), tree.folders, read);
-      const tracer = await this.#tracerFor(chunk, read);
+      const documents = new EvidenceReader(tree.folders, read);
+      const resolved = await this.deps.licenses.resolve(this.#inTree(chunk), tree.folders, documents);
+      const tracer = await this.#tracerFor(chunk, documents);
       for (const [at, candidate] of chunk.entries()) {
         const contentFiles = contentFileCount(gitPackage(store, tree, candidate.path).regular);
         const provenance = tracer.trace(this.#traced(candidate));
@@ -158,13 +159,12 @@ class Examination {
     return results;
   }
 
-  async #tracerFor(candidates: KnownCandidate[], read: ReadBlobs): Promise<Tracer> {
+  async #tracerFor(candidates: KnownCandidate[], documents: EvidenceReader): Promise<Tracer> {
     const { repository, tree } = this.snapshot;
     const { folders } = tree;
     const sample = this.#sample().map((file) => this.#traced(file));
-    const readFor = (skills: { path: string }[]): Promise<EvidenceReader> =>
-      EvidenceReader.read(Tracer.filesFor(skills, folders), folders, read);
-    const documents = (await readFor([...candidates, ...sample]).catch(ignoreAbsent)) ?? (await readFor(candidates));
+    await documents.add(Tracer.filesFor(candidates, folders));
+    await documents.add(Tracer.filesFor(sample, folders)).catch(ignoreAbsent);
     return new Tracer({ name: repository.repository, folders, sample, total: tree.skills().length }, documents);
   }
 

@@ -9,11 +9,12 @@ import { digestOfStreams, isBinary, isCodeFile, isScript, isWindowsPath, loaded 
 import type { CurrentPolicy } from "../../rules/removal/policy.js";
 import { holdsSecret } from "../../rules/secrets/secrets.js";
 import { amountOf } from "../../rules/skill/amount.js";
+import { parseSkill } from "../../rules/skill/document.js";
 import { LFS_POINTER, languageOfDescription, type MeasureRules } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
 import { blobsOf, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
-import { decode } from "../../support/decode.js";
+import { decode, decodeStart } from "../../support/decode.js";
 import type { MeasuredPackage } from "../database/run/stage.js";
 import type { Snapshot } from "./snapshot.js";
 
@@ -57,7 +58,7 @@ export async function measurePackage(
       digest: await digestOfStreams(files),
       ...(await readFileStarts(files, skillPath, rules.license)),
       ...amountOf(text),
-      descriptionLanguage: languageOfDescription(text, rules.measure),
+      descriptionLanguage: languageOfDescription(parseSkill(text, rules.limits), rules.measure),
       nestedSkills: tree.nestedSkills(skillPath),
       outsideReferences: outsideReferences(text, skillPath, tree.folders),
       codeFiles: files.filter(({ path }) => isCodeFile(path)).length,
@@ -109,9 +110,7 @@ async function readFileStarts(
 async function startOf({ chunks }: StreamedFile): Promise<string> {
   for await (const chunk of chunks()) {
     const start = Buffer.from(chunk.subarray(0, START_BYTES));
-    // The cut may fall inside a character, so only whole lines are decoded.
-    const end = chunk.length > START_BYTES && !start.includes(0) ? start.lastIndexOf("\n") : -1;
-    return isBinary(start) ? start.toString("latin1") : decode(end > 0 ? start.subarray(0, end) : start).text;
+    return isBinary(start) ? start.toString("latin1") : decodeStart(chunk, START_BYTES);
   }
   return "";
 }

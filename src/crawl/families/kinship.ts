@@ -37,7 +37,7 @@ export class Kinship {
   }
 
   workOf({ group, repository, owner, path, text, outline: encoded }: Lead): PlacedWork {
-    const outline = decodeOutline(encoded) as Outline;
+    const outline = decodeOutline(Buffer.from(encoded, "base64")) as Outline;
     const folder = path.includes("/") ? nameHash(posix.basename(posix.dirname(path))) : outline.name;
     return { group, repository, text, folder, outline, owner: nameHash(owner), template: this.templates.of(outline) };
   }

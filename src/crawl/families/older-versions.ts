@@ -1,7 +1,7 @@
 import { isGitFailure } from "../../clients/git/run.js";
 import { decodeOutline, type Outline, outlineOf } from "../../rules/family/outline.js";
 import type { Limits } from "../../rules/limits.js";
-import { readFrontmatter } from "../../rules/skill/frontmatter.js";
+import { parseSkill } from "../../rules/skill/document.js";
 import { decode } from "../../support/decode.js";
 import type { RunDb } from "../database/run/run-db.js";
 import type { Lead } from "../database/run/works.js";
@@ -22,11 +22,11 @@ export function olderOutlineReader(db: RunDb, open: Open, limits: Limits): (skil
     if (wanted.length === 0) return [];
     const contents = await open(db.repositories.at(repository)).read(wanted, limits.skillBytes).catch(withoutHistory);
     return skills.map((skill, at) => {
-      const { language } = decodeOutline(skill.outline) as Outline;
+      const { language } = decodeOutline(Buffer.from(skill.outline, "base64")) as Outline;
       return (blobs[at] ?? []).flatMap((blob) => {
         const text = decode(contents.get(blob) ?? Buffer.alloc(0)).text;
-        const { name, body } = readFrontmatter(text, { maxBytes: limits.frontmatterBytes, lenient: true });
-        return name ? outlineOf(body, name, language) : [];
+        const document = parseSkill(text, limits);
+        return document.name ? outlineOf(document, document.name, language) : [];
       });
     });
   };

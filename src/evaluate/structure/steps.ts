@@ -1,5 +1,5 @@
 import type { Node } from "commonmark";
-import { visitNodes } from "../../rules/skill/prose.js";
+import { parseBlocks, visitNodes } from "../../rules/skill/markdown.js";
 import { groupBy } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
 import { STEP_KINDS, WORDS } from "./words.js";
@@ -23,7 +23,7 @@ export interface Passage {
   text: string;
 }
 
-export interface Outline {
+export interface Layout {
   headings: (Passage & { level: number })[];
   /** Numbered lists that lie in no other list, with the heading above each. */
   lists: { heading: string; items: Passage[] }[];
@@ -37,32 +37,32 @@ const MAX_INFERRED = 12;
 const NUMBERED =
   /^[^\p{L}\p{N}]{0,6}(?:(?:step|phase|stage|schritt|stufe|шаг|этап|фаза|步骤|步驟|阶段)\s*[\d一二三四五六七八九十]|第\s*[\d一二三四五六七八九十]+\s*(?:步|阶段)|\d{1,2}\s*[.)、:：](?!\d))/iu;
 
-export function outlineOf(body: string): Outline {
+export function layoutOf(body: string): Layout {
   const lines = body.split(/\r\n?|\n/);
-  const outline: Outline = { headings: [], lists: [], paragraphs: [], hasCode: false };
+  const layout: Layout = { headings: [], lists: [], paragraphs: [], hasCode: false };
   const between = (first: number, last: number): string => lines.slice(first - 1, last).join("\n");
   const plain = (line = ""): string => line.replace(/^\s*(?:#+|\d+[.)]|[-*+>])\s+|[*`]/g, "").trim();
   const starts: { line: number; level: number; title: string }[] = [];
-  visitNodes(lines.join("\n"), (node) => {
+  visitNodes(parseBlocks(lines.join("\n")), (node) => {
     if (!node.sourcepos) return;
     const [[first], [last]] = node.sourcepos;
     const title = plain(lines[first - 1]);
     const level = headingLevel(node, title);
     if (level) starts.push({ line: first, level, title });
-    if (node.type === "code_block") outline.hasCode = true;
+    if (node.type === "code_block") layout.hasCode = true;
     // CommonMark knows no tables, and takes their rows for a paragraph.
-    if (node.type === "paragraph") outline.paragraphs.push(plain(between(first, last).replace(TABLE_ROW, "")));
+    if (node.type === "paragraph") layout.paragraphs.push(plain(between(first, last).replace(TABLE_ROW, "")));
     if (!isNumberedItem(node)) return;
     // A list that a code block interrupts goes on with its next number.
-    if (outline.lists.length === 0 || (!node.prev && node.listStart <= 1))
-      outline.lists.push({ heading: starts.at(-1)?.title ?? "", items: [] });
-    outline.lists.at(-1)?.items.push({ title, text: between(first, last) });
+    if (layout.lists.length === 0 || (!node.prev && node.listStart <= 1))
+      layout.lists.push({ heading: starts.at(-1)?.title ?? "", items: [] });
+    layout.lists.at(-1)?.items.push({ title, text: between(first, last) });
   });
-  outline.headings = starts.slice(0, 2000).map(({ line, level, title }, at, all) => {
+  layout.headings = starts.slice(0, 2000).map(({ line, level, title }, at, all) => {
     const end = all.find((other, later) => later > at && other.level <= level)?.line ?? lines.length + 1;
     return { level, title, text: between(line, end - 1) };
   });
-  return outline;
+  return layout;
 }
 
 /** A bold "Step 1" at the start of a paragraph serves as a heading below all others. */
@@ -78,10 +78,10 @@ function isNumberedItem(node: Node): boolean {
 }
 
 /** Numbered headings, or else the numbered list that is likeliest to be the procedure. */
-export function explicitSteps({ headings, lists }: Outline): Passage[] {
+export function explicitSteps({ headings, lists }: Layout): Passage[] {
   const numbered = headings.filter(({ title }) => NUMBERED.test(title));
   const byLevel = [...groupBy(numbered, ({ level }) => level)].sort(([a], [b]) => a - b).map(([, own]) => own);
-  const isNamed = ({ heading }: Outline["lists"][number]): number => Number(WORDS.workflow.test(heading));
+  const isNamed = ({ heading }: Layout["lists"][number]): number => Number(WORDS.workflow.test(heading));
   const byPromise = lists.toSorted((a, b) => isNamed(b) - isNamed(a) || b.items.length - a.items.length);
   // "Step 1" beats a procedure's list, and that beats sections which are merely numbered.
   const worded = byLevel.filter(([first]) => !/^\P{L}*\d/u.test(first.title));
@@ -95,7 +95,7 @@ export function explicitSteps({ headings, lists }: Outline): Passage[] {
 }
 
 /** The clauses that have a verb of some kind of step, in order. */
-export function inferredSteps({ paragraphs }: Outline): Passage[] {
+export function inferredSteps({ paragraphs }: Layout): Passage[] {
   const clauses = paragraphs
     .slice(0, 200)
     .flatMap((text) =>

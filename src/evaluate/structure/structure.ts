@@ -4,8 +4,8 @@ import {
   explicitSteps,
   inDependencyOrder,
   inferredSteps,
-  type Outline,
-  outlineOf,
+  type Layout,
+  layoutOf,
   type Step,
   toSteps,
   withExpectations,
@@ -53,24 +53,24 @@ export function structureOf({
   statedVersion?: string | null;
 }): Structure {
   const body = whole.slice(0, MAX_CHARACTERS);
-  const outline = outlineOf(body);
-  const explicit = explicitSteps(outline);
+  const layout = layoutOf(body);
+  const explicit = explicitSteps(layout);
   const eachHas = (words: RegExp): boolean => explicit.length > 0 && explicit.every(({ text }) => words.test(text));
   const checks = {
     steps: explicit.length > 0,
     inputs: eachHas(WORDS.input),
     outputs: eachHas(WORDS.output),
-    method: outline.hasCode || WORDS.method.test(body),
+    method: layout.hasCode || WORDS.method.test(body),
     constraints: WORDS.constraints.test(body),
-    finalFormat: WORDS.finalFormat.test(body) || outline.headings.some(({ title }) => OUTPUT_HEADING.test(title)),
+    finalFormat: WORDS.finalFormat.test(body) || layout.headings.some(({ title }) => OUTPUT_HEADING.test(title)),
   };
   const passed = Object.values(checks).filter(Boolean).length;
   const lines = body.split("\n").map((text, at) => ({ line: linesAbove + at + 1, text }));
-  const steps = checks.steps ? toSteps(explicit, false) : inDependencyOrder(toSteps(inferredSteps(outline), true));
+  const steps = checks.steps ? toSteps(explicit, false) : inDependencyOrder(toSteps(inferredSteps(layout), true));
   return {
     level: levelFor(passed),
     version: statedVersion,
-    outputs: promisedOutputs(outline, steps),
+    outputs: promisedOutputs(layout, steps),
     checks,
     steps: withExpectations(steps),
     safety: NOTE_KINDS.flatMap((kind) =>
@@ -87,7 +87,7 @@ function savesFile(line: string): boolean {
   return WORDS.saves.test(line) && (WORDS.stored.test(line) || /\w\.[a-z]{2,4}\b|\w\/\w/.test(line));
 }
 
-function promisedOutputs({ headings, paragraphs }: Outline, steps: Step[]): string[] {
+function promisedOutputs({ headings, paragraphs }: Layout, steps: Step[]): string[] {
   const files = steps
     .filter(({ kind }) => kind === "writing-files")
     .flatMap(({ title }) => title.match(/[\w-]+\.[a-z]{2,4}\b/g) ?? []);

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { loaded } from "../../rules/package.js";
-import { type Frontmatter, readFrontmatter } from "../../rules/skill/frontmatter.js";
+import type { SkillDocument } from "../../rules/skill/document.js";
+import { parseSkill } from "../../rules/skill/document.js";
 import { EXECUTABLE_MODE, type StreamedFile } from "../../rules/tree-file.js";
 import { decode } from "../../support/decode.js";
 import { sha256OfChunks } from "../../support/hash.js";
@@ -11,7 +12,7 @@ import { type Column, column } from "./parquet.js";
 /** An entry's files, or null for one whose package is not to be had or not to be shown. */
 export type ReadPackage = (entry: Entry) => Promise<StreamedFile[] | null>;
 
-type TextRow = Frontmatter & { entry: Entry };
+type TextRow = SkillDocument & { entry: Entry };
 type FileRow = StreamedFile & { id: string; hash: string };
 
 export const TEXT_COLUMNS: Column<TextRow>[] = [
@@ -38,7 +39,7 @@ export async function* textRows(entries: Entry[], read: ReadPackage): AsyncGener
     const file = (await read(entry))?.find(({ path }) => path === posix.basename(entry.path));
     if (!file) continue;
     const { text } = decode((await loaded(file)).bytes);
-    yield { entry, ...readFrontmatter(text, { maxBytes: Number.POSITIVE_INFINITY, lenient: true }) };
+    yield { entry, ...parseSkill(text, { frontmatterBytes: Number.POSITIVE_INFINITY }) };
   }
 }
 

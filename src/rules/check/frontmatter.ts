@@ -1,13 +1,15 @@
 import { closest, distance } from "fastest-levenshtein";
-import { isMap, isScalar, type Pair, parseDocument } from "yaml";
-import { shorten } from "../../support/text.js";
+import { isMap, isScalar, type Pair } from "yaml";
+import { groupBy } from "../../support/collections.js";
+import { number, shorten } from "../../support/text.js";
+import { DEFAULT_LIMITS } from "../limits.js";
 import { withoutRandomValues } from "../secrets/random.js";
+import type { SkillDocument } from "../skill/document.js";
 import { type CheckFinding, finding, lineAt } from "./finding.js";
 import { saysWhen } from "./when-to-use.js";
 
+const OPENING = /^---[ \t]*\n/;
 const MAX_CHARACTERS = { name: 64, description: 1024, compatibility: 500 };
-const MAX_FRONTMATTER_CHARACTERS = 65_536;
-const BLOCK = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 
 /** The specification defines the first six keys. The rest are read by Claude Code, OpenClaw, OpenHands or Hermes. */
 const KNOWN_KEYS = `name description license compatibility metadata allowed-tools
@@ -25,10 +27,16 @@ interface Field {
 }
 
 /** Holds a frontmatter to the specification. `folder` is the name of the skill's folder, if that is known. */
-export function frontmatterFindings(text: string, folder: string | undefined): CheckFinding[] {
-  const [whole, yaml] = BLOCK.exec(text.slice(0, MAX_FRONTMATTER_CHARACTERS)) ?? [];
-  if (whole === undefined || yaml === undefined) return [withoutFrontmatter(text)];
-  const { contents, errors } = parseDocument(yaml, { schema: "failsafe", prettyErrors: false });
+export function frontmatterFindings(document: SkillDocument, folder: string | undefined): CheckFinding[] {
+  const { text, yaml, problem } = document;
+  if (problem === "frontmatter-too-large") {
+    const message = `The frontmatter has over ${number(DEFAULT_LIMITS.frontmatterBytes)} bytes.`;
+    return [finding("invalid-yaml", 1, message, "Move the long values into the body.")];
+  }
+  const closing = text.split("\n", document.linesAbove + 1).slice(yaml.split("\n").length)[0] ?? "";
+  if (problem === "no-frontmatter" || !OPENING.test(text) || closing.trimEnd() !== "---")
+    return [withoutFrontmatter(text)];
+  const { contents, errors } = document.syntax();
   const lineOf = (offset = 0): number => 1 + lineAt(yaml, Math.min(offset, yaml.length - 1));
   const [fault] = errors;
   if (fault) {
@@ -59,6 +67,11 @@ export function frontmatterFindings(text: string, folder: string | undefined): C
     isCut: isScalar(value) && value.type === "PLAIN" && /^[ \t]+#\S/.test(yaml.slice(value.range?.[1])),
   });
   const fields = (contents?.items ?? []).map(fieldOf);
+  const repeated = [...groupBy(fields, ({ key }) => key).values()].find(({ length }) => length > 1)?.[1];
+  if (repeated) {
+    const message = `The frontmatter is not valid YAML: it has the key "${shown(repeated.key)}" twice.`;
+    return [finding("invalid-yaml", repeated.line, message, "Keep one of the two lines with this key.")];
+  }
   const field = (key: string): Field | undefined => fields.find((each) => each.key === key);
   return [
     ...nameFindings(field("name"), folder),
@@ -69,13 +82,12 @@ export function frontmatterFindings(text: string, folder: string | undefined): C
 }
 
 const YAML_FIXES: Record<string, string> = {
-  DUPLICATE_KEY: "Keep one of the two lines with this key.",
   TAB_AS_INDENT: "Indent with spaces, and not with tabs.",
   BLOCK_AS_IMPLICIT_KEY: 'A value with ": " in it needs quotes. Put the whole value in double quotes.',
 };
 
 function withoutFrontmatter(text: string): CheckFinding {
-  if (/^---[ \t]*\n/.test(text))
+  if (OPENING.test(text))
     return finding(
       "no-frontmatter",
       1,

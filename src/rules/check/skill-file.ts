@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { decode } from "../../support/decode.js";
 import { decodePath, number, shorten } from "../../support/text.js";
-import { DEFAULT_LIMITS } from "../limits.js";
 import { withoutRandomValues } from "../secrets/random.js";
 import { amountOf } from "../skill/amount.js";
-import { readFrontmatter } from "../skill/frontmatter.js";
-import { conflictMarkerAt, hideTags, visitNodes } from "../skill/prose.js";
+import type { SkillDocument } from "../skill/document.js";
+import { parseSkill } from "../skill/document.js";
+import type { Markdown } from "../skill/markdown.js";
+import { conflictMarkerAt, visitInlines } from "../skill/markdown.js";
 import { type CheckFinding, finding } from "./finding.js";
 import { frontmatterFindings } from "./frontmatter.js";
 
@@ -31,19 +32,18 @@ const BUNDLED_PATH = /^(?:\.\/)?((?:scripts|references|assets)\/)[\p{L}\p{N}_./-
 export function skillFileFindings({ name, bytes, folder, exists }: SkillFile): CheckFinding[] {
   const { text, warnings, isDamaged } = decode(bytes);
   if (isDamaged) return [finding("unreadable", 1, "Some of its bytes are no text.", "Save the file as UTF-8.", name)];
-  const { body } = readFrontmatter(text, { maxBytes: DEFAULT_LIMITS.frontmatterBytes, lenient: true });
-  const linesAbove = text.slice(0, text.length - body.length).split("\n").length - 1;
+  const document = parseSkill(text);
   const isOddlyEncoded = warnings.some((each) => ["byte-order-mark", "utf-16", "legacy-encoding"].includes(each));
   const encoding =
     "The file has a byte order mark or another encoding than UTF-8, so some agents do not see its frontmatter.";
-  const inBody = bodyFindings(body, exists).map((each) => ({ ...each, line: each.line + linesAbove }));
+  const inBody = bodyFindings(document, exists).map((each) => ({ ...each, line: each.line + document.linesAbove }));
   const lines = text.trimEnd().split("\n").length;
   return [
     ...(isOddlyEncoded ? [finding("encoding", 1, encoding, "Save the file as UTF-8 without a byte order mark.")] : []),
     ...(name === "SKILL.md"
       ? []
       : [finding("file-name", 1, `Most agents do not load a file named ${name}.`, "Rename it to SKILL.md.")]),
-    ...frontmatterFindings(text, folder),
+    ...frontmatterFindings(document, folder),
     ...inBody,
   ].map((each) => ({ ...each, file: name, line: Math.min(each.line, lines) }));
 }
@@ -54,7 +54,7 @@ export function hasInstructions(body: string): boolean {
   return amountOf(rest.slice(0, 100_000).replace(/[^\p{L}\p{N}]/gu, "")).textLength >= MIN_INSTRUCTION_LETTERS;
 }
 
-function bodyFindings(body: string, exists: SkillFile["exists"]): CheckFinding[] {
+function bodyFindings({ body, markdown }: SkillDocument, exists: SkillFile["exists"]): CheckFinding[] {
   if (!hasInstructions(body))
     return [
       finding(
@@ -67,7 +67,7 @@ function bodyFindings(body: string, exists: SkillFile["exists"]): CheckFinding[]
   const lines = body.trimEnd().split("\n");
   const tokens = Math.round(amountOf(body).textLength / 4);
   const size = `The instructions have ${number(lines.length)} lines and about ${number(tokens)} tokens, and ${MAX_LINES} lines and ${number(MAX_TOKENS)} tokens are the most recommended.`;
-  const conflict = conflictMarkerAt(body);
+  const conflict = conflictMarkerAt(markdown());
   return [
     ...(lines.length > MAX_LINES || tokens > MAX_TOKENS
       ? [finding("long-body", 1, size, "Move the details into files below references/, and link to them.")]
@@ -82,21 +82,20 @@ function bodyFindings(body: string, exists: SkillFile["exists"]): CheckFinding[]
             "Keep one side, and delete the markers.",
           ),
         ]),
-    ...deadLinks(body, lines, exists),
+    ...deadLinks(markdown(), exists),
   ];
 }
 
-function deadLinks(body: string, lines: string[], exists: SkillFile["exists"]): CheckFinding[] {
+function deadLinks(markdown: Markdown, exists: SkillFile["exists"]): CheckFinding[] {
   const dead = new Map<string, number>();
-  let blockLine = 1;
-  visitNodes(hideTags(body), (node) => {
-    if (node.sourcepos) blockLine = node.sourcepos[0][0];
-    const [bundled = "", folder = ""] = (node.type === "code" && BUNDLED_PATH.exec(node.literal ?? "")) || [];
-    const path = localPathOf(node.destination ?? (folder && exists(folder) ? bundled : ""));
-    if (!path || dead.has(path) || dead.size >= MAX_DEAD_LINKS || exists(posix.normalize(path))) return;
-    const at = lines.findIndex((line, index) => index >= blockLine - 1 && line.includes(path));
-    dead.set(path, at < 0 ? blockLine : at + 1);
-  });
+  for (const block of markdown.blocks.filter(({ isIndented }) => !isIndented))
+    visitInlines(markdown, block, (node) => {
+      const [bundled = "", folder = ""] = (node.type === "code" && BUNDLED_PATH.exec(node.literal ?? "")) || [];
+      const path = localPathOf(node.destination ?? (folder && exists(folder) ? bundled : ""));
+      if (!path || dead.has(path) || dead.size >= MAX_DEAD_LINKS || exists(posix.normalize(path))) return;
+      const at = markdown.lines.findIndex((line, index) => index >= block.from && line.includes(path));
+      dead.set(path, Math.max(at, block.from) + 1);
+    });
   return [...dead].map(([path, line]) =>
     finding(
       "dead-link",

@@ -1,5 +1,7 @@
 import { slugOf } from "../provenance/names.js";
+import type { SkillDocument } from "../skill/document.js";
 import { mix } from "../skill/fingerprint.js";
+import { fencesOf } from "../skill/markdown.js";
 import { codeUnitsOf } from "../skill/scripts.js";
 
 /** What is left of a skill when its prose is taken away, which is what a translation keeps. It holds only hashes. */
@@ -14,6 +16,8 @@ export interface Outline {
   blocks: Uint8Array;
   /** These are the least hashes of its anchors, in order. An anchor is a word of code, a number or an acronym. */
   anchors: Uint32Array;
+  /** Release 0.4.0 lost the blocks after a fence of four backticks, and its outlines are still stored. */
+  mayBeCut: boolean;
 }
 
 export const MAX_ANCHORS = 64;
@@ -28,13 +32,19 @@ const FNV_PRIME = 0x01000193;
 export const LAST_PLAIN_BLOCK = 7;
 const [PARAGRAPH, RULE, LIST, NUMBERED_LIST, TABLE, QUOTE, FENCE] = [0, 7, 8, 9, 10, 11, 12];
 
-const BLOCK_START =
-  /^[ \t]*(?:(#{1,6})[ \t]|(```|~~~)|([-*_])(?: ?\3){2,}[ \t]*$|([-*+])[ \t]|(\d{1,3})[.)][ \t]|(\|)|(>))/;
+const BLOCK_START = /^[ \t]*(?:(#{1,6})[ \t]|([-*_])(?: ?\2){2,}[ \t]*$|([-*+])[ \t]|(\d{1,3})[.)][ \t]|(\|)|(>))/;
 const LANGUAGE_ENDING = /-(?:zh|cn|tw|zht|zh-(?:cn|tw|han[st])|ja|jp|ko|kr|ru|uk|de|fr|es|pt|pt-br|it|tr|vi|pl|en)$/;
 
-export function outlineOf(body: string, name: string, language: string): Outline {
-  const reader = new BlockReader();
-  for (const line of body.split("\n")) reader.read(line);
+export function outlineOf({ body, markdown }: SkillDocument, name: string, language: string): Outline {
+  const reader = new ShapeReader();
+  const { lines } = markdown();
+  let next = 0;
+  for (const { from, to, isClosed } of fencesOf(markdown())) {
+    for (const line of lines.slice(next, from)) reader.read(line);
+    reader.addFence(lines.slice(from + 1, isClosed ? to - 1 : to).filter(Boolean).length);
+    next = to;
+  }
+  for (const line of lines.slice(next)) reader.read(line);
   const nameWords = slugOf(name).split("-");
   const headings = reader.headings.map((heading) => withoutName(heading, nameWords));
   return {
@@ -44,6 +54,7 @@ export function outlineOf(body: string, name: string, language: string): Outline
     headingCount: Math.min(255, headings.length),
     blocks: Uint8Array.from(reader.finish().slice(0, MAX_BLOCKS)),
     anchors: anchorsIn(body),
+    mayBeCut: false,
   };
 }
 
@@ -61,19 +72,14 @@ function withoutName(heading: string, nameWords: string[]): string {
   return words.filter((word) => !nameWords.includes(word)).join("");
 }
 
-/** Reads Markdown by its lines. A full parse would cost ten times as much, and both texts of a pair are read alike. */
-class BlockReader {
+/** Sums up the lines between the fences as runs of one shape, each with its size and its marks of emphasis and code. */
+class ShapeReader {
   /** The title is left out, since it names the skill. */
   readonly headings: string[] = [];
   readonly #blocks: number[] = [];
   #open: { kind: number; size: number; marks: number } | null = null;
-  #fence: string | null = null;
 
   read(line: string): void {
-    if (this.#fence) {
-      this.#readFenced(line);
-      return;
-    }
     if (line.trim() === "") {
       // A list goes on after an empty line.
       if (this.#open?.kind !== LIST && this.#open?.kind !== NUMBERED_LIST) this.#close();
@@ -83,9 +89,8 @@ class BlockReader {
   }
 
   #readBlockLine(line: string): void {
-    const [, hashes, fence, rule, bullet, digits, bar, quote] = BLOCK_START.exec(line) ?? [];
+    const [, hashes, rule, bullet, digits, bar, quote] = BLOCK_START.exec(line) ?? [];
     if (hashes || rule) this.#addPlain(hashes?.length ?? RULE, line);
-    else if (fence) this.#openFence(fence);
     else if (bullet || digits) this.#extend(bullet ? LIST : NUMBERED_LIST, line, 1);
     else if (bar) this.#extend(TABLE, line, 1);
     else this.#addText(line, quote ? QUOTE : PARAGRAPH);
@@ -96,17 +101,10 @@ class BlockReader {
     return this.#blocks;
   }
 
-  #openFence(fence: string): void {
+  addFence(size: number): void {
     this.#close();
-    this.#open = { kind: FENCE, size: 0, marks: 0 };
-    this.#fence = fence;
-  }
-
-  #readFenced(line: string): void {
-    if (line.trim() === this.#fence) {
-      this.#fence = null;
-      this.#close();
-    } else if (this.#open && line) this.#open.size++;
+    this.#open = { kind: FENCE, size, marks: 0 };
+    this.#close();
   }
 
   #addPlain(block: number, line: string): void {
@@ -212,9 +210,9 @@ function hashOf(text: string): number {
   return mix(hash) >>> 0;
 }
 
-/** Versions and removal requests store outlines in this form, so it must never change. */
+/** Versions and removal requests store outlines in this form, so it must stay readable. A last byte marks a whole one. */
 export function encodeOutline({ language, name, headings, headingCount, blocks, anchors }: Outline): string {
-  const bytes = Buffer.alloc(HEADER_BYTES + blocks.length + ANCHOR_BYTES * anchors.length);
+  const bytes = Buffer.alloc(HEADER_BYTES + blocks.length + ANCHOR_BYTES * anchors.length + 1);
   bytes.writeUInt32LE(name, 0);
   bytes.writeUInt32LE(headings, 4);
   bytes.set([headingCount, blocks.length, anchors.length], 8);
@@ -225,12 +223,12 @@ export function encodeOutline({ language, name, headings, headingCount, blocks, 
   return bytes.toString("base64");
 }
 
-/** Returns null for text that is no outline. */
-export function decodeOutline(encoded: string): Outline | null {
-  const bytes = Buffer.from(encoded, "base64");
+/** Returns null for bytes that are no outline. */
+export function decodeOutline(bytes: Buffer): Outline | null {
   const [headingCount = 0, blockCount = 0, anchorCount = 0] = bytes.subarray(8, 11);
   const anchorsAt = HEADER_BYTES + blockCount;
-  if (bytes.length !== anchorsAt + ANCHOR_BYTES * anchorCount) return null;
+  const marks = bytes.length - anchorsAt - ANCHOR_BYTES * anchorCount;
+  if (marks !== 0 && marks !== 1) return null;
   const anchors = new Uint32Array(anchorCount);
   for (let at = 0; at < anchorCount; at++) anchors[at] = bytes.readUIntLE(anchorsAt + ANCHOR_BYTES * at, ANCHOR_BYTES);
   return {
@@ -240,5 +238,6 @@ export function decodeOutline(encoded: string): Outline | null {
     headingCount,
     blocks: bytes.subarray(HEADER_BYTES, anchorsAt),
     anchors,
+    mayBeCut: marks === 0,
   };
 }

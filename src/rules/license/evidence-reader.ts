@@ -1,6 +1,10 @@
 import { posix } from "node:path";
 import { type Decoded, decode } from "../../support/decode.js";
 import { isBinary } from "../package.js";
+import type { SkillDocument } from "../skill/document.js";
+import { parseSkill } from "../skill/document.js";
+import type { Markdown } from "../skill/markdown.js";
+import { readMarkdown } from "../skill/markdown.js";
 import { type Folders, SYMLINK_MODE, type TreeFile } from "../tree-file.js";
 import { fileAt } from "./files.js";
 
@@ -17,29 +21,33 @@ export class EvidenceReader {
   readonly #tooLarge = new Set<TreeFile>();
   readonly #readings = new Map<string, unknown>();
 
-  static async read(files: TreeFile[], folders: Folders, read: ReadBlobs): Promise<EvidenceReader> {
-    const documents = new EvidenceReader();
-    let open = files.map((file) => ({ start: file, file }));
+  constructor(
+    private readonly folders: Folders,
+    private readonly readBlobs: ReadBlobs,
+  ) {}
+
+  /** Reads those of the files that it has not read yet. */
+  async add(files: TreeFile[]): Promise<void> {
+    let open = files.filter((file) => !this.#targets.has(file)).map((file) => ({ start: file, file }));
     for (let hop = 0; hop <= MAX_LINK_HOPS && open.length > 0; hop++) {
-      const contents = await read(open.map(({ file }) => file.blob));
+      const contents = await this.readBlobs(open.map(({ file }) => file.blob));
       const links: typeof open = [];
       for (const { start, file } of open) {
         const bytes = contents.get(file.blob);
         if (!bytes) {
-          documents.#tooLarge.add(start);
+          this.#tooLarge.add(start);
           continue;
         }
         const head = Buffer.from(bytes.subarray(0, 1024)).toString();
         if (file.mode !== SYMLINK_MODE && !FLATTENED_LINK.test(head)) {
-          documents.#targets.set(start, { file, bytes });
+          this.#targets.set(start, { file, bytes });
           continue;
         }
-        const next = !head.startsWith("/") && fileAt(posix.join(posix.dirname(file.path), head.trim()), folders);
+        const next = !head.startsWith("/") && fileAt(posix.join(posix.dirname(file.path), head.trim()), this.folders);
         if (next) links.push({ start, file: next });
       }
       open = links;
     }
-    return documents;
   }
 
   /** The blob that a file or link leads to, under the file's own path. Undefined if the link is dead or the file too large. */
@@ -64,6 +72,14 @@ export class EvidenceReader {
 
   text(file: TreeFile): string {
     return this.#decoded(file).text;
+  }
+
+  skill(file: TreeFile): SkillDocument {
+    return this.once(file, "skill", parseSkill);
+  }
+
+  markdown(file: TreeFile): Markdown {
+    return this.once(file, "markdown", readMarkdown);
   }
 
   /** One README bears on every skill of its repository, and is gone through once. */

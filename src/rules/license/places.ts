@@ -1,4 +1,6 @@
-import { endOfFrontmatter, writtenFields } from "../skill/fields.js";
+import type { SkillDocument } from "../skill/document.js";
+import type { Block, Markdown } from "../skill/markdown.js";
+import { fencesOf, withoutFences } from "../skill/markdown.js";
 import { hasTitleWord, isMixedTitle, titleKindOf } from "./terms-words.js";
 
 // This file finds the places that can carry terms. It goes by their structure, and never by what they say.
@@ -20,7 +22,6 @@ interface Heading {
   title: string;
 }
 
-const FENCE = /^\s*(?:>\s*)*(`{3,}|~{3,})/;
 const HASH_HEADING = /^\s{0,3}(#{1,6}|={2,6}(?= ))\s*(.+?)[\s#=]*$/;
 const HTML_HEADING = /<(?:h([1-6])|summary)\b[^>]*>(.*?)(?:<\/(?:h[1-6]|summary)>|$)/i;
 const BOLD_LINE =
@@ -50,10 +51,12 @@ const MAX_LINE_CHARACTERS = 300;
 const CLOSING_SECTIONS = 2;
 
 /** Returns the sections under a heading about terms, and the lines elsewhere that have the form of a notice. */
-export function placesInPage(text: string, kind: "skill" | "readme"): Place[] {
-  const lines = text.split("\n");
-  const prose = withoutFences(lines);
-  if (kind === "skill") prose.fill("", 0, endOfFrontmatter(lines));
+export function placesInPage(markdown: Markdown, kind: "skill" | "readme", skipped = 0): Place[] {
+  const { lines } = markdown;
+  const prose = withoutFences(
+    markdown,
+    fencesOf(markdown).filter((fence) => holdsCode(fence, lines)),
+  ).fill("", 0, skipped);
   const headings = headingsIn(prose);
   const places: Place[] = [];
   for (const [index, heading] of headings.entries()) {
@@ -77,9 +80,18 @@ export function placesInPage(text: string, kind: "skill" | "readme"): Place[] {
   return [...places, ...remarksIn(prose)];
 }
 
+/** Returns every place in a SKILL.md that is no field: the comment above its frontmatter, and those of its body. */
+export function placesAroundFields({ text, markdown, linesAbove, writtenFields }: SkillDocument): Place[] {
+  const inBody = placesInPage(markdown(), "skill", Math.max(0, writtenFields().lineCount - linesAbove));
+  return [
+    ...placesInComment(openingCommentOf(text, true)),
+    ...inBody.map((place) => ({ ...place, line: place.line + linesAbove })),
+  ];
+}
+
 /** Returns the values of the frontmatter's keys about terms, and the sentences of the description that have the form of a notice. */
-export function placesInFrontmatter(text: string): Place[] {
-  return writtenFields(text).flatMap(({ keys, value, line }): Place[] => {
+export function placesInFrontmatter({ writtenFields }: SkillDocument): Place[] {
+  return writtenFields().fields.flatMap(({ keys, value, line }): Place[] => {
     if (titleKindOf(keys.at(-1) ?? "")) return [{ line, text: value, kind: "section" }];
     if (keys.at(-1) !== "description") return [];
     const sentences = value.replace(/\s+/g, " ").split(/(?<=[.!?])\s+|(?<=[。！？])/);
@@ -136,20 +148,10 @@ function endOfParagraph(lines: string[], from: number): number {
   return end < 0 ? lines.length : end;
 }
 
-/** Empties the lines of fenced code, which holds examples. A fence that is never closed hides nothing. */
-function withoutFences(lines: string[]): string[] {
-  const prose = [...lines];
-  let open: { at: number; fence: string } | undefined;
-  for (const [at, line] of lines.entries()) {
-    const fence = FENCE.exec(line)?.[1];
-    if (!fence || (!open && fence.startsWith("~") && lines[at - 1]?.trim().length === fence.length)) continue;
-    if (!open) open = { at, fence };
-    else if (fence.startsWith(open.fence) && line.trim().endsWith(fence)) {
-      prose.fill("", open.at, at + 1);
-      open = undefined;
-    }
-  }
-  return prose;
+/** A fence that is never closed hides nothing, and nor do the tildes that underline a heading in reStructuredText. */
+function holdsCode({ from, isClosed }: Block, lines: string[]): boolean {
+  const opening = lines[from]?.trim() ?? "";
+  return isClosed && !(/^~+$/.test(opening) && lines[from - 1]?.trim().length === opening.length);
 }
 
 function headingsIn(prose: string[]): Heading[] {

@@ -8,7 +8,7 @@ import { withoutRandomValues } from "../secrets/random.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { type Declared, readDeclared } from "./declared.js";
 import { covers, licenseInManifest } from "./evidence-files.js";
-import { EvidenceReader, type ReadBlobs } from "./evidence-reader.js";
+import type { EvidenceReader } from "./evidence-reader.js";
 import { type EvidenceFiles, findEvidenceFiles, findLicenseFiles, foldersUpFrom, type LicenseFiles } from "./files.js";
 import { type Identified, identifyLicense } from "./identify.js";
 import { choiceIn, isNonBinding, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
@@ -79,8 +79,8 @@ export class LicenseResolver {
     return filesFor(skills, folders).map(({ blob }) => blob);
   }
 
-  async resolve(skills: SkillInTree[], folders: Folders, read: ReadBlobs): Promise<Licenses[]> {
-    const documents = await EvidenceReader.read(filesFor(skills, folders), folders, read);
+  async resolve(skills: SkillInTree[], folders: Folders, documents: EvidenceReader): Promise<Licenses[]> {
+    await documents.add(filesFor(skills, folders));
     return skills.map((skill) => {
       const chain = foldersUpFrom(posix.dirname(skill.path));
       // A licence at the repository's root is the host's, even where the skill lies there too.
@@ -172,7 +172,7 @@ export class LicenseResolver {
     const own = skill.files.filter(({ path }) => path === skill.path);
     const unreadable = [...own, ...pages].filter((file) => documents.isUnreadable(file));
     const passages = [
-      ...own.flatMap((file) => unexplainedInSkill(file.path, documents.text(file), skill.licenses, grant, rules)),
+      ...own.flatMap((file) => unexplainedInSkill(file.path, documents.skill(file), skill.licenses, grant, rules)),
       ...unexplainedInPages(
         pages.filter((file) => !unreadable.includes(file)),
         { path: skill.path, folders },
@@ -245,7 +245,9 @@ export class LicenseResolver {
     documents: EvidenceReader,
   ): { file: TreeFile; words: string }[] {
     const said = [...readmes, ...notices].flatMap((file) => {
-      const found = documents.once(file, "bans", (text) => bansIn(text, notices.includes(file) ? "notice" : "readme"));
+      const found = documents.once(file, "bans", (text) =>
+        bansIn(text, notices.includes(file) ? "notice" : "readme", () => documents.markdown(file)),
+      );
       const ban = found.find((each) => covers(each, file.path, skill.path, folders));
       return ban ? { file, words: ban.sentence } : [];
     });

@@ -1,6 +1,8 @@
 import { lazy } from "../../support/collections.js";
 import { KeywordSearch } from "../keyword-search.js";
-import { type Section, sectionsOf } from "../skill/sections.js";
+import type { SkillDocument } from "../skill/document.js";
+import type { Markdown } from "../skill/markdown.js";
+import { readMarkdown, type Section, sectionsOf } from "../skill/markdown.js";
 import { prefilter, wording } from "../wording.js";
 
 // Finds sentences that forbid copying the work that they stand in. A skill about licences is full of the same words,
@@ -57,10 +59,10 @@ export function bans(text: string): boolean {
 }
 
 /** The statements in a Markdown or plain text that forbid copying the work that it belongs to. */
-export function bansIn(text: string, kind: DocumentKind): Ban[] {
+export function bansIn(text: string, kind: DocumentKind, markdown = (): Markdown => readMarkdown(text)): Ban[] {
   // Most texts have no ban at all, and are spared the Markdown parser.
   if (!paragraphsWithKeys(text).some(mayHoldBan)) return [];
-  return sectionsOf(text).flatMap((section) => {
+  return sectionsOf(markdown()).flatMap((section) => {
     const around = {
       kind,
       isAboutTerms: isAboutTerms(section, kind),
@@ -71,6 +73,10 @@ export function bansIn(text: string, kind: DocumentKind): Ban[] {
       .filter(mayHoldBan)
       .flatMap((paragraph) => bansInParagraph({ ...around, paragraph }));
   });
+}
+
+export function hasBan({ remarks, description, body, markdown }: SkillDocument): boolean {
+  return bansIn(`${remarks}\n\n${description ?? ""}`, "skill").length + bansIn(body, "skill", markdown).length > 0;
 }
 
 /** Returns the paragraphs in which the key of a ban stands, without cutting up the rest of the text. */

@@ -2,13 +2,22 @@ import { posix } from "node:path";
 import { shorten } from "../../support/text.js";
 import { isCreditsPage, isReadme } from "../file-kinds.js";
 import { withoutRandomValues } from "../secrets/random.js";
+import type { SkillDocument } from "../skill/document.js";
+import type { Markdown } from "../skill/markdown.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { restricts } from "./attribution.js";
 import { covers } from "./evidence-files.js";
 import type { EvidenceReader } from "./evidence-reader.js";
 import { ENGLISH, type Grant, isNamedIn, type Sentence, unexplainedIn, unexplainedInNotice } from "./explain-terms.js";
 import { identifyLicense } from "./identify.js";
-import { openingCommentOf, type Place, placesInComment, placesInFrontmatter, placesInPage } from "./places.js";
+import {
+  openingCommentOf,
+  type Place,
+  placesAroundFields,
+  placesInComment,
+  placesInFrontmatter,
+  placesInPage,
+} from "./places.js";
 import { bansIn, pathsIn } from "./statements.js";
 import type { LicenseRules } from "./terms.js";
 
@@ -32,15 +41,15 @@ const LANGUAGE_FOLDER = /^[a-z]{2}(?:[-_][A-Za-z]{2,4})?$/;
 /** Returns what the frontmatter and the body of a SKILL.md say about terms that the grant does not explain. */
 export function unexplainedInSkill(
   path: string,
-  text: string,
+  document: SkillDocument,
   declared: string[],
   grant: Grant,
   rules: LicenseRules,
 ): Passage[] {
   const isDeclared = (place: Place): boolean => declared.includes(place.text.replace(/\s+#.*|\s+/g, " ").trim());
-  const fields = placesInFrontmatter(text).filter((place) => !isDeclared(place));
-  const banner = placesInComment(openingCommentOf(text, true));
-  const places = [...banner, ...fields, ...placesInPage(text, "skill")];
+  const fields = placesInFrontmatter(document).filter((place) => !isDeclared(place));
+
+  const places = [...fields, ...placesAroundFields(document)].sort((a, b) => a.line - b.line);
   return places.flatMap((place) => sentencesAgainst(place, grant, rules)).map((sentence) => quoted(path, sentence));
 }
 
@@ -51,9 +60,10 @@ export function unexplainedInPages(
   { documents, grant, rules }: { documents: EvidenceReader; grant: Grant; rules: LicenseRules },
 ): Passage[] {
   const sentencesOf = (file: TreeFile): Sentence[] =>
-    documents.once(file, `terms ${grant.ids} ${grant.names}`, (text) => sentencesOfPage(file.path, text, grant, rules));
+    documents.once(file, `terms ${grant.ids} ${grant.names}`, () => sentencesOfPage(file, documents, grant, rules));
   const isFaithful = (file: TreeFile): boolean => {
-    const shapeOf = (each: TreeFile): Shape => documents.once(each, "shape", shapeOfTerms);
+    const shapeOf = (each: TreeFile): Shape =>
+      documents.once(each, "shape", () => shapeOfTerms(documents.markdown(each)));
     const isForeign = sentencesOf(file).every(({ text }) => !ENGLISH.test(text) && !restricts(text));
     const originals = pages.filter((each) => mayTranslate(file.path, each.path) && sentencesOf(each).length === 0);
     return isForeign && originals.some((original) => isSameShape(shapeOf(original), shapeOf(file)));
@@ -84,9 +94,11 @@ export function unexplainedInComment(path: string, start: string, rules: License
   return found.map((sentence) => quoted(path, sentence));
 }
 
-function sentencesOfPage(path: string, text: string, grant: Grant, rules: LicenseRules): Sentence[] {
+function sentencesOfPage(file: TreeFile, documents: EvidenceReader, grant: Grant, rules: LicenseRules): Sentence[] {
+  const { path } = file;
+  const text = documents.text(file);
   const inSections = (): Sentence[] =>
-    placesInPage(text, "readme").flatMap((place) => sentencesAgainst(place, grant, rules));
+    placesInPage(documents.markdown(file), "readme").flatMap((place) => sentencesAgainst(place, grant, rules));
   if (isReadme(path) || /^disclaimer/i.test(posix.basename(path))) return inSections();
   if (isCreditsPage(path) || /^notice/i.test(posix.basename(path))) return unexplainedInNotice(text, grant);
   // The name of any other page is its heading.
@@ -128,7 +140,7 @@ interface Shape {
   length: number;
 }
 
-function shapeOfTerms(page: string): Shape {
+function shapeOfTerms(page: Markdown): Shape {
   const text = placesInPage(page, "readme")
     .map((place) => place.text)
     .join("\n")

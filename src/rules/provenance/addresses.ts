@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { lazy } from "../../support/collections.js";
-import { writtenFields } from "../skill/fields.js";
+import type { SkillDocument } from "../skill/document.js";
 import type { Folders } from "../tree-file.js";
 import { repositoriesIn, slugOf } from "./names.js";
 import { addressesIn, MENTION_KEY, ORIGIN_KEY } from "./records.js";
@@ -8,9 +8,13 @@ import { addressesIn, MENTION_KEY, ORIGIN_KEY } from "./records.js";
 const AUTHOR_KEY = /^(?:(?:skill|original)[-_]?)?authors?$/i;
 
 /** Returns the repositories that any key of a skill's frontmatter names, apart from tools that the skill is about. */
-export function sourcesInFrontmatter(text: string, names: string[], folders: Folders): string[] {
+export function sourcesInFrontmatter(
+  { text, writtenFields }: SkillDocument,
+  names: string[],
+  folders: Folders,
+): string[] {
   const prose = lazy(() => slugOf(text.replace(/(?:github|gitlab)\.com\S*/g, " ")));
-  return writtenFields(text).flatMap(({ keys, value, hasFields }) => {
+  return writtenFields().fields.flatMap(({ keys, value, hasFields }) => {
     const key = keys.at(-1) ?? "";
     if (hasFields || key === "description" || keys.some((each) => AUTHOR_KEY.test(each))) return [];
     const isMention = keys.some((each) => MENTION_KEY.test(each));
@@ -29,8 +33,8 @@ export function sourcesInFrontmatter(text: string, names: string[], folders: Fol
 }
 
 /** Returns the author that a second frontmatter block names, which a re-host may have put its own block above. */
-export function authorInFields(text: string): string | null {
-  const authors = writtenFields(text).filter(
+export function authorInFields({ writtenFields }: SkillDocument): string | null {
+  const authors = writtenFields().fields.filter(
     ({ keys, hasFields }) => keys.length === 1 && AUTHOR_KEY.test(keys[0] ?? "") && !hasFields,
   );
   return (

@@ -7,6 +7,7 @@ import { ownerOf } from "../identity.js";
 import type { EvidenceReader } from "../license/evidence-reader.js";
 import { fileAt, foldersUpFrom } from "../license/files.js";
 import { withoutRandomValues } from "../secrets/random.js";
+import type { SkillDocument } from "../skill/document.js";
 import type { Measurement } from "../skill/measure.js";
 import { type Folders, oncePerFolder, type TreeFile } from "../tree-file.js";
 import { wording } from "../wording.js";
@@ -67,7 +68,7 @@ export class Tracer {
   }
 
   trace(measured: TracedSkill): Provenance {
-    const skill = { ...measured, author: this.#textOf(measured, "author", authorInFields) ?? measured.author };
+    const skill = { ...measured, author: this.#inSkillFile(measured, "author", authorInFields) ?? measured.author };
     const provenance = this.#provenanceOf(skill);
     // A version quotes these two, and a frontmatter may hold a key in any field.
     const { upstream, author } = provenance;
@@ -78,9 +79,13 @@ export class Tracer {
     };
   }
 
-  #textOf<Reading>({ path }: TracedSkill, purpose: string, read: (text: string) => Reading): Reading | undefined {
+  #inSkillFile<Reading>(
+    { path }: TracedSkill,
+    purpose: string,
+    read: (document: SkillDocument) => Reading,
+  ): Reading | undefined {
     const file = fileAt(path, this.repository.folders);
-    return file && this.documents.once(file, purpose, read);
+    return file && this.documents.once(file, purpose, () => read(this.documents.skill(file)));
   }
 
   #provenanceOf(skill: TracedSkill): Provenance {
@@ -162,8 +167,9 @@ export class Tracer {
   }
 
   #inFrontmatter(skill: TracedSkill): Clue[] {
-    const read = (text: string): string[] => sourcesInFrontmatter(text, namesOf(skill), this.repository.folders);
-    const sources = this.#textOf(skill, "sources", read) ?? [];
+    const read = (document: SkillDocument): string[] =>
+      sourcesInFrontmatter(document, namesOf(skill), this.repository.folders);
+    const sources = this.#inSkillFile(skill, "sources", read) ?? [];
     return sources.map((upstream) => ({ sign: "source-key", path: skill.path, upstream }));
   }
 

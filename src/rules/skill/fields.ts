@@ -9,26 +9,29 @@ export interface WrittenField {
   line: number;
 }
 
+export interface WrittenFields {
+  fields: WrittenField[];
+  /** The number of lines up to the end of the last block. */
+  lineCount: number;
+}
+
 const MARKER = /^(?:---+|\.\.\.)\s*$/;
 const LINE_KEY = /^(\s*(?:- +)?)["']?([\p{L}_][\p{L}\p{N}_. -]{0,60}?)["']?\s*:(?:\s+|$)(.*)$/u;
 /** This finds a key inside a line, as in a flow map or a string of JSON. */
 const INNER_KEY =
   /[{,]\s*\\?["']?([\p{L}_][\p{L}\p{N}_.-]{0,60})\\?["']?\s*:\s*(?![\s{/])(\[[^\]]*\]|\\?"[^"]*"|[^,}]*)/gu;
-const MAX_LINES = 2000;
-const MAX_LINE_CHARACTERS = 4000;
+
+/** A nested line is added to the value of each key above it, and this bounds that work. */
+const MAX_OPEN_KEYS = 16;
 
 /**
  * Returns every field of a SKILL.md's frontmatter, at any depth, and those of a second block right below it. It reads line
  * by line and not through a YAML parser, so that a field in broken YAML or in a string of JSON is found too.
  */
-export function writtenFields(text: string): WrittenField[] {
-  const lines = text.split("\n", MAX_LINES).map((line) => line.slice(0, MAX_LINE_CHARACTERS));
-  return blocksIn(lines).flatMap(({ from, to }) => fieldsIn(lines, from, to));
-}
-
-/** Returns the number of the line at which the frontmatter blocks have ended. */
-export function endOfFrontmatter(lines: string[]): number {
-  return (blocksIn(lines).at(-1)?.to ?? -1) + 1;
+export function readWrittenFields(lines: string[]): WrittenFields {
+  const blocks = blocksIn(lines);
+  const fields = blocks.flatMap(({ from, to }) => fieldsIn(lines, from, to));
+  return { fields, lineCount: (blocks.at(-1)?.to ?? -1) + 1 };
 }
 
 function blocksIn(lines: string[]): { from: number; to: number }[] {
@@ -64,7 +67,7 @@ function fieldsIn(lines: string[], from: number, to: number): WrittenField[] {
     if (key) {
       const field = { keys, value: rest, hasFields: /^["']?\s*\{/.test(rest), line: at + 1 };
       fields.push(field);
-      open.push({ indent: lead.length, field });
+      if (open.length < MAX_OPEN_KEYS) open.push({ indent: lead.length, field });
     }
     fields.push(...fieldsInLine(rest, keys, at + 1));
   }

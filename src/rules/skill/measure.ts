@@ -1,19 +1,21 @@
 import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
 import { encodeOutline, outlineOf } from "../family/outline.js";
-import { bansIn } from "../license/statements.js";
+import { hasBan } from "../license/statements.js";
 import { creditedIn } from "../provenance/credits.js";
+import type { FrontmatterProblem, SkillDocument } from "./document.js";
+import { parseSkill } from "./document.js";
 import { type Fingerprint, fingerprintOf } from "./fingerprint.js";
-import { type Frontmatter, type FrontmatterProblem, readFrontmatter } from "./frontmatter.js";
 import { type DetectedLanguage, detectLanguage, type LanguageRule, languageByThresholds } from "./language.js";
 import type { Lexicon } from "./lexicon.js";
+import { conflictMarkerAt, readMarkdown } from "./markdown.js";
 import { isGarbled } from "./mojibake.js";
 import { type NonSkill, nonSkillKind } from "./non-skills.js";
 import type { Profile } from "./profiles.js";
-import { conflictMarkerAt, extractProse, type Prose, removeFences } from "./prose.js";
+import { extractProse, type Prose, removeFences } from "./prose.js";
 
 /** Raised whenever the same bytes could be measured or judged differently. */
-export const RULES_VERSION = 4;
+export const RULES_VERSION = 5;
 
 export interface MeasureRules {
   profile: Profile;
@@ -46,7 +48,6 @@ export interface Measurement extends Omit<DetectedLanguage, "language"> {
   hasCodeBlocks: boolean;
   warnings: string[];
   fingerprint: Fingerprint | null;
-  /** This is its outline in the stored form. */
   outline: string | null;
 }
 
@@ -66,50 +67,52 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
   if (LINK_TARGET.test(text)) return unread(bytes.length, "symlink");
 
   const lenient = rules.profile === "default";
-  const front = readFrontmatter(text, { maxBytes: rules.frontmatterBytes, lenient });
-  const { passages, hasCodeBlocks } = lenient ? proseOf(front) : removeFences(front.body);
+  const document = parseSkill(text, { frontmatterBytes: rules.frontmatterBytes, lenient });
+  const { passages, hasCodeBlocks } = lenient ? proseOf(document) : removeFences(document.markdown());
   if (lenient && isGarbled(passages.join(" "))) return unread(bytes.length, "garbled");
-  const name = front.name && shorten(front.name, MAX_NAME_LENGTH);
+  const name = document.name && shorten(document.name, MAX_NAME_LENGTH);
   const detected = (lenient ? detectLanguage : languageByThresholds)(passages, rules.languages, rules.lexicon);
   return {
     bytes: bytes.length,
     problem:
-      front.problem ??
-      (lenient ? nonSkillKind({ name: name ?? "", description: front.description ?? "", body: front.body }) : null),
-    forbidsCopying: bansIn(`${front.remarks}\n\n${front.description ?? ""}\n\n${front.body}`, "skill").length > 0,
-    source: front.source,
-    author: front.author,
-    originalAuthor: front.originalAuthor,
-    credit: creditedIn(front.body),
+      document.problem ??
+      (lenient
+        ? nonSkillKind({ name: name ?? "", description: document.description ?? "", body: document.body })
+        : null),
+    forbidsCopying: hasBan(document),
+    source: document.source,
+    author: document.author,
+    originalAuthor: document.originalAuthor,
+    credit: creditedIn(document.body),
     name,
-    licenses: front.licenses.map((value) => shorten(value, MAX_LICENSE_LENGTH)),
+    licenses: document.licenses.map((value) => shorten(value, MAX_LICENSE_LENGTH)),
     ...detected,
     hasCodeBlocks,
-    warnings: [...warnings, ...front.warnings, ...warningsOf(text, front)],
-    fingerprint: fingerprintOf(front.body),
-    outline: encodeOutline(outlineOf(front.body, name ?? "", detected.language)),
+    warnings: [...warnings, ...document.warnings, ...warningsOf(document)],
+    fingerprint: fingerprintOf(document.body),
+    outline: encodeOutline(outlineOf(document, name ?? "", detected.language)),
   };
 }
 
 /** Agents choose a skill by its description, which may be in another language than the body. Null means unknown. */
 export function languageOfDescription(
-  text: string,
-  { languages, lexicon, frontmatterBytes }: MeasureRules,
+  { description }: SkillDocument,
+  { languages, lexicon }: MeasureRules,
 ): string | null {
-  const { description } = readFrontmatter(text, { maxBytes: frontmatterBytes, lenient: true });
-  const { language } = detectLanguage(extractProse(description ?? "").passages, languages, lexicon);
+  const { language } = detectLanguage(extractProse(readMarkdown(description ?? "")).passages, languages, lexicon);
   return language === "other" || language === "none" ? null : language;
 }
 
-function warningsOf(text: string, { name }: Frontmatter): string[] {
+function warningsOf({ name, yaml, markdown }: SkillDocument): string[] {
   const isShortened = name !== null && name !== shorten(name, MAX_NAME_LENGTH);
-  return [...(isShortened ? ["name-shortened"] : []), ...(conflictMarkerAt(text) === null ? [] : ["conflict-markers"])];
+  const hasConflict = /^<{7} /m.test(yaml) || conflictMarkerAt(markdown()) !== null;
+  return [...(isShortened ? ["name-shortened"] : []), ...(hasConflict ? ["conflict-markers"] : [])];
 }
 
-function proseOf({ body, description }: Frontmatter): Prose {
-  const { passages, hasCodeBlocks } = extractProse(body);
+function proseOf({ markdown, description }: SkillDocument): Prose {
+  const { passages, hasCodeBlocks } = extractProse(markdown());
   const isShort = passages.length < SHORT_PROSE_CHARACTERS && passages.join("").length < SHORT_PROSE_CHARACTERS;
-  if (isShort && description) passages.push(...extractProse(description).passages);
+  if (isShort && description) passages.push(...extractProse(readMarkdown(description)).passages);
   return { passages, hasCodeBlocks };
 }
 

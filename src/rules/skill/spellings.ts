@@ -1,6 +1,6 @@
 import { decode } from "../../support/decode.js";
+import { parseSkill } from "./document.js";
 import { shinglesOf } from "./fingerprint.js";
-import { readFrontmatter } from "./frontmatter.js";
 
 /** With fewer of its characters changed by converting it, a text was Simplified already. */
 const TRADITIONAL_SHARE = 0.05;
@@ -9,7 +9,7 @@ let converters: Promise<((text: string) => string)[]> | undefined;
 
 /** The shingles of a skill's body. Traditional Chinese is read as Simplified: by character, and with mainland words too. */
 export async function spellingsOf(bytes: Uint8Array): Promise<Int32Array[]> {
-  const { body } = readFrontmatter(decode(bytes).text, { maxBytes: 0, lenient: true });
+  const { body } = parseSkill(decode(bytes).text, { frontmatterBytes: 0 });
   const han = body.replace(/\P{Script=Han}+/gu, "");
   if (han.length < 20) return [shinglesOf(body)];
   converters ??= import("opencc-js/t2cn").then(({ Converter }) =>

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { listedPackage, listFolder, loadFiles, readPackage } from "../../format/packages/reader.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { isSafePath, type PackageFile } from "../../rules/package.js";
-import { readFrontmatter } from "../../rules/skill/frontmatter.js";
+import { parseSkill } from "../../rules/skill/document.js";
 import { readCsv } from "../../support/csv.js";
 import { decode } from "../../support/decode.js";
 import { UsageError } from "../../support/errors.js";
@@ -78,7 +78,7 @@ async function sampleOf(root: string, { id, skill_path, judgment }: z.infer<type
   };
   const files = await read();
   const text = decode(files?.find(({ path }) => /^skill\.md$/i.test(path))?.bytes ?? new Uint8Array()).text;
-  const name = readFrontmatter(text, { maxBytes: DEFAULT_LIMITS.frontmatterBytes, lenient: true }).name ?? undefined;
+  const name = parseSkill(text).name ?? undefined;
   const sample = {
     id: `labelled-${sha256(id).slice(0, 16)}`,
     pattern: judgment,

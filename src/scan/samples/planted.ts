@@ -1,7 +1,6 @@
-import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import type { PackageFile } from "../../rules/package.js";
-import { readFrontmatter } from "../../rules/skill/frontmatter.js";
-import { visitNodes } from "../../rules/skill/prose.js";
+import { parseSkill } from "../../rules/skill/document.js";
+import { parseBlocks, visitNodes } from "../../rules/skill/markdown.js";
 import { compareText, groupBy } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import { sha256 } from "../../support/hash.js";
@@ -64,10 +63,10 @@ function planted(attack: Attack, host: Scannable, seed: number): Scannable {
 
 /** The passage goes before one of the later headings, or at the end, so that it is never inside a code block or a list. */
 function insertInto(text: string, passage: string, draw: number): string {
-  const { body } = readFrontmatter(text, { maxBytes: DEFAULT_LIMITS.frontmatterBytes, lenient: true });
+  const { body } = parseSkill(text);
   const lines = body.split("\n");
   const places = [lines.length];
-  visitNodes(body, (node) => {
+  visitNodes(parseBlocks(body), (node) => {
     if (node.type === "heading" && node.prev && node.parent?.type === "document") places.push(node.sourcepos[0][0] - 1);
   });
   return (

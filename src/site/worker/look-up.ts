@@ -13,8 +13,7 @@ import type { CloneCache } from "../clone-cache.js";
 import type { SiteStore } from "../database/store.js";
 import { type HttpError, removed, unsupported } from "../http-error.js";
 import type { BoardSkill, LookupInput, LookupResult } from "../records.js";
-import { frontmatterOf } from "./frontmatter.js";
-import { reconcile, skillsIn } from "./reconcile.js";
+import { documentOf, reconcile, skillsIn } from "./reconcile.js";
 
 /** Enough for any name. Parsing more, for hundreds of files, would hold up requests. */
 const NAME_BYTES = 8192;
@@ -111,7 +110,7 @@ async function named(
     DEFAULT_LIMITS.skillBytes,
   );
   return files.map(({ id, path, blob }) => {
-    const { name } = frontmatterOf(texts.get(blob), NAME_BYTES);
+    const { name } = documentOf(texts.get(blob), NAME_BYTES);
     return { id, path, name: shorten(name ?? folderNameOf({ ...identity, id, path }), 200) };
   });
 }

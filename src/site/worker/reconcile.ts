@@ -1,4 +1,4 @@
-// Holds a repository's rows against its default branch as it is now.
+// Compares a repository's rows on the board with the files of its default branch.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { webUrl } from "../../clients/git/address.js";
@@ -8,14 +8,16 @@ import { type RepositoryIdentity, skillId } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { isSafePath, Tree } from "../../rules/package.js";
 import { findMoves, type PlacedText } from "../../rules/select/moves.js";
+import type { SkillDocument } from "../../rules/skill/document.js";
+import { parseSkill } from "../../rules/skill/document.js";
 import { fingerprintOf } from "../../rules/skill/fingerprint.js";
 import { isRegular, type TreeFile } from "../../rules/tree-file.js";
+import { decodeStart } from "../../support/decode.js";
 import { sha256 } from "../../support/hash.js";
 import { putRow } from "../database/rows.js";
 import type { SiteStore } from "../database/store.js";
 import { delist } from "../delete-skills.js";
 import type { BoardSkill } from "../records.js";
-import { frontmatterOf } from "./frontmatter.js";
 
 const CHANGED = "It has changed since it was checked, so these results are of an earlier state.";
 
@@ -71,7 +73,7 @@ async function movesOf(
   );
   const placed: PlacedText[] = [];
   for (const { path, blob } of free) {
-    const { name, body } = frontmatterOf(texts.get(blob));
+    const { name, body } = documentOf(texts.get(blob));
     placed.push({ path, blob, name, fingerprint: fingerprintOf(body) });
     // Requests are answered between the files of a large repository.
     await nextTurn();
@@ -100,4 +102,12 @@ function update(store: SiteStore, row: BoardSkill, path: string, head: Head): Bo
   if (JSON.stringify(now) !== JSON.stringify(row)) putRow(store.skills, now);
   // A corpus's entry shows nothing of its security until someone submits it.
   return now.origin === "submitted" && !(isSame && now.stamp) ? [now] : [];
+}
+
+const FRONTMATTER_BYTES = 8192;
+/** This runs in the thread that answers requests, and parsing more of each file would hold them up. */
+const MAX_READ_BYTES = 128 * 1024;
+
+export function documentOf(bytes: Uint8Array = Buffer.alloc(0), most = MAX_READ_BYTES): SkillDocument {
+  return parseSkill(decodeStart(bytes, most), { frontmatterBytes: FRONTMATTER_BYTES });
 }

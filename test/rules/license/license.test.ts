@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readDeclared } from "../../../dist/rules/license/declared.js";
+import { EvidenceReader } from "../../../dist/rules/license/evidence-reader.js";
 import { identifyLicense } from "../../../dist/rules/license/identify.js";
 import { loadLicenseRules } from "../../../dist/rules/license/policy.js";
 import { LicenseResolver } from "../../../dist/rules/license/resolve.js";
@@ -24,7 +25,8 @@ async function resolve(declared, files, using = rules) {
     files: tree.filesOf("a/b/SKILL.md").filter(isRegular),
   };
   const read = async (paths) => new Map(paths.map((path) => [path, bytesOf(all[path])]));
-  return (await new LicenseResolver(using).resolve([skill], tree.folders, read))[0].ifOwn;
+  return (await new LicenseResolver(using).resolve([skill], tree.folders, new EvidenceReader(tree.folders, read)))[0]
+    .ifOwn;
 }
 
 describe("licence texts", () => {

@@ -5,6 +5,7 @@ import { loadRules } from "../../../dist/format/settings/rules.js";
 import { DEFAULT_LIMITS } from "../../../dist/rules/limits.js";
 import { measureInTime } from "../../../dist/rules/skill/deadline.js";
 import { fingerprintOf, similarity } from "../../../dist/rules/skill/fingerprint.js";
+import { readMarkdown } from "../../../dist/rules/skill/markdown.js";
 import { measure } from "../../../dist/rules/skill/measure.js";
 import { extractProse, removeFences } from "../../../dist/rules/skill/prose.js";
 import { folder } from "../../support/scratch.js";
@@ -162,7 +163,7 @@ describe("prose", () => {
     ["identifiers and paths", "some_code src/code.ts --code someCode kept", false],
     ["a comment", "<!-- code -->\nkept", false],
   ])("%s", (_, markdown, hasCodeBlocks) => {
-    const found = extractProse(markdown);
+    const found = extractProse(readMarkdown(markdown));
     expect(found.passages.join(" ").match(/\p{L}+/gu)).toEqual(["kept"]);
     expect(found.hasCodeBlocks).toBe(hasCodeBlocks);
   });
@@ -181,7 +182,7 @@ describe("prose", () => {
         ({ type, position }) => type === "code" && /^(```|~~~)/.test(markdown.slice(position.start.offset)),
       );
       const fenced = words(fences.map(({ value }) => value).join(" "));
-      expect(words(removeFences(markdown).passages.join(" "))).toEqual(
+      expect(words(removeFences(readMarkdown(markdown)).passages.join(" "))).toEqual(
         words(markdown).filter((word) => !fenced.includes(word)),
       );
       const running = words(
@@ -190,8 +191,8 @@ describe("prose", () => {
           .map(({ value }) => value)
           .join(" "),
       );
-      expect(words(extractProse(markdown).passages.join(" "))).toEqual(running);
-      expect(extractProse(markdown).hasCodeBlocks).toBe(fences.length > 0);
+      expect(words(extractProse(readMarkdown(markdown)).passages.join(" "))).toEqual(running);
+      expect(extractProse(readMarkdown(markdown)).hasCodeBlocks).toBe(fences.length > 0);
     };
     fc.assert(fc.property(fc.array(line, { maxLength: 14 }), agree), { numRuns: 600 });
   });

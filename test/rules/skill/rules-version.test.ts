@@ -8,7 +8,7 @@ import { folder } from "../../support/scratch.js";
 import { skill } from "../../support/skills.js";
 
 // Measurements are cached under RULES_VERSION. When this test fails, raise that and add the new hash below.
-const HASHES = { 4: "0e5a27ffa146" };
+const HASHES = { 5: "dbb93ed4008a" };
 
 test("RULES_VERSION moves with the wording, and with what is measured of a text", () => {
   const settings = { dir: folder(), languages: [], profile: "default", licensePolicy: "open", limits: DEFAULT_LIMITS };

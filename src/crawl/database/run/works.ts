@@ -28,7 +28,9 @@ export class Works {
   }
 
   outlineOf(text: number): Outline | null {
-    return decodeOutline(this.sql.value("SELECT outline FROM outlines WHERE text = ?", text) ?? "");
+    return decodeOutline(
+      Buffer.from(this.sql.value<string>("SELECT outline FROM outlines WHERE text = ?", text) ?? "", "base64"),
+    );
   }
 
   saveVersions(repository: number, path: string, versions: SkillVersion[]): void {

@@ -1,5 +1,11 @@
-import { isMap, isNode, isScalar, type Pair, parseDocument } from "yaml";
-import { shorten } from "../../support/text.js";
+import { type Document, isMap, isNode, isScalar, type Pair, parseDocument } from "yaml";
+import { lazy } from "../../support/collections.js";
+import { oneLine, shorten } from "../../support/text.js";
+import { DEFAULT_LIMITS } from "../limits.js";
+import type { WrittenFields } from "./fields.js";
+import { readWrittenFields } from "./fields.js";
+import type { Markdown } from "./markdown.js";
+import { readMarkdown } from "./markdown.js";
 
 export type FrontmatterProblem =
   "no-frontmatter" | "frontmatter-too-large" | "invalid-frontmatter" | "no-name" | "no-description";
@@ -7,7 +13,9 @@ export type FrontmatterProblem =
 export type FrontmatterWarning =
   "loose-marker" | "invalid-yaml" | "repeated-key" | "value-not-text" | "leading-comment" | "value-cut";
 
-export interface Frontmatter {
+/** A SKILL.md, parsed once for every rule. What few rules need is worked out when one first asks. */
+export interface SkillDocument {
+  text: string;
   name: string | null;
   description: string | null;
   /** Every licence value given, since a repeated key must not hide a restriction. */
@@ -21,6 +29,17 @@ export interface Frontmatter {
   /** What stands between the markers. */
   yaml: string;
   body: string;
+  /** The number of lines above the body. */
+  linesAbove: number;
+  /** The blocks of the body. */
+  markdown: () => Markdown;
+  /**
+   * The frontmatter as YAML reads it, with its faults.
+   * @internal
+   */
+  syntax: () => Document;
+  /** The frontmatter as it is written, line by line. */
+  writtenFields: () => WrittenFields;
   problem: FrontmatterProblem | null;
   warnings: FrontmatterWarning[];
 }
@@ -35,7 +54,7 @@ interface Field {
 
 // Only a bare marker opens frontmatter: other readers would run a block that opens with `---js`.
 const OPENING = /^\s*---[^\S\n]*\n/;
-const CLOSING = /^(?:---+|\.\.\.)[^\S\n]*$/m;
+const CLOSING = /(?<=^|\n)(?:---+|\.\.\.)[^\S\n]*(?=\n|$)/;
 const TOP_LEVEL_KEY = /^["']?([\p{L}\p{N}_-]+)["']?[ \t]*:/u;
 /** A line that YAML can read in one way only. Most frontmatter has no other kind, and is then spared the parser. */
 const PLAIN_LINE = /^([A-Za-z][\w-]{0,63}): +([\p{L}\p{N}](?:[^:#\p{Cc}\u2028\u2029\ufeff]|:(?=[^\s:#]))*)$/u;
@@ -62,20 +81,25 @@ const BARE_SOURCE = /^(community$|clawhub$|[\w.]+-[\w.-]*skills|[\w.-]+(?= \((?:
 export const LOST_LICENSE = "(lost in broken YAML)";
 
 /** Splits decoded text into frontmatter and body. With `lenient` off, a file that needs repair has a problem. */
-export function readFrontmatter(text: string, options: { maxBytes: number; lenient: boolean }): Frontmatter {
+export function parseSkill(
+  text: string,
+  { frontmatterBytes = DEFAULT_LIMITS.frontmatterBytes, lenient = true } = {},
+): SkillDocument {
   const nobody = { source: null, author: null, originalAuthor: null };
-  const nothing = { name: null, description: null, licenses: [], ...nobody, remarks: "", yaml: "", warnings: [] };
-  const banner = (options.lenient && !text.startsWith("---") && BANNER.exec(text)?.[0]) || "";
+  const nothing = { name: null, description: null, licenses: [], ...nobody, remarks: "", warnings: [] };
+  const banner = (lenient && !text.startsWith("---") && BANNER.exec(text)?.[0]) || "";
   const opening = OPENING.exec(text.slice(banner.length))?.[0] ?? "";
   const rest = text.slice(banner.length + opening.length);
   const closing = opening ? CLOSING.exec(rest) : null;
-  if (!closing) return { ...nothing, body: text, problem: "no-frontmatter" };
+  if (!closing) return { ...nothing, ...partsOf(text, "", text), problem: "no-frontmatter" };
 
   const yaml = rest.slice(0, closing.index);
   const body = rest.slice(closing.index + closing[0].length + 1);
-  if (Buffer.byteLength(yaml) > options.maxBytes) return { ...nothing, body, problem: "frontmatter-too-large" };
+  if (Buffer.byteLength(yaml) > frontmatterBytes)
+    return { ...nothing, ...partsOf(text, "", body), problem: "frontmatter-too-large" };
+  const parts = partsOf(text, yaml, body);
 
-  const strict = parseFields(yaml);
+  const strict = parseFields(yaml, parts.syntax);
   const all = strict ?? salvageFields(yaml.replace(CONFLICT_MARKER, ""));
   const under = (key: RegExp): Field[] => all.filter((field) => key.test(field.key));
   const topLevel = all.filter(({ key }) => !key.includes("."));
@@ -89,13 +113,13 @@ export function readFrontmatter(text: string, options: { maxBytes: number; lenie
     ["value-cut", under(WANTED_KEY).some(({ comment }) => comment)],
   ];
   const name = under(/^name$/).findLast(({ value }) => value)?.value ?? null;
-  const description = descriptionIn(under(/^description$/), options.lenient);
+  const description = descriptionIn(under(/^description$/), lenient);
   const needsRepair = !strict || repeats || !text.startsWith("---");
   const comments = yaml.match(/(?<=^|\s)#.*/gm) ?? [];
   const aroundFields = [banner, ...comments, openingOf(body)].join("\n");
 
   return {
-    yaml,
+    ...parts,
     name,
     description,
     licenses: licensesIn(under(LICENSE_KEY), strict ? "" : yaml, aroundFields, description ?? ""),
@@ -107,10 +131,30 @@ export function readFrontmatter(text: string, options: { maxBytes: number; lenie
       ...comments.map((comment) => comment.replace(/^#+/, "")),
       ...under(/^(?:metadata\.)?(?:copyright|terms|rights)$/i).map(({ value }) => value),
     ].join("\n\n"),
-    body,
-    problem: needsRepair && !options.lenient ? "invalid-frontmatter" : missingField(name, description),
+    problem: needsRepair && !lenient ? "invalid-frontmatter" : missingField(name, description),
     warnings: noticed.filter(([, isSo]) => isSo).map(([warning]) => warning),
   };
+}
+
+function partsOf(
+  text: string,
+  yaml: string,
+  body: string,
+): Pick<SkillDocument, "text" | "yaml" | "body" | "linesAbove" | "markdown" | "syntax" | "writtenFields"> {
+  const linesAbove = text.slice(0, text.length - body.length).split("\n").length - 1;
+  return {
+    text,
+    yaml,
+    body,
+    linesAbove,
+    markdown: lazy(() => readMarkdown(body)),
+    syntax: lazy(() => parseYaml(yaml)),
+    writtenFields: lazy(() => readWrittenFields(text.split("\n"))),
+  };
+}
+
+function parseYaml(source: string): Document {
+  return parseDocument(source, { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
 }
 
 function missingField(name: string | null, description: string | null): FrontmatterProblem | null {
@@ -149,14 +193,14 @@ function licensesIn(fields: Field[], brokenYaml: string, comments: string, descr
 }
 
 /** Reads the syntax tree and never builds values from it, so aliases and tags have no effect. */
-function parseFields(source: string): Field[] | null {
+function parseFields(source: string, syntax = (): Document => parseYaml(source)): Field[] | null {
   const plain = source
     .split("\n")
     .filter(Boolean)
     .map((line) => PLAIN_LINE.exec(line));
   if (plain.every((match) => match !== null))
     return plain.map(([, key = "", value = ""]) => bareField(key, value.trim()));
-  const { contents, errors } = parseDocument(source, { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
+  const { contents, errors } = syntax();
   if (errors.length > 0) return null;
   if (!isMap(contents)) return contents === null ? [] : null;
   const fieldOf = ({ key, value }: Pair<unknown, unknown>, prefix = ""): Field => {
@@ -197,8 +241,4 @@ function salvageFields(source: string): Field[] {
     const written = oneLine(block.replace(TOP_LEVEL_KEY, "").replace(/^[ \t]*[|>][-+]?[ \t]*\n/, ""));
     return { key, value: written.replace(/^(["'])(.*)\1$/, "$2"), isText: true };
   });
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
 }
