@@ -14,6 +14,7 @@ const TITLES: Record<Change["change"], string> = {
   license: "relicensed",
   storage: "changed in storage",
   language: "changed in language",
+  credit: "Credited anew",
   renamed: "renamed",
 };
 

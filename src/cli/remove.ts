@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { CoveredEntry, Receipt, RemoveOptions, Resemblance } from "../corpus/remove/receipt.js";
 import { describeProvenance } from "../rules/provenance/provenance.js";
-import { REMOVAL_MODES } from "../rules/removal/list.js";
+import { REMOVAL_MODES } from "../rules/rulings/list.js";
 import { percent, plural } from "../support/text.js";
 import { choice, define, EXIT, perform, repeated } from "./command.js";
 
@@ -35,7 +35,7 @@ function reminderOf(version: string): string {
   return `${version} was redacted earlier. Publish it again, if you have not yet.`;
 }
 
-function dryRunLines({ target, as, matched, entries, versions }: Receipt): string[] {
+function dryRunLines({ target, as, matched, entries, others, versions }: Receipt): string[] {
   const reach = ({ isRequesters, reachesCopies }: CoveredEntry): string => {
     if (!isRequesters) return "Another owner's copy or translation of the requester's work.";
     return reachesCopies ? "Other people's copies of it go too." : "Other people's copies of it stay.";
@@ -46,6 +46,7 @@ function dryRunLines({ target, as, matched, entries, versions }: Receipt): strin
       `  ${entry.repository}/${entry.path}`,
       `    ${describeProvenance(entry.provenance)}. ${reach(entry)}`,
     ]),
+    ...others.flatMap((place) => [`  ${place}`, "    It was found, and is no entry."]),
     ...versions.map((each) => `${each.name} holds ${plural(each.entries.length, "such entry", "such entries")}.`),
     "This was a dry run, and nothing was changed.",
   ];

@@ -6,7 +6,7 @@ import { bibtex } from "../format/export/citation.js";
 import { writeVersionFiles } from "../format/export/write.js";
 import { rememberLocalRemotes } from "../format/local-remotes.js";
 import { shippedRemovals } from "../format/removals/shipped.js";
-import { curationOf } from "../format/reviews/curation.js";
+import { curationOf } from "../format/reviews/verdicts.js";
 import { finishRevisions, revise } from "../format/revision.js";
 import type { Manifest } from "../format/schema.js";
 import { aboutOf, citationWarning, doiSchema, holderOfDoi } from "../format/settings/about.js";

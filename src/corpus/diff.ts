@@ -1,8 +1,9 @@
 import { continuations } from "../format/entry-facts.js";
 import { describeLicense, describeOutcome, NO_REASON } from "../format/reasons.js";
-import { shippedPolicy } from "../format/removals/shipped.js";
+import { shippedRulings } from "../format/removals/shipped.js";
 import type { Candidate, Entry } from "../format/schema.js";
 import { readCandidates, readVersion, type Version } from "../format/version.js";
+import { describeProvenance } from "../rules/provenance/provenance.js";
 
 export interface Change {
   change:
@@ -15,6 +16,7 @@ export interface Change {
     | "license"
     | "storage"
     | "language"
+    | "credit"
     | "renamed";
   id: string;
   repository: string;
@@ -47,12 +49,12 @@ export async function diff(olderPath: string, newerPath: string): Promise<Differ
   const added = pairs.filter(({ before }) => !before).map(({ after }) => after);
   const wasBefore = await candidatesFor(older, added);
   const isNow = await candidatesFor(newer, dropped);
-  const policy = await shippedPolicy(newer.folder);
+  const rulings = await shippedRulings(newer.folder);
   const deadPins = new Set(newer.manifest.base?.deadPins);
 
   const { name, base, tombstones } = newer.manifest;
   const leaving = (entry: Entry): Change => {
-    if (policy.drops(entry) || tombstones.some(({ id }) => id === entry.id))
+    if (rulings.drops(entry) || tombstones.some(({ id }) => id === entry.id))
       return change("dropped", entry, "it was removed on request");
     if (deadPins.has(entry.id) && base?.refreshed)
       return change("gone", entry, "it is nowhere at its repository's HEAD");
@@ -113,11 +115,23 @@ function changesOf(before: Entry, after: Entry, pinDied: boolean): Change[] {
         ? `the curator relabelled it: ${after.relabelledBecause ?? NO_REASON}`
         : "it was measured anew",
     ],
+    [
+      "credit",
+      creditOf,
+      after.recreditedBecause
+        ? `the curator corrected it: ${after.recreditedBecause}`
+        : describeProvenance(after.provenance),
+    ],
     ["renamed", ({ repository }) => repository, "the repository was renamed or transferred"],
   ];
   return aspects
     .filter(([, of]) => of(before) !== of(after))
     .map(([kind, of, reason]) => ({ ...change(kind, after, reason), from: of(before), to: of(after) }));
+}
+
+function creditOf({ provenance: { kind, relation, upstream, original }, recreditedBecause }: Entry): string {
+  const source = [upstream, original?.path].filter(Boolean).join("/");
+  return `${relation ?? kind}${source && ` of ${source}`}${recreditedBecause ? ", by the curator's word" : ""}`;
 }
 
 function change(kind: Change["change"], { id, repository, path }: Entry, reason: string): Change {
@@ -126,7 +140,8 @@ function change(kind: Change["change"], { id, repository, path }: Entry, reason:
 
 /** By id, which rests on the repository's number; by name where either side has no number. */
 function matcher(entries: Entry[]): (skill: Entry | Candidate) => Entry | undefined {
-  const nameOf = ({ repository, path }: Entry | Candidate): string => `${repository.toLowerCase()}/${path}`;
+  const nameOf = (skill: Entry | Candidate): string =>
+    `${skill.repository.toLowerCase()}/${skill.path} ${skill.generation ?? 0}`;
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
   const byName = new Map(entries.map((entry) => [nameOf(entry), entry]));
   return (skill) => {

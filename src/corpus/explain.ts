@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { decisionsOn, describeLicense, describeOriginal, describeOutcome } from "../format/reasons.js";
 import { shippedRemovals } from "../format/removals/shipped.js";
-import { Removals } from "../format/removals/store.js";
+import { loadRulings } from "../format/rulings.js";
 import type { Candidate, Entry } from "../format/schema.js";
 import { DEFAULT_DIR, FILES, listVersions, readCandidates, readVersion, type Version } from "../format/version.js";
-import type { RemovalMode } from "../rules/removal/list.js";
-import { RemovalPolicy } from "../rules/removal/policy.js";
+import type { RemovalMode } from "../rules/rulings/list.js";
+import { Rulings } from "../rules/rulings/rulings.js";
 import { keysOfSkill, keysOfTarget, requireTarget, type SkillRef, type Target } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 import { type ExplainedFamily, explainFamilies } from "./explain-family.js";
@@ -55,13 +55,13 @@ export async function explain(written: string, { dir = DEFAULT_DIR, name }: Expl
   const version = await chooseVersion(dir, name);
   const targets = await resolveSkillName(asked, [version]);
   const [target = asked] = targets;
-  const pending = dir.endsWith(".json") ? new RemovalPolicy() : (await Removals.load(dir)).policy;
+  const pending = dir.endsWith(".json") ? new Rulings() : await loadRulings(dir);
   const skills = (await Promise.all(targets.map((each) => explainSkills(version, each, pending)))).flat();
-  const policy = pending.including(await shippedRemovals(version.folder));
+  const rulings = pending.including(await shippedRemovals(version.folder));
   const isRedacted = target.kind === "id" && version.manifest.tombstones.some(({ id }) => id === target.id);
   const removal = isRedacted
     ? "drop"
-    : (policy.modeForKeys(keysAbove(target)) ?? (await removalInOlder(dir, target, policy)));
+    : (rulings.modeForKeys(keysAbove(target)) ?? (await removalInOlder(dir, target, rulings)));
   const others = dir.endsWith(".json") ? [] : await listVersions(dir);
   const alsoIn = others.flatMap(({ manifest }) => {
     const own = manifest.name === version.manifest.name ? [] : manifest.entries.filter(coveredBy(target));
@@ -73,7 +73,7 @@ export async function explain(written: string, { dir = DEFAULT_DIR, name }: Expl
 }
 
 /** The entries come first. */
-async function explainSkills(version: Version, target: Target, pending: RemovalPolicy): Promise<ExplainedSkill[]> {
+async function explainSkills(version: Version, target: Target, pending: Rulings): Promise<ExplainedSkill[]> {
   const entries = new Map(version.manifest.entries.map((entry) => [entry.id, entry]));
   const candidates = await candidatesNamed(version, target);
   const originals = candidates.map(({ id, original, originalBecause }) => {
@@ -159,12 +159,12 @@ function keysAbove(target: Target): string[] {
 }
 
 /** A skill that was removed by its id and is asked about by URL, or the reverse, is known only to an older version. */
-async function removalInOlder(dir: string, target: Target, policy: RemovalPolicy): Promise<RemovalMode | undefined> {
+async function removalInOlder(dir: string, target: Target, rulings: Rulings): Promise<RemovalMode | undefined> {
   if (target.kind === "owner" || (target.kind === "repository" && !target.path) || dir.endsWith(".json"))
     return undefined;
   const modes = (await listVersions(dir))
     .flatMap(({ manifest }) => manifest.entries)
     .filter(coveredBy(target))
-    .map((entry) => policy.modeFor(entry));
+    .map((entry) => rulings.modeFor(entry));
   return modes.every(Boolean) ? modes[0] : undefined;
 }

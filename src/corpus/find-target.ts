@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
 import { readCandidates, type Version } from "../format/version.js";
 import { ownerOf } from "../rules/identity.js";
-import { slugOf } from "../rules/provenance/names.js";
+import { namesByName } from "../rules/rulings/ruling.js";
 import { formatTarget, keysOfSkill, keysOfTarget, type SkillRef, type Target } from "../rules/target.js";
 import { compareText, unique } from "../support/collections.js";
 
@@ -23,15 +23,13 @@ async function* skillsIn(versions: Version[]): AsyncGenerator<KnownSkill> {
  */
 export async function resolveSkillName(target: Target, versions: Version[]): Promise<Target[]> {
   if (target.kind !== "repository" || !target.path || target.path.includes("/")) return [target];
-  const [exact, whole] = [keysOfTarget(target), keysOfTarget({ ...target, path: null })];
+  const exact = keysOfTarget(target);
   const paths: string[] = [];
   for await (const skill of skillsIn(versions)) {
     const keys = keysOfSkill(skill);
     if (exact.some((key) => keys.includes(key))) return [target];
     const folder = posix.dirname(skill.path);
-    const names = [skill.name ?? "", posix.basename(folder === "." ? skill.repository : folder)].map(slugOf);
-    if (whole.some((key) => keys.includes(key)) && names.includes(slugOf(target.path)))
-      paths.push(folder === "." ? skill.path : folder);
+    if (namesByName(target, skill)) paths.push(folder === "." ? skill.path : folder);
   }
   return paths.length > 0 ? unique(paths).map((path) => ({ ...target, path })) : [target];
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { type Snapshot, snapshotAt } from "../crawl/examine/snapshot.js";
+import { type Snapshot, snapshotAt } from "../crawl/examine/examine.js";
 import { examineWithoutCorpus, type Verdict } from "../crawl/examine/without-corpus.js";
 import { resolveSettings } from "../crawl/settings.js";
 import { readStoredCopy } from "../format/packages/archive.js";
@@ -13,7 +13,6 @@ import { licensePath, type Version } from "../format/version.js";
 import { MAX_EVIDENCE_BYTES } from "../rules/license/resolve.js";
 import { type PackageFile, streamed, Tree } from "../rules/package.js";
 import { isInstalled } from "../rules/provenance/provenance.js";
-import { RemovalPolicy } from "../rules/removal/policy.js";
 import { seenRepository } from "../rules/sighting.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
 import { type BlobStore, REGULAR_MODE } from "../rules/tree-file.js";
@@ -57,7 +56,6 @@ export async function reexamineCopies(
   const rules = {
     settings: { ...settings, languages: built.languages },
     rules: loadRules(settings),
-    removals: { policy: new RemovalPolicy() },
   };
   const refused: RefusedCopy[] = [];
   const examineIn = async (snapshot: Snapshot, own: Entry[], counts: (verdict: Verdict) => boolean): Promise<void> => {

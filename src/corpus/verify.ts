@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { checksumOf, filesOf, readChecksums } from "../format/checksums.js";
 import { mostArchiveBytes, readStoredCopy } from "../format/packages/archive.js";
-import { shippedPolicy } from "../format/removals/shipped.js";
+import { shippedRulings } from "../format/removals/shipped.js";
 import type { Entry, Manifest } from "../format/schema.js";
 import { archivePath, FILES, readCandidates, readVersion, type Version } from "../format/version.js";
 import { isFileManagerLitter } from "../rules/file-kinds.js";
@@ -124,17 +124,17 @@ function mostBytesOf(path: string, entry: Entry | undefined): number {
 async function checkEntries(version: Version, add: AddFault, options: RunOptions): Promise<void> {
   const { entries, settings } = version.manifest;
   const { allowed } = loadLicenseRules(settings.licensePolicy);
-  const policy = await shippedPolicy(version.folder);
+  const rulings = await shippedRulings(version.folder);
   const step = startStage("verify", entries.length, options);
   for (const entry of entries) {
     options.signal?.throwIfAborted();
     const { id, license, language } = entry;
     const isCopy = entry.storage === "copy";
     const rules: [isBroken: boolean, problem: string][] = [
-      [id !== skillId(entry, entry.path), "the id is not that of its repository and path"],
+      [id !== skillId(entry, entry.path, entry.generation), "the id is not that of its repository and path"],
       [entry.bytes < MIN_SKILL_BYTES, `SKILL.md has fewer than ${MIN_SKILL_BYTES} bytes`],
       [!settings.languages.includes(language), `${language} is not one of the version's languages`],
-      [isCopy ? policy.modeFor(entry) !== undefined : policy.drops(entry), "it is here against a removal request"],
+      [isCopy ? rulings.modeFor(entry) !== undefined : rulings.drops(entry), "it is here against a removal request"],
       [
         isCopy && (license.reason !== "open" || !allowedChoice(license.spdx ?? "", allowed)),
         "it is a copy without an allowed licence",

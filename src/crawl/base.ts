@@ -4,36 +4,41 @@ import type { LocalRepository } from "../clients/git/repository.js";
 import { GitLimitError, GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { requireIntact } from "../format/checksums.js";
 import { lineageOf, withStorage } from "../format/entry-facts.js";
-import { coveredTexts, findRemovedTextInEntry } from "../format/removals/removed-text.js";
-import type { Removals } from "../format/removals/store.js";
+import { findRemovedTextInEntry } from "../format/removals/removed-text.js";
+import { publishedEntries } from "../format/rulings.js";
 import type { Entry } from "../format/schema.js";
-import { FILES, licensePath, readStoredTexts, type StoredText, type Version } from "../format/version.js";
-import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
+import { FILES, licensePath, readCandidates, type Version } from "../format/version.js";
+import { factsOf } from "../rules/assess/holder.js";
+import type { KnownCandidate } from "../rules/candidate.js";
+import type { DecisionPolicy } from "../rules/decide.js";
+import { decide, UNTIED } from "../rules/decide.js";
+import { identityOf, ownerHash, repositoryKey, skillId } from "../rules/identity.js";
+import type { KnownText } from "../rules/known-text.js";
 import { withEvidenceOfDuplicates } from "../rules/provenance/provenance.js";
-import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
+import { correctionsOf } from "../rules/rulings/corrections.js";
+import type { Rulings } from "../rules/rulings/rulings.js";
+import { type SeenRepository, seenRepository } from "../rules/sighting.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
 import { groupBy } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
-import { type RunOptions, startStage } from "../support/progress.js";
+import { startStage } from "../support/progress.js";
 import { mapInParallel } from "../support/tasks.js";
+import type { CandidateRow } from "./database/run/candidates.js";
 import type { RunDb } from "./database/run/run-db.js";
-import { removedTextAt } from "./database/run/stage.js";
 import type { Cache } from "./database/state/cache.js";
-import type { Classifier, KnownCandidate } from "./decide/classifier.js";
 import { admit, resolveWith } from "./discover.js";
-import type { Missing } from "./missing.js";
-import type { RepositoryPinner } from "./pin/repository.js";
-import type { Open } from "./sources/plan.js";
-import type { Source } from "./sources/source.js";
+import { isDropped } from "./examine/examine.js";
+import type { RefreshDeps } from "./refresh.js";
+import { refreshBase } from "./refresh.js";
+import type { Pinner } from "./rounds/pin.js";
+import type { BlobLink } from "./rounds/relate.js";
 
-interface BaseDeps extends RunOptions {
-  sources: Source[];
-  open: Open;
-  cache: Pick<Cache, "scratch" | "blobs">;
-  classifier: Classifier;
-  pinner: Pick<RepositoryPinner, "examineAgain">;
-  removals: Removals;
-  missing: Missing;
+interface BaseDeps extends RefreshDeps {
+  cache: Pick<Cache, "scratch" | "blobs" | "sightings">;
+  pinner: Pick<Pinner, "examineAgain">;
+
+  policy: DecisionPolicy;
+
   /** A reference can show an entry's original, whose licence then bears on it. */
   hasNewReferences: boolean;
 }
@@ -45,10 +50,16 @@ interface CheckedPin {
 }
 
 /** The part of a candidate that an examination changes. */
-type Findings = Pick<KnownCandidate, "stage" | "fetchRejection">;
+type Findings = Pick<CandidateRow, "stage" | "fetchRejection">;
+
+/** Adds the base version's entries as candidates, at HEAD if `refresh` is set. Returns those that are gone. */
+export async function continueBase(db: RunDb, base: Version, refresh: boolean, deps: BaseDeps): Promise<Entry[]> {
+  const { gone, unasked } = refresh ? await refreshBase(db, base, deps) : { gone: [], unasked: base.manifest.entries };
+  return [...gone, ...(await keepBase(db, base, unasked, deps))];
+}
 
 /** Adds the base version's entries as candidates at their old pins, and returns those whose pin is dead. */
-export async function keepBase(db: RunDb, base: Version, entries: Entry[], deps: BaseDeps): Promise<Entry[]> {
+async function keepBase(db: RunDb, base: Version, entries: Entry[], deps: BaseDeps): Promise<Entry[]> {
   const pins = [...groupBy(entries, (entry) => `${repositoryKey(entry)} ${entry.commit}`).values()];
   const step = startStage("base", pins.length, deps);
   const dead: Entry[] = [];
@@ -67,8 +78,8 @@ export async function keepBase(db: RunDb, base: Version, entries: Entry[], deps:
       const candidate = db.candidates.find(row, path);
       const found = findings.get(entry);
       if (!candidate || !found) continue;
-      deps.removals.learnTexts(coveredTexts(removedTextAt(found.stage)));
-      const lineage = lineageOf(entry, skillId(repository, path), path);
+
+      const lineage = lineageOf(entry, skillId(repository, path, entry.generation), path);
       db.candidates.save({ ...candidate, blob, queries, isReference: false, lineage, ...found });
     }
   }
@@ -82,13 +93,16 @@ async function findingsAt(
   base: Version,
   deps: BaseDeps,
 ): Promise<Map<Entry, Findings>> {
-  const { removals, cache } = deps;
+  const {
+    current: { rulings },
+    cache,
+  } = deps;
   const isStale = (entry: Entry): boolean =>
     base.manifest.rulesVersion !== RULES_VERSION ||
     ["unreadable", "unvetted"].includes(entry.license.reason) ||
     (deps.hasNewReferences && entry.license.reason !== "restrictive");
-  const isDue = (entry: Entry): boolean => isStale(entry) || deps.classifier.isOutdated(entry);
-  const due = entries.filter((entry) => isDue(entry) && !removals.policy.drops(entry));
+  const isDue = (entry: Entry): boolean => isStale(entry) || hasOtherCorrections(entry, rulings);
+  const due = entries.filter((entry) => isDue(entry) && !rulings.drops(entry));
   const examined = await examinedByPath(repository, due, deps);
   const findings = new Map<Entry, Findings>();
   for (const entry of entries) {
@@ -102,9 +116,18 @@ async function findingsAt(
     // A copy needs proof under today's rules, so one that they could not examine becomes a pointer.
     const isUnproven = isDue(entry) && entry.storage === "copy";
     const kept = isUnproven ? withStorage(entry, { storage: "pointer", reason: "unreadable" }) : entry;
-    const matches = await findRemovedTextInEntry(base, entry, removals.policy, (blob) => cache.blobs.content(blob));
+    const matches = await findRemovedTextInEntry(base, entry, rulings, (blob) => cache.blobs.content(blob));
     const removedText = matches.filter(({ isCertain }) => isCertain);
-    const rejection = again && deps.classifier.decide(again, repository).rejection;
+    const rejection =
+      again &&
+      decide(
+        factsOf(again, repository, {
+          corrections: correctionsOf(rulings, { ...entry, places: [entry] }),
+          removal: undefined,
+        }),
+        UNTIED,
+        deps.policy,
+      ).rejection;
     findings.set(entry, {
       stage: { name: "kept", entry: kept, removedText },
       fetchRejection: rejection && rejection !== "unavailable" ? rejection : null,
@@ -113,11 +136,20 @@ async function findingsAt(
   return findings;
 }
 
+/** Whether an entry must be read again, since a correction of it is new or withdrawn. */
+function hasOtherCorrections(entry: Entry, rulings: Rulings): boolean {
+  const { label, credit, license } = correctionsOf(rulings, { ...entry, places: [entry] });
+  if (entry.languageEvidence.basis === "curator" && !label) return true;
+  if (credit || entry.provenance.evidence.some(({ sign }) => sign === "curator")) return true;
+  if (license?.storage === "copy") return entry.license.correction !== license.reason;
+  return !license && entry.license.correction !== undefined;
+}
+
 async function examinedByPath(
   repository: SeenRepository,
   [first, ...others]: Entry[],
   { pinner, missing }: BaseDeps,
-): Promise<Map<string, KnownCandidate>> {
+): Promise<Map<string, KnownCandidate<Entry>>> {
   try {
     const examined = first ? await pinner.examineAgain(repository, [first, ...others]) : [];
     return new Map(examined.map((candidate) => [candidate.path, candidate]));
@@ -130,16 +162,16 @@ async function examinedByPath(
 
 /** Only a pin that is known to be dead is given up. */
 async function checkPin(entries: [Entry, ...Entry[]], index: number, deps: BaseDeps): Promise<CheckedPin> {
-  const { sources, open, cache, removals, missing } = deps;
+  const { sources, open, cache, current, missing } = deps;
   const [first] = entries;
   const before = seenRepository({ ...identityOf(first), remote: first.remote });
   const repository = (await missing.attempt(before, () => resolveWith(sources, before))) ?? before;
   if (repository.state !== "public") return { entries, repository, holds: false };
-  removals.learnIdentities(identitiesOf(repository));
-  const isDropped = (entry: Entry): boolean => removals.policy.drops(entry);
+  const isRemoved = (entry: Entry): boolean =>
+    current.rulings.drops(entry) || isDropped(entry, repository, current.rulings);
   // The check gets a folder of its own, since the cache would vouch for a commit that the server no longer has.
   const check = (): Promise<boolean> => pinHolds(open(repository, join(cache.scratch, `base-${index}`)), first.commit);
-  const holds = entries.every(isDropped) || ((await missing.attempt(repository, check)) ?? true);
+  const holds = entries.every(isRemoved) || ((await missing.attempt(repository, check)) ?? true);
   return { entries, repository: { ...repository, commit: null }, holds };
 }
 
@@ -162,11 +194,33 @@ export async function requireSoundBase({ folder, manifest }: Version): Promise<v
   if (!isAlone) await requireIntact(folder, [FILES.manifest, FILES.fingerprints, ...licenses]);
 }
 
-/** Returns what the base version keeps of each entry's text, by blob. */
-export async function textsOfBase(base: Version | null): Promise<Map<string, StoredText>> {
-  if (!base) return new Map();
-  const byId = await readStoredTexts(base);
-  return new Map(
-    base.manifest.entries.map(({ id, blob }) => [blob, byId.get(id) ?? { fingerprint: null, outline: undefined }]),
-  );
+/** A closed entry binds its relatives even if its pin has died, and even if the base comes from another corpus. */
+export async function textsOfBase(base: Version | null): Promise<KnownText[]> {
+  return (base ? await publishedEntries(base) : []).map(({ blob, fingerprint, outline, bytes, dates, ...entry }) => {
+    const isClosed = entry.license.reason === "restrictive" && entry.provenance.kind === "own";
+    return {
+      blob,
+      fingerprint,
+      outline,
+      bytes,
+      ...(isClosed && { owner: ownerHash(entry), dates, demand: "closed" as const }),
+    };
+  });
+}
+
+/** A text that holds most of an entry is found only when selection reaches it, which a full set never does again. */
+export async function linksOfBase(base: Version | null): Promise<BlobLink[]> {
+  if (!base) return [];
+  const { entries, rulesVersion } = base.manifest;
+  const links: BlobLink[] = [];
+  const blobs = new Map(entries.map(({ id, blob }) => [id, blob]));
+  for await (const { outcome, duplicateOf = "", blob } of readCandidates(base)) {
+    const to = outcome === "duplicate" && blobs.get(duplicateOf);
+    if (to) links.push({ kind: "contains", from: blob, to, evidence: ["contains"] });
+  }
+  // Older rules may have made links that today's would not.
+  const related = rulesVersion === RULES_VERSION ? entries.filter(({ family }) => family) : [];
+  for (const [first, ...others] of groupBy(related, ({ family }) => family).values())
+    for (const { blob } of others) links.push({ kind: "translation", from: blob, to: first.blob, evidence: ["base"] });
+  return links;
 }

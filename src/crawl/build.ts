@@ -1,34 +1,29 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { readDecisionsLock, writeDecisionsLock } from "../format/decisions-lock.js";
+import { existsSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { givenToLock } from "../format/given-sources.js";
+import { updateLock, withRulings } from "../format/lock.js";
 import { finishRevisions } from "../format/revision.js";
+import { generationsOf } from "../format/rulings.js";
+import type { Entry } from "../format/schema.js";
 import { loadRules, type Rules } from "../format/settings/rules.js";
-import { DEFAULT_DIR, listVersions, type Version } from "../format/version.js";
+import { DEFAULT_DIR, readCandidates, type Version } from "../format/version.js";
+import { skillId } from "../rules/identity.js";
 import { LicenseResolver } from "../rules/license/resolve.js";
-import { NO_KIN } from "../rules/select/selection.js";
+import { lazy } from "../support/collections.js";
 import { SkillcorpusError } from "../support/errors.js";
-import { keepBase, requireSoundBase, textsOfBase } from "./base.js";
-import { Classifier } from "./decide/classifier.js";
-import { decideAll } from "./decide/decision-writer.js";
-import { EarlierTexts } from "./decide/earlier-texts.js";
-import { bindCorrections, followDecisions } from "./decide/follow.js";
-import { releaseOthersTexts } from "./decide/release.js";
+import { sha256 } from "../support/hash.js";
+import { continueBase, linksOfBase, requireSoundBase, textsOfBase } from "./base.js";
 import { discover } from "./discover.js";
-import { Derivations } from "./families/derivations.js";
-import { findFamilies } from "./families/find.js";
-import { olderOutlineReader } from "./families/older-versions.js";
-import { Upstreams } from "./families/upstreams.js";
-import { groupAll } from "./group/group.js";
 import { measureTheRest } from "./measure/measure.js";
-import { RepositoryPinner } from "./pin/repository.js";
-import { pinWaves } from "./pin/wave.js";
 import { buildTime } from "./publish/manifest.js";
 import { publish } from "./publish/publish.js";
-import { refreshBase } from "./refresh.js";
-import { skillReader } from "./select/contained-duplicates.js";
-import { selectMatched } from "./select/matched.js";
-import { selectInWaves } from "./select/select.js";
-import { type BuildOptions, hasNewReferences, nextFreeName, resolveSettings, type Settings } from "./settings.js";
+import { followRulings } from "./rounds/follow.js";
+import { KnownTexts } from "./rounds/known-texts.js";
+import { selectMatched } from "./rounds/matched.js";
+import { Pinner } from "./rounds/pin.js";
+import { Rounds } from "./rounds/rounds.js";
+import { type BuildOptions, nextFreeName, resolveSettings, type Settings } from "./settings.js";
+import type { Source } from "./sources/source.js";
 import { isUnchanged } from "./unchanged.js";
 import { type Workspace, withWorkspace } from "./workspace.js";
 
@@ -51,101 +46,97 @@ export async function build(options: BuildOptions = {}): Promise<Version & { isU
 
 async function runStages(
   settings: Settings,
-  { license, measure }: Rules,
-  { cache, run, db, removals, measurer: texts, missing, sources, open, watch }: Workspace,
+  rules: Rules,
+  workspace: Workspace,
   env: NodeJS.ProcessEnv,
 ): Promise<Version & { isUnchanged?: true }> {
-  const { base, limits } = settings;
-  const classifier = new Classifier({ settings, license, removals });
-  const examining = { texts, classifier, licenses: new LicenseResolver(license), license, measure, limits, removals };
-  const pinner = new RepositoryPinner({ ...examining, open, run, cache, missing });
-  if (base) await requireSoundBase(base);
-  const { corrections } = classifier;
-  const lock = await readDecisionsLock(settings.dir);
-  const following = {
-    blobs: cache.blobs,
-    versions: corrections.all.length + removals.policy.requests.length > 0 ? await listVersions(settings.dir) : [],
-  };
-  await bindCorrections(corrections, lock.bindings, following);
-
-  await discover(db, sources);
-  const follow = async (): Promise<void> => {
-    await measureTheRest(db, sources, { ...watch, texts, removals });
-    await followDecisions(db, { ...following, removals, corrections, texts, open, limits });
-  };
-  // An entry that is kept at its old pin hides what lies at its path now, so moves are sought before that as well.
-  if (base && !settings.refresh && following.versions.length > 0) await follow();
-  const baseDeps = { ...watch, sources, open, cache, removals, missing, classifier };
-  const refreshed = base && settings.refresh ? await refreshBase(db, base, { ...baseDeps, texts, limits }) : undefined;
-  const keptAtPin = refreshed?.unasked ?? base?.manifest.entries ?? [];
-  const keeping = { ...baseDeps, pinner, hasNewReferences: hasNewReferences(settings) };
-  const deadPins = [...(refreshed?.gone ?? []), ...(base ? await keepBase(db, base, keptAtPin, keeping) : [])];
-  await follow();
-  const remembered = lock.earlierTexts.map(
-    ({ blob, fingerprint }) => [blob, { fingerprint, outline: undefined }] as const,
-  );
-  const baseTexts = new Map([...remembered, ...(await textsOfBase(base))]);
-  const grouping = await groupAll(db, {
-    ...watch,
-    texts,
-    removals,
-    baseTexts,
-    remembered: remembered.map(([blob]) => blob),
-  });
-  const writer = await decideAll(db, { ...watch, grouping, classifier, removals, ranking: settings });
-
-  const pinWave = pinWaves(db, { ...watch, pinner, sources, writer, missing });
-  const released = await releaseOthersTexts(db, {
-    ...watch,
-    blobs: cache.blobs,
-    removals,
-    grouping,
-    classifier,
-    writer,
-  });
-  await pinWave([...db.repositories.readBySource(), ...released], new Set());
-  const olderOutlines = olderOutlineReader(db, open, limits);
-  const kinship = await findFamilies(db, {
-    ...watch,
-    grouping,
-    classifier,
-    base,
-    olderOutlines,
-    profile: settings.profile,
-  });
-  const derivations = new Derivations(db, { kinship, grouping, classifier, writer });
-  derivations.weighAll();
-  const memory = new EarlierTexts(db, lock.earlierTexts, { grouping, classifier, writer, derivations });
-  memory.apply();
-  const upstreams = new Upstreams(db, { derivations, classifier, writer, pinner, pinWave, missing });
-  const readText = skillReader(db, { blobs: cache.blobs, open, limits });
-  const select = settings.match ? selectMatched : selectInWaves;
-  const selected = await select(db, settings, {
-    classifier,
-    writer,
-    pinWave,
-    readText,
-    kin: settings.profile === "default" ? derivations : NO_KIN,
-    settleUpstreams: (taken) => upstreams.settle(taken),
-    onContained: (from, to) => kinship.families.join({ from, to, score: 1, evidence: ["contains"] }),
-  });
-
-  await removals.save();
-  const earlierTexts = memory.toKeep(selected.findings.keys());
-  await writeDecisionsLock(settings.dir, { bindings: corrections.bindings, earlierTexts });
-  const found = { selected, deadPins, missing: missing.items, policy: removals.policy, createdAt: buildTime(env) };
-  return publish(db, found, settings, {
-    ...watch,
+  const {
     cache,
     run,
+    db,
+    current,
+    lock,
+    versions,
+    measurer: texts,
+    missing,
     sources,
     open,
-    texts,
-    grouping,
-    kinship,
-    classifier,
-    writer,
+    readBlobs,
+    watch,
+  } = workspace;
+  const { base, limits, dir } = settings;
+  if (base) await requireSoundBase(base);
+  const policy = { ...settings, license: rules.license };
+  const stores = { ...watch, cache, run, current, texts, missing, sources, open, limits, policy };
+  const pinner = new Pinner(db, { ...stores, ...rules, licenses: new LicenseResolver(rules.license) });
+  const generations = await generationsOf(lock, versions, base);
+  const earlierIds = lazy(() => idsIn(versions[0]));
+  const follow = async (): Promise<void> => {
+    await measureTheRest(db, sources, stores);
+    const { rulings, spared } = await followRulings(db, current.rulings, {
+      blobs: cache.blobs,
+      texts,
+      readBlobs,
+      earlierIds,
+    });
+    current.rulings = rulings;
+    await texts.add(spared);
+  };
+
+  await discover(db, sources);
+  // An entry that is kept at its old pin hides what lies at its path now, so moves are sought before that as well.
+  if (base && !settings.refresh && current.rulings.all.length > 0) await follow();
+  const references = digestOfReferences(sources, settings);
+  const hasNewReferences = references !== undefined && references !== base?.manifest.inputs?.references;
+  const deadPins = base
+    ? await continueBase(db, base, settings.refresh, { ...stores, pinner, generations, hasNewReferences })
+    : [];
+  await follow();
+
+  const remembered = [...lock.texts, ...(await textsOfBase(base))];
+  const known = new KnownTexts(db, { ...stores, generations, remembered });
+  const pin = pinner.pin.bind(pinner);
+  const rounds = new Rounds(db, {
+    ...stores,
+    known,
+    pin,
+    readBlobs,
+    blobs: cache.blobs,
+    ranking: settings,
+    baseLinks: await linksOfBase(base),
   });
+  await rounds.start(db.repositories.readBySource());
+  const selection = settings.match ? await selectMatched(rounds, settings) : await rounds.select(settings);
+
+  const { rulings } = current;
+  const hidden = rounds.assessments.toRemember();
+  // The lock is saved before the version is in place, so that no version exists whose lessons are lost.
+  const saveLock = async (entries: Entry[]): Promise<void> => {
+    for (const { id, blob, generation = 0, ...place } of entries)
+      generations.add(skillId(place, place.path), generation, known.of(blob));
+    const sourcesGiven = await givenToLock(dir, settings.name, settings.given);
+    await updateLock(dir, rulings, (before) => ({
+      ...withRulings(before, rulings, "all"),
+      texts: hidden,
+      generations: generations.toKeep(),
+      sources: new Map([...before.sources, ...sourcesGiven]),
+    }));
+  };
+  const found = { selection, deadPins, rulings, references, missing: missing.items, createdAt: buildTime(env) };
+  return publish(db, found, settings, { ...stores, known, rounds, saveLock });
+}
+
+async function idsIn(version: Version | undefined): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for await (const { id } of version ? readCandidates(version) : []) ids.add(id);
+  return ids;
+}
+
+/** Changes when other references are given, or when one of them has changed. */
+function digestOfReferences(sources: Source[], { references }: Settings): string | undefined {
+  const tables = references.tables.map((path) => `${basename(path)} ${statSync(path).size}`);
+  const heads = sources.flatMap(({ referenceHeads }) => referenceHeads?.() ?? []);
+  return tables.length + heads.length > 0 ? sha256([...tables, ...heads].join()).slice(0, 16) : undefined;
 }
 
 function requireFreeName({ dir, name }: Settings): void {

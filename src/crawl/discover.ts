@@ -3,7 +3,7 @@ import type { Repository } from "./database/run/repositories.js";
 import type { RunDb } from "./database/run/run-db.js";
 import type { Source } from "./sources/source.js";
 
-/** Turns the sources' sightings into db. Sources that know numbers must come first, for the others to join. */
+/** Records each sighting as a candidate. Sources that know numbers must come first, for the others to join. */
 export async function discover(db: RunDb, sources: Source[]): Promise<void> {
   for (const source of sources) {
     let last: { seen: SeenRepository; row: number } | undefined;
@@ -12,7 +12,7 @@ export async function discover(db: RunDb, sources: Source[]): Promise<void> {
         if (last?.seen !== sighting.repository)
           last = { seen: sighting.repository, row: admit(db, sighting.repository, sighting.isReference).row };
         db.candidates.add(last.row, sighting);
-        if (sighting.versions) db.works.saveVersions(last.row, sighting.path, sighting.versions);
+        if (sighting.versions) db.candidates.saveVersions(last.row, sighting.path, sighting.versions);
       }
     }
   }

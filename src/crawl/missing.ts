@@ -1,7 +1,7 @@
 import { withoutDropped } from "../format/removals/scrub.js";
 import type { Manifest } from "../format/schema.js";
 import { identityOf, type RepositoryIdentity } from "../rules/identity.js";
-import type { CurrentPolicy } from "../rules/removal/policy.js";
+import type { CurrentRulings } from "../rules/rulings/rulings.js";
 import { compareText } from "../support/collections.js";
 import { RefusedError, RetryableError, SkillcorpusError } from "../support/errors.js";
 import type { RunOptions } from "../support/progress.js";
@@ -31,13 +31,13 @@ export class Missing {
 
   constructor(
     private readonly allowed: boolean,
-    private readonly removals: CurrentPolicy,
+    private readonly current: CurrentRulings,
     private readonly options: RunOptions,
   ) {}
 
   /** What was dropped on request is left out, since it is not missed and must not be named. */
   get items(): Manifest["missing"] {
-    return withoutDropped(this.#items, this.removals.policy).sort((a, b) => compareText(a.what, b.what));
+    return withoutDropped(this.#items, this.current.rulings).sort((a, b) => compareText(a.what, b.what));
   }
 
   /** The task's result, or undefined if it was refused or its retries ran out. */
@@ -73,6 +73,6 @@ export class Missing {
     const { repository, path } = lacking;
     const item = { what: path ? `${repository}/${path}` : repository, why, place: { ...identityOf(lacking), path } };
     const isListed = [...this.#items, ...this.#fatal].some(({ what }) => what === item.what);
-    return isListed ? [] : withoutDropped([item], this.removals.policy);
+    return isListed ? [] : withoutDropped([item], this.current.rulings);
   }
 }

@@ -1,14 +1,15 @@
 import type { LocalRepository } from "../clients/git/repository.js";
 import { GitRefusedError, isGitFailure, REPOSITORIES_AT_ONCE } from "../clients/git/run.js";
 import { lineageOf } from "../format/entry-facts.js";
-import type { Removals } from "../format/removals/store.js";
 import type { Entry } from "../format/schema.js";
 import { readCandidates, readFingerprints, type Version } from "../format/version.js";
 import { identityOf, repositoryKey, skillId } from "../rules/identity.js";
+import { isOneWork } from "../rules/known-text.js";
 import type { Limits } from "../rules/limits.js";
 import { Tree } from "../rules/package.js";
-import { isOneWork } from "../rules/select/binding.js";
-import { findMoves } from "../rules/select/moves.js";
+import { findMoves } from "../rules/rulings/moves.js";
+import type { CurrentRulings } from "../rules/rulings/rulings.js";
+import type { Generations } from "../rules/rulings/work.js";
 import { identitiesOf, type SeenRepository, seenRepository } from "../rules/sighting.js";
 import type { Fingerprint } from "../rules/skill/fingerprint.js";
 import { blobsOf, isRegular, type TreeFile } from "../rules/tree-file.js";
@@ -18,21 +19,21 @@ import { mapInParallel } from "../support/tasks.js";
 import type { CandidateRow } from "./database/run/candidates.js";
 import type { RunDb } from "./database/run/run-db.js";
 import type { Cache } from "./database/state/cache.js";
-import type { Classifier } from "./decide/classifier.js";
 import { admit, resolveWith } from "./discover.js";
+import { isDropped } from "./examine/examine.js";
 import type { Missing } from "./missing.js";
 import type { Open } from "./sources/plan.js";
 import { readTexts } from "./sources/read-texts.js";
 import type { Source, Texts } from "./sources/source.js";
 
-interface RefreshDeps extends RunOptions {
+export interface RefreshDeps extends RunOptions {
   sources: Source[];
   open: Open;
   cache: Pick<Cache, "sightings">;
-  removals: Removals;
+  current: CurrentRulings;
   missing: Missing;
   texts: Texts;
-  classifier: Classifier;
+  generations: Generations;
   limits: Limits;
 }
 
@@ -46,7 +47,7 @@ interface Before {
 
 type Places = Map<Entry, Pick<TreeFile, "path" | "blob">>;
 
-interface Followed {
+interface AtHead {
   entries: Entry[];
   repository: SeenRepository;
   /** Where each entry lies at HEAD. One that is absent is gone. Null means that the repository could not be asked. */
@@ -68,7 +69,7 @@ export async function refreshBase(
   const gone: Entry[] = [];
   const unasked: Entry[] = [];
   for await (const { entries, repository, files } of mapInParallel(before.values(), REPOSITORIES_AT_ONCE, (each) =>
-    follow(db, each, deps).finally(step),
+    locateAtHead(db, each, deps).finally(step),
   )) {
     const { row } = admit(db, repository);
     (files ? gone : unasked).push(...entries.filter((entry) => !files?.has(entry)));
@@ -76,7 +77,9 @@ export async function refreshBase(
       db.candidates.add(row, { repository, path, blob });
       const found = db.candidates.find(row, path) as CandidateRow;
       const queries = found.queries.length > 0 ? found.queries : entry.queries;
-      const lineage = lineageOf(entry, skillId(repository, path), path);
+      const text = { blob, fingerprint: null, ...deps.texts.measurement(blob), outline: undefined };
+      const generation = deps.generations.of(skillId(repository, path), () => text, false);
+      const lineage = lineageOf(entry, skillId(repository, path, generation), path);
       db.candidates.save({ ...found, blob, queries, lineage, fetchRejection: null, isReference: false });
     }
   }
@@ -84,14 +87,14 @@ export async function refreshBase(
   return { gone, unasked };
 }
 
-async function follow(db: RunDb, before: Before, deps: RefreshDeps): Promise<Followed> {
-  const { sources, open, removals, missing } = deps;
+async function locateAtHead(db: RunDb, before: Before, deps: RefreshDeps): Promise<AtHead> {
+  const { sources, open, current, missing } = deps;
   const { entries } = before;
   const known = seenRepository({ ...identityOf(entries[0]), remote: entries[0].remote });
   const repository = (await missing.attempt(known, () => resolveWith(sources, known))) ?? known;
-  removals.learnIdentities(identitiesOf(repository));
+
   const nothing = { entries, repository, files: new Map() };
-  if (repository.state !== "public" || identitiesOf(repository).some((each) => removals.policy.drops(each)))
+  if (repository.state !== "public" || identitiesOf(repository).some((each) => current.rulings.drops(each)))
     return nothing;
   try {
     const git = open(repository);
@@ -111,21 +114,25 @@ async function follow(db: RunDb, before: Before, deps: RefreshDeps): Promise<Fol
 async function locate(
   { entries, paths, fingerprints }: Before,
   { repository, git }: { repository: SeenRepository & { commit: string }; git: LocalRepository },
-  { cache, texts, classifier, limits }: RefreshDeps,
+  { cache, texts, current, limits }: RefreshDeps,
 ): Promise<Places> {
   const skills = new Tree(await git.files(repository.commit)).skills().filter(isRegular);
   const byPath = new Map(skills.map((file) => [file.path, file]));
   const files: Places = new Map();
   const read = async (seen: TreeFile[]): Promise<void> => {
     cache.sightings.addAt(repository, repository.commit, seen);
-    const readable = seen.filter((file) => !classifier.isDropped(file, repository));
+    const readable = seen.filter((file) => !isDropped(file, repository, current.rulings));
     await readTexts(git, await texts.lacking(blobsOf(readable)), texts, limits.skillBytes);
   };
   await read(entries.flatMap(({ path }) => byPath.get(path) ?? []));
   for (const entry of entries) {
     const file = byPath.get(entry.path);
     const isSameWork =
-      file && isOneWork(fingerprints.get(entry.id) ?? null, texts.measurement(file.blob)?.fingerprint ?? null);
+      file &&
+      isOneWork(
+        { ...entry, fingerprint: fingerprints.get(entry.id) ?? null },
+        texts.measurement(file.blob) ?? { fingerprint: null },
+      );
     if (isSameWork && byPath.delete(entry.path)) files.set(entry, file);
   }
   const lost = entries.filter((entry) => !files.has(entry));
@@ -139,12 +146,6 @@ async function locate(
     blob,
   }));
   const sought = lost.map((entry) => ({ ...entry, entry, fingerprint: fingerprints.get(entry.id) ?? null }));
-  for (const [{ entry }, file] of findMoves(sought, present, (path) => paths.has(path))) files.set(entry, file);
-  // An entry whose text is nowhere else was rewritten where it lies.
-  const taken = new Set([...files.values()].map(({ path }) => path));
-  for (const entry of lost.filter((each) => !files.has(each) && !taken.has(each.path))) {
-    const file = byPath.get(entry.path);
-    if (file) files.set(entry, file);
-  }
+  for (const [{ entry }, file] of findMoves(sought, present, ({ path }) => paths.has(path))) files.set(entry, file);
   return files;
 }

@@ -1,24 +1,18 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { QUERY_CAP } from "../clients/github/search-plan.js";
 import { type GivenSources, sourcesGivenFor } from "../format/given-sources.js";
-import { curationOf } from "../format/reviews/curation.js";
+import { readLock } from "../format/lock.js";
+import { curationOf } from "../format/reviews/verdicts.js";
 import { type Manifest, type Review, type SourceKind, VERSION_NAME } from "../format/schema.js";
 import { aboutOf, holderOfDoi } from "../format/settings/about.js";
-import {
-  type Choice,
-  type CorpusFile,
-  type Recredit,
-  type Relabel,
-  type Relicense,
-  readCorpusFile,
-  tuning,
-} from "../format/settings/corpus-file.js";
+import { type CorpusFile, readCorpusFile, tuning } from "../format/settings/corpus-file.js";
 import { DEFAULT_LANGUAGES } from "../format/settings/languages.js";
 import { DEFAULT_DIR, listVersions, readVersion, type Version } from "../format/version.js";
 import { DEFAULT_LIMITS, type Limits } from "../rules/limits.js";
+import type { WrittenRuling } from "../rules/rulings/ruling.js";
 import type { Quotas } from "../rules/select/round-robin.js";
-import { requireTarget, type Target } from "../rules/target.js";
+import { requireTarget } from "../rules/target.js";
 import { UsageError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { type RunOptions, warn } from "../support/progress.js";
@@ -99,14 +93,9 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "sources
   allowMissing: boolean;
   reuseSearch: boolean;
   about: Manifest["about"];
-  /** Whose skills stand for their groups, the most preferred first. */
-  prefer: Target[];
-  exclude: Choice[];
-  relabel: Relabel[];
-  relicense: Relicense[];
-  recredit: Recredit[];
+  /** What corpus.yaml, the reviews and `prefer` rule. */
+  corrections: WrittenRuling[];
   reviews: Review[];
-  include: Choice[];
   refresh: boolean;
   ifChanged: boolean;
   /** These are the sources that the command line gave, or that of the base version. */
@@ -171,8 +160,7 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     refresh: options.refresh === true,
     ifChanged: options.ifChanged === true,
     given: flags,
-    prefer: options.prefer?.map(requireTarget) ?? file.prefer,
-    ...(await curationOf(dir, file)),
+    ...(await curationOf(dir, { ...file, prefer: options.prefer?.map(requireTarget) ?? file.prefer })),
   };
 }
 
@@ -196,7 +184,8 @@ function kindOfSets(asked: KindOfSets & Pick<Settings, "match" | "profile" | "la
 
 /** What the base version's command line gave counts again, unless this one or corpus.yaml gives the same option. */
 async function withSourcesOfBase(given: GivenSources, file: CorpusFile, base: Version | null): Promise<GivenSources> {
-  const earlier = base ? await sourcesGivenFor(dirname(resolve(base.folder)), base.manifest.name) : {};
+  const [dir, name] = base ? [dirname(resolve(base.folder)), base.manifest.name] : [];
+  const earlier = dir && name ? await sourcesGivenFor(dir, name, (await readLock(dir)).sources.get(name)) : {};
   if (earlier.isPrivate && ![given.from, given.reference, file.from].some(Boolean))
     throw new UsageError(
       `${base?.manifest.name} was built from paths on another machine, or its cache is gone. Give --from and --reference again.`,
@@ -330,28 +319,9 @@ export function recordedSettings(settings: Settings, maxHits = settings.maxHits)
   };
 }
 
-/** Stands for all that the curator asked and that a manifest does not list. */
-export function curationDigest({
-  prefer,
-  include,
-  exclude,
-  relabel,
-  relicense,
-  recredit,
-  reviews,
-  references,
-}: Settings): string {
-  const referenced = [...references.from, ...references.tables].map((source) => basename(source));
-  return sha256(JSON.stringify([prefer, include, exclude, relabel, relicense, reviews, referenced, ...recredit])).slice(
-    0,
-    16,
-  );
-}
-
-export function hasNewReferences(settings: Settings): boolean {
-  const { base, references } = settings;
-  const hasAny = references.from.length + references.tables.length > 0;
-  return hasAny && base?.manifest.inputs?.curation !== curationDigest(settings);
+/** A hash of the settings that the manifest does not record, so that --if-changed notices when they change. */
+export function curationDigest({ corrections, reviews }: Settings): string {
+  return sha256(JSON.stringify([corrections, reviews])).slice(0, 16);
 }
 
 export function nextFreeName(dir: string): string {

@@ -9,11 +9,11 @@ import { createSampleRepositories } from "../clients/git/sample.js";
 import { endpointsFrom } from "../clients/github/endpoints.js";
 import { forgeFrom } from "../clients/github/forge.js";
 import { shippedRemovals } from "../format/removals/shipped.js";
-import { Removals } from "../format/removals/store.js";
+import { loadRulings } from "../format/rulings.js";
 import type { Manifest } from "../format/schema.js";
 import type { Version } from "../format/version.js";
 import { repositoryKey } from "../rules/identity.js";
-import type { RemovalPolicy } from "../rules/removal/policy.js";
+import type { Rulings } from "../rules/rulings/rulings.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
 import { keysOfTarget } from "../rules/target.js";
 import { SkillcorpusError } from "../support/errors.js";
@@ -69,13 +69,13 @@ function mayFindMore({ manifest }: Version, { references, tables, sources }: Set
 }
 
 /** Whether a finished build says nothing that its base does not. Its other candidates may differ. */
-export async function repeatsBase(built: Manifest, base: Version, policy: RemovalPolicy): Promise<boolean> {
+export async function repeatsBase(built: Manifest, base: Version, rulings: Rulings): Promise<boolean> {
   const statedBy = ({ rulesVersion, settings, about, inputs, entries }: Manifest): unknown => {
     const own = entries.map(({ queries, copies, family, originalBecause, ...entry }) => entry);
     return asJson([rulesVersion, settings, about, inputs?.curation, own]);
   };
   const shipped = await shippedRemovals(base.folder);
-  const hasNewRequest = policy.requests.some(
+  const hasNewRequest = rulings.requests.some(
     (request) => shipped.modeOfKeys(keysOfTarget(request.target)) !== request.as,
   );
   return !hasNewRequest && isDeepStrictEqual(statedBy(built), statedBy(base.manifest));
@@ -86,7 +86,7 @@ function asJson(value: unknown): unknown {
 }
 
 async function hasSameInputs({ folder, manifest }: Version, settings: Settings): Promise<boolean> {
-  const { policy } = await Removals.load(settings.dir);
+  const rulings = await loadRulings(settings.dir);
   const now = [
     RULES_VERSION,
     recordedSettings(settings, manifest.settings.maxHits),
@@ -97,7 +97,7 @@ async function hasSameInputs({ folder, manifest }: Version, settings: Settings):
   const shipped = await shippedRemovals(folder);
   return (
     isDeepStrictEqual(asJson(now), asJson(then)) &&
-    isDeepStrictEqual(asJson(shipped.plus(policy.toList())), asJson(shipped))
+    isDeepStrictEqual(asJson(shipped.plus(rulings.toList())), asJson(shipped))
   );
 }
 

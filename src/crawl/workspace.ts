@@ -1,6 +1,13 @@
-import { type GitOptions, requireGit } from "../clients/git/run.js";
-import { Removals } from "../format/removals/store.js";
+import { type GitOptions, isGitFailure, requireGit } from "../clients/git/run.js";
+import type { Lock } from "../format/lock.js";
+import { readLock } from "../format/lock.js";
+import { loadRulings, saveRulings } from "../format/rulings.js";
 import type { Rules } from "../format/settings/rules.js";
+import type { Version } from "../format/version.js";
+import { listVersions } from "../format/version.js";
+import { withinPolicy } from "../rules/rulings/corrections.js";
+import type { Rulings } from "../rules/rulings/rulings.js";
+import { identitiesOf } from "../rules/sighting.js";
 import { messageOf } from "../support/errors.js";
 import { withScratchFolder } from "../support/files.js";
 import { type RunOptions, warn } from "../support/progress.js";
@@ -11,6 +18,7 @@ import { purgeCache, purgeClones } from "./database/state/purge.js";
 import type { Run } from "./database/state/run.js";
 import { Measurer } from "./measure/measurer.js";
 import { Missing } from "./missing.js";
+import type { RelateDeps } from "./rounds/relate.js";
 import type { Settings } from "./settings.js";
 import { type Open, planSources } from "./sources/plan.js";
 import type { Source } from "./sources/source.js";
@@ -20,11 +28,16 @@ export interface Workspace {
   cache: Cache;
   run: Run;
   db: RunDb;
-  removals: Removals;
+  /** Stages read the rulings through this, and only the build itself replaces them. */
+  current: { rulings: Rulings };
+  lock: Lock;
+  /** The corpus's versions, newest first. */
+  versions: Version[];
   measurer: Measurer;
   missing: Missing;
   sources: Source[];
   open: Open;
+  readBlobs: RelateDeps["readBlobs"];
   watch: RunOptions;
 }
 
@@ -48,34 +61,62 @@ export async function withWorkspace<Result>(
   return withScratchFolder(async (scratch) => {
     const planned = await planSources(settings, git, scratch, willPin);
     const inCache = async (cache: Cache): Promise<Result> => {
-      const removals = await Removals.load(
-        settings.dir,
-        () => cache.sightings.all(),
-        [],
-        (blob) => cache.blobs.fingerprintOf(blob),
-      );
-      if (removals.warning) warn(watch, removals.warning);
-      removals.learnTexts(cache.blobs.purged());
+      const [lock, versions] = [await readLock(settings.dir), await listVersions(settings.dir)];
+      const corrections = withinPolicy(settings.corrections, rules.license.allowed);
+      const rulings = await loadRulings(settings.dir, {
+        lock,
+        versions,
+        corrections,
+        known: () => cache.sightings.all(),
+        cached: (blob) => cache.blobs.fingerprintOf(blob),
+      });
+      if (rulings.requests.length === 0 && lock.requests.size > 0)
+        warn(watch, "removals.yaml holds no requests any more. If they were not all withdrawn, restore it.");
+      const current = { rulings: rulings.covering(cache.blobs.purged()) };
       const run = cache.run(JSON.stringify([settings.name, settings.maxHits, settings.reuseSearch, planned.identity]));
-      const missing = new Missing(settings.allowMissing, removals, watch);
-      const measurer = new Measurer(cache.blobs, rules, removals);
+      const missing = new Missing(settings.allowMissing, current, watch);
+      const measurer = new Measurer(cache.blobs, rules, current);
       const abort = (reason: unknown): void => stop.abort(reason);
       const { sources, open } = planned.connect(
         { ...settings, ...rules },
-        { cache, run, texts: measurer, removals, missing, abort },
+        { cache, run, texts: measurer, current, missing, abort },
       );
       const db = new RunDb(cache.scratch);
+      // What is read this way is only more evidence, and a partial clone may lack it.
+      const readBlobs: Workspace["readBlobs"] = (repository, blobs) =>
+        open(repository)
+          .read(blobs, settings.limits.skillBytes)
+          .catch((error: unknown) => {
+            if (!isGitFailure(error)) throw error;
+            return new Map();
+          });
       try {
-        return await task({ cache, run, db, removals, measurer, missing, sources, open, watch });
+        return await task({
+          cache,
+          run,
+          db,
+          current,
+          lock,
+          versions,
+          measurer,
+          missing,
+          sources,
+          open,
+          readBlobs,
+          watch,
+        });
       } catch (error) {
         // What a failed run has learnt is worth saving, but a second failure must not hide the first.
-        await removals.save().catch(() => {});
+        await saveRulings(
+          settings.dir,
+          current.rulings.learning(() => [...db.repositories.all()].flatMap(identitiesOf)),
+        ).catch(() => {});
         throw error;
       } finally {
         db.close();
         await planned.closeRepositories();
         await measurer.close();
-        await deleteForbiddenTexts(cache, removals, { ...git, signal: undefined });
+        await deleteForbiddenTexts(cache, current.rulings, { ...git, signal: undefined });
       }
     };
     try {
@@ -89,9 +130,9 @@ export async function withWorkspace<Result>(
 }
 
 /** Deletes removed texts and secrets from the cache. A failure is a warning, since the version may be published already. */
-async function deleteForbiddenTexts(cache: Cache, { policy }: Removals, git: GitOptions): Promise<void> {
+async function deleteForbiddenTexts(cache: Cache, rulings: Rulings, git: GitOptions): Promise<void> {
   try {
-    await purgeCache(cache, policy, { git, sparesShared: true });
+    await purgeCache(cache, rulings.covering(cache.blobs.purged()), { git, sparesShared: true });
     if (cache.secrets.size === 0) return;
     cache.blobs.eraseContents(cache.secrets);
     await purgeClones(cache, [...cache.secrets], new Set(), git);

@@ -1,46 +1,7 @@
-import { posix } from "node:path";
-import { type CandidateFacts, type Decision, NO_OVERRIDES, type TextFacts } from "../rules/decide.js";
+import type { Decision } from "../rules/decide.js";
 import { ownerOf } from "../rules/identity.js";
-import { type LicenseReason, reasonWithoutGrant } from "../rules/license/terms.js";
-import { OWN } from "../rules/provenance/provenance.js";
-import type { RemovalMode } from "../rules/removal/list.js";
-import { unique } from "../support/collections.js";
+import { groupBy, unique } from "../support/collections.js";
 import type { Entry, Lineage } from "./schema.js";
-
-/** What a published entry says of its own text. An entry is never measured again at the same pin. */
-export function textFactsOfEntry({ bytes, language, license, shares }: Entry): TextFacts {
-  const licenses = license.declared ? license.declared.split("; ") : [];
-  return { bytes, problem: null, language, licenses, shares, forbidsCopying: false, source: null };
-}
-
-/**
- * An entry of a later release may have a reason that this one does not know. It is a pointer either way.
- * A copy that has turned out to be another's stays one only if no file outside its folder granted it.
- */
-export function termsOfEntry({ license, path }: Entry, provenance = OWN): NonNullable<CandidateFacts["terms"]> {
-  const isHostsGrant = license.files.some((file) => !file.path.startsWith(`${posix.dirname(path)}/`));
-  if (license.reason === "open" && provenance.kind !== "own" && isHostsGrant && !license.upstream)
-    return { reason: reasonWithoutGrant(provenance), spdx: null };
-  return { reason: license.reason as LicenseReason, spdx: license.spdx };
-}
-
-/** A published entry as a candidate, so that it can be decided again under a new removal request. */
-export function factsOfEntry(entry: Entry, removal: RemovalMode | undefined): CandidateFacts {
-  return {
-    path: entry.path,
-    repository: { state: "public", fork: false, licenseHint: null },
-    text: textFactsOfEntry(entry),
-    fetchRejection: null,
-    terms: termsOfEntry(entry),
-    isTaggedClosed: false,
-    holdsSecret: entry.license.reason === "holds-secret",
-    isReference: false,
-    isPublished: true,
-    removal,
-    removalInPackage: undefined,
-    overrides: NO_OVERRIDES,
-  };
-}
 
 /** A published entry as it is stored under a new decision. */
 export function withStorage(entry: Entry, { storage, reason }: Pick<Decision, "storage" | "reason">): Entry {
@@ -90,4 +51,24 @@ export function continuations(before: Entry[], after: Entry[]): Map<Entry, Entry
   for (const entry of moved) claim(entry, entry.formerIds?.toReversed() ?? []);
   for (const entry of after) claim(entry, [entry.id]);
   return continued;
+}
+
+interface Listed {
+  id: string;
+  language: string;
+  family?: string | undefined;
+  possibleTranslations?: string[] | undefined;
+}
+
+/** Gives each entry the ids of its family's entries in other languages. An entry without a family keeps those that are left. */
+export function withTranslations<Entry extends Listed>(entries: Entry[]): Entry[] {
+  const ids = new Set(entries.map(({ id }) => id));
+  const byFamily = groupBy(entries, ({ family }) => family);
+  return entries.map((entry) => {
+    const relatives = (byFamily.get(entry.family) ?? []).filter(({ language }) => language !== entry.language);
+    const others = entry.family
+      ? relatives.map(({ id }) => id)
+      : (entry.possibleTranslations ?? []).filter((id) => ids.has(id));
+    return { ...entry, possibleTranslations: others.length > 0 ? others : undefined };
+  });
 }

@@ -3,7 +3,7 @@
 
 import { join } from "node:path";
 import { z } from "zod";
-import type { RemovalPolicy } from "../rules/removal/policy.js";
+import type { Rulings } from "../rules/rulings/rulings.js";
 import { readJsonIfPresent, toJson, writeAtomically } from "../support/files.js";
 import type { Entry, Manifest } from "./schema.js";
 
@@ -29,11 +29,11 @@ export async function rememberLocalRemotes(dir: string, entries: Entry[]): Promi
 }
 
 /** The file names owners, so a removal must reach it. */
-export async function forgetLocalRemotes(dir: string, policy: RemovalPolicy): Promise<void> {
+export async function forgetLocalRemotes(dir: string, rulings: Rulings): Promise<void> {
   const known = [...(await readRemotes(dir))];
   const kept = known.filter(
     ([name]) =>
-      !policy.drops({ host: "local", repository: name.slice("local:".length), repositoryId: null, ownerId: null }),
+      !rulings.drops({ host: "local", repository: name.slice("local:".length), repositoryId: null, ownerId: null }),
   );
   if (kept.length < known.length) await writeAtomically(join(dir, FILE), toJson(Object.fromEntries(kept)));
 }

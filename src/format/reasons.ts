@@ -1,7 +1,7 @@
-import { LINK_EVIDENCE } from "../rules/family/links.js";
+import { ORIGINAL_REASONS } from "../rules/assess/leaders.js";
+import { LINK_EVIDENCE } from "../rules/graph/links.js";
 import { LICENSE_REASONS } from "../rules/license/terms.js";
 import { OUTCOMES } from "../rules/outcome.js";
-import { ORIGINAL_REASONS } from "../rules/select/originals.js";
 import type { Candidate, Entry } from "./schema.js";
 
 export const NO_REASON = "No reason was given";
@@ -20,10 +20,19 @@ export function describeOutcome(
 
 /** Each decision on an entry that was not the rules' own, with its reason. */
 export function decisionsOn(entry: Entry): string[] {
-  const { language, languageEvidence, relabelledBecause = NO_REASON, includedBecause, storage, license } = entry;
+  const {
+    language,
+    languageEvidence,
+    relabelledBecause = NO_REASON,
+    includedBecause,
+    recreditedBecause,
+    storage,
+    license,
+  } = entry;
   return [
     ...(includedBecause ? [`included by the curator: ${includedBecause}`] : []),
     ...(languageEvidence.basis === "curator" ? [`labelled ${language} by the curator: ${relabelledBecause}`] : []),
+    ...(recreditedBecause ? [`credited by the curator: ${recreditedBecause}`] : []),
     ...(isCorrected(license) ? [`made a ${storage} by the curator: ${license.correction}`] : []),
   ];
 }

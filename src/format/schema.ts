@@ -30,6 +30,7 @@ const repositoryFields = {
 };
 
 const lineageFields = {
+  generation: count.optional().describe("The number of other skills that the corpus has had at this path before"),
   formerIds: z.array(idSchema).optional().describe("The ids that it had before it moved, oldest first"),
   formerPaths: z.array(z.string()).optional().describe("Where in its repository it lay before"),
 };
@@ -55,6 +56,7 @@ const familyFields = {
 
 export const entrySchema = z.object({
   id: idSchema.describe("Stable across versions and renames, and safe as a folder name"),
+
   ...lineageFields,
   name: z.string().describe("From the frontmatter"),
   language: z.string().describe("ISO 639-1"),
@@ -118,6 +120,7 @@ export const entrySchema = z.object({
   dates: datesSchema.optional().describe("When it was first committed there, and when its repository was made"),
   relabelledBecause: z.string().optional().describe("The curator's reason for its language"),
   includedBecause: z.string().optional().describe("The curator's reason for taking it out of turn"),
+  recreditedBecause: z.string().optional().describe("The curator's reason for its provenance"),
   originalBecause: z.string().optional().describe("Why it stands for its duplicates, if it has any"),
   possibleTranslations: z.array(idSchema).optional().describe("The entries of its family in other languages"),
   copies: count.describe("Other candidates that are exact or near copies of it"),
@@ -248,9 +251,9 @@ export const manifestSchema = z
       limits: z.record(z.string(), z.number()),
     }),
     inputs: z
-      .object({ curation: z.string(), heads: z.string().optional() })
+      .object({ curation: z.string(), heads: z.string().optional(), references: z.string().optional() })
       .optional()
-      .describe("Digests of what corpus.yaml asked and of the listed repositories' commits, for --if-changed"),
+      .describe("Digests of what corpus.yaml asked and of the commits of the listed repositories and the references"),
     base: z
       .object({
         name: z.string(),

@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../rules/skill/fingerprint.js";
 import { compareText, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
-import { isFolder, readJsonLines, readJsonWhole } from "../support/files.js";
+import { isFolder, readJsonLines, readJsonWhole, readText, writeAtomically } from "../support/files.js";
 import { withLocalPaths } from "./local-remotes.js";
 import {
   type Candidate,
@@ -17,6 +17,7 @@ import {
 import { upgradeManifest } from "./upgrade.js";
 
 export const DEFAULT_DIR = "corpus";
+export const LOCK_FILE = "corpus.lock.json";
 
 /** The files of a version, besides its copies. */
 export const FILES = {
@@ -108,22 +109,19 @@ export async function readFingerprints(version: Version): Promise<Map<string, Fi
   return new Map((await readFingerprintLines(version)).map(({ id, minhash }) => [id, parseMinhash(minhash)]));
 }
 
-/** What a version keeps of an entry's text, even for a pointer. */
-export interface StoredText {
-  fingerprint: Fingerprint | null;
-  outline: string | undefined;
-}
-
-/** By entry id. */
-export async function readStoredTexts(version: Version): Promise<Map<string, StoredText>> {
-  const lines = await readFingerprintLines(version);
-  return new Map(lines.map(({ id, minhash, outline }) => [id, { fingerprint: parseMinhash(minhash), outline }]));
-}
-
 export function parseMinhash(minhash: string | null): Fingerprint | null {
   return minhash ? fingerprintFromBytes(Buffer.from(minhash, "base64")) : null;
 }
 
 export function toMinhash(fingerprint: Fingerprint | null | undefined): string | null {
   return fingerprint ? fingerprintToBytes(fingerprint).toString("base64") : null;
+}
+
+/** Two curators each add lines to these files, and git can then keep the lines of both without a conflict. */
+export async function letGitMergeLines(dir: string): Promise<void> {
+  const path = join(dir, ".gitattributes");
+  const known = existsSync(path) ? await readText(path) : "";
+  const lacking = ["removals.yaml", "reviews.jsonl", LOCK_FILE].filter((name) => !known.includes(name));
+  const lines = lacking.map((name) => `/${name} merge=union\n`).join("");
+  if (lines) await writeAtomically(path, known.replace(/(?<=[^\n])$/, "\n") + lines);
 }

@@ -44,8 +44,14 @@ export function ownerKey({ host, repository }: RepositoryIdentity): string {
   return `${host}/${ownerOf(repository).toLowerCase()}`;
 }
 
-/** Survives a rename of the repository. A moved file is a new skill. */
-export function skillId(identity: RepositoryIdentity, path: string): string {
+/** Names an owner in files that must hold no name. */
+export function ownerHash(repository: RepositoryIdentity): string {
+  return sha256(ownerKey(repository)).slice(0, 16);
+}
+
+/** Survives a rename of the repository. `generation` counts the other works that a corpus has had at this path before. */
+export function skillId(identity: RepositoryIdentity, path: string, generation = 0): string {
+  const place = [repositoryKey(identity), path, ...(generation > 0 ? [generation] : [])].join("\0");
   const slug = posix
     .basename(posix.dirname(path))
     .normalize("NFKD")
@@ -54,5 +60,5 @@ export function skillId(identity: RepositoryIdentity, path: string): string {
     .replace(/[^a-z0-9]+/g, "-")
     .slice(0, SLUG_LENGTH)
     .replace(/^-|-$/g, "");
-  return `${slug || "skill"}-${sha256(`${repositoryKey(identity)}\0${path}`).slice(0, 12)}`;
+  return `${slug || "skill"}-${sha256(place).slice(0, 12)}`;
 }

@@ -24,6 +24,7 @@ export type NamedTarget = Exclude<Target, { kind: "id" }>;
 export interface SkillRef extends RepositoryIdentity {
   id?: string | undefined;
   path?: string | undefined;
+  generation?: number | undefined;
   /** What it was before it moved. A target that names one of these names the skill. */
   formerIds?: string[] | undefined;
   formerPaths?: string[] | undefined;
@@ -152,7 +153,9 @@ function keyIn(target: NamedTarget, who: string): string {
 export function keysOfSkill(skill: SkillRef): string[] {
   const { formerIds = [], formerPaths = [] } = skill;
   const formerPlaces = formerPaths.flatMap((path) => keysOfPlace({ ...skill, path }));
-  return [...keysOfPlace(skill), ...formerIds.map((id) => `id ${id}`), ...formerPlaces];
+  // A ruling knows the places of its work by the id of the first generation there.
+  const placeIds = skill.generation && skill.path ? [skillId(skill, skill.path)] : [];
+  return [...keysOfPlace(skill), ...[...placeIds, ...formerIds].map((id) => `id ${id}`), ...formerPlaces];
 }
 
 function keysOfPlace({ id, host, repository, repositoryId, ownerId, path }: SkillRef): string[] {
@@ -216,3 +219,9 @@ export function recordedForm(target: Target): string {
 export function skillRef(identity: RepositoryIdentity, path: string): SkillRef & { id: string; path: string } {
   return { ...identityOf(identity), id: skillId(identity, path), path };
 }
+
+export const hostIdFields = {
+  host: z.string().optional(),
+  ownerId: z.int().optional(),
+  repositoryId: z.int().optional(),
+};

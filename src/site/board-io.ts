@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { SAMPLE_HOST } from "../clients/git/sample.js";
 import { build } from "../crawl/build.js";
 import { storedCopies, textRows } from "../format/export/package-tables.js";
-import { policyFor, shippedRemovals } from "../format/removals/shipped.js";
+import { rulingsFor, shippedRemovals } from "../format/removals/shipped.js";
 import type { Entry } from "../format/schema.js";
 import { readFingerprints, readVersion, toMinhash, type Version } from "../format/version.js";
 import { identityOf } from "../rules/identity.js";
-import type { RemovalPolicy } from "../rules/removal/policy.js";
+import type { Rulings } from "../rules/rulings/rulings.js";
 import { chunks } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
 import { streamAtomically, toJson, toJsonLines, withScratchFolder, writeAtomically } from "../support/files.js";
@@ -48,7 +48,7 @@ export async function board(
   const store = new SiteStore(dir);
   try {
     if (version !== undefined) return await importVersion(store, version, await scoresIn(results));
-    await store.removals();
+    await store.rulings();
     function* rows(): Generator<RankedSkill> {
       for (const skill of store.skills.all()) yield store.ranked(skill);
     }
@@ -75,14 +75,14 @@ export async function addSample(store: SiteStore, options: RunOptions): Promise<
 }
 
 /** Keeps a version's requests for good, and honours them on every row, whoever submitted it. */
-async function applyRemovals(store: SiteStore, version: Version, corpusPolicy: RemovalPolicy): Promise<void> {
-  const requests = (await shippedRemovals(version.folder)).plus(corpusPolicy.toList());
+async function applyRemovals(store: SiteStore, version: Version, corpusRulings: Rulings): Promise<void> {
+  const requests = (await shippedRemovals(version.folder)).plus(corpusRulings.toList());
   const all = (await importedRemovals(store.dir)).plus(requests);
   if (!all.isEmpty) await writeAtomically(join(store.dir, IMPORTED_REMOVALS), toJson(all));
   const redacted = version.manifest.tombstones.flatMap(({ id }) => store.skills.follow(id) ?? []);
   await delist(store, redacted);
-  const policy = await store.policyFor(...version.manifest.entries);
-  const quoted = [...store.skills.all()].filter((row) => row.origin === "corpus" && policy.modeFor(row));
+  const rulings = await store.rulingsFor(...version.manifest.entries);
+  const quoted = [...store.skills.all()].filter((row) => row.origin === "corpus" && rulings.modeFor(row));
   for (const row of quoted) store.skills.put({ ...row, description: "" });
 }
 
@@ -93,18 +93,18 @@ async function importVersion(
 ): Promise<{ imported: number; scored: number; skipped: number }> {
   const version = await readVersion(path);
   const { entries, createdAt } = version.manifest;
-  const corpusPolicy = await policyFor(version);
-  await applyRemovals(store, version, corpusPolicy);
+  const corpusRulings = await rulingsFor(version);
+  await applyRemovals(store, version, corpusRulings);
   const fingerprints = await readFingerprints(version);
-  const sitePolicy = await store.policyFor(...entries);
+  const siteRulings = await store.rulingsFor(...entries);
   const isNews = ({ id }: Entry): boolean => {
     const row = store.skills.follow(id);
     return !row || (row.id === id && row.origin !== "submitted" && !row.security && row.checkedAt <= createdAt);
   };
-  const wanted = entries.filter((entry) => !corpusPolicy.drops(entry) && !sitePolicy.drops(entry) && isNews(entry));
+  const wanted = entries.filter((entry) => !corpusRulings.drops(entry) && !siteRulings.drops(entry) && isNews(entry));
   const descriptions = new Map<Entry, string | null>();
   const copies = wanted.filter(
-    (entry) => entry.storage === "copy" && !corpusPolicy.modeFor(entry) && !sitePolicy.modeFor(entry),
+    (entry) => entry.storage === "copy" && !corpusRulings.modeFor(entry) && !siteRulings.modeFor(entry),
   );
   for await (const { entry, description } of textRows(copies, await storedCopies(version.folder, copies)))
     descriptions.set(entry, description);

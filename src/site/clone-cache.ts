@@ -86,7 +86,7 @@ export class CloneCache {
         return await this.#fetchWithinLimit(identity, gitDir, signal, task);
       } finally {
         // Fetching brings all of a repository's files, those of a skill that was removed included.
-        if ((await store.policyFor(identity)).dropsPartOf(identity)) await store.clones.delete(identity);
+        if ((await store.rulingsFor(identity)).dropsPartOf(identity)) await store.clones.delete(identity);
       }
     });
   }

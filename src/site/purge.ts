@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "../corpus/remove/store.js";
 import { readRemovalList } from "../format/removals/shipped.js";
-import { Removals } from "../format/removals/store.js";
+import { loadRulings, saveRulings } from "../format/rulings.js";
 import { parseMinhash } from "../format/version.js";
 import { type RepositoryIdentity, repositoryKey } from "../rules/identity.js";
-import { RemovalList } from "../rules/removal/list.js";
-import type { RemovalPolicy } from "../rules/removal/policy.js";
-import { sum } from "../support/collections.js";
+import { RemovalList } from "../rules/rulings/list.js";
+import { withRemovedTexts } from "../rules/rulings/published.js";
+import { removedTextsOf } from "../rules/rulings/ruling.js";
+import type { Rulings } from "../rules/rulings/rulings.js";
 import type { Sql } from "../support/sqlite/sql.js";
 import { Clones } from "./database/clones.js";
 import { isService, openService, servicePaths } from "./database/database.js";
@@ -19,10 +20,9 @@ export const SITE_STORE: Store = {
   name: "the site's database",
   repositories: async (dir) => (await withService(dir, (sql) => repositoriesOf(sql, dir))) ?? [],
   skills: async (dir) => (await withService(dir, (sql) => [...new Skills(sql).all()])) ?? [],
-  purge: async (policy, { dir }) => ({
+  purge: async (rulings, { dir }) => ({
     delisted: await withService(dir, async (sql) => {
-      const removals = await serviceRemovals(sql, dir);
-      return purgeService(sql, dir, removals.policy.including(policy.toList()));
+      return purgeService(sql, dir, (await serviceRulings(sql, dir)).including(rulings.toList()));
     }),
   }),
 };
@@ -36,21 +36,16 @@ export async function importedRemovals(dir: string): Promise<RemovalList> {
 }
 
 /** A service's requests. They cover the texts of their requesters' own rows, which is saved before those rows go. */
-export async function serviceRemovals(sql: Sql, dir: string): Promise<Removals> {
-  const removals = await Removals.load(dir, () => repositoriesOf(sql, dir));
-  const rows = removals.policy.isEmpty ? [] : [...new Skills<BoardSkill>(sql).all()];
+export async function serviceRulings(sql: Sql, dir: string): Promise<Rulings> {
+  const loaded = await loadRulings(dir, { known: () => repositoriesOf(sql, dir) });
+  const rows = loaded.removesAnything ? [...new Skills<BoardSkill>(sql).all()] : [];
   const published = rows.flatMap(({ blob, minhash, formerIds = [], ...row }) =>
-    blob
-      ? [row.id, ...formerIds].map((id) => ({ entry: { ...row, id, blob }, fingerprint: parseMinhash(minhash) }))
-      : [],
+    blob ? [row.id, ...formerIds].map((id) => ({ ...row, id, blob, fingerprint: parseMinhash(minhash) })) : [],
   );
-  const textsCovered = (): number => sum(removals.policy.requests.map(({ entries }) => entries.size));
-  const before = textsCovered();
-  const copies = new Set(rows.filter(({ copyOf }) => copyOf).map(({ id }) => id));
-  removals.learnPublished(published, copies);
-  if (textsCovered() > before) await removals.save();
-  removals.learnShipped(await importedRemovals(dir));
-  return removals;
+  const rulings = withRemovedTexts(loaded, published, new Set(rows.filter(({ copyOf }) => copyOf).map(({ id }) => id)));
+  const textsOf = ({ requests }: Rulings): number => requests.flatMap(removedTextsOf).length;
+  if (textsOf(rulings) > textsOf(loaded)) await saveRulings(dir, rulings);
+  return rulings.including(await importedRemovals(dir));
 }
 
 /** Runs a task on the database of the service in `dir`, which may be running. With no service there, it does nothing. */
@@ -76,17 +71,17 @@ function repositoriesOf(sql: Sql, dir: string): RepositoryIdentity[] {
 }
 
 /** Deletes dropped skills from a service with their checks, jobs and files. Returns how many were on the board. */
-export async function purgeService(sql: Sql, dir: string, policy: RemovalPolicy): Promise<number> {
+export async function purgeService(sql: Sql, dir: string, rulings: Rulings): Promise<number> {
   const rows = [...new Skills<BoardSkill>(sql).all()].filter((row) =>
-    [row.id, ...(row.formerIds ?? [])].some((id) => policy.drops({ ...row, id })),
+    [row.id, ...(row.formerIds ?? [])].some((id) => rulings.drops({ ...row, id })),
   );
   const rowIds = new Set(rows.map(({ id }) => id));
-  const jobs = placesInJobs(sql).filter(({ place }) => policy.drops(place) || rowIds.has(place.id ?? ""));
+  const jobs = placesInJobs(sql).filter(({ place }) => rulings.drops(place) || rowIds.has(place.id ?? ""));
   const places = [...rows, ...jobs.map(({ place }) => place)];
   const holders = new Set(places.map(repositoryKey));
   const clones = new Clones(sql, servicePaths(dir).repositories);
   for (const clone of clones.all())
-    if (holders.has(repositoryKey(clone)) || policy.dropsPartOf(clone)) await clones.delete(clone);
+    if (holders.has(repositoryKey(clone)) || rulings.dropsPartOf(clone)) await clones.delete(clone);
   await deleteSkills({ sql, dir }, new Set(places.flatMap(({ id }) => id ?? [])), jobs);
   return rows.length;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LEVELS } from "../evaluate/structure/structure.js";
 import { entrySchema } from "../format/schema.js";
 import type { RepositoryIdentity } from "../rules/identity.js";
-import type { Dates } from "../rules/provenance/dates.js";
+import type { Dates } from "../rules/provenance/first-holder.js";
 import type { SkillRef } from "../rules/target.js";
 import { SEVERITIES } from "../scan/engines/engine.js";
 

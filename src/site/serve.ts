@@ -49,7 +49,7 @@ export async function serve(given: ServeOptions = {}): Promise<Server> {
     const store = new SiteStore(dir, given.now);
     endings.push(() => store.sql.close());
     store.jobs.recover();
-    await store.removals();
+    await store.rulings();
     if (given.sample) await addSample(store, options);
     const engines = await Engines.open(options);
     endings.push(() => engines.close());

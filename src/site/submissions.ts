@@ -89,8 +89,8 @@ export class Submissions {
   async #accept(inputs: Input[], kinds: ("lookup" | "submission")[], client: string): Promise<string[]> {
     const { store, limits } = this;
     const places = inputs.map(({ place }) => place);
-    const policy = await store.policyFor(...places);
-    if (places.some((place) => policy.drops(place))) throw removed();
+    const rulings = await store.rulingsFor(...places);
+    if (places.some((place) => rulings.drops(place))) throw removed();
     return store.sql.transaction(() => {
       const now = store.now();
       for (const kind of kinds) {

@@ -15,7 +15,7 @@ import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { z } from "zod";
 import { sum } from "./collections.js";
-import { codeOf, SkillcorpusError } from "./errors.js";
+import { codeOf, SkillcorpusError, UsageError } from "./errors.js";
 import { validate } from "./validate.js";
 
 export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
@@ -248,6 +248,7 @@ function parseJson(text: string, source: string): unknown {
   try {
     return JSON.parse(text.replace(/^\ufeff/, ""));
   } catch {
+    requireMerged(text, source);
     throw new SkillcorpusError(`${source} is not valid JSON. Restore it from where it was published.`);
   }
 }
@@ -273,4 +274,12 @@ export function firstBytes(path: string, most: number): Buffer {
   } finally {
     closeSync(file);
   }
+}
+
+/** A file that git could not merge is no damaged one: restoring it would discard a colleague's work. */
+export function requireMerged(text: string, source: string): void {
+  if (!/^(?:<{7}|>{7})(?: |$)/m.test(text)) return;
+  throw new UsageError(
+    `${source} has the markers of a merge conflict. Keep the lines of both sides, delete those that begin with <<<<<<<, ======= and >>>>>>>, and run the command again.`,
+  );
 }

@@ -3,7 +3,7 @@ import { type Document, isAlias, isScalar, parseDocument } from "yaml";
 import type { z } from "zod";
 import { decode } from "./decode.js";
 import { messageOf, UsageError } from "./errors.js";
-import { requireRegular } from "./files.js";
+import { requireMerged, requireRegular } from "./files.js";
 import { validate } from "./validate.js";
 
 const MAX_YAML_BYTES = 32 * 1024 * 1024;
@@ -17,6 +17,7 @@ export function readYaml<Schema extends z.ZodType>(path: string, schema: Schema)
 export function readYamlDocument(path: string, schema: z.ZodType, whenMissing = ""): Document {
   if (existsSync(path)) requireRegular(path, MAX_YAML_BYTES);
   const text = existsSync(path) ? decode(readFileSync(path)).text : whenMissing;
+  requireMerged(text, path);
   // Text copied from a web page has no-break spaces, which YAML would take as part of a key.
   const document = parseDocument(text.replaceAll("\u00a0", " "));
   const [error] = document.errors;

@@ -71,7 +71,7 @@ test("a correction and a removal follow a skill through a move", async () => {
   github.push("moves/x", { "a/SKILL.md": null, "b/SKILL.md": texts.moves });
   const moved = entryIn(await refresh(), "moves/x");
   expect(moved.license.reason).toBe("curator");
-  github.push("moves/x", { "b/SKILL.md": long() });
+  github.push("moves/x", { "b/SKILL.md": texts.moves + prose("en", 90) });
   await refresh();
   const { versions } = await remove(id, { ...options, redact: true });
   expect(versions.map(({ entries }) => entries)).toEqual([[id], [moved.id], [moved.id]]);

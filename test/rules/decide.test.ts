@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ALONE, decide, NO_OVERRIDES } from "../../dist/rules/decide.js";
+import { decide, UNTIED } from "../../dist/rules/decide.js";
 import { loadLicenseRules } from "../../dist/rules/license/policy.js";
 
 const policy = { profile: "default", languages: ["en"], license: loadLicenseRules("permissive") };
@@ -19,21 +19,22 @@ const open = {
   text,
   fetchRejection: null,
   terms: { reason: "open", spdx: "MIT" },
-  isTaggedClosed: false,
+
   isPublished: false,
-  overrides: NO_OVERRIDES,
+  corrections: {},
 };
 const closed = { terms: { reason: "restrictive", spdx: null } };
-const chosen = (storage) => ({ overrides: { ...NO_OVERRIDES, storage } });
+const chosen = (storage) => ({ corrections: { license: { storage } } });
 
 test.each([
   ["an open licence", {}, {}, "open"],
   ["closed terms", closed, {}, "restrictive"],
-  ["a closed tag in its package", { isTaggedClosed: true }, {}, "restrictive"],
-  ["a closed duplicate", {}, { isRestrictive: true }, "closed-copy"],
+  ["a ban in its text", { text: { ...text, forbidsCopying: true } }, {}, "restrictive"],
+  ["an original that grants nothing", {}, { lacksGrant: true }, "derived"],
+  ["a closed duplicate", {}, { isClosed: true }, "closed-copy"],
   ["a request for its group", {}, { removal: "pointer" }, "on-request"],
   ["a request for text in its package", { removalInPackage: "pointer" }, {}, "on-request"],
-  ["the curator's copy, over closed terms", { ...closed, ...chosen("copy") }, { isRestrictive: true }, "open"],
+  ["the curator's copy, over closed terms", { ...closed, ...chosen("copy") }, { isClosed: true }, "open"],
   ["a request, over the curator's copy", { removal: "pointer", ...chosen("copy") }, {}, "on-request"],
   ["the curator's pointer", chosen("pointer"), {}, "curator"],
   [
@@ -46,7 +47,7 @@ test.each([
   ["no hint, before the pin", { terms: null }, {}, "no-license"],
 ])("storage with %s", (_, candidate, group, reason) => {
   const storage = reason === "open" ? "copy" : "pointer";
-  expect(decide({ ...open, ...candidate }, { ...ALONE, ...group }, policy)).toMatchObject({ reason, storage });
+  expect(decide({ ...open, ...candidate }, { ...UNTIED, ...group }, policy)).toMatchObject({ reason, storage });
 });
 
 test.each([
@@ -55,12 +56,12 @@ test.each([
   ["gone", undefined, "gone"],
   ["public", "pointer", null],
 ])("a %s repository with the request %s is hidden as %s", (state, removal, hidden) => {
-  expect(decide({ ...open, repository: { ...repository, state }, removal }, ALONE, policy).hidden).toBe(hidden);
+  expect(decide({ ...open, repository: { ...repository, state }, removal }, UNTIED, policy).hidden).toBe(hidden);
 });
 
 test("a relabel decides eligibility, and an exclusion comes before every other rule", () => {
-  const relabelled = { ...open, overrides: { ...NO_OVERRIDES, language: "de" } };
-  expect(decide(relabelled, ALONE, policy)).toMatchObject({ language: "de", rejection: "other-language" });
-  const excluded = { ...open, fetchRejection: "symlink", overrides: { ...NO_OVERRIDES, isExcluded: true } };
-  expect(decide(excluded, ALONE, policy).rejection).toBe("excluded");
+  const relabelled = { ...open, corrections: { label: { language: "de" } } };
+  expect(decide(relabelled, UNTIED, policy)).toMatchObject({ language: "de", rejection: "other-language" });
+  const excluded = { ...open, fetchRejection: "symlink", corrections: { membership: { effect: "exclude" } } };
+  expect(decide(excluded, UNTIED, policy).rejection).toBe("excluded");
 });

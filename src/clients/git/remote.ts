@@ -62,8 +62,12 @@ export class RemoteRepository extends LocalRepository {
 
   /** A server takes only a full id, so a short one is looked up in the history of HEAD. */
   override async commitNamed(id: string): Promise<string | null> {
-    if (id.length >= 40) return (await this.has(id)) ? id : null;
-    await this.#fetchHistory("HEAD");
+    try {
+      await (id.length >= 40 ? this.#healed(() => this.#fetchCommit(id)) : this.#fetchHistory("HEAD"));
+    } catch (error) {
+      if (error instanceof GitRefusedError && error.missing === "commit") return null;
+      throw error;
+    }
     return super.commitNamed(id).catch(() => null);
   }
 

@@ -11,7 +11,7 @@ import {
 } from "../../format/export/package-tables.js";
 import { COLUMNS, requireTableName, writeTable } from "../../format/export/tables.js";
 import { readPackageFolder } from "../../format/packages/folder.js";
-import { droppedByNow, policyFor } from "../../format/removals/shipped.js";
+import { droppedByNow, rulingsFor } from "../../format/removals/shipped.js";
 import type { Entry } from "../../format/schema.js";
 import { readVersion } from "../../format/version.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
@@ -47,9 +47,9 @@ export async function fetchPackages(path: string, options: FetchOptions): Promis
   if (table !== undefined) requireTableName(table);
   const version = await readVersion(path);
   const clones = await findClones(options);
-  const policy = await policyFor(version, options.removals);
+  const rulings = await rulingsFor(version, options.removals);
   const fetchInto = async (folder: string): Promise<FetchResult> => {
-    const laidOut = await fetchFrom(version, { ...options, out: folder, clones }, policy);
+    const laidOut = await fetchFrom(version, { ...options, out: folder, clones }, rulings);
     const dropped = await droppedByNow(version, options.removals);
     for (const id of dropped)
       await removeDropped(

@@ -15,7 +15,7 @@ import { holdsDroppedText } from "../../format/removals/removed-text.js";
 import type { Entry } from "../../format/schema.js";
 import type { Version } from "../../format/version.js";
 import { isWindowsPath, Tree } from "../../rules/package.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
 import { blobsOf, type StreamedFile } from "../../rules/tree-file.js";
 import { compareText } from "../../support/collections.js";
 import { codeOf, UsageError } from "../../support/errors.js";
@@ -34,12 +34,12 @@ export interface FetchRequest extends UpstreamOptions {
 }
 
 /** Lays out packages at their pins. Running it again skips what is there and restores files that are missing. */
-export async function fetchFrom(version: Version, options: FetchRequest, policy: RemovalPolicy): Promise<FetchResult> {
+export async function fetchFrom(version: Version, options: FetchRequest, rulings: Rulings): Promise<FetchResult> {
   const { out, signal } = options;
   const { entries, tombstones } = version.manifest;
-  const dropped = new Set([...tombstones, ...entries.filter((entry) => policy.drops(entry))].map(({ id }) => id));
+  const dropped = new Set([...tombstones, ...entries.filter((entry) => rulings.drops(entry))].map(({ id }) => id));
   const wanted = entriesAskedFor(version, options).filter(({ id }) => !dropped.has(id));
-  const layout = new Layout(wanted, policy, options);
+  const layout = new Layout(wanted, rulings, options);
   await mkdir(out, { recursive: true });
   await sweepDrafts(out);
   for (const id of dropped)
@@ -69,7 +69,7 @@ export async function fetchFrom(version: Version, options: FetchRequest, policy:
     "head",
   );
   if (options.fromDuplicates)
-    await rescue(await atDuplicates(version, [...layout.pending.values()], policy), "duplicate");
+    await rescue(await atDuplicates(version, [...layout.pending.values()], rulings), "duplicate");
   const { fetched, present, removed, origins, failed } = layout.finish();
   return {
     fetched: fetched.sort(),
@@ -109,7 +109,7 @@ class Layout {
 
   constructor(
     wanted: Entry[],
-    private readonly policy: RemovalPolicy,
+    private readonly rulings: Rulings,
     private readonly options: FetchRequest,
   ) {
     this.pending = new Map(wanted.map((entry) => [entry.id, entry]));
@@ -123,7 +123,7 @@ class Layout {
       if (!(await this.#removeIfDropped(entry, present))) this.#settle(entry, "present");
       return;
     }
-    if (entry.storage !== "copy" || this.policy.modeFor(entry)) return;
+    if (entry.storage !== "copy" || this.rulings.modeFor(entry)) return;
     const stored = await readStoredCopy(version, entry);
     if (stored === "altered")
       warn(this.options, `The stored copy of ${entry.id} is altered; fetching it from its repository.`);
@@ -155,7 +155,7 @@ class Layout {
     if (!commit) return;
     const tree = new Tree(await repository.files(commit));
     for (const entry of entries)
-      for (const { path, source } of lookalikes(entry, repository, tree, this.policy))
+      for (const { path, source } of lookalikes(entry, repository, tree, this.rulings))
         if (this.pending.has(entry.id))
           await withEntryFiles(source, entry, (files) => this.#place({ ...entry, path, commit }, files, from));
   }
@@ -195,7 +195,7 @@ class Layout {
   }
 
   async #removeIfDropped(entry: Entry, files: StreamedFile[]): Promise<boolean> {
-    if (!(await holdsDroppedText(files, this.policy))) return false;
+    if (!(await holdsDroppedText(files, this.rulings))) return false;
     await removeDropped(this.#folderOf(entry), entry, this.options);
     this.#settle(entry, "removed");
     return true;

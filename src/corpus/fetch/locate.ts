@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { readPackageFolder, removeOtherPackages } from "../../format/packages/folder.js";
 import { loadFiles } from "../../format/packages/reader.js";
 import { holdsDroppedText } from "../../format/removals/removed-text.js";
-import { policyFor } from "../../format/removals/shipped.js";
+import { rulingsFor } from "../../format/removals/shipped.js";
 import type { Entry } from "../../format/schema.js";
 import type { Version } from "../../format/version.js";
 import type { PackageFile } from "../../rules/package.js";
@@ -28,18 +28,18 @@ export interface Located {
 /** Finds each package of a version among `packages`, or else fetches it into the folder `own`. */
 export async function locatePackages(version: Version, own: string, options: LocateOptions): Promise<Located> {
   const { packages = own } = options;
-  const policy = await policyFor(version, options.removals);
+  const rulings = await rulingsFor(version, options.removals);
   const entries = new Map(version.manifest.entries.map((entry) => [entry.id, entry]));
   const lacking: Entry[] = [];
   for (const entry of entries.values()) {
     const given =
-      packages !== own && !policy.drops(entry) && (await readPackageFolder(join(packages, entry.id), entry));
-    if (!given || (await holdsDroppedText(given, policy))) lacking.push(entry);
+      packages !== own && !rulings.drops(entry) && (await readPackageFolder(join(packages, entry.id), entry));
+    if (!given || (await holdsDroppedText(given, rulings))) lacking.push(entry);
   }
   const { failed, removed } = await fetchFrom(
     { ...version, manifest: { ...version.manifest, entries: lacking } },
     { ...options, out: own, overwrite: true, clones: await findClones(options) },
-    policy,
+    rulings,
   );
   // What an earlier run fetched may since have been removed on request.
   await removeOtherPackages(own, [...entries.keys()]);

@@ -3,7 +3,7 @@ import type { Entry } from "../../format/schema.js";
 import { readCandidates, type Version } from "../../format/version.js";
 import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
 import type { Tree } from "../../rules/package.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
 import { skillRef } from "../../rules/target.js";
 import type { BlobStore } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
@@ -18,11 +18,11 @@ export function atHead(entry: Entry, place: RepositoryIdentity = entry): Entry {
 }
 
 /** Each entry at the recorded duplicates that have its very SKILL.md, on the same host. */
-export async function atDuplicates(version: Version, entries: Entry[], policy: RemovalPolicy): Promise<Entry[]> {
+export async function atDuplicates(version: Version, entries: Entry[], rulings: Rulings): Promise<Entry[]> {
   const byBlob = groupBy(entries, ({ blob }) => blob);
   const places = new Map<string, Entry>();
   for await (const candidate of readCandidates(version)) {
-    if (policy.drops(candidate)) continue;
+    if (rulings.drops(candidate)) continue;
     const elsewhere = ({ host, repository }: Entry): boolean =>
       host === candidate.host && repository !== candidate.repository;
     for (const entry of byBlob.get(candidate.blob)?.filter(elsewhere) ?? [])
@@ -36,10 +36,10 @@ export function lookalikes(
   entry: Entry,
   store: BlobStore,
   tree: Tree,
-  policy: RemovalPolicy,
+  rulings: Rulings,
 ): { path: string; source: PackageSource }[] {
   const paths = tree.skills().flatMap(({ path, blob }) => (blob === entry.blob ? path : []));
   return paths
-    .filter((path) => !policy.drops(skillRef(entry, path)))
+    .filter((path) => !rulings.drops(skillRef(entry, path)))
     .map((path) => ({ path, source: gitPackage(store, tree, path, entry.nestedSkills) }));
 }

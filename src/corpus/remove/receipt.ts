@@ -1,7 +1,7 @@
-import type { RemovedTextMatch } from "../../format/removals/removed-text.js";
 import type { Entry } from "../../format/schema.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
-import type { RemovalMode } from "../../rules/removal/list.js";
+import type { RemovalMode } from "../../rules/rulings/list.js";
+import type { RemovedTextMatch } from "../../rules/rulings/rulings.js";
 import type { RunOptions } from "../../support/progress.js";
 import type { Lookup } from "./identify.js";
 
@@ -37,6 +37,8 @@ export interface Receipt {
   /** Nothing was recorded or purged. */
   isDryRun: boolean;
   entries: CoveredEntry[];
+  /** The places of the covered skills that were found and never selected. */
+  others: string[];
   target: string;
   /** An earlier request for the same target stands, if it is the stricter. */
   as: RemovalMode;
@@ -70,6 +72,7 @@ export function joinReceipts(a: Receipt, b: Receipt): Receipt {
     matched: a.matched + b.matched,
     isUnknown: a.isUnknown && b.isUnknown,
     entries: [...a.entries, ...b.entries],
+    others: [...a.others, ...b.others],
     purged: { files: a.purged.files + b.purged.files, repositories: a.purged.repositories + b.purged.repositories },
     results: [...a.results, ...b.results],
     versions: [...a.versions, ...b.versions],

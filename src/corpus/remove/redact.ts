@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { readChecksums } from "../../format/checksums.js";
-import { factsOfEntry, withStorage } from "../../format/entry-facts.js";
+import { withStorage, withTranslations } from "../../format/entry-facts.js";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
 import { rememberLocalRemotes } from "../../format/local-remotes.js";
 import { withoutDropped, withoutDroppedSource } from "../../format/removals/scrub.js";
@@ -9,21 +9,17 @@ import { shippedRemovals } from "../../format/removals/shipped.js";
 import { revise } from "../../format/revision.js";
 import type { Candidate, Entry, Manifest } from "../../format/schema.js";
 import { datasetVersionOf, FILES, readCandidates, readFingerprintLines } from "../../format/version.js";
-import { ALONE, decide } from "../../rules/decide.js";
-import { withTranslations } from "../../rules/family/translations.js";
-import { loadLicenseRules } from "../../rules/license/policy.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
 import { Tally } from "../../support/collections.js";
 import type { RemovalImpact } from "./impact.js";
 
 /** Takes what a request covers out of a published version, and returns the new revision. */
-export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy): Promise<number> {
+export async function redactVersion(impact: RemovalImpact, rulings: Rulings): Promise<number> {
   const { version, gone, demoted, unnamed } = impact;
   const { folder, manifest } = version;
   const revision = manifest.revision + 1;
-  const rules = { ...manifest.settings, license: loadLicenseRules(manifest.settings.licensePolicy) };
-  const decidedAgain = (entry: Entry): Entry =>
-    withStorage(entry, decide(factsOfEntry(entry, "pointer"), ALONE, rules));
+
+  const asPointer = (entry: Entry): Entry => withStorage(entry, { storage: "pointer", reason: "on-request" });
   const [lostCopies, lostExclusions] = [new Tally<string>(), new Tally<string>()];
   for await (const { id, duplicateOf, excludedBecause } of readCandidates(version)) {
     if (unnamed.has(id) && duplicateOf) lostCopies.add(duplicateOf);
@@ -37,10 +33,10 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
     manifest.entries
 
       .filter((entry) => !gone.includes(entry))
-      .map((entry) => withoutDroppedSource(demoted.includes(entry) ? decidedAgain(entry) : entry, policy))
+      .map((entry) => withoutDroppedSource(demoted.includes(entry) ? asPointer(entry) : entry, rulings))
       .map((entry) => ({ ...entry, copies: Math.max(entry.copies - lostCopies.count(entry.id), 0) })),
   );
-  const removals = (await shippedRemovals(folder)).plus(policy.toList());
+  const removals = (await shippedRemovals(folder)).plus(rulings.toList());
   const checksums = existsSync(join(folder, FILES.checksums)) ? await readChecksums(folder) : undefined;
   const fingerprints = (await readFingerprintLines(version)).filter(({ id }) => !gone.some((entry) => entry.id === id));
   const unstored = [...gone, ...demoted].map(({ id }) => id);
@@ -50,7 +46,7 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
     folder,
     (path) => !unstored.some((id) => path.includes(id)),
     async (draft) => {
-      const funnel = await writeCandidates(draft, remaining(impact, policy), manifest.settings);
+      const funnel = await writeCandidates(draft, remaining(impact, rulings), manifest.settings);
       const redacted: Manifest = {
         ...manifest,
         revision,
@@ -61,7 +57,7 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
         base: manifest.base && { ...manifest.base, deadPins: manifest.base.deadPins.filter((id) => !unnamed.has(id)) },
         funnel: funnel.rows(entries).map((row, at) => ({ ...manifest.funnel[at], ...row })),
         removed: manifest.removed + unnamed.size,
-        missing: withoutDropped(manifest.missing, policy),
+        missing: withoutDropped(manifest.missing, rulings),
         entries,
         tombstones: [...manifest.tombstones, ...gone.map(({ id, language }) => ({ id, language, revision }))],
       };
@@ -71,14 +67,14 @@ export async function redactVersion(impact: RemovalImpact, policy: RemovalPolicy
   return revision;
 }
 
-async function* remaining({ version, gone, unnamed }: RemovalImpact, policy: RemovalPolicy): AsyncGenerator<Candidate> {
-  const namesDropped = (what: string): boolean => withoutDropped([{ what, why: "" }], policy).length === 0;
+async function* remaining({ version, gone, unnamed }: RemovalImpact, rulings: Rulings): AsyncGenerator<Candidate> {
+  const namesDropped = (what: string): boolean => withoutDropped([{ what, why: "" }], rulings).length === 0;
   const goneIds = new Set(gone.map(({ id }) => id));
   for await (const candidate of readCandidates(version)) {
     if (unnamed.has(candidate.id)) continue;
     const { id, outcome, duplicateOf = "", original = "" } = candidate;
     yield {
-      ...withoutDroppedSource(candidate, policy),
+      ...withoutDroppedSource(candidate, rulings),
       outcome: goneIds.has(id) ? "holds-removed-text" : outcome,
       ...(goneIds.has(duplicateOf) && { duplicateOf: undefined }),
       links: candidate.links?.filter(({ to = "", place }) => !unnamed.has(to) && !(place && namesDropped(place))),

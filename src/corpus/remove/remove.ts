@@ -2,16 +2,18 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { requireGit } from "../../clients/git/run.js";
 import { type Cache, withCache } from "../../crawl/database/state/cache.js";
+import { readLock, updateLock, withRulings } from "../../format/lock.js";
 import { recordRequest } from "../../format/removals/requests.js";
-import { shippedPolicy } from "../../format/removals/shipped.js";
-import { Removals } from "../../format/removals/store.js";
+import { shippedRulings } from "../../format/removals/shipped.js";
 import { finishRevisions } from "../../format/revision.js";
+import { generationsOf, loadRulings } from "../../format/rulings.js";
 import { DEFAULT_DIR, listVersions } from "../../format/version.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
-import { DEFAULT_MODE, REMOVAL_MODES, type RemovalMode } from "../../rules/removal/list.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
-import { type RemovalRequest, requestKey } from "../../rules/removal/request.js";
+import { DEFAULT_MODE, REMOVAL_MODES, type RemovalMode } from "../../rules/rulings/list.js";
+import { type RemovalRequest, requestKey } from "../../rules/rulings/ruling.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
+import type { Fingerprint } from "../../rules/skill/fingerprint.js";
 import { formatTarget, keysOfTarget, requireTarget, skillRef, type Target } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js";
@@ -21,6 +23,7 @@ import { nearestTargets, resolveSkillName } from "../find-target.js";
 import { lookUpIds, settleBranch } from "./identify.js";
 import type { RemovalImpact } from "./impact.js";
 import { type CoveredEntry, joinReceipts, type Receipt, type RemoveOptions } from "./receipt.js";
+import { registeredResults } from "./results-registry.js";
 import { heldBy, type Purged, type PurgeScope, type Store } from "./store.js";
 import { surveyRequest } from "./survey.js";
 
@@ -50,36 +53,46 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
       yield* cache.sightings.all();
       yield* named.flat();
     }
-    const removals = await Removals.load(dir, known, [{ target, as, ...lookup.ids }], (blob) =>
-      cache.blobs.fingerprintOf(blob),
-    );
-    const request = removals.policy.requests.find(({ key }) => key === requestKey(target)) as RemovalRequest;
+    const cached = (blob: string): Fingerprint | null => cache.blobs.fingerprintOf(blob);
+    const loaded = await loadRulings(dir, { known, cached, added: [{ target, as, ...lookup.ids }] });
+    const request = loaded.requests.find(({ key }) => key === requestKey(target)) as RemovalRequest;
     const shown = (await Promise.all(stores.map((store) => store.skills?.(dir) ?? []))).flat();
-    const own = removals.policy.only(request.key);
+    const own = loaded.only(request.key);
     const listed = shown.filter((skill) => own.drops(skill)).length;
     if (!dryRun) {
       const date = new Date().toISOString().slice(0, 10);
       await recordRequest(dir, { target, as: request.as, date, ...request.hostIds[0] });
-      await removals.save();
+      // A redaction takes the fingerprints out of the versions, and an id must stay with its work all the same.
+      const generations = await generationsOf(await readLock(dir), versions.toReversed(), null);
+      await updateLock(dir, loaded, (lock) => ({
+        ...withRulings(lock, loaded, "requests"),
+        generations: generations.toKeep(),
+      }));
     }
 
-    const { policy, impacts, ...resemblances } = await surveyRequest(request.key, removals.policy, versions, cache);
+    const { rulings, impacts, ...resemblances } = await surveyRequest(request.key, loaded, versions, cache);
     const droppedIds = new Set(
       impacts.flatMap(({ gone, version }) => [...gone, ...version.manifest.tombstones].map(({ id }) => id)),
     );
-    const covered = countCovered(policy.only(request.key), impacts, cache);
+    const places = coveredPlaces(rulings.only(request.key), impacts, cache);
+    const covered = places.size;
     const scope = { dir, cache, git, request: request.key, impacts, droppedIds, results, redact };
-    const purged = dryRun ? untouched(impacts) : await purgeAll(stores, policy, scope);
+    const purged = dryRun ? untouched(impacts) : await purgeAll(stores, rulings, scope);
     const matched = covered + Math.max(purged.delisted ?? 0, listed);
+    const entries = coveredEntries(rulings.only(request.key), impacts);
     const wasRedacted = await redactedBefore(impacts, target);
     const isUnknown =
       matched + purged.versions.length + wasRedacted.length + tracesOf(request) === 0 &&
       versions.length + shown.length > 0;
     const warnings = dryRun ? [] : warningsFor(target, as, request, { matched, lookup: lookup.status });
+    const { lost } = dryRun || results.length > 0 ? { lost: [] } : await registeredResults(dir);
+    for (const folder of lost)
+      warnings.push(`The results in ${folder} are no longer there. If you moved them, run this again with --results.`);
     for (const message of warnings) warn(options, message);
     return {
       isDryRun: dryRun,
-      entries: coveredEntries(policy.only(request.key), impacts),
+      entries,
+      others: [...places].flatMap(([id, place]) => (entries.some((entry) => entry.id === id) ? [] : place)),
       target: formatTarget(target),
       as: request.as,
       matched,
@@ -95,9 +108,9 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
 }
 
 /** Counts the signs that a target once existed. A repository's number says nothing of a path in it. */
-function tracesOf({ target, hostIds, entries, binding }: RemovalRequest): number {
+function tracesOf({ target, hostIds, work }: RemovalRequest): number {
   const numbers = target.kind === "repository" && target.path ? 0 : hostIds.length;
-  return numbers + entries.size + binding.texts.size;
+  return numbers + work.texts.size;
 }
 
 function requireSoundOptions({ dir, as, results = [] }: RemoveOptions & { as: RemovalMode }): void {
@@ -114,7 +127,7 @@ async function redactedBefore(impacts: RemovalImpact[], target: Target): Promise
   const names: string[] = [];
   for (const { version, needsRedaction } of impacts) {
     const isRevised = !needsRedaction && version.manifest.revision > 1;
-    if (isRevised && (await shippedPolicy(version.folder)).modeForKeys(keysOfTarget(target)))
+    if (isRevised && (await shippedRulings(version.folder)).modeForKeys(keysOfTarget(target)))
       names.push(version.manifest.name);
   }
   return names;
@@ -133,23 +146,23 @@ function untouched(impacts: RemovalImpact[]): AllPurged {
 }
 
 /** Each entry is listed once, as its newest version has it. */
-function coveredEntries(policy: RemovalPolicy, impacts: RemovalImpact[]): CoveredEntry[] {
+function coveredEntries(rulings: Rulings, impacts: RemovalImpact[]): CoveredEntry[] {
   const byId = new Map(impacts.flatMap(({ entries }) => entries).map((entry) => [entry.id, entry]));
   return [...byId.values()].map((entry) => {
     const { id, repository, path, blob } = entry;
-    const naming = policy.requestsNaming(entry);
-    const reachesCopies = naming.some(({ entries }) => entries.has(blob));
+    const naming = rulings.requestsNaming(entry);
+    const reachesCopies = naming.some(({ work }) => work.texts.get(blob)?.demand === "removed");
     return { id, repository, path, provenance: entry.provenance, isRequesters: naming.length > 0, reachesCopies };
   });
 }
 
 /** A store that fails does not keep the others from being purged, and the removal then fails by naming it. */
-async function purgeAll(stores: Store[], policy: RemovalPolicy, scope: PurgeScope): Promise<AllPurged> {
+async function purgeAll(stores: Store[], rulings: Rulings, scope: PurgeScope): Promise<AllPurged> {
   let all: AllPurged = { purged: { files: 0, repositories: 0 }, results: [], versions: [] };
   const failures: string[] = [];
   for (const store of stores) {
     try {
-      const part = await store.purge(policy, scope);
+      const part = await store.purge(rulings, scope);
       all = { ...all, ...part, results: [...all.results, ...(part.results ?? [])] };
     } catch (error) {
       scope.git.signal?.throwIfAborted();
@@ -170,14 +183,20 @@ async function purgeAll(stores: Store[], policy: RemovalPolicy, scope: PurgeScop
   };
 }
 
-/** How many skills in the versions and the cache a request covers. */
-function countCovered(policy: RemovalPolicy, impacts: RemovalImpact[], cache: Cache): number {
-  const ids = new Set(impacts.flatMap(({ candidates }) => [...candidates.keys()]));
+/** Returns the place of each skill in the versions and the cache that a request covers, by id. */
+function coveredPlaces(rulings: Rulings, impacts: RemovalImpact[], cache: Cache): Map<string, string> {
+  const places = new Map(
+    impacts
+      .flatMap(({ candidates }) => [...candidates.values()])
+      .map(({ id, repository, path }) => [id, `${repository}/${path}`]),
+  );
+  const known = new Set(places.values());
   for (const sighting of cache.sightings.all()) {
     const skill = skillRef(sighting, sighting.path);
-    if (policy.modeFor({ ...skill, blob: sighting.blob })) ids.add(skill.id);
+    const place = `${skill.repository}/${skill.path}`;
+    if (!known.has(place) && rulings.modeFor({ ...skill, blob: sighting.blob })) places.set(skill.id, place);
   }
-  return ids.size;
+  return places;
 }
 
 function warningsFor(

@@ -3,9 +3,10 @@ import type { GitOptions } from "../../clients/git/run.js";
 import type { Cache } from "../../crawl/database/state/cache.js";
 import { purgeCache } from "../../crawl/database/state/purge.js";
 import { CENSUS_FILES } from "../../format/census.js";
+import { purgePrivateSources } from "../../format/given-sources.js";
 import { forgetLocalRemotes } from "../../format/local-remotes.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
 import type { SkillRef } from "../../rules/target.js";
 import { removeWithDrafts } from "../../support/files.js";
 import type { RemovalImpact } from "./impact.js";
@@ -21,8 +22,8 @@ export interface Store {
   repositories?: (dir: string) => Promise<RepositoryIdentity[]>;
   /** The skills that it shows. A running service may take them off before `purge` can count them. */
   skills?: (dir: string) => Promise<SkillRef[]>;
-  /** Takes out what the policy covers. After a failure or a kill, calling it again finishes the work. */
-  purge: (policy: RemovalPolicy, scope: PurgeScope) => Promise<Purged>;
+  /** Takes out what the rulings covers. After a failure or a kill, calling it again finishes the work. */
+  purge: (rulings: Rulings, scope: PurgeScope) => Promise<Purged>;
 }
 
 export interface PurgeScope {
@@ -46,29 +47,29 @@ export type Purged = Partial<Pick<Receipt, "purged" | "delisted" | "results" | "
 
 export const CACHE_STORE: Store = {
   name: "the cache",
-  async purge(policy, { dir, cache, git, impacts, redact }) {
-    if (redact) await forgetLocalRemotes(dir, policy);
+  async purge(rulings, { dir, cache, git, impacts, redact }) {
+    if (redact) await Promise.all([forgetLocalRemotes(dir, rulings), purgePrivateSources(dir, rulings)]);
     const otherBlobs = impacts.flatMap(({ candidates, unnamed }) =>
-      [...unnamed].flatMap((id) => candidates.get(id) ?? []),
+      [...unnamed].flatMap((id) => candidates.get(id)?.blob ?? []),
     );
-    return { purged: await purgeCache(cache, policy, { git, sparesShared: false, otherBlobs }) };
+    return { purged: await purgeCache(cache, rulings, { git, sparesShared: false, otherBlobs }) };
   },
 };
 
 export const CENSUS_STORE: Store = {
   name: "the census",
-  async purge(policy, { dir, request, redact }) {
-    if (redact && policy.only(request).dropsAnything) await removeWithDrafts(join(dir, CENSUS_FILES.table));
+  async purge(rulings, { dir, request, redact }) {
+    if (redact && rulings.only(request).dropsAnything) await removeWithDrafts(join(dir, CENSUS_FILES.table));
     return {};
   },
 };
 
 export const VERSIONS_STORE: Store = {
   name: "the versions",
-  async purge(policy, { request, impacts, redact }) {
+  async purge(rulings, { request, impacts, redact }) {
     const versions: Receipt["versions"] = [];
     for (const impact of impacts.filter(({ needsRedaction }) => needsRedaction)) {
-      const revision = redact ? await redactVersion(impact, policy.only(request)) : null;
+      const revision = redact ? await redactVersion(impact, rulings.only(request)) : null;
       versions.push({ ...heldBy(impact), revision });
     }
     return { versions };
@@ -99,7 +100,7 @@ export function resultsStore(
       };
       for (const folder of named) await purge(folder);
       const given = named.map((folder) => resolve(folder));
-      for (const folder of await registeredResults(dir)) if (!given.includes(folder)) await purge(folder);
+      for (const folder of (await registeredResults(dir)).folders) if (!given.includes(folder)) await purge(folder);
       return { results };
     },
   };

@@ -1,36 +1,37 @@
 import type { Cache } from "../../crawl/database/state/cache.js";
-import { coveredTexts, findRemovedTextInEntry, type RemovedTextMatch } from "../../format/removals/removed-text.js";
+import { coveredTexts, findRemovedTextInEntry } from "../../format/removals/removed-text.js";
 import type { Entry } from "../../format/schema.js";
 import type { Version } from "../../format/version.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import { isRepetition } from "../../rules/provenance/provenance.js";
+import type { RemovedTextMatch, Rulings } from "../../rules/rulings/rulings.js";
 import { measureImpact, type RemovalImpact } from "./impact.js";
 import type { Receipt, Resemblance } from "./receipt.js";
 
 export interface RequestSurvey extends Pick<Receipt, "holders" | "nearMisses"> {
   /** It also covers the texts that were found to hold or repeat the request's. */
-  policy: RemovalPolicy;
+  rulings: Rulings;
   impacts: RemovalImpact[];
 }
 
 /** Finds all that one request covers in a corpus, and changes nothing. */
 export async function surveyRequest(
   key: string,
-  before: RemovalPolicy,
+  before: Rulings,
   versions: Version[],
   cache: Cache,
 ): Promise<RequestSurvey> {
   const found = new Map<Version, Found[]>();
   for (const version of versions) found.set(version, await matchesInVersion(version, before.only(key), cache));
   const all = [...found.values()].flat();
-  const policy = before.withTexts(coveredTexts(all)).withDuplicatesAmong(() => cache.blobs.fingerprints());
+  const rulings = before.covering(coveredTexts(all)).coveringDuplicates(() => cache.blobs.fingerprints());
 
   const impacts: RemovalImpact[] = [];
   for (const [version, matches] of found) {
     const holders = new Map(matches.filter(({ isCertain }) => isCertain).map(({ entry, as }) => [entry.id, as]));
-    impacts.push(await measureImpact(version, policy.only(key), holders));
+    impacts.push(await measureImpact(version, rulings.only(key), holders));
   }
   return {
-    policy,
+    rulings,
     impacts,
     holders: resemblances(all.filter(({ isCertain }) => isCertain)),
     nearMisses: resemblances(all.filter(({ isCertain }) => !isCertain)),
@@ -40,20 +41,20 @@ export async function surveyRequest(
 type Found = RemovedTextMatch & { entry: Entry };
 
 /** Looks for the request's texts in every entry that it does not name. */
-async function matchesInVersion(version: Version, policy: RemovalPolicy, cache: Cache): Promise<Found[]> {
+async function matchesInVersion(version: Version, rulings: Rulings, cache: Cache): Promise<Found[]> {
   const found: Found[] = [];
   for (const entry of version.manifest.entries.filter(
-    (each) => !policy.modeFor(each) || isOnlyRevision(each, policy),
+    (each) => !rulings.modeFor(each) || isOnlyRevision(each, rulings),
   )) {
-    const matches = await findRemovedTextInEntry(version, entry, policy, (blob) => cache.blobs.content(blob));
+    const matches = await findRemovedTextInEntry(version, entry, rulings, (blob) => cache.blobs.content(blob));
     found.push(...matches.map((match) => ({ ...match, entry })));
   }
   return found;
 }
 
 /** A revision is a pointer in any case, and goes altogether if it holds most of the text. */
-function isOnlyRevision(entry: Entry, policy: RemovalPolicy): boolean {
-  return entry.provenance.relation === "revision" && !policy.modeFor({ ...entry, provenance: undefined });
+function isOnlyRevision(entry: Entry, rulings: Rulings): boolean {
+  return !isRepetition(entry.provenance) && !rulings.modeFor({ ...entry, provenance: undefined });
 }
 
 /** A file is listed once, however many versions hold it. */

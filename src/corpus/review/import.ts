@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { agreementOf, distinctSheets, kappaOf } from "../../format/reviews/agreement.js";
 import { addToRecord, RECORD_FILE, type Sheet } from "../../format/reviews/record.js";
-import { isDisputed, type Question, rulesOf, type Verdict, verdictsOf } from "../../format/reviews/verdicts.js";
+import { isDisputed, type Question, rulingsOf, type Verdict, verdictsOf } from "../../format/reviews/verdicts.js";
 import type { Review } from "../../format/schema.js";
 import { readCorpusFile } from "../../format/settings/corpus-file.js";
 import { listVersions, type Version } from "../../format/version.js";
@@ -74,7 +74,7 @@ export async function importSheets(version: Version, paths: string[], options: I
     corrections: {
       language: settled("language").length,
       license: settled("storage").length,
-      excluded: rulesOf(verdicts).exclude.length,
+      excluded: verdicts.flatMap(rulingsOf).filter(({ effect }) => effect === "exclude").length,
       file: join(dir, RECORD_FILE),
     },
   };

@@ -2,20 +2,15 @@ import { join } from "node:path";
 import { CENSUS_FILES, type Census } from "../../format/census.js";
 import { censusPage } from "../../format/export/census-page.js";
 import { type Column, column, writeParquet } from "../../format/export/parquet.js";
+import { generationsOf, saveRulings } from "../../format/rulings.js";
 import { loadRules } from "../../format/settings/rules.js";
 import { toJson, writeAtomically } from "../../support/files.js";
-import { type NamedCandidate, namedCandidates } from "../database/run/named.js";
 import { UNREAD } from "../database/run/population.js";
-import { Classifier } from "../decide/classifier.js";
-import { decideAll } from "../decide/decision-writer.js";
-import { releaseOthersTexts } from "../decide/release.js";
+import { type NamedCandidate, namedCandidates } from "../database/run/run-db.js";
 import { discover } from "../discover.js";
-import { Derivations } from "../families/derivations.js";
-import { findFamilies } from "../families/find.js";
-import type { Kinship } from "../families/kinship.js";
-import { olderOutlineReader } from "../families/older-versions.js";
-import { groupAll } from "../group/group.js";
 import { buildTime } from "../publish/manifest.js";
+import { KnownTexts, templateName } from "../rounds/known-texts.js";
+import { Rounds } from "../rounds/rounds.js";
 import { type BuildOptions, resolveSettings } from "../settings.js";
 import { coverageOf } from "../sources/source.js";
 import { withWorkspace } from "../workspace.js";
@@ -49,12 +44,12 @@ const COLUMNS: Column<NamedCandidate>[] = [
   column("rejection", "STRING", "Null if eligible", ({ decision }) => decision.rejection),
 ];
 
-function familyColumns(kinship: Kinship): Column<NamedCandidate>[] {
+function familyColumns(known: KnownTexts): Column<NamedCandidate>[] {
   return [
     column("family", "STRING", "The same for the versions of one text", ({ decision }) =>
-      kinship.familyName(decision.group),
+      known.familyName(decision.family),
     ),
-    column("template", "STRING", "Null if it has none", ({ decision }) => kinship.templateName(decision.group) ?? null),
+    column("template", "STRING", "Null if it has none", ({ decision }) => templateName(decision.template) ?? null),
   ];
 }
 
@@ -68,31 +63,31 @@ export async function census(options: CensusOptions = {}): Promise<Census & { wr
   const rules = { ...loadRules(settings), phrases: new Map([["", "any"]]) };
   const createdAt = buildTime(options.env ?? process.env);
   return withWorkspace({ settings, rules, willPin: false }, options, async (workspace) => {
-    const { cache, run, db, removals, measurer: texts, missing, sources, open, watch } = workspace;
-    const classifier = new Classifier({ settings, license: rules.license, removals });
+    const { cache, run, db, current, lock, versions, measurer: texts, missing, sources, readBlobs, watch } = workspace;
     await discover(db, sources);
-    const grouping = await groupAll(db, { ...watch, texts, removals });
-    const writer = await decideAll(db, { ...watch, grouping, classifier, removals, ranking: settings });
-    await releaseOthersTexts(db, { ...watch, blobs: cache.blobs, removals, grouping, classifier, writer });
-    await removals.save();
-    const olderOutlines = olderOutlineReader(db, open, settings.limits);
-    const kinship = await findFamilies(db, {
+    const known = new KnownTexts(db, {
       ...watch,
-      grouping,
-      classifier,
-      olderOutlines,
-      base: null,
-      profile: settings.profile,
+      texts,
+      current,
+      generations: await generationsOf(lock, versions, null),
+      remembered: lock.texts,
     });
-    const derivations = new Derivations(db, { kinship, grouping, classifier, writer });
-    derivations.weighAll();
-    const isTranslation = (group: number): boolean => writer.factsOf(group).original?.relation === "translation";
-
+    const policy = { ...settings, license: rules.license };
+    const rounds = new Rounds(db, {
+      ...watch,
+      known,
+      current,
+      policy,
+      readBlobs,
+      blobs: cache.blobs,
+      ranking: settings,
+      baseLinks: [],
+      pin: async () => [],
+    });
+    await rounds.start([]);
+    await saveRulings(settings.dir, current.rulings);
     const { coverage } = coverageOf(sources, settings);
-    const { languages, ...whole } = figuresOf(db.population, {
-      translations: isTranslation,
-      fromTemplates: (group) => kinship.templateOf(group) !== null,
-    });
+    const { languages, ...whole } = figuresOf(db.population);
     const result: Census = {
       version: 1,
       createdAt,
@@ -106,7 +101,7 @@ export async function census(options: CensusOptions = {}): Promise<Census & { wr
       languages,
     };
     const at = (name: string): string => join(settings.dir, name);
-    await writeParquet(at(CENSUS_FILES.table), [...COLUMNS, ...familyColumns(kinship)], namedCandidates(db));
+    await writeParquet(at(CENSUS_FILES.table), [...COLUMNS, ...familyColumns(known)], namedCandidates(db));
     await writeAtomically(at(CENSUS_FILES.page), censusPage(result));
     await writeAtomically(at(CENSUS_FILES.figures), toJson(result));
     run.finish();

@@ -1,13 +1,13 @@
 import type { Figures } from "../../format/census.js";
 import { sum, Tally } from "../../support/collections.js";
 import type { Counts, Population } from "../database/run/population.js";
+import { KIND } from "../database/run/population.js";
 
 const SIZE_BINS = [0, 2000, 4000, 8000, 16_000, 32_000];
 
-type GroupTests = Record<"translations" | "fromTemplates", (group: number) => boolean>;
-
-export function figuresOf(population: Population, tests: GroupTests): Figures & { languages: Record<string, Figures> } {
-  const kinds = talliesOf(filesThatPass(population, tests));
+export function figuresOf(population: Population): Figures & { languages: Record<string, Figures> } {
+  const translations = talliesOf(population.tally<number>(KIND.translations));
+  const fromTemplates = talliesOf(population.tally<number>(KIND.fromTemplates));
   const sizes = talliesOf(population.tally<number>("bytes"));
   const reasons = talliesOf(population.tally<string>("rejection"));
   const holdings = talliesOf(population.filesPerOwner());
@@ -18,8 +18,8 @@ export function figuresOf(population: Population, tests: GroupTests): Figures & 
       distinct,
       groups,
       duplicateShare: files === 0 ? 0 : 1 - groups / files,
-      translations: kinds.get(language)?.count("translations") ?? 0,
-      fromTemplates: kinds.get(language)?.count("fromTemplates") ?? 0,
+      translations: translations.get(language)?.count(1) ?? 0,
+      fromTemplates: fromTemplates.get(language)?.count(1) ?? 0,
       owners,
       concentration: concentrationOf(
         language === null ? population.filesPerOwnerOverall() : (holdings.get(language) ?? new Tally()),
@@ -31,14 +31,6 @@ export function figuresOf(population: Population, tests: GroupTests): Figures & 
   };
   const languages = population.byLanguage().map((counts) => [counts.language, figures(counts, counts.language)]);
   return { ...figures(population.whole(), null), languages: Object.fromEntries(languages) };
-}
-
-function* filesThatPass(
-  population: Population,
-  tests: GroupTests,
-): Generator<{ language: string; value: string; count: number }> {
-  for (const { language, value: group, count } of population.tally<number>("grp"))
-    for (const [value, passes] of Object.entries(tests)) if (passes(group)) yield { language, value, count };
 }
 
 /** By language, and under null for all of them. */

@@ -1,31 +1,29 @@
 import { isGitFailure } from "../../clients/git/run.js";
+import type { KnownCandidate } from "../../rules/candidate.js";
+import { resolvedAt } from "../../rules/candidate.js";
 import { isReadme } from "../../rules/file-kinds.js";
 import { MAX_EVIDENCE_BYTES } from "../../rules/license/resolve.js";
-import type { UpstreamTerms } from "../../rules/license/upstream.js";
+import type { OriginalTerms } from "../../rules/license/upstream.js";
 import { holdersIn, repositoriesIn } from "../../rules/provenance/names.js";
 import { withoutRandomValues } from "../../rules/secrets/random.js";
 import { blobsOf, isRegular, type TreeFile } from "../../rules/tree-file.js";
 import { decode } from "../../support/decode.js";
-import { resolvedAt } from "../database/run/stage.js";
-import type { KnownCandidate } from "../decide/classifier.js";
+import type { Snapshot } from "./examine.js";
 import { secretsAmong } from "./package.js";
-import type { Snapshot } from "./snapshot.js";
 
 // What a repository shows about being the source of other people's skills.
-
-export type OwnTerms = Omit<UpstreamTerms, "repository" | "row">;
 
 const MAX_LINKS = 50;
 
 /** Returns the terms that an examined skill gives to those who translate or copy it. */
-export async function termsForOthers(snapshot: Snapshot, { stage, path }: KnownCandidate): Promise<OwnTerms> {
+export async function termsForOthers(snapshot: Snapshot, { stage, path }: KnownCandidate): Promise<OriginalTerms> {
   if (!("licenses" in stage)) throw new Error(`${path} has no licence yet`);
   const { license, texts, standardTexts, isRestrictive } = resolvedAt(stage);
   const secrets = await snapshot.store.withFiles(texts, (files) => secretsAmong(files, texts));
   const [holder] = (await textsOf(snapshot, texts)).flatMap(holdersIn);
   return {
     spdx: license.spdx,
-    isOpen: license.reason === "open" && secrets.length === 0,
+    isOpen: license.reason === "open" && stage.provenance.kind === "own" && secrets.length === 0,
     isRestrictive,
     author: stage.provenance.author ?? (holder && withoutRandomValues(holder)),
     texts,

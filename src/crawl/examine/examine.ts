@@ -1,26 +1,35 @@
+import type { LocalRepository } from "../../clients/git/repository.js";
 import { GitAbsentError, GitLimitError } from "../../clients/git/run.js";
 import { gitPackage } from "../../format/packages/reader.js";
+import { factsOf, placesOf } from "../../rules/assess/holder.js";
+import { contentFileCount } from "../../rules/assess/leaders.js";
+import type { KnownCandidate } from "../../rules/candidate.js";
+import { resolvedAt, textFactsOf } from "../../rules/candidate.js";
+import type { DecisionPolicy } from "../../rules/decide.js";
+import { decide, isEligible, UNTIED } from "../../rules/decide.js";
 import { isPathTooLong } from "../../rules/identity.js";
 import { EvidenceReader, type ReadBlobs } from "../../rules/license/evidence-reader.js";
 import { type LicenseResolver, MAX_EVIDENCE_BYTES, type SkillInTree } from "../../rules/license/resolve.js";
 import { Tree } from "../../rules/package.js";
 import { type TracedSkill, Tracer } from "../../rules/provenance/tracer.js";
-import { contentFileCount } from "../../rules/select/originals.js";
+import { correctionsOf } from "../../rules/rulings/corrections.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
+import type { SeenRepository } from "../../rules/sighting.js";
+import { identitiesOf } from "../../rules/sighting.js";
 import { isNoSkill, unread } from "../../rules/skill/measure.js";
+import { skillRef } from "../../rules/target.js";
+import type { BlobStore } from "../../rules/tree-file.js";
 import { blobsOf, isRegular, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
 import { chunks } from "../../support/collections.js";
-import { resolvedAt, textFactsOf } from "../database/run/stage.js";
-import type { Classifier, KnownCandidate } from "../decide/classifier.js";
 import { readTexts } from "../sources/read-texts.js";
 import type { SingleTexts } from "../sources/source.js";
 import { measurePackage, type PackageRules, packageBlobs, secretsAmong } from "./package.js";
-import type { Snapshot } from "./snapshot.js";
 
 type SkillFile = Pick<TreeFile, "path" | "blob">;
 
 export interface ExamineDeps extends PackageRules {
   texts: SingleTexts;
-  classifier: Classifier;
+  policy: DecisionPolicy;
   licenses: LicenseResolver;
   /** This is called before a SKILL.md is read, so that a removal can find the text in the cache. */
   onSeen?: (files: SkillFile[]) => void;
@@ -34,8 +43,8 @@ export interface ExamineDeps extends PackageRules {
 export interface Depth<Candidate> {
   /** A package costs the most to read, so a build asks only for those of the selected skills. */
   readsPackage: (candidate: Candidate) => boolean;
-  /** A build has no use for the licence of an ineligible skill, but `inspect` and the site show it. */
-  resolvesIneligible?: boolean;
+  /** The licence of any other skill is read only if that skill is eligible. */
+  isAsked: (candidate: Candidate) => boolean;
 }
 
 /** Beyond this many in one repository, a nested SKILL.md is taken to be a skill without being read. */
@@ -52,11 +61,11 @@ const SKILLS_A_READ = 200;
 export async function examine<Candidate extends KnownCandidate>(
   snapshot: Snapshot,
   candidates: Candidate[],
-  { readsPackage, resolvesIneligible = false }: Depth<Candidate>,
+  { readsPackage, isAsked }: Depth<Candidate>,
   deps: ExamineDeps,
 ): Promise<Candidate[]> {
   const examination = new Examination({ ...snapshot, tree: await withoutNonSkills(snapshot, deps) }, deps);
-  const isEligible = (candidate: Candidate): boolean => deps.classifier.isEligible(candidate, snapshot.repository);
+  const isEligible = (candidate: Candidate): boolean => isEligibleAlone(candidate, snapshot.repository, deps);
   const byPath = new Map(candidates.map((candidate) => [candidate.path, candidate]));
   const record = (results: Candidate[]): void => {
     for (const result of results) byPath.set(result.path, result);
@@ -65,19 +74,44 @@ export async function examine<Candidate extends KnownCandidate>(
   const unexamined = candidates.filter(({ stage }) => stage.name === "found");
   const measured = await examination.measure(unexamined, readsPackage);
   record(measured);
-  record(await examination.resolve(resolvesIneligible ? measured : measured.filter(isEligible)));
+  record(
+    await examination.resolve(
+      measured.filter((each) => (isAsked(each) && each.fetchRejection !== "file-gone") || isEligible(each)),
+    ),
+  );
   const wanted = [...byPath.values()].filter((each) => each.stage.name === "pinned" && readsPackage(each));
-  record(await examination.readPackages(wanted.filter(isEligible)));
+  // A skill that was pinned before is asked for again only if its family has found it eligible.
+  const wasPinned = new Set(candidates.flatMap(({ stage, path }) => (stage.name === "pinned" ? path : [])));
+  record(await examination.readPackages(wanted.filter((each) => wasPinned.has(each.path) || isEligible(each))));
   return [...byPath.values()];
+}
+
+/** Whether a candidate could be an entry, as far as that can be told without its family. */
+export function isEligibleAlone(
+  candidate: KnownCandidate,
+  repository: SeenRepository,
+  { current: { rulings }, policy }: Pick<ExamineDeps, "current" | "policy">,
+): boolean {
+  const places = rulings.all.length > 0 ? placesOf({ candidate, repository, generation: 0 }) : [];
+  const corrections = correctionsOf(rulings, { places, blob: candidate.blob, license: null });
+  const facts = factsOf(candidate, repository, { corrections, removal: undefined });
+  return isEligible(decide(facts, UNTIED, policy)) && !isDropped(candidate, repository, rulings);
+}
+
+/** Whether a request forbids reading a file. */
+export function isDropped({ path, blob }: SkillFile, repository: SeenRepository, rulings: Rulings): boolean {
+  return (
+    rulings.dropsAnything && identitiesOf(repository).some((each) => rulings.drops({ ...skillRef(each, path), blob }))
+  );
 }
 
 /** A SKILL.md inside a package is read first, since its folder leaves the package only if it is a real skill. */
 async function withoutNonSkills({ repository, store, tree }: Snapshot, deps: ExamineDeps): Promise<Tree> {
-  const { texts, classifier, limits } = deps;
+  const { texts, current, limits } = deps;
   const inner = tree
     .innerSkills()
     .slice(0, MAX_INNER_READ)
-    .filter((file) => !classifier.isDropped(file, repository));
+    .filter((file) => !isDropped(file, repository, current.rulings));
   deps.onSeen?.(inner);
   await readTexts(store, await texts.lacking(blobsOf(inner)), texts, limits.skillBytes);
   const nonSkills = inner.filter(({ blob }) => isNoSkill(texts.measurement(blob) ?? { problem: null }));
@@ -176,7 +210,7 @@ class Examination {
   }
 
   #mayRead(file: SkillFile): boolean {
-    return !isPathTooLong(file.path) && !this.deps.classifier.isDropped(file, this.snapshot.repository);
+    return !isPathTooLong(file.path) && !isDropped(file, this.snapshot.repository, this.deps.current.rulings);
   }
 
   #traced({ path, blob }: SkillFile): TracedSkill {
@@ -236,4 +270,15 @@ class Examination {
 /** The sampled skills are only evidence, so a partial clone may lack them. */
 function ignoreAbsent(error: unknown): undefined {
   if (!(error instanceof GitAbsentError)) throw error;
+}
+
+/** One repository at one commit. A folder on disk is a snapshot too. */
+export interface Snapshot {
+  repository: SeenRepository;
+  store: BlobStore;
+  tree: Tree;
+}
+
+export async function snapshotAt(commit: string, repository: SeenRepository, git: LocalRepository): Promise<Snapshot> {
+  return { repository, store: git, tree: new Tree(await git.files(commit)) };
 }

@@ -1,22 +1,23 @@
 import { posix } from "node:path";
 import { gitPackage, readPackage, rejectionByListing } from "../../format/packages/reader.js";
 import { findRemovedText } from "../../format/removals/removed-text.js";
+import type { MeasuredPackage } from "../../rules/candidate.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
 import { MAX_PASSAGES, unexplainedInComment } from "../../rules/license/unexplained.js";
 import type { Limits } from "../../rules/limits.js";
 import type { Rejection } from "../../rules/outcome.js";
 import { digestOfStreams, isBinary, isCodeFile, isScript, isWindowsPath, loaded } from "../../rules/package.js";
-import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import type { CurrentRulings } from "../../rules/rulings/rulings.js";
+import { withoutRandomValues } from "../../rules/secrets/random.js";
 import { holdsSecret } from "../../rules/secrets/secrets.js";
 import { amountOf } from "../../rules/skill/amount.js";
 import { parseSkill } from "../../rules/skill/document.js";
 import { LFS_POINTER, languageOfDescription, type MeasureRules } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
 import { blobsOf, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
-import { unique } from "../../support/collections.js";
 import { decode, decodeStart } from "../../support/decode.js";
-import type { MeasuredPackage } from "../database/run/stage.js";
-import type { Snapshot } from "./snapshot.js";
+import { shorten } from "../../support/text.js";
+import type { Snapshot } from "./examine.js";
 
 const START_BYTES = 4096;
 const SPDX_TAG = /^[^\w\n]{0,40}SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w)+])/m;
@@ -25,7 +26,7 @@ export interface PackageRules {
   license: LicenseRules;
   measure: MeasureRules;
   limits: Limits;
-  removals: CurrentPolicy;
+  current: CurrentRulings;
 }
 
 /** The blobs that `measurePackage` will read, so that they can be fetched together with others. */
@@ -51,7 +52,7 @@ export async function measurePackage(
     const matches = await findRemovedText(
       files,
       { ...repository, path: skillPath, blob: tree.file(skillPath)?.blob },
-      rules.removals.policy,
+      rules.current.rulings,
     );
     return {
       files: source.regular,
@@ -80,7 +81,7 @@ export async function secretsAmong(files: StreamedFile[], listed: TreeFile[]): P
 }
 
 function rejectionBeforeReading(source: ReturnType<typeof gitPackage>, rules: PackageRules): Rejection | null {
-  const holdsDropped = source.regular.some(({ blob }) => rules.removals.policy.dropsText(blob));
+  const holdsDropped = source.regular.some(({ blob }) => rules.current.rulings.dropsText(blob));
   // Reading an older version is more lenient, since its entries may have such names already.
   if (!source.regular.every(({ path }) => isWindowsPath(path))) return "unsafe-path";
   return rejectionByListing(source, rules.limits) ?? (holdsDropped ? "holds-removed-text" : null);
@@ -91,13 +92,19 @@ async function readFileStarts(
   files: StreamedFile[],
   skillPath: string,
   license: LicenseRules,
-): Promise<Pick<MeasuredPackage, "isTaggedClosed" | "unexplained" | "scriptFiles" | "lfsFiles">> {
+): Promise<Pick<MeasuredPackage, "closedTag" | "unexplained" | "scriptFiles" | "lfsFiles">> {
   const starts: (StreamedFile & { start: string })[] = [];
   for (const file of files) starts.push({ ...file, start: await startOf(file) });
   const code = starts.filter(({ path }) => !/\.(?:md|txt)$/i.test(path));
-  const tags = unique(code.flatMap(({ start }) => SPDX_TAG.exec(start)?.[1] ?? []));
+  const tags = code.flatMap(
+    ({ path, start }) =>
+      SPDX_TAG.exec(start)
+        ?.slice(1)
+        .map((tag) => ({ path, tag })) ?? [],
+  );
+  const closed = tags.find(({ tag }) => license.declaresClosedTerms([tag]));
   return {
-    isTaggedClosed: license.declaresClosedTerms(tags),
+    closedTag: closed && `${closed.path} is tagged ${shorten(withoutRandomValues(closed.tag), 80)}`,
     unexplained: starts
       .filter(({ path }) => path !== posix.basename(skillPath))
       .flatMap(({ path, start }) => unexplainedInComment(posix.join(posix.dirname(skillPath), path), start, license))

@@ -1,20 +1,23 @@
 import type { Rules } from "../../format/settings/rules.js";
-import { ALONE, type Decision } from "../../rules/decide.js";
+import { assess } from "../../rules/assess/assess.js";
+import { type KnownCandidate, resolvedAt, UNEXAMINED } from "../../rules/candidate.js";
+import type { Decision } from "../../rules/decide.js";
+import { Components } from "../../rules/graph/components.js";
+import { DuplicateIndex } from "../../rules/graph/duplicates.js";
+import { skillId } from "../../rules/identity.js";
 import { LicenseResolver, type Resolved } from "../../rules/license/resolve.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
-import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import { Rulings } from "../../rules/rulings/rulings.js";
 import { withoutRandomValues } from "../../rules/secrets/random.js";
-import { DuplicateIndex } from "../../rules/select/groups.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
+import type { Fingerprint } from "../../rules/skill/fingerprint.js";
 import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
-import { unique } from "../../support/collections.js";
-import { resolvedAt } from "../database/run/stage.js";
-import { Classifier, type KnownCandidate, UNEXAMINED } from "../decide/classifier.js";
+import { groupBy, unique } from "../../support/collections.js";
 import type { Settings } from "../settings.js";
 import type { SingleTexts, Text } from "../sources/source.js";
+import type { Snapshot } from "./examine.js";
 import { examine } from "./examine.js";
-import type { Snapshot } from "./snapshot.js";
 
 /** What a build would find and decide for one skill, if its repository were the only source. */
 export interface Verdict {
@@ -29,41 +32,71 @@ export interface Verdict {
 export async function examineWithoutCorpus(
   snapshot: Snapshot,
   files: Pick<TreeFile, "path" | "blob">[],
-  { settings, rules, removals }: { settings: Settings; rules: Rules; removals: CurrentPolicy },
+  {
+    settings,
+    rules,
+    rulings = new Rulings(),
+  }: { settings: Pick<Settings, "profile" | "languages" | "limits">; rules: Rules; rulings?: Rulings },
 ): Promise<Verdict[]> {
   const { repository } = snapshot;
   const { license } = rules;
   const texts = new MemoryTexts(rules.measure);
-  const classifier = new Classifier({ settings, license, removals });
+  const policy = { ...settings, license };
   const examined = await examine(
     snapshot,
     files.map(({ path, blob }): KnownCandidate => ({ path, blob, ...UNEXAMINED })),
-    { readsPackage: () => true, resolvesIneligible: true },
-    { ...rules, texts, classifier, licenses: new LicenseResolver(license), limits: settings.limits, removals },
+    { readsPackage: () => true, isAsked: () => true },
+    { ...rules, texts, policy, licenses: new LicenseResolver(license), limits: settings.limits, current: { rulings } },
   );
+  const measurements = examined.map(({ blob }) => texts.measurement(blob) ?? unread(0, "unreadable"));
+  const prints = examined.map(({ blob }, at): [string, Fingerprint | null] => [
+    blob,
+    measurements[at]?.fingerprint ?? null,
+  ]);
+  const groups = groupsAmong(prints.map(([, fingerprint]) => fingerprint));
+  const members = examined.map((candidate, at) => ({
+    candidate,
+    repository,
+    at,
+    id: skillId(repository, candidate.path),
+    generation: 0,
+    group: groups.of(at),
+  }));
+  // One owner's skills bind each other only as duplicates, so each group is a family of its own here.
+  const grounds = {
+    rulings: rulings.coveringDuplicates(() => prints),
+    policy,
+    isCollection: () => false,
+    hasRead: () => false,
+  };
+  const assessed = [...groupBy(members, ({ group }) => group).values()].flatMap(
+    (own) => assess({ members: own, hidden: [], links: [] }, grounds).members,
+  );
+  return assessed
+    .sort((a, b) => a.member.at - b.member.at)
+    .map(({ member: { candidate, at }, provenance, language, rejection, hidden, storage, reason }) => {
+      const measurement = measurements[at] as Measurement;
+      const name =
+        reason === "holds-secret" ? measurement.name && withoutRandomValues(measurement.name) : measurement.name;
+      return {
+        path: candidate.path,
+        measurement: { ...measurement, name },
+        resolved: resolvedOf(candidate),
+        provenance,
+        decision: { language, rejection, hidden, storage, reason },
+      };
+    });
+}
 
-  const closedTexts = new DuplicateIndex<true>();
-  for (const each of examined.filter((one) => classifier.forbidsGroupCopy(one) || resolvedOf(one).isRestrictive))
-    closedTexts.add(texts.measurement(each.blob)?.fingerprint ?? null, true);
-  return examined.map((candidate) => {
-    const measurement = texts.measurement(candidate.blob) ?? unread(0, "unreadable");
-    const group = {
-      ...ALONE,
-      removal: removals.policy.requestForText(candidate.blob, measurement.fingerprint)?.as,
-      isRestrictive: closedTexts.matching(measurement.fingerprint).length > 0,
-    };
-    const decision = classifier.decide(candidate, repository, group);
-    const hasSecret = decision.reason === "holds-secret";
-    return {
-      path: candidate.path,
-      measurement: hasSecret
-        ? { ...measurement, name: measurement.name && withoutRandomValues(measurement.name) }
-        : measurement,
-      resolved: resolvedOf(candidate),
-      provenance: classifier.provenanceOf(candidate, repository, group),
-      decision,
-    };
-  });
+function groupsAmong(fingerprints: (Fingerprint | null)[]): Components {
+  const [groups, earlier] = [new Components(), new DuplicateIndex<number>()];
+  groups.growTo(fingerprints.length);
+  for (const [at, fingerprint] of fingerprints.entries()) {
+    const duplicates = earlier.matching(fingerprint);
+    for (const other of duplicates) groups.join(at, other);
+    earlier.add(fingerprint, at);
+  }
+  return groups;
 }
 
 function resolvedOf({ stage, path }: KnownCandidate): Resolved {

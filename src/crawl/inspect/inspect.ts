@@ -1,13 +1,14 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { describeLicense } from "../../format/reasons.js";
-import { Removals } from "../../format/removals/store.js";
+import { loadRulings } from "../../format/rulings.js";
 import { loadRules } from "../../format/settings/rules.js";
 import type { Storage } from "../../rules/decide.js";
 import { isSkillFile } from "../../rules/identity.js";
 import type { License } from "../../rules/license/resolve.js";
 import { OUTCOMES, type Rejection } from "../../rules/outcome.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
+import { withinPolicy } from "../../rules/rulings/corrections.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
 import { UsageError } from "../../support/errors.js";
@@ -47,8 +48,10 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   const local = await LocalTree.around(folder, isFolder(path) || isSkillFile(basename(path)), git);
   const files = skillFilesAt(path, local);
   const snapshot = { repository: await local.repository(git), store: local, tree: local.tree };
-  const removals = await Removals.load(settings.dir);
-  const verdicts = await examineWithoutCorpus(snapshot, files, { settings, rules, removals });
+  const rulings = await loadRulings(settings.dir, {
+    corrections: withinPolicy(settings.corrections, rules.license.allowed),
+  });
+  const verdicts = await examineWithoutCorpus(snapshot, files, { settings, rules, rulings });
   const shownPath = (inTree: string): string =>
     isFolder(path) ? join(path, relative(folder, join(local.root, inTree))) : path;
   return verdicts.map((verdict) => inspectionOf({ ...verdict, path: shownPath(verdict.path) }));

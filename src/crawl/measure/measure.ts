@@ -1,4 +1,4 @@
-import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import { skillRef } from "../../rules/target.js";
 import { type RunOptions, warn } from "../../support/progress.js";
 import { inParallel } from "../../support/tasks.js";
@@ -11,7 +11,7 @@ const HOLDERS_TRIED = 2;
 
 interface MeasureDeps extends RunOptions {
   texts: Texts;
-  removals: CurrentPolicy;
+  current: CurrentRulings;
 }
 
 /** Asks the sources for the texts that none of them had at hand. */
@@ -24,7 +24,7 @@ export async function measureTheRest(db: RunDb, sources: Source[], deps: Measure
     const holders = db.candidates.holding(blob, HOLDERS_TRIED);
     for (const { repository: row, path } of holders) {
       const repository = db.repositories.at(row);
-      if (deps.removals.policy.drops(skillRef(repository, path))) continue;
+      if (deps.current.rulings.drops(skillRef(repository, path))) continue;
       for (const source of downloaders) if (await source.download?.(repository, path, blob)) return;
     }
     if (holders.length > 0) unread++;

@@ -1,9 +1,8 @@
 import { availableParallelism } from "node:os";
 import type { Piscina } from "piscina";
-import type { Removals } from "../../format/removals/store.js";
 import type { Rules } from "../../format/settings/rules.js";
-import { isDrop } from "../../rules/removal/list.js";
-import type { CoveredText } from "../../rules/removal/policy.js";
+import { isDrop } from "../../rules/rulings/list.js";
+import type { CoveredText, CurrentRulings } from "../../rules/rulings/rulings.js";
 import { plainlyHoldsSecret } from "../../rules/secrets/secrets.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
 import { fingerprintFromBytes } from "../../rules/skill/fingerprint.js";
@@ -32,7 +31,7 @@ export class Measurer implements Texts {
   constructor(
     private readonly blobs: Blobs,
     private readonly rules: Pick<Rules, "measure" | "measureKey">,
-    private readonly removals: Removals,
+    private readonly current: CurrentRulings,
   ) {}
 
   async lacking(blobs: string[]): Promise<string[]> {
@@ -84,7 +83,7 @@ export class Measurer implements Texts {
   /** A text is settled once it is measured, or is known to be removed. */
   #unsettledAmong<Each extends { blob: string }>(texts: Each[]): Each[] {
     const measured = this.blobs.measuredAmong(blobsOf(texts), this.rules.measureKey);
-    return texts.filter(({ blob }) => !measured.has(blob) && !this.removals.policy.dropsText(blob));
+    return texts.filter(({ blob }) => !measured.has(blob) && !this.current.rulings.dropsText(blob));
   }
 
   async #measure(texts: Text[]): Promise<MeasuredBlob[]> {
@@ -110,17 +109,17 @@ export class Measurer implements Texts {
   }
 
   #save(measured: MeasuredBlob[]): void {
-    const { policy } = this.removals;
+    const { rulings } = this.current;
     const kept: MeasuredBlob[] = [];
     const dropped: CoveredText[] = [];
     for (const each of measured) {
-      const fingerprint = policy.dropsAnything && each.fingerprint ? fingerprintFromBytes(each.fingerprint) : null;
-      const request = policy.requestForText(each.blob, fingerprint);
+      const fingerprint = rulings.dropsAnything && each.fingerprint ? fingerprintFromBytes(each.fingerprint) : null;
+      const request = rulings.requestForText(each.blob, fingerprint);
       if (request && isDrop(request.as)) dropped.push({ blob: each.blob, request: request.key, fingerprint });
       else kept.push(each);
     }
     for (const text of dropped) this.blobs.markPurged(text);
-    this.removals.learnTexts(dropped);
+
     if (kept.length > 0) this.blobs.saveAll(kept, this.rules.measureKey);
   }
 }

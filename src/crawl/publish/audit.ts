@@ -1,48 +1,54 @@
 import { describeOutcome } from "../../format/reasons.js";
 import type { Manifest } from "../../format/schema.js";
 import { listVersions, readCandidates } from "../../format/version.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { Assessed } from "../../rules/assess/assess.js";
+import { placesOf } from "../../rules/assess/holder.js";
+import { licenseAt } from "../../rules/candidate.js";
+import { correctionsInForce, correctionsOf } from "../../rules/rulings/corrections.js";
+import type { Ruling } from "../../rules/rulings/ruling.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
+import type { Selection } from "../../rules/select/selection.js";
 import { formatTarget, type SkillRef, skillRef } from "../../rules/target.js";
 import { groupBy } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { type RunOptions, warn } from "../../support/progress.js";
-import type { RunDb } from "../database/run/run-db.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
 import type { Cache } from "../database/state/cache.js";
-import type { Classifier } from "../decide/classifier.js";
-import type { CorrectionSubject, Rule } from "../decide/corrections.js";
-import { includedIn } from "../select/included.js";
-import type { Selected } from "../select/select.js";
+import type { KnownTexts, RowMember } from "../rounds/known-texts.js";
 import type { Settings } from "../settings.js";
 
 /** Stops at what corpus.yaml names by a slip, and counts the corrections that took effect. */
 export async function auditCorrections(
-  db: RunDb,
-  classifier: Classifier,
+  known: KnownTexts,
+  rulings: Rulings,
   options: RunOptions & { earlier: () => AsyncIterable<SkillRef> },
 ): Promise<Manifest["corrections"]> {
-  const { corrections } = classifier;
-  if (corrections.all.length === 0) return undefined;
-  const matched = new Set<Rule>();
-  const inForce = new Set<Rule>();
+  const corrections = rulings.all.filter(({ effect }) => effect !== "remove" && effect !== "prefer");
+  if (corrections.length === 0) return undefined;
+  const [matched, inForce] = [new Set<Ruling>(), new Set<Ruling>()];
   const counts = { language: 0, license: 0 };
-  for (const subject of subjectsOf(db, classifier)) {
-    for (const rule of corrections.naming(subject)) matched.add(rule);
-    for (const rule of corrections.inForce(subject)) inForce.add(rule);
-    const { language, storage } = corrections.overrides(subject);
-    counts.language += Number(language !== undefined);
-    counts.license += Number(storage !== undefined);
+  for (const member of known.members()) {
+    const subject = {
+      places: placesOf(member),
+      blob: member.candidate.blob,
+      license: licenseAt(member.candidate.stage),
+    };
+    for (const ruling of subject.places.flatMap((place) => rulings.naming(place))) matched.add(ruling);
+    for (const ruling of correctionsInForce(rulings, subject)) inForce.add(ruling);
+    const { label, license } = correctionsOf(rulings, subject);
+    counts.language += Number(label !== undefined);
+    counts.license += Number(license !== undefined);
   }
-
-  const slips = new Set(corrections.all.filter((rule) => !matched.has(rule) && !rule.isReviewed));
+  const slips = new Set(corrections.filter((ruling) => !matched.has(ruling) && !ruling.reviewed));
   for await (const skill of slips.size > 0 ? options.earlier() : [])
-    for (const rule of corrections.naming({ places: [skill] })) slips.delete(rule);
+    for (const ruling of rulings.naming(skill)) slips.delete(ruling);
   if (slips.size > 0) {
     const names = [...slips].map(({ target }) => formatTarget(target)).join(", ");
     throw new UsageError(
       `corpus.yaml names ${names}, which matches no candidate. Nothing was published. Mend or delete it, and run the same command.`,
     );
   }
-  for (const { target } of [...matched].filter((rule) => !inForce.has(rule)))
+  for (const { target } of corrections.filter((ruling) => matched.has(ruling) && !inForce.has(ruling)))
     warn(
       options,
       `The correction of ${formatTarget(target)} has lapsed, since the text that it was made for has changed. Review it again.`,
@@ -51,25 +57,23 @@ export async function auditCorrections(
 }
 
 /** Stops if an inclusion could not be met, since a version without the skill is not what was asked for. */
-export function requireIncluded(db: RunDb, { selection }: Selected, classifier: Classifier): void {
-  const rows = new Set(selection.taken.map(({ candidate }) => candidate));
-  for (const [{ target }, own] of groupBy(includedIn(db, classifier), ({ rule }) => rule)) {
-    const shown = own.flatMap(({ row }) => db.decisions.of(row) ?? []).filter(({ hidden }) => !hidden);
-    const [first] = shown;
-    if (!first || own.some(({ row }) => rows.has(row))) continue;
+export function requireIncluded(included: Assessed<RowMember>[], { taken }: Selection<RankedCandidate>): void {
+  const rows = new Set(taken.map(({ candidate }) => candidate));
+  for (const [ruling, own] of groupBy(included, ({ corrections }) => corrections.membership)) {
+    const first = own.find(({ hidden }) => !hidden);
+    if (!ruling || !first || own.some(({ member }) => rows.has(member.candidate.row))) continue;
     const cause = first.rejection
       ? describeOutcome({ outcome: first.rejection })
       : "a duplicate stands for it (see prefer), or inclusions alone fill its set or its repository's share";
-    throw new UsageError(`corpus.yaml includes ${formatTarget(target)}, but ${cause}. Nothing was published.`);
+    throw new UsageError(`corpus.yaml includes ${formatTarget(ruling.target)}, but ${cause}. Nothing was published.`);
   }
 }
 
 /** A request that was typed into removals.yaml and names nothing is most likely misspelt. */
-export function warnOfIdleRequests(db: RunDb, policy: RemovalPolicy, options: RunOptions): void {
-  const idle = new Set(policy.requests.filter(({ hostIds, entries }) => hostIds.length + entries.size === 0));
-  for (const repository of idle.size > 0 ? db.repositories.all() : [])
-    for (const { path } of db.candidates.of(repository.row))
-      for (const request of policy.requestsNaming(skillRef(repository, path))) idle.delete(request);
+export function warnOfIdleRequests(known: KnownTexts, rulings: Rulings, options: RunOptions): void {
+  const idle = new Set(rulings.requests.filter(({ hostIds, work }) => hostIds.length + work.texts.size === 0));
+  for (const member of idle.size > 0 ? known.members() : [])
+    for (const request of placesOf(member).flatMap((place) => rulings.requestsNaming(place))) idle.delete(request);
   for (const { target } of idle)
     warn(
       options,
@@ -85,9 +89,4 @@ export async function* earlierSkills({ dir, base }: Settings, cache: Cache): Asy
       yield { id, host: "", repository: "/", repositoryId: null, ownerId: null };
   }
   for (const sighting of cache.sightings.all()) yield skillRef(sighting, sighting.path);
-}
-
-function* subjectsOf(db: RunDb, classifier: Classifier): Generator<CorrectionSubject> {
-  for (const repository of db.repositories.all())
-    for (const candidate of db.candidates.of(repository.row)) yield classifier.subjectOf(candidate, repository);
 }

@@ -3,24 +3,25 @@ import { webUrl } from "../../clients/git/address.js";
 import { withStorage } from "../../format/entry-facts.js";
 import { NO_REASON } from "../../format/reasons.js";
 import type { Entry } from "../../format/schema.js";
+import type { Assessed } from "../../rules/assess/assess.js";
+import { type MeasuredPackage, publishedAt, resolvedAt } from "../../rules/candidate.js";
+import type { DecisionPolicy } from "../../rules/decide.js";
 import { identityOf } from "../../rules/identity.js";
 import type { Resolved } from "../../rules/license/resolve.js";
-import { type UpstreamTerms, upstreamOf } from "../../rules/license/upstream.js";
+import { toExpression } from "../../rules/license/spdx.js";
+import type { UpstreamTerms } from "../../rules/license/upstream.js";
+import { standardTextsOf } from "../../rules/rulings/corrections.js";
 import { withoutRandomValues } from "../../rules/secrets/random.js";
-import type { OriginalReason } from "../../rules/select/originals.js";
+import type { Selection } from "../../rules/select/selection.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
 import { compareText, Tally } from "../../support/collections.js";
-import type { StoredDecision } from "../database/run/decisions.js";
-import type { NamedCandidate } from "../database/run/named.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { RunDb } from "../database/run/run-db.js";
-import { type MeasuredPackage, publishedAt, resolvedAt } from "../database/run/stage.js";
-import type { Classifier } from "../decide/classifier.js";
-import { describeCorrection } from "../decide/corrections.js";
-import type { DecisionWriter } from "../decide/decision-writer.js";
-import type { Kinship } from "../families/kinship.js";
-import type { Selected } from "../select/select.js";
+import type { KnownTexts, RowMember } from "../rounds/known-texts.js";
+import { templateName } from "../rounds/known-texts.js";
+import type { Rounds } from "../rounds/rounds.js";
 import type { Settings } from "../settings.js";
 import type { Texts } from "../sources/source.js";
 
@@ -37,33 +38,24 @@ export interface Chosen {
 export type UpstreamNotices = Pick<UpstreamTerms, "texts" | "standardTexts" | "author"> & { repository: Repository };
 
 interface EntryDeps {
-  classifier: Classifier;
-  writer: Pick<DecisionWriter, "factsOf">;
+  known: KnownTexts;
+  rounds: Pick<Rounds, "assessments">;
   texts: Pick<Texts, "measurement">;
-  kinship: Kinship;
+  policy: DecisionPolicy;
 }
 
 type UntracedEntry = Omit<Entry, "provenance">;
-type Duplicates = Pick<Entry, "copies" | "originalBecause">;
-
 /** The selected skills, by language and then in reading order. */
 export function chooseEntries(
   db: RunDb,
-  { selection, findings }: Selected,
+  { taken }: Selection<RankedCandidate>,
   { languages, profile }: Pick<Settings, "languages" | "profile">,
   deps: EntryDeps,
 ): Chosen[] {
-  const containedReasons = new Map<number, OriginalReason>();
-  for (const { state, reason } of findings.values())
-    if (state.name === "duplicate-of") containedReasons.set(state.entry.candidate, reason);
-
-  const chosen = selection.taken.map(({ candidate: row, repository, group }) => {
-    const decision = db.decisions.of(row) as StoredDecision;
-    const named = { candidate: db.candidates.at(row), repository: db.repositories.at(repository), decision };
-    const copies = db.decisions.survey(group).size - 1;
-    const originalBecause = copies > 0 ? findings.get(group)?.reason : containedReasons.get(row);
-    const { entry, ...rest } = choose(db, named, { copies, originalBecause }, deps);
-    const kin = { family: deps.kinship.familyName(group), template: deps.kinship.templateName(group) };
+  const chosen = deps.rounds.assessments.of(taken).map((assessed, at) => {
+    const { group, family, template } = taken[at] as RankedCandidate;
+    const { entry, ...rest } = choose(assessed, db.decisions.countNamedIn(group) - 1, deps);
+    const kin = { family: deps.known.familyName(family), template: templateName(template) };
     return { ...rest, entry: profile === "default" ? { ...entry, ...kin } : entry };
   });
   return chosen.sort(
@@ -75,49 +67,51 @@ export function chooseEntries(
   );
 }
 
-function choose(
-  db: RunDb,
-  named: NamedCandidate,
-  duplicates: Duplicates,
-  { classifier, texts, writer }: EntryDeps,
-): Chosen {
-  const { candidate, repository, decision } = named;
+function choose(assessed: Assessed<RowMember>, copies: number, { texts, policy }: EntryDeps): Chosen {
+  const {
+    member,
+    upstream: terms,
+    dates,
+    corrections: { license: correction, membership, label, credit },
+  } = assessed;
+  const { id, generation, candidate, repository } = member;
   const { stage } = candidate;
-  const subject = classifier.subjectOf(candidate, repository);
-  const correction = classifier.corrections.license(subject);
-  const membership = classifier.corrections.membership(subject);
-  const group = writer.factsOf(decision.group);
-  const traced = classifier.provenanceOf(candidate, repository, group);
-  const terms = upstreamOf(traced, group);
-  const provenance = terms?.author ? { ...traced, author: terms.author } : traced;
-  const { dates } = classifier.claimOf(candidate, repository);
+  const provenance = terms?.author ? { ...assessed.provenance, author: terms.author } : assessed.provenance;
   const corrected = (entry: UntracedEntry): Entry => ({
-    ...withLanguage(entry, decision.language),
-    id: decision.id,
+    ...withLanguage(entry, assessed.language),
+    id,
+    generation: generation || undefined,
     ...candidate.lineage,
     provenance,
     dates,
-    relabelledBecause: classifier.corrections.label(subject)?.reason,
+    relabelledBecause: label?.reason,
     includedBecause: membership && (membership.reason ?? NO_REASON),
-    license: { ...entry.license, ...(correction && describeCorrection(correction, entry.license.spdx)) },
+    recreditedBecause: credit && (credit.reason ?? NO_REASON),
+    license: {
+      ...entry.license,
+      ...(correction && {
+        spdx: toExpression(correction.license ?? "") ?? entry.license.spdx,
+        correction: correction.reason,
+      }),
+    },
   });
   if (stage.name === "kept")
     return {
-      entry: corrected(withStorage(renamed(stage.entry, repository), decision)),
+      entry: corrected(withStorage(renamed(stage.entry, repository), assessed)),
       repository,
       kept: stage.entry,
       copy: null,
     };
-
   const measured = texts.measurement(candidate.blob);
-  if (stage.name !== "packaged" || !measured)
-    throw new Error(`${decision.id} was selected before its package was read`);
+  if (stage.name !== "packaged" || !measured) throw new Error(`${id} was selected before its package was read`);
   const license = resolvedAt(stage, provenance, terms);
-  const standardTexts = correction ? classifier.corrections.standardTexts(correction) : license.standardTexts;
-  const upstream = terms && license.license.upstream && { ...terms, repository: db.repositories.at(terms.row) };
+  const standardTexts = correction
+    ? (standardTextsOf(correction, policy.license.allowed) ?? [])
+    : license.standardTexts;
+  const upstream = terms && license.license.upstream && { ...terms, repository: terms.member.repository };
   const copy = { files: stage.package.files, texts: license.texts, standardTexts, upstream };
-  const entry = newEntry(named, { license, contents: stage.package }, measured, {
-    ...duplicates,
+  const entry = newEntry(assessed, { license, contents: stage.package }, measured, {
+    copies,
     shipped: shippedNames(copy),
   });
   return { entry: corrected(entry), repository, copy };
@@ -135,13 +129,13 @@ function renamed(entry: Entry, repository: Repository): Entry {
 }
 
 function newEntry(
-  { candidate, repository, decision }: NamedCandidate,
+  { member: { id, candidate, repository }, storage, reason, because: originalBecause }: Assessed<RowMember>,
   { license, contents }: { license: Resolved; contents: MeasuredPackage },
   measurement: Measurement,
-  { copies, originalBecause, shipped }: Duplicates & { shipped: string[] },
+  { copies, shipped }: { copies: number; shipped: string[] },
 ): UntracedEntry {
   const { path, blob, queries } = candidate;
-  const { id, storage, reason } = decision;
+
   const published = publishedAt(candidate.stage);
   const pin = published ? { commit: published.commit, files: published.repositoryFiles } : repository.pin;
   const { commit, files: repositoryFiles } = pin as NonNullable<Repository["pin"]>;

@@ -11,7 +11,7 @@ type Results = Pick<
   "createdAt" | "funnel" | "removed" | "unseen" | "missing" | "corrections" | "exclusions" | "entries"
 > &
   Pick<NonNullable<Manifest["base"]>, "changes"> &
-  SearchCoverage & { deadPins: string[]; heads: string | undefined };
+  SearchCoverage & { deadPins: string[]; heads: string | undefined; references: string | undefined };
 
 export function manifestOf(settings: Settings, results: Results): Manifest {
   const { base, refresh } = settings;
@@ -26,7 +26,7 @@ export function manifestOf(settings: Settings, results: Results): Manifest {
     rulesVersion: RULES_VERSION,
     about: settings.about,
     settings: recordedSettings(settings, maxHits),
-    inputs: { curation: curationDigest(settings), heads: results.heads },
+    inputs: { curation: curationDigest(settings), heads: results.heads, references: results.references },
     base: base && {
       name: base.manifest.name,
       revision: base.manifest.revision,

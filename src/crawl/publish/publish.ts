@@ -1,41 +1,43 @@
 import { join } from "node:path";
+import { withTranslations } from "../../format/entry-facts.js";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
-import { rememberSources } from "../../format/given-sources.js";
+import { tooFewFamilies } from "../../format/funnel.js";
 import { rememberLocalRemotes } from "../../format/local-remotes.js";
+import { describeOutcome } from "../../format/reasons.js";
 import { withoutDroppedSource } from "../../format/removals/scrub.js";
 import type { Entry, Manifest } from "../../format/schema.js";
 import { readVersion, toMinhash, type Version } from "../../format/version.js";
-import { withTranslations } from "../../rules/family/translations.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { DecisionPolicy } from "../../rules/decide.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
+import type { Selection } from "../../rules/select/selection.js";
+import { sum, Tally } from "../../support/collections.js";
 import { SkillcorpusError } from "../../support/errors.js";
 import { moveIntoPlace } from "../../support/files.js";
 import type { RunOptions } from "../../support/progress.js";
+import { number, plural } from "../../support/text.js";
+import type { RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
 import type { Cache } from "../database/state/cache.js";
 import type { Run } from "../database/state/run.js";
-import type { Classifier } from "../decide/classifier.js";
-import type { DecisionWriter } from "../decide/decision-writer.js";
-import type { Kinship } from "../families/kinship.js";
-import type { Grouping } from "../group/group.js";
-import type { Selected } from "../select/select.js";
+import type { KnownTexts } from "../rounds/known-texts.js";
+import type { Rounds } from "../rounds/rounds.js";
 import type { Settings } from "../settings.js";
 import type { Open } from "../sources/plan.js";
 import { coverageOf, type Source, type Texts } from "../sources/source.js";
 import { repeatsBase } from "../unchanged.js";
 import { auditCorrections, earlierSkills, requireIncluded, warnOfIdleRequests } from "./audit.js";
 import { writeCopies } from "./copies.js";
-import { StatedCounts } from "./counts.js";
 import { chooseEntries } from "./entry.js";
 import { manifestOf } from "./manifest.js";
-import { candidateLines } from "./outcomes.js";
-import { whyEmpty } from "./why-empty.js";
+import { candidateLines, StatedCounts } from "./outcomes.js";
 
 /** What the earlier stages have found. */
-interface Outcome {
-  selected: Selected;
+interface Found {
+  selection: Selection<RankedCandidate>;
   deadPins: Entry[];
   missing: Manifest["missing"];
-  policy: RemovalPolicy;
+  rulings: Rulings;
+  references: string | undefined;
   createdAt: string;
 }
 
@@ -45,42 +47,47 @@ interface PublishDeps extends RunOptions {
   sources: Source[];
   open: Open;
   texts: Texts;
-  grouping: Grouping;
-  kinship: Kinship;
-  classifier: Classifier;
-  writer: DecisionWriter;
+  known: KnownTexts;
+  rounds: Rounds;
+  policy: DecisionPolicy;
+  saveLock: (entries: Entry[]) => Promise<void>;
 }
 
 /** Writes the version into a scratch folder and then moves it into place, so that it appears whole or not at all. */
 export async function publish(
   db: RunDb,
-  outcome: Outcome,
+  outcome: Found,
   settings: Settings,
   deps: PublishDeps,
 ): Promise<Version & { isUnchanged?: true }> {
-  const { selected, policy } = outcome;
-  const { classifier, grouping, run, signal, onProgress } = deps;
-  const corrections = await auditCorrections(db, classifier, {
+  const { selection, rulings } = outcome;
+  const { known, rounds, run, signal, onProgress } = deps;
+  const corrections = await auditCorrections(known, rulings, {
     onProgress,
     earlier: () => earlierSkills(settings, deps.cache),
   });
-  requireIncluded(db, selected, classifier);
-  warnOfIdleRequests(db, policy, deps);
+  requireIncluded(rounds.assessments.of(db.decisions.included()), selection);
+  warnOfIdleRequests(known, rulings, deps);
   const draft = join(deps.cache.scratch, "version");
-  const chosen = chooseEntries(db, selected, settings, deps);
-  const picked = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, policy)));
-  const counts = await StatedCounts.open(settings.base, picked);
-  const funnel = await writeCandidates(draft, counts.count(candidateLines(db, selected, settings, deps)), settings);
+  const chosen = chooseEntries(db, selection, settings, deps);
+  const picked = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, rulings)));
+  const counts = new StatedCounts(settings.base);
+  const funnel = await writeCandidates(
+    draft,
+    counts.count(candidateLines(db, selection, settings, { known, rulings, graph: rounds.graph })),
+    settings,
+  );
   // The published method knows no groups, so there no candidate names an entry.
   const entries =
     settings.profile === "default"
       ? picked.map((entry) => ({ ...entry, copies: counts.copies.count(entry.id) }))
       : picked;
-  const deadPins = outcome.deadPins.filter((entry) => !policy.drops(entry)).map(({ id }) => id);
+  const deadPins = outcome.deadPins.filter((entry) => !rulings.drops(entry)).map(({ id }) => id);
   const manifest = manifestOf(settings, {
     ...coverageOf(deps.sources, settings),
     createdAt: outcome.createdAt,
     deadPins: deadPins.sort(),
+    references: outcome.references,
     heads: deps.sources.find(({ heads }) => heads)?.heads?.(),
     funnel: funnel.rows(entries),
     removed: db.population.hidden("removed"),
@@ -88,7 +95,7 @@ export async function publish(
     missing: outcome.missing,
     corrections,
     exclusions: counts.exclusions.size > 0 ? Object.fromEntries(counts.exclusions.ranked()) : undefined,
-    changes: counts.changesTo(entries, deadPins, policy),
+    changes: counts.changesTo(entries, deadPins, rulings),
     entries,
   });
   if (entries.length === 0) {
@@ -97,7 +104,8 @@ export async function publish(
     throw new SkillcorpusError(whyEmpty(manifest));
   }
 
-  if (settings.ifChanged && settings.base && (await repeatsBase(manifest, settings.base, policy))) {
+  if (settings.ifChanged && settings.base && (await repeatsBase(manifest, settings.base, rulings))) {
+    await deps.saveLock([]);
     run.finish();
     return { ...settings.base, isUnchanged: true };
   }
@@ -105,15 +113,40 @@ export async function publish(
   await writeCopies(draft, chosen, { open: deps.open, base: settings.base, signal, onProgress });
   const fingerprints = entries.map(({ id, blob }) => ({
     id,
-    minhash: toMinhash(grouping.fingerprintOf(blob)),
-    outline: grouping.outlineOf(blob),
+    minhash: toMinhash(known.of(blob).fingerprint),
+    outline: known.of(blob).outline,
   }));
-  await writeVersionFiles(draft, { manifest, fingerprints, removals: policy.toList() });
+  await writeVersionFiles(draft, { manifest, fingerprints, removals: rulings.toList() });
   signal?.throwIfAborted();
   const folder = join(settings.dir, settings.name);
   await rememberLocalRemotes(settings.dir, entries);
-  await rememberSources(settings.dir, settings.name, settings.given);
+  await deps.saveLock(entries);
   await moveIntoPlace(draft, folder);
   run.finish();
   return readVersion(folder);
+}
+
+const SHOWN = 3;
+
+/** Why a build has no entries, and what to try. */
+export function whyEmpty({ funnel, missing, removed, unseen = 0, coverage, settings }: Manifest): string {
+  const outcomes = new Tally<string>();
+  for (const row of funnel) for (const [outcome, count] of Object.entries(row.outcomes)) outcomes.add(outcome, count);
+  const found = sum(outcomes.values());
+  const reasons = outcomes
+    .ranked()
+    .slice(0, SHOWN)
+    .map(([outcome, count]) => `${number(count)} as ${outcome} (${describeOutcome({ outcome })})`);
+  const lacking = missing.slice(0, SHOWN).map(({ what, why }) => `${what} (${why})`);
+  const causes = [
+    settings.parallel && tooFewFamilies(funnel, settings),
+    found > 0 && `Of ${plural(found, "file")} found, the rules left out ${reasons.join("; ")}.`,
+    found + removed + unseen === 0 &&
+      (coverage.length > 0 ? "No search found a skill." : "The sources gave no SKILL.md."),
+    unseen > 0 && `In repositories that are gone: ${plural(unseen, "skill")}.`,
+    removed > 0 && `Dropped on request: ${plural(removed, "skill")}.`,
+    lacking.length > 0 && `Could not get ${lacking.join("; ")}.`,
+    coverage.length > 0 ? "Run `skillcorpus doctor`, and check --languages." : "Check --from and --languages.",
+  ];
+  return ["The version would have no entries, so nothing was published.", ...causes.filter(Boolean)].join(" ");
 }

@@ -6,7 +6,7 @@ import { GitLimitError, isGitFailure, REPOSITORIES_AT_ONCE } from "../../clients
 import { repositoryKey } from "../../rules/identity.js";
 import { Tree } from "../../rules/package.js";
 import { slugOf } from "../../rules/provenance/names.js";
-import type { CurrentPolicy } from "../../rules/removal/policy.js";
+import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import { identitiesOf, type SeenRepository, type Sighting } from "../../rules/sighting.js";
 import { skillRef } from "../../rules/target.js";
 import { blobsOf, type TreeFile } from "../../rules/tree-file.js";
@@ -26,7 +26,7 @@ interface GitSourceDeps extends RunOptions {
   vetting: Vetting;
   texts: Texts;
   sightings: Sightings;
-  removals: CurrentPolicy;
+  current: CurrentRulings;
   missing: Missing;
   skillBytes: number;
 }
@@ -91,7 +91,7 @@ export class GitSource implements Source {
     try {
       const git = open(listed);
       const { commit, parts } = this.#report(listed, await settle(listing, git, () => git.head()));
-      this.#heads.set(repositoryKey(listed), commit);
+      this.#heads.set(repositoryKey(listed.former ?? listed), commit);
       if (!commit) return [];
       const repository = { ...listed, commit };
       const all = new Tree(await git.files(commit)).skills();
@@ -126,13 +126,13 @@ export class GitSource implements Source {
   }
 
   async #measure(git: LocalRepository, repository: SeenRepository, commit: string, skills: TreeFile[]): Promise<void> {
-    const { sightings, removals, texts, skillBytes } = this.deps;
+    const { sightings, current, texts, skillBytes } = this.deps;
     const identities = identitiesOf(repository);
     // A later request may give the new name of a repository that is listed under its old one.
     const isRenamed = identities.some((each) => each.repository !== repository.repository);
     for (const identity of isRenamed ? identities : [repository]) sightings.addAt(identity, commit, skills);
     const readable = skills.filter(
-      ({ path, blob }) => !identities.some((each) => removals.policy.drops({ ...skillRef(each, path), blob })),
+      ({ path, blob }) => !identities.some((each) => current.rulings.drops({ ...skillRef(each, path), blob })),
     );
     await readTexts(git, await texts.lacking(blobsOf(readable)), texts, skillBytes);
   }

@@ -24,7 +24,7 @@ const PAGE_START = /^(https?:\/\/[^/]+\/[^/]+\/.+?)\/((?:-\/)?(?:tree|blob|raw|s
 export function splitPage(url: string): { repository: string; page: Page } {
   const [, base = url, query = "", fragment = ""] = /^([^?#]*)(\?[^#]*)?#?(.*)$/s.exec(url) ?? [];
   const [, repository = base, rest = ""] = PAGE_START.exec(base) ?? [];
-  return { repository, page: rest ? pageAt(rest) : pageInQuery(query, base.endsWith(".git") ? fragment : "") };
+  return { repository, page: rest ? pageAt(rest) : pageInQuery(query, /^readme/i.test(fragment) ? "" : fragment) };
 }
 
 /** `rest` is what follows the repository in the address. */
@@ -56,7 +56,9 @@ export async function resolvePin(
   for (const length of lengths) {
     const name = parts.slice(0, length).join("/");
     const known = name === "HEAD" ? await git.head() : (await refs()).get(name);
-    const commit = known ?? (/^[0-9a-f]{7,64}$/.test(name) ? await git.commitNamed(name) : null);
+    // A tag or an id may name a tree or a file, which is no pin.
+    const id = known ?? (/^[0-9a-f]{7,64}$/.test(name) ? name : undefined);
+    const commit = id && (await git.commitNamed(id));
     if (commit) return { commit, path: parts.slice(length).join("/") };
   }
   return null;

@@ -103,7 +103,8 @@ class Finder {
   }
 
   #onServer(written: string, isLink: boolean): (Found & { at: Address }) | null {
-    const url = this.#toUrl(written);
+    // In a page of links, what follows a # is a place on the repository's page and no branch.
+    const url = this.#toUrl(isLink ? written.replace(/(?<!\.git)#.*/, "") : written);
     const isOnForge = url.startsWith(`${this.server}/`) || /^https?:\/\/(?:www\.)?github\.com\//i.test(url);
     if (!isOnForge && isLink && !/\.git\/?(?:#|$)/.test(url)) return null;
     if (!isOnForge) {

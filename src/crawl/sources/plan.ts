@@ -8,8 +8,8 @@ import { endpointsFrom } from "../../clients/github/endpoints.js";
 import { forgeFrom } from "../../clients/github/forge.js";
 import { RawFiles } from "../../clients/github/raw.js";
 import { findToken, lookForToken } from "../../clients/github/token.js";
-import type { Removals } from "../../format/removals/store.js";
 import { repositoryKey } from "../../rules/identity.js";
+import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import type { SeenRepository } from "../../rules/sighting.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { Cache } from "../database/state/cache.js";
@@ -37,7 +37,7 @@ interface SourceDeps {
   cache: Cache;
   run: Run;
   texts: Texts;
-  removals: Removals;
+  current: CurrentRulings;
   missing: Missing;
   abort: (reason: unknown) => void;
 }
@@ -86,7 +86,7 @@ export async function planSources(
       if (local) return opened.get(local, () => new LocalRepository(local, git));
       const { remote: url, refusesTokens, repositoryId, kilobytes } = repository;
       // A part of the repository that was dropped on request must not come onto the disk.
-      const eager = kilobytes !== null && kilobytes <= EAGER_KILOBYTES && !deps.removals.policy.dropsPartOf(repository);
+      const eager = kilobytes !== null && kilobytes <= EAGER_KILOBYTES && !deps.current.rulings.dropsPartOf(repository);
       const visibility = host && repositoryId !== null ? () => host.visibility(repository) : undefined;
       const key = JSON.stringify([gitDir, url, refusesTokens, eager]);
       return opened.get(key, () => new RemoteRepository({ url, refusesTokens, visibility, eager }, gitDir, access));

@@ -12,6 +12,8 @@ export interface Source {
   download?: (repository: SeenRepository, path: string, blob: string) => Promise<boolean>;
   /** A digest of the commits at which it read its repositories. */
   heads?: () => string;
+  /** The same, for a reference. */
+  referenceHeads?: (() => string) | undefined;
   /** How much of what it set out to list it has listed. */
   coverage?: () => SearchCoverage;
 }
@@ -23,6 +25,7 @@ export function asReference(source: Source): Source {
       for await (const some of source.sightings()) yield some.map((sighting) => ({ ...sighting, isReference: true }));
     },
     resolve: async () => null,
+    referenceHeads: source.heads?.bind(source),
   };
 }
 

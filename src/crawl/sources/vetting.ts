@@ -1,10 +1,11 @@
 import type { Address } from "../../clients/git/address.js";
 import type { GitOptions } from "../../clients/git/run.js";
 import { SAMPLE_HOST } from "../../clients/git/sample.js";
-import { type Endpoints, endpointsFrom } from "../../clients/github/endpoints.js";
+import { type Endpoints, endpointsFrom, remoteOn } from "../../clients/github/endpoints.js";
 import { type Facts, lookUpFacts, type PublicFacts } from "../../clients/github/facts.js";
 import { lookForToken } from "../../clients/github/token.js";
-import type { Removals } from "../../format/removals/store.js";
+import { identityOf } from "../../rules/identity.js";
+import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import type { SeenRepository } from "../../rules/sighting.js";
 import { GITHUB } from "../../rules/target.js";
 import { lazy, Tally, unique } from "../../support/collections.js";
@@ -16,7 +17,7 @@ import type { ListedPlace } from "./places.js";
 
 interface VettingDeps {
   run: Pick<Run, "facts" | "saveFacts">;
-  removals: Removals;
+  current: CurrentRulings;
   missing: Missing;
   assumePublic: boolean;
 }
@@ -87,7 +88,7 @@ export class Vetting {
     const mustKnow =
       !facts &&
       this.#isOnGithub(listed) &&
-      this.deps.removals.policy.requests.some(({ hostIds }) => hostIds.length > 0);
+      this.deps.current.rulings.requests.some(({ hostIds }) => hostIds.length > 0);
     if (!mustKnow) return listed;
     this.deps.missing.add(listed, "GitHub's API did not say whose it is, and a removal request may cover it");
     return null;
@@ -97,8 +98,16 @@ export class Vetting {
     const { repositoryId = null, ownerId, fork, createdAt = null, license } = facts;
     const names = unique([facts.repository, listed.repository]);
     const aliases = names.map((repository) => ({ host: listed.host, repository, repositoryId, ownerId }));
-    this.deps.removals.learnIdentities(aliases);
-    return { ...listed, aliases, fork, createdAt, licenseHint: license };
+
+    const known = { ...listed, aliases, fork, createdAt, licenseHint: license };
+    if (facts.repository.toLowerCase() === listed.repository.toLowerCase()) return known;
+    warn(this.git, `${listed.repository} is now called ${facts.repository}, and is read under that name.`);
+    return {
+      ...known,
+      repository: facts.repository,
+      remote: remoteOn(this.#endpoints, facts.repository),
+      former: identityOf(listed),
+    };
   }
 
   async #factsOf(listed: Address): Promise<Facts | null> {

@@ -1,3 +1,6 @@
+import { ownerOf } from "../../rules/identity.js";
+import type { Provenance } from "../../rules/provenance/provenance.js";
+import { isPresumed } from "../../rules/provenance/provenance.js";
 import { groupBy } from "../../support/collections.js";
 import { percent } from "../../support/text.js";
 import type { Entry, Manifest } from "../schema.js";
@@ -37,15 +40,34 @@ export function familyShares({ entries }: Manifest): { header: string[]; rows: s
   return { header: ["Language", "Entries", ...measures.map(([title]) => title)], rows };
 }
 
-/** Returns the families that have several entries, each with its original first. */
-export function familiesOf(entries: Entry[]): Entry[][] {
-  const isDerived = ({ provenance }: Entry): number => Number(provenance.kind === "derived");
-  return [
+/** Returns a row for each entry whose family has several. It says of each what the entry's own provenance does. */
+export function familyRows(entries: Entry[]): string[][] {
+  const families = [
     ...groupBy(
       entries.filter(({ family }) => family),
       ({ family }) => family,
     ).values(),
-  ]
-    .filter((members) => members.length > 1)
-    .map((members) => members.toSorted((a, b) => isDerived(a) - isDerived(b)));
+  ];
+  return families.flatMap((members) => {
+    const owners = new Set(
+      members.filter(({ provenance }) => provenance.kind === "own").map(({ repository }) => ownerOf(repository)),
+    );
+    const isOwn = ({ provenance }: Entry): number => Number(provenance.kind === "own");
+    return (members.length > 1 ? members.toSorted((a, b) => isOwn(b) - isOwn(a)) : []).map(
+      ({ family = "", name, language, repository, provenance }, at) => [
+        at === 0 ? family : "",
+        name,
+        languageName(language),
+        repository,
+        placeInFamily(provenance, owners.size),
+      ],
+    );
+  });
+}
+
+function placeInFamily(provenance: Provenance, ownOwners: number): string {
+  const { kind, relation, upstream } = provenance;
+  if (kind === "own") return ownOwners > 1 ? "not known to be made from another member" : "its owner's own";
+  const source = `${relation ? "of" : "from"} ${upstream ?? "a source that is not named"}`;
+  return `${isPresumed(provenance) ? "presumably a " : ""}${relation ?? kind} ${source}`;
 }

@@ -11,8 +11,7 @@ import { decisionsOn, describeLicense, describeOutcome } from "../reasons.js";
 import type { Entry, Manifest } from "../schema.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { byline, completeness, languageName, licenseMix, summaryOf } from "./facts.js";
-
-import { FAMILIES_NOTE, familiesOf, familyShares, KINDS_OF_WORK } from "./families.js";
+import { FAMILIES_NOTE, familyRows, familyShares, KINDS_OF_WORK } from "./families.js";
 
 const SIZE_BINS: [number, string][] = [
   [0, "<2"],
@@ -196,15 +195,7 @@ function balance(manifest: Manifest): Html {
 
 function families(manifest: Manifest): Html {
   const shares = familyShares(manifest);
-  const rows = familiesOf(manifest.entries).flatMap((members) =>
-    members.map(({ family = "", name, language, repository, provenance }, at) => [
-      at === 0 ? family : "",
-      name,
-      languageName(language),
-      repository,
-      provenance.relation ?? provenance.kind,
-    ]),
-  );
+  const rows = familyRows(manifest.entries);
   const members = rows.length > 0 ? dataTable(["Family", "Name", "Language", "Repository", "Whose"], rows) : "";
   return (
     shares && section("Families and templates", FAMILIES_NOTE, html`${dataTable(shares.header, shares.rows)}${members}`)

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { RemovalList } from "../../rules/removal/list.js";
+import type { RemovalList } from "../../rules/rulings/list.js";
 import { type Content, streamAtomically, toJson, toJsonLines, writeAtomically } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { checksumOf, filesOf, formatChecksums } from "../checksums.js";

@@ -2,13 +2,14 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isSeq } from "yaml";
 import { z } from "zod";
-import { DEFAULT_MODE, REMOVAL_MODES } from "../../rules/removal/list.js";
-import { requestKey } from "../../rules/removal/request.js";
-import { recordedForm, targetSchema } from "../../rules/target.js";
+import { DEFAULT_MODE, REMOVAL_MODES } from "../../rules/rulings/list.js";
+import { requestKey } from "../../rules/rulings/ruling.js";
+import { hostIdFields, recordedForm, targetSchema } from "../../rules/target.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder, writeAtomically } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
 import { readYaml, readYamlDocument } from "../../support/yaml-file.js";
+import { letGitMergeLines } from "../version.js";
 
 const FILE = "removals.yaml";
 const NEW_FILE = `# Removal requests. Every build honours them; delete one to withdraw it.
@@ -16,11 +17,6 @@ const NEW_FILE = `# Removal requests. Every build honours them; delete one to wi
 version: 1
 `;
 
-export const hostIdFields = {
-  host: z.string().optional(),
-  ownerId: z.int().optional(),
-  repositoryId: z.int().optional(),
-};
 const request = z.strictObject({
   target: targetSchema,
   as: z.enum(REMOVAL_MODES).default(DEFAULT_MODE),
@@ -55,7 +51,9 @@ export async function recordRequest(dir: string, { target, ...fields }: WrittenR
       if (!document.toJS()) document.contents = document.createNode({ version: 1 });
       document.set("removals", document.createNode([]));
     }
-    document.addIn(["removals"], document.createNode({ target: recordedForm(target), ...fields }));
+    // A request on one line stays whole when git merges two curators' files.
+    document.addIn(["removals"], document.createNode({ target: recordedForm(target), ...fields }, { flow: true }));
   }
+  await letGitMergeLines(dir);
   await writeAtomically(join(dir, FILE), document.toString({ lineWidth: 0 }));
 }

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { RemovalList } from "../../rules/removal/list.js";
-import { RemovalPolicy } from "../../rules/removal/policy.js";
+import { RemovalList } from "../../rules/rulings/list.js";
+import { Rulings } from "../../rules/rulings/rulings.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder, readJson } from "../../support/files.js";
 import { formatVersion } from "../../support/validate.js";
+import { loadRulings } from "../rulings.js";
 import { FILES, readVersion, type Version } from "../version.js";
 import { hasRequests } from "./requests.js";
-import { Removals } from "./store.js";
 
 const hashes = z.array(z.string().regex(/^[0-9a-f]{64}$/));
 const removalsFile = z.looseObject({
@@ -31,21 +31,21 @@ export async function shippedRemovals(folder: string): Promise<RemovalList> {
   return existsSync(join(folder, FILES.removals)) ? readRemovalList(folder) : new RemovalList();
 }
 
-export async function shippedPolicy(folder: string): Promise<RemovalPolicy> {
-  return new RemovalPolicy().including(await shippedRemovals(folder));
+export async function shippedRulings(folder: string): Promise<Rulings> {
+  return new Rulings().including(await shippedRemovals(folder));
 }
 
 /** The requests of the corpus that a version lies in, if it does, and those of a newer version. */
-export async function policyFor({ folder }: Version, newer?: string): Promise<RemovalPolicy> {
+export async function rulingsFor({ folder }: Version, newer?: string): Promise<Rulings> {
   const corpus = dirname(resolve(folder));
-  const policy = hasRequests(corpus) ? (await Removals.load(corpus)).policy : new RemovalPolicy();
-  return newer ? policy.including(await readRemovalList(newer)) : policy;
+  const rulings = hasRequests(corpus) ? await loadRulings(corpus) : new Rulings();
+  return newer ? rulings.including(await readRemovalList(newer)) : rulings;
 }
 
 /** The ids of a version's entries that are dropped by now. A long run asks at its end, so that it undoes no removal. */
 export async function droppedByNow(version: Version, newer?: string): Promise<Set<string>> {
-  const policy = await policyFor(version, newer);
+  const rulings = await rulingsFor(version, newer);
   const latest = existsSync(join(version.folder, FILES.manifest)) ? await readVersion(version.folder) : version;
-  const dropped = version.manifest.entries.filter((entry) => policy.drops(entry));
+  const dropped = version.manifest.entries.filter((entry) => rulings.drops(entry));
   return new Set([...dropped, ...latest.manifest.tombstones].map(({ id }) => id));
 }

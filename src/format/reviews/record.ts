@@ -5,6 +5,7 @@ import { makeIgnoredFolder, readJsonLines, toJsonLine, writeAtomically } from ".
 import { withLock } from "../../support/sqlite/lock.js";
 import { formatVersion } from "../../support/validate.js";
 import { idSchema, objectId, REVIEWERS } from "../schema.js";
+import { letGitMergeLines } from "../version.js";
 import { personOf } from "./latest.js";
 
 export const RECORD_FILE = "reviews.jsonl";
@@ -69,6 +70,7 @@ export async function addToRecord(
       if (earlier.some((each) => toJsonLine(each) === toJsonLine(added))) onRepeat(added);
       else record.push(added);
     }
+    await letGitMergeLines(dir);
     await writeAtomically(join(dir, RECORD_FILE), record.map(toJsonLine).join(""));
     return record;
   });

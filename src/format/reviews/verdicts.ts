@@ -1,8 +1,14 @@
+import type { WrittenRuling } from "../../rules/rulings/ruling.js";
 import { compareText, groupBy, unique } from "../../support/collections.js";
 import { NO_REASON } from "../reasons.js";
-import { type Choice, creditSchema, type Recredit, type Relabel, type Relicense } from "../settings/corpus-file.js";
+import type { Review } from "../schema.js";
+import type { CorpusFile } from "../settings/corpus-file.js";
+import { creditSchema } from "../settings/corpus-file.js";
+import { upgradeReviews } from "../upgrade.js";
+import { reviewsOf } from "./agreement.js";
 import { withLatestAnswers } from "./latest.js";
 import type { Sheet } from "./record.js";
+import { readRecord } from "./record.js";
 
 // What follows from the record of reviews. The order of different reviewers' sheets changes nothing.
 
@@ -56,43 +62,25 @@ export function isDisputed({ answers }: Verdict): boolean {
   return answers.length > 1;
 }
 
-/** The verdicts as rules, which those of corpus.yaml overrule. */
-export function rulesOf(verdicts: Verdict[]): {
-  relabel: Relabel[];
-  relicense: Relicense[];
-  recredit: Recredit[];
-  exclude: Choice[];
-} {
-  const on = (question: Question): Verdict[] => verdicts.filter((verdict) => verdict.question === question);
-  const settled = (question: Question): Verdict[] => on(question).filter((verdict) => !isDisputed(verdict));
-  const ruleOf = ({ id, blob, reason }: Verdict): Choice => ({
-    target: { kind: "id", id },
-    reason,
-    isReviewed: true,
-    madeFor: blob,
-  });
-  const relicenseOf = (verdict: Verdict): Relicense[] => {
-    const { blob, licenseBlobs, answers, reason, wasCopy } = verdict;
-    const rule = { ...ruleOf(verdict), reason };
-    if (isDisputed(verdict))
-      return wasCopy
-        ? [{ ...rule, storage: "pointer", reason: `Reviewers disagree, and that is not settled yet. ${reason}` }]
-        : [];
-    const license = /^copy (.+)/.exec(answers.join())?.[1];
-    // An edit may add terms, so a copy needs another review after one. No change can make a pointer wrong.
-    return [license ? { ...rule, storage: "copy", license, blob, licenseBlobs } : { ...rule, storage: "pointer" }];
-  };
-  return {
-    relabel: settled("language").map((each) => ({ ...ruleOf(each), language: each.answers.join() })),
-    relicense: on("storage").flatMap(relicenseOf),
-    recredit: settled("credit").flatMap((each) => {
-      const credit = creditSchema.safeParse(each.answers.join()).data;
-      return credit ? { ...ruleOf(each), credit } : [];
-    }),
-    exclude: settled("membership")
-      .filter(({ answers }) => answers.includes("out"))
-      .map(ruleOf),
-  };
+/** Returns the ruling that follows from a verdict, if any. A dispute changes nothing, except that it makes a copy a pointer. */
+export function rulingsOf(verdict: Verdict): WrittenRuling[] {
+  const { id, blob, question, licenseBlobs, answers, reason, wasCopy } = verdict;
+  const ruling = { target: { kind: "id" as const, id }, reason, reviewed: blob };
+  const pointer = { ...ruling, effect: "relicense" as const, storage: "pointer" as const };
+  const answer = answers.join();
+  if (isDisputed(verdict))
+    return question === "storage" && wasCopy
+      ? [{ ...pointer, reason: `Reviewers disagree, and that is not settled yet. ${reason}` }]
+      : [];
+  if (question === "language") return [{ ...ruling, effect: "relabel", language: answer }];
+  if (question === "membership") return answer === "out" ? [{ ...ruling, effect: "exclude" }] : [];
+  if (question === "credit") {
+    const credit = creditSchema.safeParse(answer).data;
+    return credit ? [{ ...ruling, effect: "recredit", credit }] : [];
+  }
+  const license = /^copy (.+)/.exec(answer)?.[1];
+  // An edit may add terms, so a copy needs another review after one. No change can make a pointer wrong.
+  return [license ? { ...pointer, storage: "copy", license, blob, licenseBlobs } : pointer];
 }
 
 export function describeVerdict(verdict: Verdict): string {
@@ -101,4 +89,22 @@ export function describeVerdict(verdict: Verdict): string {
   const said = answers.map((answer) => words[answer] ?? answer.replace(/^copy /, "copy under "));
   if (isDisputed(verdict)) return `Reviewers differ, between ${said.join(" and ")}: ${reason}.`;
   return `${question === "membership" ? "It is" : `Its ${question} becomes`} ${said.join()}: ${reason}.`;
+}
+
+/** All that people have decided of a corpus, apart from removals: in corpus.yaml, and in the record of reviews. */
+export async function curationOf(
+  dir: string,
+  file: CorpusFile,
+): Promise<{ corrections: WrittenRuling[]; reviews: Review[] }> {
+  const record = await readRecord(dir);
+  const corrections: WrittenRuling[] = [
+    ...file.prefer.map((target, rank) => ({ effect: "prefer" as const, target, rank })),
+    ...file.include.map((rule) => ({ effect: "include" as const, ...rule })),
+    ...file.exclude.map((rule) => ({ effect: "exclude" as const, ...rule })),
+    ...file.relabel.map((rule) => ({ effect: "relabel" as const, ...rule })),
+    ...file.relicense.map((rule) => ({ effect: "relicense" as const, ...rule })),
+    ...file.recredit.map((rule) => ({ effect: "recredit" as const, ...rule })),
+    ...verdictsOf(record).flatMap(rulingsOf),
+  ];
+  return { corrections, reviews: upgradeReviews(file.reviews, reviewsOf(record)) };
 }

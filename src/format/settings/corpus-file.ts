@@ -96,13 +96,6 @@ const corpusFile = z.strictObject({
 });
 
 export type CorpusFile = Omit<z.output<typeof corpusFile>, "creator" | "creators"> & { creators: Creator[] };
-/** A rule that follows from the record of reviews, and is not written in corpus.yaml. `madeFor` is the blob reviewed. */
-type Reviewed = { isReviewed?: boolean; madeFor?: string };
-export type Choice = z.output<typeof choice> & Reviewed;
-export type Relabel = z.output<typeof relabel> & Reviewed;
-export type Recredit = z.output<typeof recredit> & Reviewed;
-export type Relicense = z.output<typeof relicense> & Reviewed;
-
 export function corpusFilePath(dir: string): string {
   return join(dir, "corpus.yaml");
 }

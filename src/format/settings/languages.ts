@@ -55,13 +55,13 @@ const readBuiltInLanguage = memoised(readLanguage);
  * A built-in one that is neither a default nor `asked` for is dormant: its rule changes no label.
  */
 export function loadLanguages(
-  dir: string,
+  dir: string | null,
   asked: string[] = [],
 ): { languages: Map<string, Language>; lexicon: Lexicon } {
   const functionWords = { ...builtInFunctionWords() };
   const builtIn = packagePath("queries");
   const languages = new Map<string, Language>();
-  for (const path of [builtIn, join(dir, "queries")].flatMap(languageFilesIn)) {
+  for (const path of [builtIn, ...(dir === null ? [] : [join(dir, "queries")])].flatMap(languageFilesIn)) {
     const isBuiltIn = dirname(path) === builtIn;
     const { functionWords: own, ...language } = isBuiltIn ? readBuiltInLanguage(path) : readLanguage(path);
     const { code, minFunctionWords } = language.rule;

@@ -20,7 +20,7 @@ export interface Rules {
 }
 
 export function loadRules(settings: {
-  dir: string;
+  dir: string | null;
   languages: string[];
   profile: Profile;
   licensePolicy: Policy;

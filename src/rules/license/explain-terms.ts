@@ -54,6 +54,17 @@ const OTHER_SPELLINGS: [RegExp, string][] = [
   [/^Apache/, "foundation"],
   [/^BSD/, "bsd"],
 ];
+const NAME = /(?<!^)\b\p{Lu}[\p{L}\p{N}.'’-]*|[\w.-]+\/[\w./-]+/gu;
+/** A credit names people and projects. These words go on to say whom the work is for, or what holds of it. */
+const NEW_CLAUSE =
+  /\b(?:for|but|so|solely|exclusively|(?:to|and|who|which) (?:is|are|be|remains?|stays?|keeps?|\w+ed|meant|kept))\b|;/i;
+const NEW_STATEMENT =
+  /[;:] |,? (?:but|while|whereas|so|as (?:is|are|do|does)) |(?:, and|,| and) (?=(?:the|you|so|all|every|any|this|these|our) )/i;
+const JOINER = /,? (?:and|or|plus|like|as well as|(?:along|together) with) |, /i;
+const SUBJECT_BEFORE = new RegExp(`^((?:\\S+ ){0,4}?\\S+?)(?:${JOINER.source})(?:\\S+ )?$`, "i");
+const SUBJECTS_AFTER = new RegExp(`^\\S+?(?: \\S+?)?((?:(?:${JOINER.source})(?:\\S+ ){0,1}[^\\s,]+)+)`, "i");
+const PART_OF_OTHERS =
+  /\b(?:names?|marks?|brand\w*|dependenc\w+|librar\w+|components?|assets|images?|notices?|licen[cs]\w+)\b/i;
 const MAX_CREDIT_WORDS = 30;
 /** franc gives the likeliest language 1, and a close relative of it a little less. */
 const MIN_ENGLISH_SCORE = 0.95;
@@ -138,19 +149,45 @@ function isHarmless(written: string, known: Set<string>, namesLicense: boolean):
   if (isOnlyLinks) return !hasTitleWord(text);
   const bare = text.replace(/^[^\p{L}(©]+/u, "").replace(/[*_]/g, "");
   if (COPYRIGHT().test(bare)) return isAttribution(bare.replace(/\s+/g, " "), known);
-  const isCredit = CREDIT().test(bare) && !/^contact\b(?!\W*:)/i.test(bare);
-  const listsOthers = OTHERS_MATERIAL().test(bare) && !THIS_WORK().test(bare.slice(0, bare.search(OTHERS_MATERIAL())));
-  return (isCredit || listsOthers) && wordsOfTerms(bare).length <= MAX_CREDIT_WORDS;
+  const rest = restOfCredit(bare) ?? restBesideOthers(bare);
+  return rest !== null && wordsOfTerms(bare).length <= MAX_CREDIT_WORDS && arePlain(unknownIn(rest.replace(NAME, " ")));
+}
+
+/** Returns what a sentence says besides naming whom it credits, or null if it is no credit. */
+function restOfCredit(sentence: string): string | null {
+  const credit = /^contact\b(?!\W*:)/i.test(sentence) ? null : CREDIT().exec(sentence);
+  if (!credit) return null;
+  const [before, after] = [sentence.slice(0, credit.index), sentence.slice(credit.index + credit[0].length)];
+  // Thanks are given for something, and the subject of a credit is whatever was made or taken.
+  const credited = /thank/i.test(credit[0]) ? after.replace(/\bfor\b/, " ") : after;
+  const clauses = [...before.split(NEW_CLAUSE).slice(0, -1), ...credited.split(NEW_CLAUSE).slice(1)];
+  return clauses.join(" ");
+}
+
+/** Returns what a sentence says of anything but a logo or third-party code, or null if it names no such thing. */
+function restBesideOthers(sentence: string): string | null {
+  const at = sentence.search(OTHERS_MATERIAL());
+  if (at < 0 || THIS_WORK().test(sentence.slice(0, at))) return null;
+  const [own = "", ...clauses] = sentence.slice(at).split(NEW_STATEMENT);
+  const isOthers = (part: string): boolean => OTHERS_MATERIAL().test(part) || PART_OF_OTHERS.test(part);
+  const subjects = [
+    ...(SUBJECT_BEFORE.exec(sentence.slice(0, at))?.slice(1) ?? []),
+    ...(SUBJECTS_AFTER.exec(own)?.[1]?.split(JOINER) ?? []),
+  ];
+  // What is said of the logos is said of whatever is named together with them.
+  if (subjects.some((subject) => subject.trim() && !isOthers(subject))) return sentence;
+  return clauses.filter((clause) => !isOthers(clause)).join(" ");
 }
 
 /** A sentence may say anything of a logo or of third-party code, if that is its only subject. */
 function isOnlyAboutOthers(sentence: string): boolean {
-  const at = sentence.search(OTHERS_MATERIAL());
-  const isSubject = at >= 0 && wordsOfTerms(sentence.slice(0, at)).length <= 2 && !restricts(sentence.slice(0, at));
+  const lead = sentence.slice(0, Math.max(0, sentence.search(OTHERS_MATERIAL())));
+  const isSubject = wordsOfTerms(lead).length <= 2 && !restricts(lead);
   return (
     isSubject &&
     !THIS_WORK().test(sentence) &&
-    !/\b(?:skills?|prompts?|everything|(?:,|and) (?:the|you|so))\b/i.test(sentence)
+    !/\b(?:skills?|prompts?|everything)\b/i.test(sentence) &&
+    restBesideOthers(sentence) === ""
   );
 }
 

@@ -4,10 +4,7 @@ import { type Licenses, licenseUnder, type Resolved } from "./resolve.js";
 import type { LicenseReason } from "./terms.js";
 
 /** The terms of the skill that another was translated, revised or copied from. */
-export interface UpstreamTerms {
-  repository: string;
-  /** This is its repository's row, from which the notices are read. */
-  row: number;
+export interface OriginalTerms {
   spdx: string | null;
   isOpen: boolean;
   isRestrictive: boolean;
@@ -18,6 +15,8 @@ export interface UpstreamTerms {
   /** These are the blobs of its package. */
   blobs: string[];
 }
+
+export type UpstreamTerms = OriginalTerms & { repository: string };
 
 /**
  * Returns the licence of a skill once its original's terms are known. A derived skill has two authors, so it needs a
@@ -48,12 +47,4 @@ export function licenseWithUpstream(
 
 function withReason(resolved: Resolved, reason: LicenseReason): Resolved {
   return { ...resolved, license: { ...resolved.license, reason } };
-}
-
-/** A group's members may credit different sources, and the terms that were read count only for the one that they are of. */
-export function upstreamOf(
-  { upstream: credited = "" }: Provenance,
-  { upstream }: { upstream?: UpstreamTerms | undefined },
-): UpstreamTerms | undefined {
-  return credited.toLowerCase() === upstream?.repository.toLowerCase() ? upstream : undefined;
 }

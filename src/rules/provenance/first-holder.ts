@@ -1,17 +1,12 @@
+import { compareText, Tally } from "../../support/collections.js";
 import { isInAgentFolder } from "../file-kinds.js";
-import { ownerOf } from "../identity.js";
-import type { Dates } from "./dates.js";
-import { isOfAnotherOwner } from "./names.js";
-import type { Clue } from "./provenance.js";
 
 // This file alone says who had a text first. Credit, selection, removal and the board all ask it.
-
-/** A skill in an agent folder is nobody's own once this many other owners have the same bytes in theirs. */
-const OTHER_INSTALLS = 2;
 
 /** What is known of when one holder came to have a text. */
 export interface Holding {
   dates?: Dates | undefined;
+  owner?: string | undefined;
   path?: string | undefined;
   /** These are the name of its repository and those that its README links to, in lower case. */
   links?: { from: string; to: string[] } | undefined;
@@ -19,46 +14,54 @@ export interface Holding {
   isReference?: boolean | undefined;
 }
 
-/** One holder of a text in a build. */
-export interface Holder extends Holding {
-  repository: string;
-  path: string;
-  blob: string;
-  dates: Dates;
-  /** The curator's `prefer` names it. */
-  isPreferred: boolean;
-}
-
 /** Returns the holders that no other is known to precede. */
 export function firstHolders<Each extends Holding>(all: Each[]): Each[] {
-  const first = all.filter((each) => !all.some((other) => precedes(other, each)));
+  const front = frontOf(all);
+  const first = all.filter((each) => !front.some((other) => precedes(other, each)));
   // Commit dates and repository dates can put three holders in a circle, and then the dates tell nothing.
   return first.length > 0 ? first : all;
 }
 
 /** Returns the first of `others` that had the text before one party, whose holdings are `own`, if any did. */
 export function holderBefore<Each extends Holding>(own: Holding[], others: Each[]): Each | undefined {
+  const holdings = frontOf(own);
   const isAhead = (other: Each): boolean => {
-    if (own.some((holding) => precedes(holding, other))) return false;
-    const isVouchedFor = other.isReference === true && !isInAgentFolder(other.path ?? "");
-    return isVouchedFor || own.some((holding) => precedes(other, holding));
+    if (holdings.some((holding) => precedes(holding, other))) return false;
+    return isVouchedFor(other) || holdings.some((holding) => precedes(other, holding));
   };
   return firstHolders(others.filter(isAhead))[0];
 }
 
-/** Returns what the other holders of a skill's text show of its origin. None of them may be known to be borrowed. */
-export function cluesAmong(own: Holder, others: Holder[]): Clue[] {
-  if (own.isPreferred) return [];
-  const foreign = others.filter(({ repository }) => isOfAnotherOwner(repository, own.repository));
-  const installs = foreign.filter(({ blob, path }) => blob === own.blob && isInAgentFolder(path));
-  const isWide =
-    isInAgentFolder(own.path) && new Set(installs.map(({ repository }) => ownerOf(repository))).size >= OTHER_INSTALLS;
-  // Which project installed a skill first says nothing of who wrote it.
-  const first = holderBefore([own], isWide ? foreign.filter((each) => !installs.includes(each)) : foreign);
-  const earlier: Clue[] = first
-    ? [{ sign: first.isReference ? "reference" : "earlier-duplicate", upstream: first.repository }]
-    : [];
-  return isWide ? [...earlier, { sign: "installed-widely" }] : earlier;
+function isVouchedFor({ isReference, path = "" }: Holding): boolean {
+  return isReference === true && !isInAgentFolder(path);
+}
+
+/** Up to this many holders are cheaper to compare with than to sort. */
+const FEW = 32;
+
+/**
+ * Returns a few holders that stand for all: whoever is preceded by any holder, or by any of another owner, is preceded
+ * by one of these. Comparing with them alone keeps the cost linear in a family of any size.
+ */
+export function frontOf<Each extends Holding>(all: Each[]): Each[] {
+  if (all.length <= FEW) return all;
+  const linksAt = Tally.of(
+    all.flatMap(({ dates, links }) => links?.to.map((to) => `${dates?.committed} ${to}`) ?? []),
+    String,
+  );
+  const linkCount = ({ dates, links }: Each): number => linksAt.count(`${dates?.committed} ${links?.from}`);
+  const byDate = (kind: keyof Dates) => (a: Each, b: Each) =>
+    compareText(a.dates?.[kind] ?? "9", b.dates?.[kind] ?? "9");
+  const [byCommit, byCreation] = [byDate("committed"), byDate("created")];
+  const orders = [all, all.filter(isVouchedFor)].flatMap((some) => [
+    some.toSorted((a, b) => byCommit(a, b) || byCreation(a, b)),
+    some.toSorted((a, b) => byCommit(a, b) || linkCount(b) - linkCount(a)),
+    some.toSorted(byCreation),
+    some.filter(({ dates }) => !dates?.committed).sort(byCreation),
+    some.filter(({ dates }) => !dates?.committed && !dates?.created),
+  ]);
+  const front = new Set(orders.flatMap((order) => [order[0], order.find(({ owner }) => owner !== order[0]?.owner)]));
+  return all.filter((each) => front.has(each));
 }
 
 /** Commit dates are compared if both have one, and otherwise repository dates. Without like dates, neither is first. */
@@ -72,4 +75,25 @@ function precedes(first: Holding, second: Holding): boolean {
 
 function linksTo({ links }: Holding, other: Holding): boolean {
   return links?.to.includes(other.links?.from ?? "") ?? false;
+}
+
+/** When a skill first stood where it is, as ISO times. The two kinds are never compared with each other. */
+export interface Dates {
+  committed?: string | undefined;
+  /** When its repository was made. */
+  created?: string | undefined;
+}
+
+/** The day on which the format was announced. */
+const FIRST_SKILLS = "2025-10-16";
+
+/** A project that is older than the skill format says nothing of when a skill was installed into it. */
+export function datesOf(path: string, committed: string | null, created: string | null): Dates {
+  const isNoEvidence = created !== null && created < FIRST_SKILLS && isInAgentFolder(path);
+  return { committed: isoTime(committed), created: isNoEvidence ? undefined : isoTime(created) };
+}
+
+function isoTime(written: string | null): string | undefined {
+  const time = Date.parse(written ?? "");
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
 }

@@ -72,9 +72,14 @@ export function isInstalled({ evidence }: Provenance): boolean {
   return evidence.some(({ sign }) => INSTALLER_SIGNS.includes(sign));
 }
 
-/** Returns the repository whose work a skill repeats, as an installed copy or a translation. */
-export function repeatedFrom(provenance: Provenance): string | undefined {
-  return provenance.relation === "translation" || isInstalled(provenance) ? provenance.upstream : undefined;
+/** Whether a skill only repeats its source. An installer's record shows that, while a key may also name what a rework began from. */
+export function isRepetition({ relation, evidence }: Provenance): boolean {
+  return relation === "translation" || evidence.some(({ sign }) => sign === "lock-file" || sign === "origin-file");
+}
+
+/** Whether the original was only presumed, since no date tells. */
+export function isPresumed({ evidence }: Provenance): boolean {
+  return evidence.some(({ sign }) => sign === "english-member");
 }
 
 /** Adds what an earlier build learnt from a skill's duplicates and family, which may be out of this build's sight. */
@@ -105,11 +110,14 @@ export function creditFor({ kind, author, upstream }: Provenance, repository: st
   return upstream ? `the authors of ${upstream}` : "an unknown author";
 }
 
+const ADAPTED = { revision: "revised", translation: "translated", unknown: "adapted" };
+
 /** Names the author, and for a derived skill also the original's repository and whoever translated or revised it. */
 export function fullCredit(provenance: Provenance, repository: string): string {
   const { kind, author, upstream, relation } = provenance;
   const credit = creditFor(provenance, repository);
+  const doubt = isPresumed(provenance) ? "presumably " : "";
   const source = author && upstream && kind !== "own" ? ` (${upstream})` : "";
-  const adapter = `; ${relation === "revision" ? "revised" : "translated"} by the authors of ${repository}`;
-  return credit + source + (kind === "derived" ? adapter : "");
+  const adapter = `; ${ADAPTED[relation ?? "unknown"]} by the authors of ${repository}`;
+  return doubt + credit + source + (kind === "derived" ? adapter : "");
 }

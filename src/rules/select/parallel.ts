@@ -12,14 +12,14 @@ export function selectParallel<Item extends Selectable>(
 ): Selection<Item> {
   const selection = new Selection<Item>(rules);
   const quota = Math.min(...pools.map(({ language }) => quotaOf(rules, language)));
-  const complete = completeFamilies(pools, rules);
+  const complete = completeFamilies(pools);
   selection.completeFamilies = new Set(complete.keys());
   const settled = new Set(pools.flatMap(({ included = [], kept, refreshed }) => [...included, ...kept, ...refreshed]));
   const turns = { owners: new Tally<string>(), templates: new Tally<number | null>() };
   const inLine = [...complete.values()].map((offers) => {
     const firsts = offers.map(([first]) => first as Item);
-    const lead = firsts.find(({ group }) => !rules.kin.isDerived(group)) ?? (firsts[0] as Item);
-    const template = rules.kin.templateOf(lead.group);
+    const lead = firsts.find(({ isDerived }) => !isDerived) ?? (firsts[0] as Item);
+    const { template } = lead;
     const turn = [
       Number(!firsts.some((item) => settled.has(item))),
       template === null ? 0 : turns.templates.count(template),
@@ -40,15 +40,12 @@ export function selectParallel<Item extends Selectable>(
 }
 
 /** Returns, for each family that has a member in every pool, its members in each pool, best first. */
-function completeFamilies<Item extends Selectable>(
-  pools: LanguagePool<Item>[],
-  { kin }: SelectionRules,
-): Map<number, Item[][]> {
+function completeFamilies<Item extends Selectable>(pools: LanguagePool<Item>[]): Map<number, Item[][]> {
   const offers = new Map<number, Item[][]>();
   for (const pool of pools) {
     const items = [...(pool.included ?? []), ...pool.kept, ...pool.refreshed];
-    for (const item of pool.fresh()) if (kin.hasRelatives(item.group) && !kin.givesWay(item.group)) items.push(item);
-    for (const [family, own] of groupBy(items, ({ group }) => kin.familyOf(group))) append(offers, family, own);
+    for (const item of pool.fresh()) if (!item.givesWay) items.push(item);
+    for (const [family, own] of groupBy(items, ({ family }) => family)) append(offers, family, own);
   }
   return new Map([...offers].filter(([, own]) => own.length === pools.length));
 }

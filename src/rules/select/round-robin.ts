@@ -1,6 +1,6 @@
 import { Tally } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
-import { type Kin, Selection } from "./selection.js";
+import { Selection } from "./selection.js";
 
 export const RANKS = ["size", "random"] as const;
 /** Up to this many skills wait in memory for the next round. More are read again instead. */
@@ -12,6 +12,11 @@ export interface Selectable {
   owner: string;
   repository: number;
   group: number;
+  family: number;
+  template: number | null;
+  isDerived: boolean;
+  /** A relative that should stand for it is eligible in the same language. */
+  givesWay: boolean;
 }
 
 /** The eligible skills of one language, best first: those that may be copied, then by rank score, then by id. */
@@ -38,11 +43,11 @@ export function quotaOf({ perLanguage, quotas }: Quotas, language = ""): number 
 
 export interface SelectionRules extends Quotas {
   perRepository: number;
-  /** The published method knows no groups. */
+  /** The published method knows no groups, families or templates. */
   onePerGroup: boolean;
+  onePerFamily: boolean;
   /** Derived skills are left out. */
   originals?: boolean | undefined;
-  kin: Kin;
 }
 
 /** A skill with a higher score is taken first. */
@@ -92,7 +97,7 @@ class LanguageSet<Item extends Selectable> {
   }
 
   #isRuledOutByFamily(item: Item): boolean {
-    const isUnwanted = this.rules.originals === true && this.rules.kin.isDerived(item.group);
+    const isUnwanted = this.rules.originals === true && item.isDerived;
     return isUnwanted || this.selection.hasFamilyOf(item, this.pool.language);
   }
 

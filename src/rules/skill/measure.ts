@@ -1,6 +1,6 @@
 import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
-import { encodeOutline, outlineOf } from "../family/outline.js";
+import { encodeOutline, outlineOf } from "../graph/outline.js";
 import { hasBan } from "../license/statements.js";
 import { creditedIn } from "../provenance/credits.js";
 import type { FrontmatterProblem, SkillDocument } from "./document.js";

@@ -1,8 +1,8 @@
 import type { ResultStore } from "../../execution/result-cache.js";
 import { parseMinhash } from "../../format/version.js";
+import { areDuplicates, LSH_BANDS, lshKey } from "../../rules/graph/duplicates.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import { OWN } from "../../rules/provenance/provenance.js";
-import { areDuplicates, LSH_BANDS, lshKey } from "../../rules/select/groups.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 import { sourceOf } from "./heads.js";
 

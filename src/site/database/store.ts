@@ -1,15 +1,19 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Removals } from "../../format/removals/store.js";
+import { saveRulings } from "../../format/rulings.js";
+import { LOCK_FILE } from "../../format/version.js";
+import { areDuplicates } from "../../rules/graph/duplicates.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
-import type { Dates } from "../../rules/provenance/dates.js";
+import type { KnownText } from "../../rules/known-text.js";
+import type { Dates } from "../../rules/provenance/first-holder.js";
 import { holderBefore } from "../../rules/provenance/first-holder.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
-import { areDuplicates } from "../../rules/select/groups.js";
+import { removedTextsOf } from "../../rules/rulings/ruling.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
 import type { Fingerprint } from "../../rules/skill/fingerprint.js";
+import { blobsOf } from "../../rules/tree-file.js";
 import { LEVEL_POINTS } from "../../scan/scorecard/per-skill.js";
 import type { Sql } from "../../support/sqlite/sql.js";
-import { IMPORTED_REMOVALS, purgeService, serviceRemovals } from "../purge.js";
+import { IMPORTED_REMOVALS, purgeService, serviceRulings } from "../purge.js";
 import type { BoardSkill, Check, Input, RankedSkill } from "../records.js";
 import { Clones } from "./clones.js";
 import { openService, servicePaths } from "./database.js";
@@ -26,7 +30,7 @@ export class SiteStore {
   readonly uses: UsageLog;
   readonly clones: Clones;
   readonly heads: Heads;
-  #requests: { stamp: string; removals: Promise<Removals> } | undefined;
+  #requests: { stamp: string; rulings: Promise<Rulings> } | undefined;
 
   constructor(
     readonly dir: string,
@@ -41,20 +45,20 @@ export class SiteStore {
   }
 
   /** The requests as they are now. When the file has changed, by `remove` or by hand, they are honoured first. */
-  removals(): Promise<Removals> {
-    const stamp = ["removals.yaml", "removals.lock.json", IMPORTED_REMOVALS]
+  rulings(): Promise<Rulings> {
+    const stamp = ["removals.yaml", LOCK_FILE, IMPORTED_REMOVALS]
       .map((name) => statSync(join(this.dir, name), { throwIfNoEntry: false }))
       .map((stats) => `${stats?.mtimeMs} ${stats?.size}`)
       .join();
-    if (this.#requests?.stamp !== stamp) this.#requests = { stamp, removals: this.#honour() };
-    return this.#requests.removals;
+    if (this.#requests?.stamp !== stamp) this.#requests = { stamp, rulings: this.#honour() };
+    return this.#requests.rulings;
   }
 
-  /** The policy as it is now, knowing the ids of this repository. A request then holds under the repository's next name too. */
-  async policyFor(...places: RepositoryIdentity[]): Promise<RemovalPolicy> {
-    const removals = await this.removals();
-    removals.learnIdentities(places);
-    return removals.policy;
+  /** The rulings as it is now, knowing the ids of this repository. A request then holds under the repository's next name too. */
+  async rulingsFor(...places: RepositoryIdentity[]): Promise<Rulings> {
+    const learnt = this.rulings().then((rulings) => rulings.learning(() => places));
+    if (this.#requests) this.#requests.rulings = learnt;
+    return learnt;
   }
 
   /** A copier's request does not reach the original. This ends its reach over a text whose holder is known to be earlier. */
@@ -62,16 +66,14 @@ export class SiteStore {
     { blob, fingerprint }: { blob: string; fingerprint: Fingerprint | null },
     dates: Dates,
   ): Promise<void> {
-    const removals = await this.removals();
-    const request = removals.policy.requestForText(blob, fingerprint);
-    const isSameText = ([own, print]: [string, Fingerprint | null]): boolean =>
-      own === blob || areDuplicates(print, fingerprint);
-    const copied = [...(request?.entries ?? [])]
-      .filter(isSameText)
-      .filter(([own]) => holderBefore([{ dates: request?.dates.get(own) }], [{ dates }]));
+    const rulings = await this.rulings();
+    const request = rulings.requestForText(blob, fingerprint);
+    const isCopy = (text: KnownText): boolean =>
+      (text.blob === blob || areDuplicates(text.fingerprint, fingerprint)) &&
+      holderBefore([text], [{ dates }]) !== undefined;
+    const copied = request ? removedTextsOf(request).filter(isCopy) : [];
     if (!request || copied.length === 0) return;
-    for (const [own] of copied) removals.release(request.key, own, [blob]);
-    await removals.save();
+    await saveRulings(this.dir, rulings.releasing(request.key, blobsOf(copied)));
     this.#requests = undefined;
   }
 
@@ -80,9 +82,9 @@ export class SiteStore {
     return { ...shown, ...this.skills.standingOf(skill, LEVEL_POINTS) };
   }
 
-  async #honour(): Promise<Removals> {
-    const removals = await serviceRemovals(this.sql, this.dir);
-    if (removals.policy.dropsAnything) await purgeService(this.sql, this.dir, removals.policy);
-    return removals;
+  async #honour(): Promise<Rulings> {
+    const rulings = await serviceRulings(this.sql, this.dir);
+    if (rulings.dropsAnything) await purgeService(this.sql, this.dir, rulings);
+    return rulings;
   }
 }

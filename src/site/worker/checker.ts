@@ -8,8 +8,8 @@ import { isError } from "../../rules/check/finding.js";
 import { isSkillFile } from "../../rules/identity.js";
 import { OUTCOMES } from "../../rules/outcome.js";
 import type { PackageFile } from "../../rules/package.js";
-import { datesOf } from "../../rules/provenance/dates.js";
-import { isDrop } from "../../rules/removal/list.js";
+import { datesOf } from "../../rules/provenance/first-holder.js";
+import { isDrop } from "../../rules/rulings/list.js";
 import { readReport, type ScanResult } from "../../scan/engines/engine.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { CONTROL_ENGINE } from "../../scan/engines/index.js";
@@ -74,9 +74,9 @@ export class Checker {
     const text = { blob: skill.blob, fingerprint: parseMinhash(skill.minhash) };
     if (skill.provenance.kind === "own") await store.releaseIfEarlier(text, dates);
     const refusal = async (): Promise<HttpError | null> => {
-      const policy = await store.policyFor(place);
-      if (policy.drops(place) && policy.drops({ ...place, blob: skill.blob })) return removed();
-      const isRepeat = policy.dropsText(skill.blob) || isDrop(policy.requestForText(text.blob, text.fingerprint)?.as);
+      const rulings = await store.rulingsFor(place);
+      if (rulings.drops(place) && rulings.drops({ ...place, blob: skill.blob })) return removed();
+      const isRepeat = rulings.dropsText(skill.blob) || isDrop(rulings.requestForText(text.blob, text.fingerprint)?.as);
       return isRepeat ? repeatsRemoved() : null;
     };
     const refusedAtOnce = await refusal();

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import { LocalRepository } from "../../clients/git/repository.js";
-import { snapshotAt } from "../../crawl/examine/snapshot.js";
+import { snapshotAt } from "../../crawl/examine/examine.js";
 import { examineWithoutCorpus, type Verdict } from "../../crawl/examine/without-corpus.js";
 import { resolveSettings } from "../../crawl/settings.js";
 import { skillOf } from "../../evaluate/skill.js";
@@ -14,7 +14,6 @@ import { secretFindings, termsFindings } from "../../rules/check/package.js";
 import { hasInstructions, skillFileFindings } from "../../rules/check/skill-file.js";
 import { isSkillFile } from "../../rules/identity.js";
 import { digestOf, type PackageFile, streamed } from "../../rules/package.js";
-import { RemovalPolicy } from "../../rules/removal/policy.js";
 import { withoutRandomValues } from "../../rules/secrets/random.js";
 import { seenRepository } from "../../rules/sighting.js";
 import type { ContentProblem } from "../../rules/skill/measure.js";
@@ -98,8 +97,8 @@ async function verdictOf({ place, commit, gitDir, dir, fetcher }: ExamineTask): 
     const snapshot = await snapshotAt(commit, seenRepository({ ...place, remote: "" }), git);
     const files = snapshot.tree.files.filter(({ path }) => path === place.path);
     // The checker applies removal requests itself, before and after the check.
-    const removals = { policy: new RemovalPolicy() };
-    const [verdict] = await examineWithoutCorpus(snapshot, files, { settings, rules: loadRules(settings), removals });
+
+    const [verdict] = await examineWithoutCorpus(snapshot, files, { settings, rules: loadRules(settings) });
     return verdict as Verdict;
   });
 }

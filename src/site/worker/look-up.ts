@@ -3,7 +3,7 @@ import { remoteOn } from "../../clients/github/endpoints.js";
 import { resolvePin } from "../../crawl/sources/links.js";
 import { identityOf, type RepositoryIdentity, skillId } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
-import type { RemovalPolicy } from "../../rules/removal/policy.js";
+import type { Rulings } from "../../rules/rulings/rulings.js";
 import type { SkillRef } from "../../rules/target.js";
 import type { TreeFile } from "../../rules/tree-file.js";
 import { folderNameOf } from "../../scan/subjects.js";
@@ -32,8 +32,8 @@ export async function lookUp(
 ): Promise<{ listing: LookupResult; wanted: BoardSkill[] }> {
   const facts = await repositories.admit(place, signal);
   const identity = identityOf(facts);
-  const policy = await store.policyFor(identity);
-  if (policy.drops(identity)) throw removed();
+  const rulings = await store.rulingsFor(identity);
+  if (rulings.drops(identity)) throw removed();
   return repositories.use(identity, signal, async (repository) => {
     const head = await repository.head();
     const files = head ? await repository.files(head) : [];
@@ -47,7 +47,7 @@ export async function lookUp(
     if (isSweep) return { listing: unlisted, wanted: stale };
 
     const { commit, folder, ref } = await pinOf(tree, repository, head, facts.defaultBranch);
-    const allowed = allowedIn(commit === head ? files : await repository.files(commit), folder, identity, policy);
+    const allowed = allowedIn(commit === head ? files : await repository.files(commit), folder, identity, rulings);
     const skills = await named(allowed.slice(0, most), repository, identity);
     return { listing: { ...about, commit, ref, skills, more: allowed.length - skills.length }, wanted: [] };
   });
@@ -57,7 +57,7 @@ function allowedIn(
   files: TreeFile[],
   folder: string,
   identity: RepositoryIdentity,
-  policy: RemovalPolicy,
+  rulings: Rulings,
 ): (TreeFile & { id: string })[] {
   const found = skillsIn(files)
     .filter(({ path }) => `${path}/`.startsWith(folder))
@@ -65,7 +65,7 @@ function allowedIn(
   if (found.length === 0) throw noSkill(folder);
   // A text that only repeats a removed one is listed, since its check may show that it is the original.
   const isNamed = (skill: SkillRef & { blob: string }): boolean =>
-    policy.drops({ ...skill, blob: undefined }) && policy.drops(skill);
+    rulings.drops({ ...skill, blob: undefined }) && rulings.drops(skill);
   const allowed = found.filter(({ id, path, blob }) => !isNamed({ ...identity, id, path, blob }));
   if (allowed.length === 0) throw removed();
   return allowed;

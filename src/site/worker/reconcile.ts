@@ -7,7 +7,8 @@ import { parseMinhash } from "../../format/version.js";
 import { type RepositoryIdentity, skillId } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
 import { isSafePath, Tree } from "../../rules/package.js";
-import { findMoves, type PlacedText } from "../../rules/select/moves.js";
+import type { MovableText } from "../../rules/rulings/moves.js";
+import { findMoves } from "../../rules/rulings/moves.js";
 import type { SkillDocument } from "../../rules/skill/document.js";
 import { parseSkill } from "../../rules/skill/document.js";
 import { fingerprintOf } from "../../rules/skill/fingerprint.js";
@@ -71,7 +72,7 @@ async function movesOf(
     free.map(({ blob }) => blob),
     DEFAULT_LIMITS.skillBytes,
   );
-  const placed: PlacedText[] = [];
+  const placed: MovableText[] = [];
   for (const { path, blob } of free) {
     const { name, body } = documentOf(texts.get(blob));
     placed.push({ path, blob, name, fingerprint: fingerprintOf(body) });

@@ -54,7 +54,7 @@ export async function runWorker(deps: WorkerDeps): Promise<void> {
   const tidy = repeat(TIDY_MS, async () => {
     await repositories.evict();
     for (const table of [store.jobs, store.uses]) table.forgetBefore(store.now() - DAY_MS);
-    await store.removals();
+    await store.rulings();
     sweep(store, repositories.endpoints.host, deps.limits);
   });
   const lanes = [...Array(LOOKUPS_AT_ONCE).fill("lookup"), ...Array(jobs).fill("check")].map(lane);

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { build, diff, explain, fetch, remove, verify } from "../../../dist/index.js";
 import { skillId } from "../../../dist/rules/identity.js";
-import { RemovalList } from "../../../dist/rules/removal/list.js";
-import { RemovalPolicy } from "../../../dist/rules/removal/policy.js";
+import { RemovalList } from "../../../dist/rules/rulings/list.js";
+import { Rulings } from "../../../dist/rules/rulings/rulings.js";
 import { entryIn, outcomesOf, repositories } from "../../support/cli.js";
 import { FakeGithub } from "../../support/github.js";
 import { filesHolding, folder } from "../../support/scratch.js";
@@ -96,13 +96,13 @@ test("ids and removal hashes stay as released, since published versions hold the
     `id ${skill.id}`,
     `blob ${skill.blob}`,
   ]) {
-    expect(new RemovalPolicy([], new Map(), new RemovalList({ drop: [hash(key)] })).modeFor(skill)).toBe("drop");
+    expect(new Rulings([], [], new RemovalList({ drop: [hash(key)] })).modeFor(skill)).toBe("drop");
   }
   // Someone else who takes a removed owner's old name has another number, and is not covered.
   expect(
-    new RemovalPolicy(
+    new Rulings(
       [],
-      new Map(),
+      [],
       new RemovalList({ drop: ["owner unnumbered some", "owner number example.invalid 4"].map(hash) }),
     ).modeFor(skill),
   ).toBeUndefined();

@@ -47,7 +47,7 @@ test("a list's pin is honoured or refused, and a URL has dates", async () => {
 
 test("a branch with a slash is told from the path that follows it", async () => {
   const refs = async () => new Map([["feature/x", "c0ffee"]]);
-  expect(await resolvePin(pageAt("tree/feature/x/skills/b").pin, null, refs)).toEqual({
+  expect(await resolvePin(pageAt("tree/feature/x/skills/b").pin, { commitNamed: async (id) => id }, refs)).toEqual({
     commit: "c0ffee",
     path: "skills/b",
   });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findContained } from "../../../dist/rules/select/contained.js";
+import { findContained } from "../../../dist/rules/graph/contained.js";
 import { shinglesOf } from "../../../dist/rules/skill/fingerprint.js";
 import { prose } from "../../support/skills.js";
 

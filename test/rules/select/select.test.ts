@@ -1,13 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { FingerprintFiles } from "../../../dist/crawl/database/run/fingerprint-files.js";
 import { RunDb } from "../../../dist/crawl/database/run/run-db.js";
+import { TextFiles } from "../../../dist/crawl/database/run/text-files.js";
+import { Graph } from "../../../dist/rules/graph/graph.js";
 import { ID_PATTERN, skillId } from "../../../dist/rules/identity.js";
 import { pathProblem } from "../../../dist/rules/package.js";
 import { rejectionOf } from "../../../dist/rules/select/eligibility.js";
-import { Groups } from "../../../dist/rules/select/groups.js";
 import { rankScore, select as selectFrom } from "../../../dist/rules/select/round-robin.js";
-import { NO_KIN } from "../../../dist/rules/select/selection.js";
 import { fingerprintOf } from "../../../dist/rules/skill/fingerprint.js";
 import { Tally } from "../../../dist/support/collections.js";
 import { folder } from "../../support/scratch.js";
@@ -24,27 +23,29 @@ const offer = (id, more = {}) => ({
   kept: false,
   ...more,
 });
-const CAPS = { perRepository: 3, onePerGroup: true, kin: NO_KIN };
+const CAPS = { perRepository: 3, onePerGroup: true, onePerFamily: true };
 
 /** Selects as a build does: from rows, ranked by SQLite. */
 function select(offers, rules) {
-  const work = new RunDb(folder());
+  const work = new RunDb("", ":memory:");
   for (const [candidate, each] of offers.entries()) {
     const rest = {
-      isOwn: true,
-      isRefreshed: false,
       text: 0,
-      rejection: null,
-      hidden: null,
-      pinned: true,
-      forbidsGroupCopy: false,
-      sortKey: "",
+      family: each.group,
+      generation: 0,
+      isDerived: false,
+      givesWay: false,
+      isIncluded: false,
+      isPinned: true,
+      pool: each.kept ? "kept" : "fresh",
     };
     const decision = { storage: each.mayCopy ? "copy" : "pointer", reason: "" };
     work.decisions.save({ ...each, ...rest, ...decision, candidate, rankScore: rankScore(each.id, each.bytes, rules) });
   }
   work.decisions.index();
-  const pools = work.decisions.pools(["de", "en", "ru"], CAPS).map((pool) => pool());
+  const pools = work.decisions
+    .inFillingOrder(["de", "en", "ru"], CAPS)
+    .map((language) => work.decisions.poolOf(language));
   const selection = selectFrom(pools, { ...rules, ...CAPS });
   work.close();
   return {
@@ -55,13 +56,14 @@ function select(offers, rules) {
 
 /** Takes the texts in in two goes, as a build does when pinning brings new ones. */
 function groupCopies(fingerprints) {
-  const [shelf, groups, blobs] = [new FingerprintFiles(folder()), new Groups(), [...fingerprints.keys()].sort()];
+  const [shelf, blobs] = [new TextFiles(folder()), [...fingerprints.keys()].sort()];
+  const graph = new Graph(shelf, () => []);
   for (const half of [blobs.slice(0, blobs.length / 2), blobs.slice(blobs.length / 2)]) {
-    for (const blob of half) shelf.add(fingerprints.get(blob));
-    groups.extend(shelf, shelf.size);
+    for (const blob of half) shelf.add({ fingerprint: fingerprints.get(blob) });
+    graph.addTexts([]);
   }
   shelf.close();
-  return new Map(blobs.map((blob, number) => [blob, blobs[groups.of(number)]]));
+  return new Map(blobs.map((blob, number) => [blob, blobs[graph.groups.of(number)]]));
 }
 
 const ids = (offers, rules = {}) =>

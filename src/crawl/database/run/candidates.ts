@@ -1,29 +1,27 @@
-import type { Lineage } from "../../../format/schema.js";
+import type { Entry } from "../../../format/schema.js";
+import type { KnownCandidate } from "../../../rules/candidate.js";
 import type { TextFacts } from "../../../rules/decide.js";
+import type { KnownText } from "../../../rules/known-text.js";
 import type { Rejection } from "../../../rules/outcome.js";
-import type { Sighting } from "../../../rules/sighting.js";
+import type { Sighting, SkillVersion } from "../../../rules/sighting.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
-import type { CandidateStage } from "./stage.js";
 
-/** A file that was found, and all that this run has learnt of it so far. */
-export interface CandidateRow {
+export interface CandidateRow extends KnownCandidate<Entry> {
   row: number;
   repository: number;
-  path: string;
-  blob: string;
   queries: string[];
-  since: string | null;
-  /** What downloading or pinning found wrong. */
-  fetchRejection: Rejection | null;
-  /** Only a reference listed it. */
-  isReference: boolean;
-  /** It is set if the candidate continues an entry of the base version. */
-  lineage: Lineage | null;
-  stage: CandidateStage;
-  /** Its blob's number in grouping, once it has one. */
+  /** Its blob's number in the graph, once it has one. */
   text: number | null;
-  /** Null for a file that was never read. */
-  facts: TextFacts | null;
+}
+
+/** The earliest holder of a text. */
+export interface FirstPlace {
+  text: number;
+  repository: number;
+  owner: number;
+  path: string;
+  date: string | null;
+  bytes: number;
 }
 
 /** The columns of `SELECT`, in its order. */
@@ -40,10 +38,13 @@ type Stored = [
   stage: string | null,
   text: number | null,
   facts: string | null,
+  asOriginal: string | null,
 ];
 
-const SELECT = `SELECT row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, number AS text, facts
-  FROM candidates LEFT JOIN texts USING (blob)`;
+const COLUMNS =
+  "row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, number, facts, asOriginal";
+const SELECT = `SELECT ${COLUMNS} FROM candidates LEFT JOIN texts USING (blob)`;
+const SIBLINGS_A_SIDE = 32;
 const PAGE = 2000;
 
 export class Candidates {
@@ -67,15 +68,16 @@ export class Candidates {
     );
   }
 
-  save({ row, blob, queries, fetchRejection, isReference, lineage, stage }: CandidateRow): void {
+  save({ row, blob, queries, fetchRejection, isReference, lineage, stage, asOriginal }: CandidateRow): void {
     this.sql.run(
-      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, isReference = ?, lineage = ?, stage = ? WHERE row = ?",
+      "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, isReference = ?, lineage = ?, stage = ?, asOriginal = ? WHERE row = ?",
       blob,
       queries.join("\n") || null,
       fetchRejection,
       Number(isReference),
       lineage && JSON.stringify(lineage),
-      JSON.stringify(stage),
+      stage.name === "found" ? null : JSON.stringify(stage),
+      JSON.stringify(asOriginal) ?? null,
       row,
     );
   }
@@ -103,17 +105,6 @@ export class Candidates {
       if (page.length < PAGE) return;
       after = page.at(-1)?.[2] ?? after;
     }
-  }
-
-  /** Returns the row of a repository's skill whose folder has the same name as that of this path. */
-  namesake(repository: number, path: string): number | undefined {
-    const ending = `/${path.split("/").slice(-2).join("/")}`;
-    return this.sql.value(
-      "SELECT row FROM candidates WHERE repository = ? AND substr('/' || path, -length(?)) = ? ORDER BY length(path), path",
-      repository,
-      ending,
-      ending,
-    );
   }
 
   holding(blob: string, most: number): CandidateRow[] {
@@ -149,13 +140,87 @@ export class Candidates {
     return this.sql.value("SELECT 1 FROM texts WHERE blob = ? AND facts IS NOT NULL", blob) !== undefined;
   }
 
-  saveText(blob: string, number: number, facts: TextFacts | null): void {
-    this.sql.run("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", blob, number, facts && JSON.stringify(facts));
+  saveText(number: number, { blob, bytes = 0 }: KnownText, facts: TextFacts | null): void {
+    this.sql.run(
+      "INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)",
+      number,
+      blob,
+      bytes,
+      facts && JSON.stringify(facts),
+    );
+  }
+
+  withTexts(texts: number[]): CandidateRow[] {
+    const query = `SELECT ${COLUMNS} FROM (SELECT value FROM json_each(?)) CROSS JOIN texts ON number = value CROSS JOIN candidates USING (blob)`;
+    return this.sql.tuples<Stored>(query, JSON.stringify(texts)).map((each) => this.#parse(each));
+  }
+
+  /** Returns the candidates that have been examined at a pin, or that keep one. */
+  pinned(): CandidateRow[] {
+    return this.sql.tuples<Stored>(`${SELECT} WHERE stage IS NOT NULL`).map((each) => this.#parse(each));
+  }
+
+  /** Yields a place for each text from this number on. A private repository is no place, since no version may name it. */
+  firstPlaces(from: number): Iterable<FirstPlace> {
+    return this.sql.each(
+      `SELECT number AS text, repository, owner, path, coalesce(since, created) AS date, bytes, min(coalesce(since, created, '9') || name || '/' || path)
+       FROM texts CROSS JOIN candidates USING (blob) CROSS JOIN repositories ON repositories.row = repository
+       WHERE number >= ? AND NOT is_private GROUP BY number`,
+      from,
+    );
+  }
+
+  /** Returns the skills that lie next to a text in a repository, by the order of their paths. */
+  beside(text: number, repository: number): { text: number; path: string }[] {
+    const path = this.sql.value(
+      "SELECT min(path) FROM texts CROSS JOIN candidates INDEXED BY by_blob USING (blob) WHERE number = ? AND repository = ?",
+      text,
+      repository,
+    );
+    const among = "SELECT number AS text, path FROM candidates CROSS JOIN texts USING (blob) WHERE repository = ?";
+    return [`${among} AND path < ? ORDER BY path DESC LIMIT ?`, `${among} AND path > ? ORDER BY path LIMIT ?`].flatMap(
+      (query) => this.sql.rows<{ text: number; path: string }>(query, repository, path ?? null, SIBLINGS_A_SIDE),
+    );
+  }
+
+  saveVersions(repository: number, path: string, versions: SkillVersion[]): void {
+    for (const { blob, time } of versions)
+      this.sql.run("INSERT OR IGNORE INTO versions VALUES (?, ?, ?, ?)", repository, path, blob, time);
+  }
+
+  /** Returns every blob that a candidate has had, oldest first. */
+  versionsOf({ repository, path }: Pick<CandidateRow, "repository" | "path">): string[] {
+    return this.sql.values(
+      "SELECT blob FROM versions WHERE repository = ? AND path = ? ORDER BY time, blob",
+      repository,
+      path,
+    );
+  }
+
+  /** Returns the pairs of a candidate's text and another known text that it once had. */
+  formerTexts(): { repository: number; text: number; former: number }[] {
+    return this.sql.rows(
+      `SELECT DISTINCT repository, now.number AS text, once.number AS former FROM versions CROSS JOIN texts AS once USING (blob)
+       CROSS JOIN candidates USING (repository, path) CROSS JOIN texts AS now ON now.blob = candidates.blob WHERE text != former`,
+    );
   }
 
   #parse(stored: Stored): CandidateRow {
-    const [row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, text, facts] =
-      stored;
+    const [
+      row,
+      repository,
+      path,
+      blob,
+      queries,
+      since,
+      fetchRejection,
+      isReference,
+      lineage,
+      stage,
+      text,
+      facts,
+      asOriginal,
+    ] = stored;
     return {
       row,
       repository,
@@ -169,6 +234,7 @@ export class Candidates {
       lineage: lineage ? JSON.parse(lineage) : null,
       stage: stage ? JSON.parse(stage) : { name: "found" },
       facts: facts ? JSON.parse(facts) : null,
+      asOriginal: asOriginal ? JSON.parse(asOriginal) : undefined,
     };
   }
 }

@@ -13,6 +13,10 @@ export interface Counts {
 export const UNREAD = "unread";
 const NAMED = "FROM decisions NOT INDEXED WHERE hidden IS NULL";
 const LANGUAGE = `coalesce(language, '${UNREAD}')`;
+export const KIND = {
+  translations: "provenance ->> 'relation' = 'translation'",
+  fromTemplates: "template IS NOT NULL",
+} as const;
 const COUNTS = `count(*) AS files, count(DISTINCT text) AS "distinct", count(DISTINCT grp) AS groups,
   count(DISTINCT owner) AS owners, coalesce(sum(bytes), 0) AS bytes`;
 
@@ -28,10 +32,12 @@ export class Population {
     return this.sql.rows(`SELECT ${LANGUAGE} AS language, ${COUNTS} ${NAMED} GROUP BY 1 ORDER BY files DESC, 1`);
   }
 
-  /** How many files of each language have each size, break each rule, or lie in each group. */
-  tally<Value>(of: "bytes" | "rejection" | "grp"): Iterable<{ language: string; value: Value; count: number }> {
+  /** How many files of each language have each size, break each rule, or are of each kind. */
+  tally<Value>(
+    of: "bytes" | "rejection" | (typeof KIND)[keyof typeof KIND],
+  ): Iterable<{ language: string; value: Value; count: number }> {
     return this.sql.each(
-      `SELECT ${LANGUAGE} AS language, ${of} AS value, count(*) AS count ${NAMED} AND ${of} IS NOT NULL GROUP BY 1, 2 ORDER BY 2`,
+      `SELECT ${LANGUAGE} AS language, ${of} AS value, count(*) AS count ${NAMED} AND (${of}) IS NOT NULL GROUP BY 1, 2 ORDER BY 2`,
     );
   }
 

@@ -1,4 +1,4 @@
-import { type RepositoryIdentity, repositoryKey } from "../../../rules/identity.js";
+import { ownerHash, type RepositoryIdentity, repositoryKey } from "../../../rules/identity.js";
 import { identitiesOf, type SeenRepository } from "../../../rules/sighting.js";
 import { GITHUB } from "../../../rules/target.js";
 import { unique } from "../../../support/collections.js";
@@ -55,18 +55,29 @@ export class Repositories {
 
   save({ row, ...facts }: Repository): void {
     this.sql.run(
-      "INSERT OR REPLACE INTO repositories VALUES (?, ?, ?, ?)",
+      "INSERT OR REPLACE INTO repositories VALUES (?, ?, ?, ?, ?, ?, ?)",
       row,
       repositoryKey(facts),
       facts.repository,
+      ownerNumber(ownerHash(facts)),
+      facts.createdAt,
+      Number(facts.state === "private"),
       JSON.stringify(facts),
     );
     for (const identity of identitiesOf(facts))
       this.sql.run("INSERT OR IGNORE INTO names VALUES (?, ?)", nameOf(identity), row);
   }
 
-  /** For two rows that turn out to be one repository. Of a path that both have, the candidate of `into` stays. */
-  merge(row: number, into: number): void {
+  /** Records what a table's repository turned out to be. It may be one that is already known under its new name. */
+  adopt(repository: Repository): Repository {
+    const same = repository.repositoryId === null ? undefined : this.find(repository);
+    if (same && same.row !== repository.row) this.#merge(repository.row, same.row);
+    else this.save(repository);
+    return this.at(same?.row ?? repository.row);
+  }
+
+  /** Of a path that both have, the candidate of `into` stays. */
+  #merge(row: number, into: number): void {
     this.sql.run("DELETE FROM decisions WHERE candidate IN (SELECT row FROM candidates WHERE repository = ?)", row);
     this.sql.run("UPDATE OR IGNORE candidates SET repository = ? WHERE repository = ?", into, row);
     this.sql.run("DELETE FROM candidates WHERE repository = ?", row);
@@ -105,4 +116,9 @@ function parse({ row, facts }: Stored): Repository {
 
 function nameOf({ host, repository }: RepositoryIdentity): string {
   return `${host}/${repository.toLowerCase()}`;
+}
+
+/** Turns an `ownerHash` into a number for the graph, in which zero means none. */
+export function ownerNumber(hash = ""): number {
+  return Number.parseInt(hash.slice(0, 8), 16) || 1;
 }

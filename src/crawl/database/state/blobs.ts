@@ -1,4 +1,4 @@
-import type { CoveredText } from "../../../rules/removal/policy.js";
+import type { CoveredText } from "../../../rules/rulings/rulings.js";
 import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../../../rules/skill/fingerprint.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
 import type { Sql } from "../../../support/sqlite/sql.js";

@@ -1,3 +1,4 @@
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { makeIgnoredFolder, removeAll } from "../../../support/files.js";
 import { sha256 } from "../../../support/hash.js";
@@ -55,6 +56,7 @@ export async function withCache<Result>(dir: string, task: (cache: Cache) => Pro
     sql = openDatabase(path, STATE_FORMAT);
     const cache = new Cache(folder, sql);
     await removeAll(cache.scratch);
+    await mkdir(cache.scratch);
     // What cannot be deleted now is deleted by the next run, and must not spoil this one's result.
     return await task(cache).finally(() => removeAll(cache.scratch).catch(() => {}));
   } catch (error) {

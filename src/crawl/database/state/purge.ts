@@ -6,7 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { LocalRepository } from "../../../clients/git/repository.js";
 import { type GitOptions, isGitFailure } from "../../../clients/git/run.js";
 import { repositoryKey } from "../../../rules/identity.js";
-import type { CoveredText, RemovalPolicy } from "../../../rules/removal/policy.js";
+import type { CoveredText, Rulings } from "../../../rules/rulings/rulings.js";
 import { skillRef } from "../../../rules/target.js";
 import { removeAll, sliceOf } from "../../../support/files.js";
 import { inParallel } from "../../../support/tasks.js";
@@ -29,11 +29,11 @@ export interface CachePurge {
 /** Deletes dropped text from the cache. */
 export async function purgeCache(
   cache: Cache,
-  policy: RemovalPolicy,
+  rulings: Rulings,
   { git, sparesShared, otherBlobs = [] }: CachePurge,
 ): Promise<{ files: number; repositories: number }> {
-  if (!policy.dropsAnything) return { files: 0, repositories: 0 };
-  const isDropped = (sighting: StoredSighting): boolean => policy.drops(skillRef(sighting, sighting.path));
+  if (!rulings.dropsAnything) return { files: 0, repositories: 0 };
+  const isDropped = (sighting: StoredSighting): boolean => rulings.drops(skillRef(sighting, sighting.path));
   const doomed = new Set(otherBlobs);
   const theirClones = new Set<string>();
   for (const sighting of cache.sightings.all()) {
@@ -41,7 +41,7 @@ export async function purgeCache(
     if (!sparesShared || cache.sightings.of(sighting.blob).every(isDropped)) doomed.add(sighting.blob);
     if (!sparesShared) theirClones.add(cache.gitDir(repositoryKey(sighting)));
   }
-  for (const text of droppedTexts(cache, policy)) {
+  for (const text of droppedTexts(cache, rulings)) {
     doomed.add(text.blob);
     cache.blobs.markPurged(text);
   }
@@ -50,9 +50,9 @@ export async function purgeCache(
 }
 
 /** A purged text keeps its fingerprint, so that its duplicates can still be told. */
-function droppedTexts(cache: Cache, before: RemovalPolicy): CoveredText[] {
-  const policy = before.withDuplicatesAmong(() => cache.blobs.fingerprints());
-  const dropped = new Map([...policy.texts].filter(([blob]) => policy.dropsText(blob)));
+function droppedTexts(cache: Cache, before: Rulings): CoveredText[] {
+  const rulings = before.coveringDuplicates(() => cache.blobs.fingerprints());
+  const dropped = new Map([...rulings.texts].filter(([blob]) => rulings.dropsText(blob)));
   for (const [blob, fingerprint] of dropped.size > 0 ? cache.blobs.fingerprints() : []) {
     const text = dropped.get(blob);
     if (text && fingerprint) dropped.set(blob, { ...text, fingerprint });

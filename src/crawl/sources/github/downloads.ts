@@ -1,5 +1,5 @@
 import { BLOB_BATCH, fetchBlob, fetchBlobTexts } from "../../../clients/github/blobs.js";
-import type { CurrentPolicy } from "../../../rules/removal/policy.js";
+import type { CurrentRulings } from "../../../rules/rulings/rulings.js";
 import { skillRef } from "../../../rules/target.js";
 import { RetryableError } from "../../../support/errors.js";
 import type { StoredHit } from "../../database/state/searches.js";
@@ -17,7 +17,7 @@ export class Downloads {
   #downloaded = 0;
 
   constructor(
-    private readonly deps: { host: Host; texts: Texts; removals: CurrentPolicy; missing: Missing },
+    private readonly deps: { host: Host; texts: Texts; current: CurrentRulings; missing: Missing },
     private readonly holdersOf: (blob: string) => StoredHit[],
   ) {}
 
@@ -37,11 +37,11 @@ export class Downloads {
   }
 
   #mayRead(hit: StoredHit): boolean {
-    const { removals, host } = this.deps;
+    const { current, host } = this.deps;
     const now = host.current(hit);
     if (now.state === "gone" || now.state === "private") return false;
-    const { policy } = removals;
-    return !policy.dropsAnything || ![hit, now].some((identity) => policy.drops(skillRef(identity, hit.path)));
+    const { rulings } = current;
+    return !rulings.dropsAnything || ![hit, now].some((identity) => rulings.drops(skillRef(identity, hit.path)));
   }
 
   async #obtain(hit: StoredHit): Promise<void> {

@@ -1,7 +1,7 @@
 import type { LocalRepository } from "../../../clients/git/repository.js";
 import { isGitFailure } from "../../../clients/git/run.js";
 import { ownerKey, repositoryKey, skillId } from "../../../rules/identity.js";
-import type { CurrentPolicy } from "../../../rules/removal/policy.js";
+import type { CurrentRulings } from "../../../rules/rulings/rulings.js";
 import { rankScore } from "../../../rules/select/round-robin.js";
 import type { SeenRepository } from "../../../rules/sighting.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
@@ -17,7 +17,7 @@ export interface EarlyPinDeps {
   host: Host;
   store: Searches;
   run: Pick<Run, "pin" | "savePin">;
-  removals: CurrentPolicy;
+  current: CurrentRulings;
   open: (repository: SeenRepository) => LocalRepository;
   measurement: (blob: string) => Measurement | undefined;
   ranking: Pick<Settings, "perLanguage" | "rank" | "seed">;
@@ -72,15 +72,15 @@ export class EarlyPins {
     const bestOfOwners = [...groupBy(ranked, ({ repository }) => ownerKey(repository)).values()];
     const blobs = unique(bestOfOwners.map(([best]) => best.blob)).slice(0, ranking.perLanguage);
     const holders = blobs.flatMap((blob) => store.holdersOf(searches, blob).slice(0, HOLDERS));
-    const wanted = holders.filter((hit) => !this.deps.removals.policy.drops(skillRef(hit, hit.path)));
+    const wanted = holders.filter((hit) => !this.deps.current.rulings.drops(skillRef(hit, hit.path)));
     return [...groupBy(wanted, ({ repositoryId }) => repositoryId).values()].map(([hit]) => host.current(hit));
   }
 
   async #pin(repository: SeenRepository): Promise<void> {
-    const { run, open, removals } = this.deps;
+    const { run, open, current } = this.deps;
     const key = repositoryKey(repository);
     if (this.#isStopped || repository.state !== "public" || repository.fork || run.pin(key)) return;
-    if (removals.policy.dropsPartOf(repository)) return;
+    if (current.rulings.dropsPartOf(repository)) return;
     try {
       const git = open(repository);
       const commit = await git.head();

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { FACTS_BATCH } from "../../../clients/github/facts.js";
-import type { Removals } from "../../../format/removals/store.js";
+import type { CurrentRulings } from "../../../rules/rulings/rulings.js";
 import type { SeenRepository, Sighting } from "../../../rules/sighting.js";
 import { sum } from "../../../support/collections.js";
 import type { RunOptions } from "../../../support/progress.js";
@@ -23,7 +23,7 @@ interface SearchDeps extends RunOptions {
   store: Searches;
   runId: number;
   texts: Texts;
-  removals: Removals;
+  current: CurrentRulings;
   missing: Missing;
   /** A census has none. */
   earlyPins: EarlyPins | undefined;
@@ -124,12 +124,11 @@ export class GithubSource implements Source {
   }
 
   async #askFacts(hits: StoredHit[]): Promise<void> {
-    const { removals, host } = this.deps;
+    const { current, host } = this.deps;
     for (const hit of hits) host.want(hit);
-    if (!removals.policy.dropsAnything) return host.send(FACTS_BATCH);
+    if (!current.rulings.dropsAnything) return host.send(FACTS_BATCH);
     // A request may name a repository as it is now and not as the index has it, so the facts must precede any download.
     await host.send();
-    removals.learnIdentities(hits.flatMap((hit) => [hit, host.current(hit)]));
   }
 
   #hitsAfter(last: StoredHit[] = []): StoredHit[] {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Endpoints, remoteOn } from "../../../clients/github/endpoints.js";
 import { repositoryName } from "../../../clients/github/search.js";
 import { isSkillFile } from "../../../rules/identity.js";
-import type { CurrentPolicy } from "../../../rules/removal/policy.js";
+import type { CurrentRulings } from "../../../rules/rulings/rulings.js";
 import { type SeenRepository, type Sighting, seenRepository } from "../../../rules/sighting.js";
 import { messageOf, UsageError } from "../../../support/errors.js";
 import { hasBlobId, OBJECT_ID } from "../../../support/hash.js";
@@ -36,7 +36,7 @@ const STEPS_AT_ONCE = 2 * availableParallelism();
 interface TableDeps extends RunOptions {
   endpoints: Endpoints;
   texts: Texts;
-  removals: CurrentPolicy;
+  current: CurrentRulings;
   /** Null for a census, which asks GitHub nothing. */
   host: Host | null;
 }
@@ -99,7 +99,7 @@ export class TableSource implements Source {
       if (repository?.repository !== row.repo_full_name) repository = this.#unchecked(row.repo_full_name, hints);
       const { path, file_sha: blob, first_commit_at: since, content } = row;
       sightings.push({ repository, path, blob, since });
-      if (!content || this.deps.removals.policy.drops({ ...repository, path })) continue;
+      if (!content || this.deps.current.rulings.drops({ ...repository, path })) continue;
       const bytes = asCommitted(content, blob);
       if (bytes) texts.push({ blob, bytes });
     }
