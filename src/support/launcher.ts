@@ -47,8 +47,8 @@ class Partner {
   readonly #output: AsyncIterator<Buffer>;
   readonly #closed: Promise<unknown>;
 
-  constructor({ program, args, env }: Start) {
-    this.child = spawn(program, args, { env, windowsHide: true });
+  constructor({ program, args, env, cwd }: Start) {
+    this.child = spawn(program, args, { env, cwd, windowsHide: true });
     this.#output = this.child.stdout[Symbol.asyncIterator]();
     this.#closed = new Promise((resolve) => this.child.on("close", resolve));
     const note = (words: unknown): void => {

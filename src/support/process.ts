@@ -41,6 +41,7 @@ export interface Start {
   program: string;
   args: string[];
   env: NodeJS.ProcessEnv;
+  cwd: string;
 }
 
 export type LauncherReply = { id: number } & (
@@ -74,11 +75,11 @@ export class Conversation {
   readonly #id = ++lastId;
   #hasStarted = false;
 
-  constructor(private readonly start: Start) {}
+  constructor(private readonly start: Omit<Start, "cwd">) {}
 
   /** Writes to the program, and returns the next piece of its output. That is empty once the program has ended. */
   async exchange(input = ""): Promise<Pick<ProcessResult, "stdout" | "stderr">> {
-    const start = this.#hasStarted ? undefined : this.start;
+    const start = this.#hasStarted ? undefined : { ...this.start, cwd: process.cwd() };
     this.#hasStarted = true;
     const reply = await ask({ kind: "exchange", id: ++lastId, conversation: this.#id, start, input });
     return resultOf(reply, this.start.program);

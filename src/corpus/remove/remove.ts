@@ -7,6 +7,7 @@ import { recordRequest } from "../../format/removals/requests.js";
 import { shippedRulings } from "../../format/removals/shipped.js";
 import { finishRevisions } from "../../format/revision.js";
 import { generationsOf, loadRulings } from "../../format/rulings.js";
+import type { Version } from "../../format/version.js";
 import { DEFAULT_DIR, listVersions } from "../../format/version.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
 import { DEFAULT_LIMITS } from "../../rules/limits.js";
@@ -59,17 +60,7 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
     const shown = (await Promise.all(stores.map((store) => store.skills?.(dir) ?? []))).flat();
     const own = loaded.only(request.key);
     const listed = shown.filter((skill) => own.drops(skill)).length;
-    if (!dryRun) {
-      const date = new Date().toISOString().slice(0, 10);
-      await recordRequest(dir, { target, as: request.as, date, ...request.hostIds[0] });
-      // A redaction takes the fingerprints out of the versions, and an id must stay with its work all the same.
-      const generations = await generationsOf(await readLock(dir), versions.toReversed(), null);
-      await updateLock(dir, loaded, (lock) => ({
-        ...withRulings(lock, loaded, "requests"),
-        generations: generations.toKeep(),
-      }));
-    }
-
+    if (!dryRun) await record(dir, request, loaded, versions);
     const { rulings, impacts, ...resemblances } = await surveyRequest(request.key, loaded, versions, cache);
     const droppedIds = new Set(
       impacts.flatMap(({ gone, version }) => [...gone, ...version.manifest.tombstones].map(({ id }) => id)),
@@ -84,11 +75,7 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
     const isUnknown =
       matched + purged.versions.length + wasRedacted.length + tracesOf(request) === 0 &&
       versions.length + shown.length > 0;
-    const warnings = dryRun ? [] : warningsFor(target, as, request, { matched, lookup: lookup.status });
-    const { lost } = dryRun || results.length > 0 ? { lost: [] } : await registeredResults(dir);
-    for (const folder of lost)
-      warnings.push(`The results in ${folder} are no longer there. If you moved them, run this again with --results.`);
-    for (const message of warnings) warn(options, message);
+    await warnOfGaps(warningsFor(target, as, request, { matched, lookup: lookup.status }), options);
     return {
       isDryRun: dryRun,
       entries,
@@ -105,6 +92,34 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
       ...resemblances,
     };
   });
+}
+
+async function warnOfGaps(warnings: string[], options: RemoveOptions): Promise<void> {
+  const { dir = DEFAULT_DIR, results = [], dryRun } = options;
+  if (dryRun) return;
+  for (const message of [...warnings, ...(await lostResults(dir, results))]) warn(options, message);
+}
+
+async function record(
+  dir: string,
+  { target, as, hostIds }: RemovalRequest,
+  rulings: Rulings,
+  oldestFirst: Version[],
+): Promise<void> {
+  await recordRequest(dir, { target, as, date: new Date().toISOString().slice(0, 10), ...hostIds[0] });
+  // A redaction takes the fingerprints out of the versions, and an id must stay with its work all the same.
+  const generations = await generationsOf(await readLock(dir), oldestFirst.toReversed(), null);
+  await updateLock(dir, rulings, (lock) => ({
+    ...withRulings(lock, rulings, "requests"),
+    generations: generations.toKeep(),
+  }));
+}
+
+async function lostResults(dir: string, named: string[]): Promise<string[]> {
+  const lost = named.length > 0 ? [] : (await registeredResults(dir)).lost;
+  return lost.map(
+    (folder) => `The results in ${folder} are no longer there. If you moved them, run this again with --results.`,
+  );
 }
 
 /** Counts the signs that a target once existed. A repository's number says nothing of a path in it. */

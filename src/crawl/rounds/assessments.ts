@@ -17,7 +17,7 @@ import type { RunOptions } from "../../support/progress.js";
 import { startStage } from "../../support/progress.js";
 import { yieldToEventLoop } from "../../support/tasks.js";
 import type { CandidateRow } from "../database/run/candidates.js";
-import type { RankedCandidate } from "../database/run/decisions.js";
+import type { DecisionRow, RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
 import type { Settings } from "../settings.js";
 import type { KnownTexts, RowMember } from "./known-texts.js";
@@ -161,52 +161,56 @@ export class Assessments {
   }
 
   #write(members: Assessed<RowMember>[], family: number): void {
-    const { policy, ranking } = this.deps;
-    const templates = new Map(
-      unique(members.map(({ member }) => member.group)).map((group) => [group, this.graph.templateOf(group)]),
-    );
-    for (const each of members) {
-      const { id, generation, group, candidate, repository } = each.member;
-      const {
-        provenance,
-        corrections: { membership, label },
-      } = each;
-      const { tableName } = repository;
-      // A draw must not change when a table's repository gets its id, or each pin would shuffle the ranks.
-      const drawnAs = tableName
-        ? skillId({ ...repository, repository: tableName, repositoryId: null }, candidate.path)
-        : id;
-      const bytes = textOf(candidate)?.bytes ?? null;
-      const continuing = publishedAt(candidate.stage) ? "kept" : "refreshed";
-      this.db.decisions.save({
-        id,
-        generation,
-        group,
-        family,
-        bytes,
-        candidate: candidate.row,
-        repository: repository.row,
-        owner: ownerKey(repository),
-        text: candidate.text as number,
-        template: templates.get(group) ?? null,
-        language: each.language,
-        rejection: each.rejection,
-        hidden: each.hidden,
-        storage: each.storage,
-        provenance: provenance === OWN ? null : provenance,
-        isDerived: each.isDerived,
-        givesWay: each.givesWay,
-        rankScore: rankScore(drawnAs, bytes ?? 0, ranking),
-        pool: candidate.lineage ? continuing : "fresh",
-        isIncluded: membership?.effect === "include",
-        isPinned: isRead(each.member),
-        // The published method knows no groups.
-        outranked: policy.profile === "default" ? each.outranked : null,
-        leader: each.leader?.candidate.row ?? null,
-        because: each.because ?? null,
-        excludedBecause: membership?.effect === "exclude" ? (membership.reason ?? NO_REASON) : null,
-        relabelledBecause: label ? (label.reason ?? NO_REASON) : null,
-      });
+    for (const [group, own] of groupBy(members, ({ member }) => member.group)) {
+      const template = this.graph.templateOf(group);
+      for (const each of own) this.db.decisions.save(rowOf(each, family, template, this.deps));
     }
   }
+}
+
+function rowOf(
+  each: Assessed<RowMember>,
+  family: number,
+  template: number | null,
+  { policy, ranking }: AssessmentDeps,
+): DecisionRow {
+  const { id, generation, group, candidate, repository } = each.member;
+  const { language, rejection, hidden, storage, provenance, isDerived, givesWay } = each;
+  const { membership, label } = each.corrections;
+  const { tableName } = repository;
+  // A draw must not change when a table's repository gets its id, or each pin would shuffle the ranks.
+  const drawnAs = tableName
+    ? skillId({ ...repository, repository: tableName, repositoryId: null }, candidate.path)
+    : id;
+  const bytes = textOf(candidate)?.bytes ?? null;
+  const continuing = publishedAt(candidate.stage) ? "kept" : "refreshed";
+  return {
+    id,
+    generation,
+    group,
+    family,
+    template,
+    bytes,
+    language,
+    rejection,
+    hidden,
+    storage,
+    isDerived,
+    givesWay,
+    candidate: candidate.row,
+    repository: repository.row,
+    owner: ownerKey(repository),
+    text: candidate.text as number,
+    provenance: provenance === OWN ? null : provenance,
+    rankScore: rankScore(drawnAs, bytes ?? 0, ranking),
+    pool: candidate.lineage ? continuing : "fresh",
+    isIncluded: membership?.effect === "include",
+    isPinned: isRead(each.member),
+    // The published method knows no groups.
+    outranked: policy.profile === "default" ? each.outranked : null,
+    leader: each.leader?.candidate.row ?? null,
+    because: each.because ?? null,
+    excludedBecause: membership?.effect === "exclude" ? (membership.reason ?? NO_REASON) : null,
+    relabelledBecause: label ? (label.reason ?? NO_REASON) : null,
+  };
 }

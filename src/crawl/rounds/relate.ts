@@ -8,11 +8,11 @@ import type { Counterpart } from "../../rules/graph/neighbours.js";
 import { lackingSource, linksToNeighbour, neighboursIn } from "../../rules/graph/neighbours.js";
 import { nameHash, outlineOf } from "../../rules/graph/outline.js";
 import { correctionsOf } from "../../rules/rulings/corrections.js";
+import { isFollowed } from "../../rules/rulings/ruling.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import { parseSkill } from "../../rules/skill/document.js";
-import type { Target } from "../../rules/target.js";
 import { keysOfTarget, skillRef, TargetIndex } from "../../rules/target.js";
-import { append, chunks, groupBy, memoised, unique } from "../../support/collections.js";
+import { chunks, groupBy, memoised, unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import type { RunOptions } from "../../support/progress.js";
 import { startStage } from "../../support/progress.js";
@@ -99,25 +99,24 @@ export class Relater {
   /** The curator can take a skill out of its family, or name its original. */
   #applyCredits(): void {
     const { known, current } = this.deps;
-    const originals = new TargetIndex<Target>();
-    const credits = current.rulings.all.flatMap((ruling) => (ruling.effect === "recredit" ? [ruling.credit] : []));
-    for (const credit of credits) if (typeof credit === "object") originals.add(keysOfTarget(credit), credit);
-    const [credited, named] = [new Map<CandidateRow, Target>(), new Map<Target, CandidateRow[]>()];
-    for (const member of credits.length > 0 ? known.members() : []) {
+    if (!current.rulings.all.some(({ effect }) => effect === "recredit")) return;
+    const credited = new TargetIndex<{ candidate: CandidateRow; isOneSkill: boolean }>();
+    for (const member of known.members()) {
       const { candidate } = member;
-      const places = placesOf(member);
-      const credit = correctionsOf(current.rulings, { places, blob: candidate.blob, license: null }).credit?.credit;
+      const credit = correctionsOf(current.rulings, { places: placesOf(member), blob: candidate.blob, license: null })
+        .credit?.credit;
       if (credit === "unrelated") this.graph.isolate(candidate.text as number);
-      if (typeof credit === "object") credited.set(candidate, credit);
-      for (const target of places.flatMap((place) => originals.covering(place))) append(named, target, candidate);
+      if (typeof credit === "object")
+        credited.add(keysOfTarget(credit), { candidate, isOneSkill: isFollowed({ target: credit }) });
     }
-    for (const [candidate, target] of credited) {
-      const skills = unique(named.get(target) ?? []).filter(({ row }) => row !== candidate.row);
-      const isOneSkill = target.kind === "id" || (target.kind === "repository" && target.path !== null);
-      const original =
-        skills.find(({ path }) => folderHash(path) === folderHash(candidate.path)) ??
-        (isOneSkill ? skills[0] : undefined);
-      for (const link of this.#statedLink(candidate, original, "curator")) this.graph.link(link);
+    for (const member of known.members()) {
+      const original = member.candidate;
+      const made = placesOf(member).flatMap((place) => credited.covering(place));
+      // A repository stands for its skill of the same name.
+      const links = made
+        .filter(({ candidate, isOneSkill }) => isOneSkill || folderHash(candidate.path) === folderHash(original.path))
+        .flatMap(({ candidate }) => this.#statedLink(candidate, original, "curator"));
+      for (const link of links) this.graph.link(link);
     }
   }
 

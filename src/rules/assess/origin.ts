@@ -33,7 +33,7 @@ export function originOf<Each extends Member>(groups: Map<number, Group<Each>>):
       ? []
       : live.filter(({ mayBeAuthor, corrections }) => mayBeAuthor && corrections.preference !== undefined),
   );
-  const { first, sign } = firstAmong(preferred.length > 0 ? preferred : all.flatMap(({ authors }) => authors));
+  const { first, sign } = firstAmong(preferred.length > 0 ? preferred : all.flatMap(({ authors }) => authors), groups);
   const [original] = first;
   if (!original) return { first, sign, relations };
   const owners = new Set(first.map(({ owner }) => owner));
@@ -55,24 +55,33 @@ function isVouchedFor({ corrections, shown }: Holder): boolean {
 }
 
 /** Most translations are from English, so the English text is presumed to be the original where nothing else tells. */
-function firstAmong<Each extends Member>(authors: Holder<Each>[]): Pick<Origin<Each>, "first" | "sign"> {
+function firstAmong<Each extends Member>(
+  authors: Holder<Each>[],
+  groups: Map<number, Group>,
+): Pick<Origin<Each>, "first" | "sign"> {
   const others = frontOf(authors.filter(({ isReference }) => !isReference));
   const references = authors.filter((each) => each.isReference && holderBefore(others, [each]));
   const earliest = firstHolders(references.length > 0 ? references : authors);
   const owners = new Set(earliest.map(({ owner }) => owner));
   const english = earliest.filter(({ language }) => language === "en");
   const isPresumed = owners.size > 1 && english.length > 0;
+  // Among owners whom no date tells apart, the text that most others are linked to is the likeliest source.
+  const linksOf = ({ group }: Holder): number => (owners.size > 1 ? (groups.get(group)?.links.length ?? 0) : 0);
   // An author's later translation of her own skill is hers too, so all her members stand together.
-  const first = (isPresumed ? english : authors.filter(({ owner }) => owners.has(owner))).toSorted(likelierFirst);
+  const first = (isPresumed ? english : authors.filter(({ owner }) => owners.has(owner))).toSorted((a, b) =>
+    likelierFirst(a, b, linksOf),
+  );
   if (references.length > 0) return { first, sign: "reference" };
   return { first, sign: isPresumed ? "english-member" : "earlier-member" };
 }
 
-/** A hidden member has no path, and so goes ahead where nothing tells. That is the safe side for what it demands. */
-function likelierFirst(a: Holder, b: Holder): number {
+/** A hidden member goes ahead where nothing tells, which is the safe side for what it demands. */
+function likelierFirst(a: Holder, b: Holder, linksOf: (holder: Holder) => number): number {
   return (
     Number(b.language === "en") - Number(a.language === "en") ||
+    Number(!a.hidden) - Number(!b.hidden) ||
     Number(isInAgentFolder(a.path)) - Number(isInAgentFolder(b.path)) ||
+    linksOf(b) - linksOf(a) ||
     a.path.length - b.path.length ||
     compareText(a.id + a.blob, b.id + b.blob)
   );
@@ -102,7 +111,9 @@ export function withOriginal(shown: Provenance, original: Holder, relation: Rela
     return shown;
   const known = shown.kind === "own" ? [] : shown.evidence.filter((each) => !FAMILY_SIGNS.includes(each.sign));
   const named = upstream && { upstream, original: { id: original.id, path: original.path } };
-  return { kind: "derived", evidence: [...known, { sign }], ...named, relation };
+  // An entry that a version has already credited to this original no longer competes with it, so its evidence stays.
+  const evidence = shown.original?.id === original.id ? shown.evidence : [...known, { sign }];
+  return { kind: "derived", evidence, ...named, relation };
 }
 
 /** Knows whose closed terms bind each member. */

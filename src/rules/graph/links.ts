@@ -64,11 +64,23 @@ export interface Comparison {
 const MIN_SCORE = { alone: 0.75, named: 0.5, neighbour: 0.5, namedNeighbour: 0.3 };
 /** A match of this weight counts for half, so that a text with little structure or code proves little. */
 const HALF_WEIGHT = { blocks: 3, anchors: 4 };
-/** The share of the shorter text that the longer must hold. */
-const MIN_HELD = { named: 0.25, withOutline: 0.45, alone: 0.6 };
-const MIN_SCORE_BESIDE_WORDING = 0.65;
+/** The more of the shorter text the longer holds, the less their outlines need to score. The last step needs no outline. */
+const WORDING_STEPS = {
+  named: [
+    { held: 0.26, score: 0.5 },
+    { held: 0.4, score: 0.25 },
+    { held: 0.75, score: 0 },
+  ],
+  other: [
+    { held: 0.45, score: 0.65 },
+    { held: 0.6, score: 0.25 },
+    { held: 0.75, score: 0 },
+  ],
+} as const;
 /** Below these, a fingerprint has too few places in common to estimate that share from. */
 const MIN_SIMILARITY = { named: 0.04, other: 0.08 };
+/** With one name, this similarity needs no outline either. */
+const TELLING_SIMILARITY = 0.35;
 /** Two translations of one text share this much wording by chance, so less does not make one a revision of the other. */
 const MIN_REVISED_SIMILARITY = 0.4;
 /** A later skill may be one of a few variants of the earlier, so its wording is a skeleton only if so many siblings have it. */
@@ -99,7 +111,9 @@ export function linkBetween(a: PlacedText, b: PlacedText, comparison: Comparison
   const alike = isOneLanguage && a.fingerprint && b.fingerprint ? similarity(a.fingerprint, b.fingerprint) : 0;
   const held = isOneLanguage ? heldWording(a, b, alike, comparison) : 0;
   const isEnglish = [a, b].some(({ outline }) => outline.language === "en");
-  const least = isOneLanguage ? leastScoreInOneLanguage(held, isNamed, isEnglish) : leastScore(isNamed, areNeighbours);
+  const least = isOneLanguage
+    ? leastScoreInOneLanguage({ alike, held }, isNamed, isEnglish)
+    : leastScore(isNamed, areNeighbours);
   // The score costs the most, and most pairs in one language are ruled out without it.
   if (least === null) return null;
   const { structure, anchors } = scoreOf(a.outline, b.outline, counts);
@@ -110,11 +124,12 @@ export function linkBetween(a: PlacedText, b: PlacedText, comparison: Comparison
   const shown: Partial<Record<LinkEvidence, boolean>> = {
     structure: structure >= TELLING_PART,
     anchors: anchors >= TELLING_PART,
-    wording: held >= MIN_HELD.named,
+    wording: held >= WORDING_STEPS.named[0].held,
     name: isNamed,
     neighbours: needsNeighbours,
   };
-  const isRevision = isOneLanguage && (isEnglish || alike >= MIN_REVISED_SIMILARITY || held >= MIN_HELD.alone);
+  const isRevision =
+    isOneLanguage && (isEnglish || alike >= MIN_REVISED_SIMILARITY || held >= WORDING_STEPS.other[1].held);
   return {
     kind: isRevision ? "revision" : "translation",
     from: a.text,
@@ -131,7 +146,7 @@ export function linkBetween(a: PlacedText, b: PlacedText, comparison: Comparison
 function heldWording(a: PlacedText, b: PlacedText, alike: number, { siblingsOf }: Comparison): number {
   const held = heldShare(alike, a.bytes, b.bytes);
   if (haveOneName(a, b)) return alike >= MIN_SIMILARITY.named ? held : 0;
-  if (a.owner === b.owner || alike < MIN_SIMILARITY.other || held < MIN_HELD.withOutline) return 0;
+  if (a.owner === b.owner || alike < MIN_SIMILARITY.other || held < WORDING_STEPS.other[0].held) return 0;
   const apartFromSkeleton = (own: PlacedText, other: PlacedText): number => {
     const siblings = siblingsOf(own).filter((sibling) => !areDuplicates(sibling, own.fingerprint));
     const least = isBefore(other, own) ? SIBLINGS_OF_LATER : 1;
@@ -148,10 +163,15 @@ function heldWording(a: PlacedText, b: PlacedText, alike: number, { siblingsOf }
 }
 
 /** Two texts in one language must share words, unless they have one name and can be two translations of an English text. */
-function leastScoreInOneLanguage(held: number, isNamed: boolean, isEnglish: boolean): number | null {
-  if (held >= (isNamed ? MIN_HELD.named : MIN_HELD.alone)) return 0;
-  if (isNamed) return isEnglish ? null : MIN_SCORE.alone;
-  return held >= MIN_HELD.withOutline ? MIN_SCORE_BESIDE_WORDING : null;
+function leastScoreInOneLanguage(
+  { alike, held }: { alike: number; held: number },
+  isNamed: boolean,
+  isEnglish: boolean,
+): number | null {
+  if (isNamed && alike >= TELLING_SIMILARITY) return 0;
+  const step = WORDING_STEPS[isNamed ? "named" : "other"].findLast((each) => held >= each.held);
+  if (step) return step.score;
+  return isNamed && !isEnglish ? MIN_SCORE.alone : null;
 }
 
 /** A text whose language is unclear may be in the other's, so it cannot count as a translation. */

@@ -87,7 +87,7 @@ export function keysOfRuling({ hostIds, aliases, work, target: own }: Ruling, ta
 }
 
 /** Whether the target may be one skill, whose work is then followed. */
-export function isFollowed({ target }: WrittenRuling): boolean {
+export function isFollowed({ target }: { target: Target }): boolean {
   return target.kind === "id" || (target.kind === "repository" && target.path !== null);
 }
 

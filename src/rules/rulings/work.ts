@@ -43,12 +43,14 @@ export function adopting(work: Work, seen: SeenText[]): Work {
 
 /** Sorts the texts at a work's places into its own and those of unrelated skills. A work with no text takes the first. */
 export function withSeen(work: Work, seen: SeenText[]): Work {
-  return seen.reduce((known, text) => {
+  let known = work;
+  for (const text of seen) {
     const own = [...known.texts.values()].filter(({ fingerprint }) => fingerprint);
     const isUnrelated = !known.texts.has(text.blob) && own.length > 0 && !own.some((each) => isOneWork(each, text));
     const isSpared = isUnrelated || known.spared.has(text.blob);
-    return isSpared ? { ...known, spared: new Set([...known.spared, text.blob]) } : adopting(known, [text]);
-  }, work);
+    known = isSpared ? { ...known, spared: new Set([...known.spared, text.blob]) } : adopting(known, [text]);
+  }
+  return known;
 }
 
 /**

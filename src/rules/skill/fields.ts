@@ -67,7 +67,7 @@ function fieldsIn(lines: string[], from: number, to: number): WrittenField[] {
     if (key) {
       const field = { keys, value: rest, hasFields: /^["']?\s*\{/.test(rest), line: at + 1 };
       fields.push(field);
-      if (open.length < MAX_OPEN_KEYS) open.push({ indent: lead.length, field });
+      open.splice(MAX_OPEN_KEYS, 1, { indent: lead.length, field });
     }
     fields.push(...fieldsInLine(rest, keys, at + 1));
   }

@@ -66,22 +66,23 @@ export function parseBlocks(text: string): Node {
 
 function addBlocks(markdown: Markdown, root: Node, linesAbove: number, depth: number): void {
   visitNodes(root, (node) => {
-    const { type } = node;
-    if (type !== "paragraph" && type !== "heading" && type !== "code_block") return;
-    const from = linesAbove + node.sourcepos[0][0] - 1;
-    const to = linesAbove + node.sourcepos[1][0];
+    const isIndentedCode = node.type === "code_block" && node.info === null;
     const code = node.literal ?? "";
-    if (type === "code_block" && node.info === null) {
-      const mayHoldBlocks = depth < MAX_INDENT_DEPTH && (markdown.hasTags || /```|~~~/.test(code));
-      if (mayHoldBlocks) addBlocks(markdown, parser.parse(code), from, depth + 1);
-      return;
-    }
-    const kind = type === "code_block" ? "fence" : type;
-    // The code ends with a line feed, and only a closed fence has a further line after that.
-    const isClosed = kind !== "fence" || to - from > code.split("\n").length;
-    const source = kind === "fence" ? "" : (node as Leaf)._string_content;
-    markdown.blocks.push({ kind, from, to, level: node.level, source, isClosed, isIndented: depth > 0 });
+    if (!isIndentedCode) markdown.blocks.push(...blockOf(node, linesAbove, depth > 0));
+    else if (depth < MAX_INDENT_DEPTH && (markdown.hasTags || /```|~~~/.test(code)))
+      addBlocks(markdown, parser.parse(code), linesAbove + node.sourcepos[0][0] - 1, depth + 1);
   });
+}
+
+function blockOf(node: Node, linesAbove: number, isIndented: boolean): Block[] {
+  const { type, level } = node;
+  if (type !== "paragraph" && type !== "heading" && type !== "code_block") return [];
+  const [from, to] = [linesAbove + node.sourcepos[0][0] - 1, linesAbove + node.sourcepos[1][0]];
+  if (type !== "code_block")
+    return [{ kind: type, from, to, level, source: (node as Leaf)._string_content, isClosed: true, isIndented }];
+  // The code ends with a line feed, and only a closed fence has a further line after that.
+  const isClosed = to - from > (node.literal ?? "").split("\n").length;
+  return [{ kind: "fence", from, to, level, source: "", isClosed, isIndented }];
 }
 
 /**

@@ -7,7 +7,7 @@ import { pageAt, resolvePin } from "../../../dist/crawl/sources/links.js";
 import { parseList } from "../../../dist/crawl/sources/list.js";
 import { FakeGithub } from "../../support/github.js";
 import { folder } from "../../support/scratch.js";
-import { skill } from "../../support/skills.js";
+import { MIT, skill } from "../../support/skills.js";
 
 const textsOf = (list, name) => parseList(list, name).map(({ text }) => text);
 
@@ -84,4 +84,16 @@ test("a large query that times out is halved", async () => {
   github.fault = (request) => (idsIn(request) > 10 ? { status: 502, body: {} } : undefined);
   await build({ dir: folder(), env: github.env, languages: ["en"], perLanguage: 1 });
   expect(github.requests.flatMap(idsIn)).toEqual([16, 8, 8]);
+});
+
+test("a ref after a plain URL is a pin, an object that is no commit is none, and a renamed repository has its new name", async () => {
+  const files = { LICENSE: MIT, "a/SKILL.md": skill() };
+  const github = await FakeGithub.start({ "o/x": files });
+  const from = async (source) => (await build({ dir: folder(), env: github.env, from: [source] })).manifest.entries[0];
+  const { commit: first, blob } = await from("o/x");
+  github.push("o/x", { "README.md": "More" });
+  expect((await from(`${github.url}/o/x#${first}`)).commit).toBe(first);
+  await expect(from(`o/x#${blob}`)).rejects.toThrow("no branch, tag or commit");
+  github.renameOwner("o", "renamed");
+  expect((await from("o/x")).repository).toBe("renamed/x");
 });

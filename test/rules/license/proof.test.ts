@@ -28,6 +28,11 @@ const POINTERS = {
   "a subsection": ["unexplained-terms", readme("## License\n\nMIT\n\n### Companies\n\nCompanies buy a seat.")],
   "a heading in HTML": ["unexplained-terms", readme("<h2>License</h2>\n<p>Friends and family.</p>")],
   "a bold line": ["unexplained-terms", readme("**Terms of use**\n\nKeep it inside the course.")],
+  "a limit after a credit": ["unexplained-terms", readme("## License\n\nDeveloped by Acme for its paying subscribers")],
+  "a limit after an asset": [
+    "unexplained-terms",
+    readme("## License\n\nLogos and every other file here stay with Acme's staff"),
+  ],
   "a label": ["unexplained-terms", readme("License: ask the maintainer")],
   "an underlined heading": ["unexplained-terms", readme("License\n~~~~~~~\n\nPatrons get it first.", "README.rst")],
   "a fence under the heading": ["unexplained-terms", readme("## License\n\n```\nStays with the buyer.\n```")],

@@ -1,19 +1,37 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { loadRules } from "../../../dist/format/settings/rules.js";
-import { DEFAULT_LIMITS } from "../../../dist/rules/limits.js";
-import { measure, RULES_VERSION } from "../../../dist/rules/skill/measure.js";
-import { allPhrases, sourceOf } from "../../../dist/rules/wording.js";
+import { parse } from "yaml";
+import { RULES_VERSION } from "../../../dist/rules/skill/measure.js";
 import { sha256 } from "../../../dist/support/hash.js";
-import { folder } from "../../support/scratch.js";
-import { skill } from "../../support/skills.js";
+import { ROOT } from "../../support/cli.js";
 
-// Measurements are cached under RULES_VERSION. When this test fails, raise that and add the new hash below.
-const HASHES = { 5: "dbb93ed4008a" };
+// Cached measurements and a base's entries are trusted while RULES_VERSION stays. When this test fails, raise that
+// unless no skill could be judged differently, and record the new hash.
+const RECORDED = { version: 5, hash: "f076d1322f09" };
 
-test("RULES_VERSION moves with the wording, and with what is measured of a text", () => {
-  const settings = { dir: folder(), languages: [], profile: "default", licensePolicy: "open", limits: DEFAULT_LIMITS };
-  const rules = loadRules(settings).measure;
-  const measured = ["en", "de", "ru", "zh", "ja"].map((language) => measure(Buffer.from(skill(language)), rules));
-  const phrases = allPhrases().map((phrase) => [phrase.topic, sourceOf(phrase)]);
-  expect(sha256(JSON.stringify([phrases, measured])).slice(0, 12)).toBe(HASHES[RULES_VERSION]);
+const read = (path) => readFileSync(join(ROOT, path), "utf8");
+
+/** Returns the compiled modules that examining a skill can reach, apart from those that only move bytes. */
+function ruleModules() {
+  const reached = new Set(["dist/crawl/examine/without-corpus.js"]);
+  for (const path of reached)
+    for (const [, target] of read(path).matchAll(/(?:from |import\()"(\.[^"]+)"/g))
+      reached.add(relative(ROOT, join(ROOT, dirname(path), target)));
+  return [...reached].filter((path) => /^dist\/(?:rules|crawl\/examine|support\/decode)/.test(path)).sort();
+}
+
+test("RULES_VERSION moves with the code and the data of every rule", () => {
+  const modules = ruleModules();
+  expect(modules.join()).toMatch(/license\/.*provenance\/.*secrets\/.*skill\//);
+  const code = modules.map((path) =>
+    read(path)
+      .replace(/^ *(?:\/\/.*|\/\*[\s\S]*?\*\/|import .*)$/gm, "")
+      .replace(/\s+/g, ""),
+  );
+  const lists = ["terms-words", "function-words", "license-policy"].map((name) => `data/${name}.yaml`);
+  const data = [...lists, ...readdirSync(join(ROOT, "data/wording")).map((name) => `data/wording/${name}`)].map(
+    (path) => parse(read(path)),
+  );
+  expect({ version: RULES_VERSION, hash: sha256(JSON.stringify([code, data])).slice(0, 12) }).toEqual(RECORDED);
 });
