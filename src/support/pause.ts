@@ -3,6 +3,16 @@ import type { RunOptions } from "./progress.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+export interface Clock {
+  now(): number;
+  sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void>;
+}
+
+export const SYSTEM_CLOCK: Clock = {
+  now: () => Date.now(),
+  sleep: (milliseconds, signal) => sleep(Math.min(milliseconds, LONGEST_TIMER_MS), undefined, { signal }),
+};
+
 /** A pause that a server has asked for. Every task that calls the server waits for it to end. */
 export class Pause {
   #until = 0;
@@ -11,6 +21,7 @@ export class Pause {
   constructor(
     private readonly reason: string,
     private readonly options: RunOptions,
+    private readonly clock = SYSTEM_CLOCK,
   ) {}
 
   /** Makes the pause last until at least this time. */
@@ -19,16 +30,21 @@ export class Pause {
   }
 
   get isOver(): boolean {
-    return this.#until <= Date.now();
+    return this.#until <= this.clock.now();
   }
 
   async wait(signal = this.options.signal): Promise<void> {
-    while (!this.isOver) await waitUntil(this.#until, this.reason, { ...this.options, signal });
+    while (!this.isOver) await waitUntil(this.#until, this.reason, { ...this.options, signal }, this.clock);
   }
 }
 
 /** Tells the user what is being waited for, and sleeps. */
-export async function waitUntil(until: number, reason: string, { onProgress, signal }: RunOptions): Promise<void> {
+export async function waitUntil(
+  until: number,
+  reason: string,
+  { onProgress, signal }: RunOptions,
+  clock = SYSTEM_CLOCK,
+): Promise<void> {
   onProgress?.({ type: "wait", reason, until: new Date(until) });
-  await sleep(Math.min(until - Date.now(), LONGEST_TIMER_MS), undefined, { signal });
+  await clock.sleep(until - clock.now(), signal);
 }

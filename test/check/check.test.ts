@@ -109,3 +109,15 @@ test("the command finds every skill once, fails only on an error, and writes eac
   ]);
   expect(await run("nowhere")).toMatchObject({ status: 2, stderr: expect.stringContaining("does not exist") });
 });
+
+test("check knows the terms that a build finds in a script", async () => {
+  const findings = await findingsIn(sound(), {
+    "sums/LICENSE": MIT,
+    "sums/run.py": "# SPDX-License-Identifier: LicenseRef-Proprietary\n",
+  });
+  expect(findings).toMatchObject([{ rule: expect.stringMatching(/licen|terms/) }]);
+});
+
+test("a line separator in a value does not leave the frontmatter open", async () => {
+  expect(await findingsIn(sound("\u2028Nothing else."), { LICENSE: MIT })).toEqual([]);
+});

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verify } from "../../dist/corpus/verify.js";
@@ -6,7 +6,7 @@ import { build } from "../../dist/crawl/build.js";
 import { readVersion } from "../../dist/format/version.js";
 import { remove } from "../../dist/stores.js";
 import { entryIn, outcomesOf, repositories, skillcorpus } from "../support/cli.js";
-import { blobOf, git } from "../support/git.js";
+import { blobOf, commit, git } from "../support/git.js";
 import { FakeGithub } from "../support/github.js";
 import { contents, filesHolding, folder } from "../support/scratch.js";
 import { MIT, prose, skill } from "../support/skills.js";
@@ -131,6 +131,25 @@ test("a dry run shows whose work would go, and changes nothing", async () => {
   const { stdout } = await skillcorpus(["remove", "mirror", "--dry-run", "--redact", "--dir", options.dir], options);
   expect(stdout).toMatch(/mirror\/x\/a\/SKILL.md\n +own: .*copies of it go too/);
   expect(contents(options.dir)).toEqual(before);
+});
+
+test("a dry run also lists the skills that are no entries", async () => {
+  const options = { dir: folder(), from: [repositories({ "a/x": { "s/SKILL.md": skill(), "t/SKILL.md": skill() } })] };
+  await build({ ...options, perRepository: 1 });
+  const { entries, others } = await remove("a", { ...options, dryRun: true });
+  expect([entries.length, others.length]).toEqual([1, 1]);
+});
+
+test("a shallow clone gives no dates, and a branch named grafted is no sign of one", async () => {
+  const root = folder();
+  commit(join(root, "a/x.git"), { "s/SKILL.md": skill() });
+  commit(join(root, "a/x.git"), { "t/SKILL.md": skill() });
+  const tip = git(join(root, "a/x.git"), ["rev-parse", "HEAD"]);
+  git(join(root, "a/x.git"), ["branch", "grafted"]);
+  const datesIn = async () => (await build({ dir: folder(), from: [root] })).manifest.entries[0].dates?.committed;
+  expect(await datesIn()).toBe("2026-01-01T00:00:00.000Z");
+  writeFileSync(join(root, "a/x.git/shallow"), `${tip}\n`);
+  expect(await datesIn()).toBeUndefined();
 });
 
 test("a repository that is named by its old name, or is a fork, does not enter", async () => {

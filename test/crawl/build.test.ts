@@ -404,3 +404,20 @@ test("inspect judges local skills with the licences above them", async () => {
     { name: "tidy", bytes: readFileSync(join(root, "skills/a/SKILL.md")).length, storage: "copy" },
   ]);
 });
+
+test("a base is examined again when a reference changes to another owner's repository of the same name", async () => {
+  const text = skill();
+  const lock = JSON.stringify({ version: 1, skills: { s: { source: "author/skills", sourceType: "github" } } });
+  const references = repositories({
+    "author/skills": { LICENSE: MIT, "s/SKILL.md": text },
+    "other/skills": { LICENSE: MIT, "t/SKILL.md": skill() },
+  });
+  const options = {
+    dir: folder(),
+    from: [repositories({ "host/x": { LICENSE: MIT, "s/SKILL.md": text, "skills-lock.json": lock } })],
+  };
+  const storageWith = async (name, more) =>
+    (await build({ ...options, reference: [join(references, `${name}.git`)], ...more })).manifest.entries[0].storage;
+  expect(await storageWith("other/skills")).toBe("pointer");
+  expect(await storageWith("author/skills", { base: "v1" })).toBe("copy");
+});

@@ -59,22 +59,15 @@ test.each([
   expect((await verify(version.folder)).faults).toEqual([]);
 });
 
-test.each([
-  ["closed", { LICENSE: RESERVED }, { LICENSE: MIT }, "closed-copy"],
-  ["without a licence", {}, { LICENSE: MIT }, "derived"],
-  [
-    "closed, and the translation has a licence in its folder",
-    { LICENSE: RESERVED },
-    { "s/LICENSE": MIT },
-    "closed-copy",
-  ],
-  ["open, and the translator grants nothing", { LICENSE: MIT }, {}, "no-license"],
-])("a translation is a pointer if its original is %s", async (_, authors, translators, reason) => {
+test("a licence in a translation's own folder does not lift its original's closed terms", async () => {
   const sorter = work("sorter");
-  const world = { "author/x": one(sorter("en"), authors), "translator/x": one(sorter("zh"), translators) };
+  const world = {
+    "author/x": one(sorter("en"), { LICENSE: RESERVED }),
+    "translator/x": one(sorter("zh"), { "s/LICENSE": MIT }),
+  };
   const { manifest } = await from(world, { languages: ["zh"] });
   expect(manifest.entries).toMatchObject([
-    { storage: "pointer", license: { reason }, provenance: { kind: "derived" } },
+    { storage: "pointer", license: { reason: "closed-copy" }, provenance: { kind: "derived" } },
   ]);
 });
 

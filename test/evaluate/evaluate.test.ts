@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { build, evaluate, remove } from "../../dist/index.js";
 import { openPage, testInBrowser } from "../support/browser.js";
@@ -178,14 +177,22 @@ describe.each(["openai", "anthropic"])("over the %s protocol", (protocol) => {
   });
 
   test("all trials wait out a 429", async () => {
-    // The second trial's first call is answered just after the 429, and its next call must wait as well.
+    // The second trial's first call is answered once the pause has begun, and its next call must wait as well.
     let calls = 0;
+    let onProgress;
+    const isPaused = new Promise((resolve) => {
+      onProgress = ({ type }) => type === "wait" && resolve();
+    });
     const script = async (request) => {
       if (++calls === 1) return { status: 429, headers: { "retry-after": "1" } };
-      if (calls === 2) await sleep(200);
+      if (calls === 2) await isPaused;
       return parrot(request);
     };
-    const { model, result } = await run(withCases("The word is QUINCE."), script, { judge: "none", jobs: 2 });
+    const { model, result } = await run(withCases("The word is QUINCE."), script, {
+      judge: "none",
+      jobs: 2,
+      onProgress,
+    });
     const [refused, , ...later] = model.requests;
     expect(result.passed).toBe(true);
     expect(later).toHaveLength(3);

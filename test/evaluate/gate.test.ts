@@ -76,6 +76,13 @@ function repositoryOf(names, cases = JUDGED) {
   return root;
 }
 
+test("skills are evaluated below a folder that is itself named evals", async () => {
+  const files = Object.entries(contents(join(repositoryOf(["sums", "means"], WORD_CASES), "skills")));
+  const root = folder(Object.fromEntries(files.map(([path, bytes]) => [`evals/repo/${path}`, bytes])));
+  const { skills } = await evaluate(join(root, "evals/repo"), quick(await startModel(parrot)));
+  expect(skills.map(({ passed }) => passed)).toEqual([true, true]);
+});
+
 test("a baseline is a git ref or a folder, needs no workspace, and only what changed is run", async () => {
   const root = repositoryOf(["sums", "means", "modes"]);
   const older = folder(contents(join(root, "skills")));

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { gunzipSync } from "node:zlib";
 import { runProcess } from "../../dist/support/process.js";
 import { blobOf, bytesOf, commit, GIT_ENV, git } from "./git.js";
 import { atEnd, folder } from "./scratch.js";
@@ -23,8 +24,6 @@ export class FakeGithub {
   latency = 0;
   /** `{ limit, seconds }` for code search. */
   quota = null;
-  /** The most searches in `ms`: `{ searches, ms }`. */
-  burst = null;
   /** Anonymous git POSTs allowed in a window: `{ limit, ms }`. */
   gitLimit = null;
   /** A Chinese phrase matches only where no letter touches it. */
@@ -149,8 +148,6 @@ export class FakeGithub {
   #matches = new Map();
 
   #search({ query }) {
-    const recent = this.requests.filter(({ kind, at }) => kind === "search" && at > Date.now() - this.burst?.ms);
-    if (recent.length > this.burst?.searches) return { status: 429, body: { message: "try again in 30ms" } };
     const headers = this.#spend();
     if (headers["x-ratelimit-remaining"] < 0)
       return {
@@ -307,24 +304,39 @@ export class FakeGithub {
     if (hasToken && repository.refusesTokens) return { status: 403, body: {} };
     if (!repository || (!hasToken && method === "POST" && this.#isThrottled()))
       return { status: 401, headers: { "www-authenticate": 'Basic realm="GitHub"' }, body: {} };
-    const env = {
-      ...GIT_ENV,
-      PATH_TRANSLATED: this.#gitDir(repository) + rest,
-      GIT_HTTP_EXPORT_ALL: "1",
-      REQUEST_METHOD: method,
-      QUERY_STRING: query.toString(),
-      CONTENT_TYPE: headers["content-type"] ?? "",
-      HTTP_CONTENT_ENCODING: headers["content-encoding"] ?? "",
-      GIT_PROTOCOL: headers["git-protocol"] ?? "",
-    };
-    const args = ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true", "http-backend"];
-    // The launcher starts git, because a fork of this large process would cost several times as much.
-    const options = { env, input: body, cwd: "/", seconds: 120, maxOutputBytes: 2 ** 30 };
-    const { stdout: output } = await runProcess("git", args, options);
-    const end = output.indexOf("\r\n\r\n");
-    return {
-      headers: { "content-type": /Content-Type: (\S+)/.exec(output.toString("latin1", 0, end))?.[1] ?? "" },
-      body: output.subarray(end + 4),
-    };
+    const gitDir = this.#gitDir(repository);
+    const protocol = headers["git-protocol"] ?? "";
+    if (rest === "/info/refs") {
+      const type = "application/x-git-upload-pack-advertisement";
+      return { headers: { "content-type": type }, body: await advertisement(gitDir, protocol) };
+    }
+    const input = headers["content-encoding"] === "gzip" ? gunzipSync(body) : body;
+    const type = "application/x-git-upload-pack-result";
+    return { headers: { "content-type": type }, body: await uploadPack([gitDir], protocol, input) };
   }
+}
+
+/** The launcher starts git, because a fork of this large process would cost several times as much. */
+async function uploadPack(args, protocol, input) {
+  const settings = ["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true"];
+  const options = {
+    env: { ...GIT_ENV, GIT_PROTOCOL: protocol },
+    input,
+    cwd: "/",
+    seconds: 120,
+    maxOutputBytes: 2 ** 30,
+  };
+  return (await runProcess("git", [...settings, "upload-pack", "--stateless-rpc", ...args], options)).stdout;
+}
+
+const capabilities = new Map();
+
+/** In version 2 of the protocol a server lists only its capabilities, which depend on nothing but its settings. */
+async function advertisement(gitDir, protocol) {
+  const advertise = () => uploadPack(["--advertise-refs", gitDir], protocol);
+  if (protocol !== "version=2")
+    return Buffer.concat([Buffer.from("001e# service=git-upload-pack\n0000"), await advertise()]);
+  const settings = readFileSync(join(gitDir, "config"), "utf8");
+  if (!capabilities.has(settings)) capabilities.set(settings, await advertise());
+  return capabilities.get(settings);
 }

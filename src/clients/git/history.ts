@@ -8,8 +8,13 @@ const CHANGE = /^:\d+ \d+ [0-9a-f]+ ([0-9a-f]+) ([AMR])\d*$/;
 export function logOfSkills(commit: string, renames: string): string[] {
   // The repository's own settings must not get a program started.
   const safe = ["--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-follow"];
-  const form = ["--root", "--reverse", "--raw", "--no-abbrev", "-z", "--format=%x00%at"];
+  const form = ["--root", "--reverse", "--raw", "--no-abbrev", "-z", "--decorate=full", "--format=%x00%at%x00%D"];
   return ["log", ...safe, ...form, renames, "--diff-filter=AMR", commit, "--", ":(top,icase,glob)**/skill.md"];
+}
+
+/** Whether a log begins where a shallow clone was cut. Git marks that commit as grafted. */
+export function isCutShort(log: string): boolean {
+  return /\0\d+\0(?:[^\0]*, )?grafted[,\0]/.test(log);
 }
 
 /** When each skill of a repository was first committed, and the texts that it has had. Moves are followed. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { BlobStore, StreamedFile, TreeFile } from "../../rules/tree-file.js";
 import { sum, unique } from "../../support/collections.js";
 import { sliceOf, withScratchFolder } from "../../support/files.js";
-import { logOfSkills, SkillHistory } from "./history.js";
+import { isCutShort, logOfSkills, SkillHistory } from "./history.js";
 import { type GitObject, ObjectReader } from "./object-reader.js";
 import { GitAbsentError, type GitCall, type GitOptions, git, isGitFailure } from "./run.js";
 import { listFiles } from "./trees.js";
@@ -127,8 +127,8 @@ export class LocalRepository implements BlobStore {
   /** The history is empty for a shallow clone, whose oldest commit only seems to add every file. */
   async history(commit: string, renames = "--find-renames"): Promise<SkillHistory> {
     try {
-      const isShallow = (await this.run(["rev-parse", "--is-shallow-repository"])).toString().trim() !== "false";
-      return new SkillHistory(isShallow ? "" : (await this.run(logOfSkills(commit, renames))).toString());
+      const log = (await this.run(logOfSkills(commit, renames))).toString();
+      return new SkillHistory(isCutShort(log) ? "" : log);
     } catch (error) {
       if (!isGitFailure(error)) throw error;
       return new SkillHistory("");

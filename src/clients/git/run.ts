@@ -182,8 +182,16 @@ function credentialVariables({ server, token }: Credential): NodeJS.ProcessEnv {
   };
 }
 
+const versionsByPath = new Map<string | undefined, string>();
+
 /** Returns git's version, and fails before any work starts. Older versions cannot be made to ignore the user's settings. */
 export async function requireGit(options: GitOptions): Promise<string> {
+  const path = options.env.PATH ?? process.env.PATH;
+  if (!versionsByPath.has(path)) versionsByPath.set(path, await readVersion(options));
+  return versionsByPath.get(path) as string;
+}
+
+async function readVersion(options: GitOptions): Promise<string> {
   const printed = (await git(["--version"], {}, { ...options, gitSeconds: 60 })).toString();
   const [, major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(printed) ?? []).map(Number);
   if (major < 2 || (major === 2 && minor < 32)) {

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { Pause, waitUntil } from "../../support/pause.js";
+import { Pause, SYSTEM_CLOCK, waitUntil } from "../../support/pause.js";
 import type { RunOptions } from "../../support/progress.js";
 import type { Limit, Reply } from "./replies.js";
 
@@ -22,8 +21,11 @@ export class Pacer {
   /** Null until the start of a window has been seen. */
   #windowMs: number | null = null;
 
-  constructor(private readonly options: RunOptions) {
-    this.#pause = new Pause("a pause that GitHub asked for", options);
+  constructor(
+    private readonly options: RunOptions,
+    private readonly clock = SYSTEM_CLOCK,
+  ) {
+    this.#pause = new Pause("a pause that GitHub asked for", options, clock);
   }
 
   /** Requests in one window, or null for a server without limits. */
@@ -33,24 +35,24 @@ export class Pacer {
 
   isSpent(resource: Resource): boolean {
     const quota = this.#quotas.get(resource);
-    return quota !== undefined && quota.remaining <= 0 && quota.resetAt > Date.now();
+    return quota !== undefined && quota.remaining <= 0 && quota.resetAt > this.clock.now();
   }
 
   async turn(resource: Resource): Promise<void> {
-    const gap = resource === "search" ? this.#nextSearchAt() - Date.now() : 0;
-    if (gap > 0) await sleep(gap, undefined, { signal: this.options.signal });
+    const gap = resource === "search" ? this.#nextSearchAt() - this.clock.now() : 0;
+    if (gap > 0) await this.clock.sleep(gap, this.options.signal);
     while (this.isSpent(resource) || !this.#pause.isOver) {
       const resetAt = this.isSpent(resource) ? this.#quotas.get(resource)?.resetAt : undefined;
-      await (resetAt ? waitUntil(resetAt, `the ${resource} quota`, this.options) : this.#pause.wait());
+      await (resetAt ? waitUntil(resetAt, `the ${resource} quota`, this.options, this.clock) : this.#pause.wait());
     }
     // A request whose reply is lost still counts against the quota.
     const quota = this.#quotas.get(resource);
     if (quota) quota.remaining--;
-    if (resource === "search") this.#lastSearchAt = Date.now();
+    if (resource === "search") this.#lastSearchAt = this.clock.now();
   }
 
   observe(resource: Resource, { headers }: Reply, met: Limit | null): void {
-    const now = Date.now();
+    const now = this.clock.now();
     const [remaining = Number.NaN, limit = Number.NaN, reset = Number.NaN] = ["remaining", "limit", "reset"].map(
       (name) => Number(headers[`x-ratelimit-${name}`]),
     );

@@ -45,6 +45,8 @@ export interface Depth<Candidate> {
   readsPackage: (candidate: Candidate) => boolean;
   /** The licence of any other skill is read only if that skill is eligible. */
   isAsked: (candidate: Candidate) => boolean;
+  /** An author wants to know the terms of a skill even if no corpus would take it. */
+  readsIneligible?: boolean;
 }
 
 /** Beyond this many in one repository, a nested SKILL.md is taken to be a skill without being read. */
@@ -61,7 +63,7 @@ const SKILLS_A_READ = 200;
 export async function examine<Candidate extends KnownCandidate>(
   snapshot: Snapshot,
   candidates: Candidate[],
-  { readsPackage, isAsked }: Depth<Candidate>,
+  { readsPackage, isAsked, readsIneligible }: Depth<Candidate>,
   deps: ExamineDeps,
 ): Promise<Candidate[]> {
   const examination = new Examination({ ...snapshot, tree: await withoutNonSkills(snapshot, deps) }, deps);
@@ -82,7 +84,11 @@ export async function examine<Candidate extends KnownCandidate>(
   const wanted = [...byPath.values()].filter((each) => each.stage.name === "pinned" && readsPackage(each));
   // A skill that was pinned before is asked for again only if its family has found it eligible.
   const wasPinned = new Set(candidates.flatMap(({ stage, path }) => (stage.name === "pinned" ? path : [])));
-  record(await examination.readPackages(wanted.filter((each) => wasPinned.has(each.path) || isEligible(each))));
+  record(
+    await examination.readPackages(
+      wanted.filter((each) => readsIneligible || wasPinned.has(each.path) || isEligible(each)),
+    ),
+  );
   return [...byPath.values()];
 }
 

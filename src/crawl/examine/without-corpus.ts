@@ -45,7 +45,7 @@ export async function examineWithoutCorpus(
   const examined = await examine(
     snapshot,
     files.map(({ path, blob }): KnownCandidate => ({ path, blob, ...UNEXAMINED })),
-    { readsPackage: () => true, isAsked: () => true },
+    { readsPackage: () => true, isAsked: () => true, readsIneligible: true },
     { ...rules, texts, policy, licenses: new LicenseResolver(license), limits: settings.limits, current: { rulings } },
   );
   const measurements = examined.map(({ blob }) => texts.measurement(blob) ?? unread(0, "unreadable"));

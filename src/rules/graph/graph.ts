@@ -50,7 +50,7 @@ export class Graph {
     private readonly store: TextStore,
     siblingsOf: Comparison["siblingsOf"],
   ) {
-    this.comparison = { counts: new AnchorCounts(), siblingsOf };
+    this.comparison = { counts: new AnchorCounts(store.size), siblingsOf };
   }
 
   get size(): number {

@@ -14,23 +14,29 @@ const PLAIN_BLOCK_WEIGHT = 0.3;
 const IDENTIFIER_WEIGHT = 2.5;
 /** An anchor that more texts hold than this counts for less, the more there are. */
 const RARE = 8;
-const COUNTED_ANCHORS = 1 << 22;
+const SLOTS = { fewest: 1 << 14, perText: 4 * MAX_ANCHORS, most: 1 << 22 };
 
 /** Counts the skills that hold each anchor. Many revisions under one name count as two, so that being copied does not make a skill's anchors common. */
 export class AnchorCounts {
-  readonly #counts = new Uint16Array(COUNTED_ANCHORS);
-  readonly #lastNames = new Uint8Array(COUNTED_ANCHORS);
+  readonly #counts: Uint16Array;
+  readonly #lastNames: Uint8Array;
+
+  constructor(texts: number) {
+    const slots = Math.min(SLOTS.most, SLOTS.fewest + SLOTS.perText * texts);
+    this.#counts = new Uint16Array(slots);
+    this.#lastNames = new Uint8Array(slots);
+  }
 
   add({ anchors, name }: Outline): void {
     for (const anchor of anchors) {
-      const [at, count] = [anchor % COUNTED_ANCHORS, this.of(anchor)];
+      const [at, count] = [anchor % this.#counts.length, this.of(anchor)];
       if (count < 2 || this.#lastNames[at] !== (name & 0xff)) this.#counts[at] = Math.min(0xffff, count + 1);
       this.#lastNames[at] = name;
     }
   }
 
   of(anchor: number): number {
-    return this.#counts[anchor % COUNTED_ANCHORS] as number;
+    return this.#counts[anchor % this.#counts.length] as number;
   }
 
   weightOf(anchor: number): number {

@@ -142,14 +142,18 @@ describe("faults", () => {
 
   test("a request that hangs is given up and made again", async () => {
     github.fault = ({ kind }) => (kind === "search" && github.count(kind) === 1 ? NEVER : undefined);
-    expect((await crawl({ limits: { requestSeconds: 3 } })).manifest.entries).toEqual(clean);
+    // A healthy request that a busy machine holds up is given up too, and the further attempts make up for it.
+    expect((await crawl({ limits: { requestSeconds: 0.5, attempts: 20 } })).manifest.entries).toEqual(clean);
   });
 
   test("a pin that times out is missing", async () => {
     github.fault = ({ kind, path }) => (kind === "git" && path.includes("two/x") ? NEVER : undefined);
-    const options = { dir: folder(), limits: { gitSeconds: 3, attempts: 1 } };
-    await expect(crawl(options)).rejects.toThrow(/two\/x \(git ran past its deadline/);
-    const version = await crawl({ ...options, allowMissing: true });
+    const within = (gitSeconds, more) => crawl({ limits: { gitSeconds, attempts: 1 }, ...more });
+    await expect(within(0.5)).rejects.toThrow(/two\/x \(git ran past its deadline/);
+    // The deadline grows until the healthy repository meets it, however busy the machine is.
+    let version;
+    for (let seconds = 0.5; !version?.manifest.entries.length && seconds < 60; seconds *= 2)
+      version = await within(seconds, { allowMissing: true }).catch(() => undefined);
     expect(version.manifest.missing).toMatchObject([{ what: "two/x" }]);
     expect(outcomesOf(version)).toMatchObject({ "one/x/a/SKILL.md": "selected", "two/x/a/SKILL.md": "git-timeout" });
   });

@@ -1,6 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Pacer } from "../../../dist/clients/github/pacer.js";
 import { build, estimate, fetch, verify } from "../../../dist/index.js";
 import { outcomesOf } from "../../support/cli.js";
 import { FakeGithub, TOKEN } from "../../support/github.js";
@@ -115,11 +116,23 @@ describe("throttled git", () => {
 describe("searches", () => {
   const chinese = () => ({ "s/SKILL.md": skill("zh", { body: `## 概述\n\n${prose("zh", 20)}` }) });
 
-  test("are spread over the quota's window", async () => {
-    const github = await world(1);
-    Object.assign(github, { quota: { limit: 10, seconds: 3 }, burst: { searches: 3, ms: 300 } });
-    await crawl(github, { languages: ["en", "de", "ru"] });
-    expect([github.count("search"), refused(github, 429).length]).toEqual([9, 0]);
+  test("are spread over the quota's window, and never go over the quota", async () => {
+    const clock = { time: 0, now: () => clock.time, sleep: async (ms) => void (clock.time += ms) };
+    const pacer = new Pacer({}, clock);
+    const sentAt = [];
+    const minuteOf = (time) => Math.floor(time / 60_000);
+    while (sentAt.length < 30) {
+      await pacer.turn("search");
+      sentAt.push(clock.time);
+      const used = sentAt.filter((time) => minuteOf(time) === minuteOf(clock.time)).length;
+      expect(used).toBeLessThanOrEqual(10);
+      const reset = 60 * (minuteOf(clock.time) + 1);
+      clock.time += 300;
+      const headers = { "x-ratelimit-limit": 10, "x-ratelimit-remaining": 10 - used, "x-ratelimit-reset": reset };
+      pacer.observe("search", { headers }, null);
+    }
+    expect(Math.min(...sentAt.slice(1).map((time, at) => time - sentAt[at]))).toBeGreaterThan(4000);
+    expect(sentAt.at(-1)).toBeLessThan(180_000);
   });
 
   test("a phrase that finds nothing is named, and calls up the reserves in the default profile", async () => {

@@ -207,3 +207,23 @@ test("a text whose packages keep failing is given up by name, after few pins", a
   expect(results["u100/x/s"].outranked).toBe("too-many-failures");
   expect(new Set(corpus.pinned).size).toBeLessThan(40);
 });
+
+test.each([
+  ["closed", "open", "closed-copy"],
+  ["none", "open", "derived"],
+  ["open", "none", "no-license"],
+])("a translation is a pointer if its original's terms are %s and its own are %s", async (authors, own, reason) => {
+  const results = await build(
+    [
+      { at: "author/x/s", text: original, day: 1, terms: authors },
+      { at: "translator/x/s", text: russian, day: 2, terms: own },
+    ],
+    { languages: ["ru"] },
+  );
+  expect(results["translator/x/s"]).toMatchObject({
+    isEntry: true,
+    storage: "pointer",
+    reason,
+    provenance: { kind: "derived" },
+  });
+});
