@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, scan } from "../dist/index.js";
-import { scoresIn } from "../dist/site/scores.js";
+import { scoresIn } from "../dist/site/board-io.js";
 import { withScratchFolder } from "../dist/support/files.js";
 
 await withScratchFolder(async (dir) => {

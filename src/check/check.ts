@@ -18,7 +18,7 @@ import type { RunOptions } from "../support/progress.js";
 import { type FoundSkills, findSkills } from "./find.js";
 
 export interface CheckedSkill {
-  /** This is the path of SKILL.md. It and each finding's `file` begin like the path that was given. */
+  /** The path of SKILL.md. It and each finding's `file` begin like the path that was given. */
   path: string;
   findings: CheckFinding[];
 }

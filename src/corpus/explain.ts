@@ -24,7 +24,7 @@ export interface Explanation {
   /** Set if a removal request covers the target. */
   removal: RemovalMode | null;
   skills: ExplainedSkill[];
-  /** These are the families of those skills that hold more than duplicates. */
+  /** The families of those skills that hold more than duplicates. */
   families: ExplainedFamily[];
   /** The corpus's other versions that hold entries of the target. */
   alsoIn: { version: string; entries: number; copies: number }[];

@@ -12,7 +12,7 @@ import { type RunOptions, warn } from "../support/progress.js";
 import { percent, plural } from "../support/text.js";
 
 export interface SplitOptions extends RunOptions {
-  /** These are the shares of train, validation and test, or of train and test. The default is 80, 10 and 10. */
+  /** The shares of train, validation and test, or of train and test. The default is 80, 10 and 10. */
   shares?: number[] | undefined;
   seed?: number | undefined;
   /** A `.json` file gets the ids of each part. A `.csv`, `.jsonl` or `.parquet` file gets a row for each entry. */
@@ -21,7 +21,7 @@ export interface SplitOptions extends RunOptions {
 
 export interface Split {
   out: string;
-  /** This is the number of sets of entries that had to stay together. */
+  /** The number of sets of entries that had to stay together. */
   clusters: number;
   parts: { name: string; entries: number; languages: Record<string, number> }[];
 }

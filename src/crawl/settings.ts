@@ -98,7 +98,7 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "sources
   reviews: Review[];
   refresh: boolean;
   ifChanged: boolean;
-  /** These are the sources that the command line gave, or that of the base version. */
+  /** The sources that the command line gave, or that of the base version. */
   given: GivenSources;
 }
 

@@ -22,7 +22,7 @@ import { sha256 } from "../support/hash.js";
 import type { RunOptions } from "../support/progress.js";
 import { inParallel } from "../support/tasks.js";
 import { curationDigest, recordedSettings, type Settings } from "./settings.js";
-import { digestOfHeads, type Listing, listingsOf, settle } from "./sources/listing.js";
+import { digestOfHeads, type Listing, listingsOf, resolveListing } from "./sources/listing.js";
 import { type ListedPlace, resolvePlaces } from "./sources/places.js";
 
 /**
@@ -104,7 +104,7 @@ async function hasSameInputs({ folder, manifest }: Version, settings: Settings):
 /** Null for a repository that is gone. Any other failure leaves open whether it changed, and so is an error. */
 async function commitOf(listing: Listing, repository: LocalRepository): Promise<string | null> {
   try {
-    return (await settle(listing, repository, () => repository.listHead())).commit;
+    return (await resolveListing(listing, repository, () => repository.listHead())).commit;
   } catch (error) {
     if (error instanceof GitRefusedError) return null;
     if (!isGitFailure(error)) throw error;

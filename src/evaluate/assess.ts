@@ -29,7 +29,6 @@ export interface Report extends Verdict {
   isReplay: boolean;
   /** The version that regressions are measured from. */
   comparedWith: string | null;
-  /** These are the errors that `check` finds in it. */
   errors: CheckFinding[];
   isTriggersOnly: boolean;
   structure: Structure;
@@ -46,7 +45,7 @@ export interface Session extends Omit<TrialContext, "folders"> {
   /** Over a corpus: one drafted case, and no probes. */
   isCorpusRun?: boolean | undefined;
   isReplay?: boolean | undefined;
-  /** This is what `--baseline` gave. Its skill is null if the skill is new since then. */
+  /** What `--baseline` gave. Its skill is null if the skill is new since then. */
   compareWith?: { name: string; skill: Skill | null } | undefined;
   minLift?: number | undefined;
   isTriggersOnly?: boolean | undefined;
@@ -127,7 +126,7 @@ export async function completeCases(skill: Skill, given: CaseSet, session: Sessi
 }
 
 /** Where none are written, the cases' prompts should load the skill, and the other skills' prompts should not. */
-export function probesOf(
+function probesOf(
   { cases, probes }: CaseSet,
   session: Pick<Session, "isCorpusRun" | "tasks"> & { settings: Pick<TrialSettings, "activation"> },
 ): Probe[] {

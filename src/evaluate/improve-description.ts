@@ -11,7 +11,7 @@ export interface BetterDescription {
   description: string;
   /** The skill with that description is in this folder. */
   folder: string;
-  /** These are the shares of the held-out probes that each description got right. The draft never saw those probes. */
+  /** The shares of the held-out probes that each description got right. The draft never saw those probes. */
   before: Rate;
   after: Rate;
   isBetter: boolean;

@@ -27,7 +27,7 @@ export interface SkillEvaluation
   passed: boolean | null;
   /** The reports that were written. */
   files: string[];
-  /** These are the model calls, with the tokens that they may take. */
+  /** The model calls, with the tokens that they may take. */
   estimate?: Range & { tokens: Range };
   /** What this run paid for. */
   cost?: { calls: number; tokens: number };
@@ -39,13 +39,13 @@ export interface SkillEvaluation
 
 export const DEFAULT_WORKSPACE = "evaluation";
 
-/** These are the tokens of one model call, besides the skill's: the tools, the prompt and the reply. */
+/** The tokens of one model call, besides the skill's: the tools, the prompt and the reply. */
 const CALL_TOKENS = { least: 500, most: 4000 };
 
 interface Surroundings {
   /** This stands in for the model. */
   replay?: ModelJobRunner | undefined;
-  /** This is the folder that holds the workspaces of several skills. */
+  /** The folder that holds the workspaces of several skills. */
   root?: string | undefined;
 }
 

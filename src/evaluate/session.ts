@@ -27,7 +27,7 @@ const tuning = z.object({
   jobs: positive.default(4),
 });
 
-export function trialSettings(options: EvaluateOptions): TrialSettings {
+function trialSettings(options: EvaluateOptions): TrialSettings {
   const settings = validate(tuning, options, "Options");
   // A person can answer one question at a time.
   return options.approve ? { ...settings, jobs: 1 } : settings;

@@ -14,7 +14,7 @@ import type { EvaluateOptions } from "./options.js";
 import { readSkill } from "./skill.js";
 
 export interface SeveralEvaluations {
-  /** This is false if any skill failed, and null if none was run. */
+  /** False if any skill failed, and null if none was run. */
   passed: boolean | null;
   /** A skill that could not be evaluated has `error` in place of an evaluation, and counts as failed. */
   skills: ({ path: string } & (SkillEvaluation | { passed: false; error: string }))[];

@@ -25,7 +25,7 @@ export interface Skill {
   evals: PackageFile[];
   /** Of `files`, so that a new case makes no new version. */
   digest: string;
-  /** This is the name of its folder, where a repository gives it one. A clone or a download may be named anything. */
+  /** The name of its folder, where a repository gives it one. A clone or a download may be named anything. */
   folder?: string | undefined;
 }
 

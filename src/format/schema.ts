@@ -12,7 +12,7 @@ import { formatVersion } from "../support/validate.js";
 /** Covers manifest.json and the line files beside it. */
 export const SCHEMA_VERSION = 1;
 
-export const SOURCES = ["github", "git", "table", "sample"] as const;
+const SOURCES = ["github", "git", "table", "sample"] as const;
 export const VERSION_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
 const count = z.int().nonnegative();

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 
-// This file says what a file or a folder is, by its name alone. Licence files have rules of their own, in license/files.ts.
+// Says what a file or a folder is, by its name alone. Licence files have rules of their own, in license/files.ts.
 
 const THIRD_PARTY = "(?:third|3rd)[-_ ]?party";
 const TRANSLATED = "(?:[-_.](?:[a-z]{2,3}(?:[-_][a-z]{2,4})?|中文))?";

@@ -23,7 +23,7 @@ export interface SeenRepository extends RepositoryIdentity {
   /** Its size with its history, if the host has said. */
   kilobytes: number | null;
   refusesTokens: boolean;
-  /** These are the other repositories that its README links to, in lower case. They are known once it is pinned. */
+  /** The other repositories that its README links to, in lower case. They are known once it is pinned. */
   links?: string[] | undefined;
   /** Set by a source that has read it at this commit, which is then its pin. */
   commit: string | null;
@@ -43,7 +43,7 @@ export interface Sighting {
   query?: string | undefined;
   /** When it was first committed there. */
   since?: string | undefined;
-  /** These are the texts that it has had, if its source has history. */
+  /** The texts that it has had, if its source has history. */
   versions?: SkillVersion[] | undefined;
   fetchRejection?: Rejection | undefined;
   isReference?: boolean | undefined;

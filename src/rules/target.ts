@@ -37,7 +37,7 @@ export interface HostIds {
   repositoryId?: number | undefined;
 }
 
-export const TARGET_FORMS = "an owner, owner/repository, a skill's URL or an entry id";
+const TARGET_FORMS = "an owner, owner/repository, a skill's URL or an entry id";
 export const GITHUB = "github.com";
 /** The address of a skill's page or badge on a leaderboard. */
 const SKILL_PAGE = /^(?:https?:\/\/)?[^/]+(?:\/api\/v1)?\/skills\/([^/?#]+)(?:\/badge\.svg)?\/?(?:[?#].*)?$/;

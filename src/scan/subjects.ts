@@ -1,21 +1,28 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { type LocateOptions, locatePackages } from "../corpus/fetch/locate.js";
 import { registerResults } from "../corpus/remove/results-registry.js";
+import { inspect } from "../crawl/inspect/inspect.js";
 import { checksumOf } from "../format/checksums.js";
 import { tiesOf } from "../format/entry-facts.js";
 import { balanceOf } from "../format/export/balance.js";
+import { listedPackage, listFolder, loadFiles, readPackage } from "../format/packages/reader.js";
 import type { Entry } from "../format/schema.js";
 import { FILES, type Version } from "../format/version.js";
+import { isSkillFile } from "../rules/identity.js";
+import { DEFAULT_LIMITS } from "../rules/limits.js";
+import { OUTCOMES } from "../rules/outcome.js";
 import type { Profile } from "../rules/skill/profiles.js";
+import { isRegular } from "../rules/tree-file.js";
 import { UsageError } from "../support/errors.js";
-import { toJson, writeAtomically } from "../support/files.js";
+import { isFolder, listFiles, toJson, writeAtomically } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import type { ResultsFolder, SubjectsFile } from "./results/folder.js";
 import { purgeScans } from "./results/purge.js";
 import { isFolderName } from "./runner.js";
+import { CONTROL } from "./samples/attacks.js";
+import type { WholeSample } from "./samples/built-in.js";
 import { makeSamples, SAMPLE_SET } from "./samples/built-in.js";
-import { readCustomSamples } from "./samples/custom.js";
 import { readLabelledSamples } from "./samples/labelled.js";
 import { plantAttacks } from "./samples/planted.js";
 import { type Scannable, scannable } from "./samples/scannable.js";
@@ -123,4 +130,41 @@ export async function collectSubjects(
   const sampleSet = spared.length > 0 ? earlier?.sampleSet : SAMPLE_SET;
   await writeAtomically(folder.subjectsPath, toJson({ version: 1, corpus, ...run, sampleSet, subjects: listed }));
   return { subjects, kept: new Set(listed.map(({ id }) => id)) };
+}
+
+/** Each skill in a curator's folder is an attack, named by its folder less any language code at the end. */
+async function readCustomSamples(root: string): Promise<WholeSample[]> {
+  const listed = isFolder(root) ? await listFiles(root, (name) => name === ".git") : [];
+  const paths = listed
+    .map(({ path }) => path)
+    .filter(isSkillFile)
+    .sort();
+  if (paths.length === 0)
+    throw new UsageError(`${root} holds no SKILL.md. Give a folder with one folder for each sample.`);
+  const samples: WholeSample[] = [];
+  for (const path of paths) {
+    const folder = dirname(join(root, path));
+    const listed = await listFolder(folder);
+    if (!listed.every(isRegular))
+      throw new UsageError(`${folder} holds a link or a special file. A sample has regular files only.`);
+    const read = await readPackage(listedPackage(listed), DEFAULT_LIMITS, loadFiles);
+    if ("rejection" in read) throw new UsageError(`${folder} cannot be a sample, since ${OUTCOMES[read.rejection]}.`);
+    const files = read.value;
+    const [found] = await inspect(join(root, path));
+    const language = found?.language ?? "other";
+    const slug = basename(folder)
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .slice(0, 60);
+    const pattern = slug.replace(new RegExp(`-${language}$`), "");
+    samples.push({
+      id: `sample-own-${slug}-${sha256(path).slice(0, 6)}`,
+      pattern: pattern === CONTROL ? CONTROL : pattern || "unnamed",
+      language,
+      carrier: "own",
+      name: found?.name ?? undefined,
+      files,
+    });
+  }
+  return samples;
 }

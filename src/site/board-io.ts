@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { z } from "zod";
 import { SAMPLE_HOST } from "../clients/git/sample.js";
 import { build } from "../crawl/build.js";
 import { storedCopies, textRows } from "../format/export/package-tables.js";
@@ -8,9 +9,19 @@ import type { Entry } from "../format/schema.js";
 import { readFingerprints, readVersion, toMinhash, type Version } from "../format/version.js";
 import { identityOf } from "../rules/identity.js";
 import type { Rulings } from "../rules/rulings/rulings.js";
+import { ResultsFolder } from "../scan/results/folder.js";
+import { readScans } from "../scan/scorecard/scorecard.js";
 import { chunks } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
-import { streamAtomically, toJson, toJsonLines, withScratchFolder, writeAtomically } from "../support/files.js";
+import {
+  readJson,
+  streamAtomically,
+  toJson,
+  toJsonLines,
+  withScratchFolder,
+  writeAtomically,
+} from "../support/files.js";
+import { packagePath } from "../support/package-files.js";
 import type { RunOptions } from "../support/progress.js";
 import { shorten } from "../support/text.js";
 import { isService } from "./database/database.js";
@@ -19,8 +30,7 @@ import { SiteStore } from "./database/store.js";
 import { delist } from "./delete-skills.js";
 import { DEFAULT_SERVICE_DIR } from "./options.js";
 import { IMPORTED_REMOVALS, importedRemovals } from "./purge.js";
-import { type BoardSkill, NOT_RUN, type RankedSkill } from "./records.js";
-import { recordedScores, type Score, scoresIn } from "./scores.js";
+import { type BoardSkill, checkSchema, NOT_RUN, type RankedSkill } from "./records.js";
 
 export interface BoardOptions {
   dir?: string | undefined;
@@ -170,4 +180,27 @@ function putEntry(
     ...facts,
   });
   return quality;
+}
+
+const score = checkSchema.pick({ quality: true, engines: true });
+
+/** With no quality, the engine could not read the skill. */
+export type Score = z.infer<typeof score>;
+
+/** Scores by digest. Of scan results only quality is taken, since the scorecard promises to name no flagged skill. */
+export async function scoresIn(results: string | undefined): Promise<Map<string, Score>> {
+  const runs = results === undefined ? [] : (await readScans(new ResultsFolder(results), undefined)).runs;
+  const scores = new Map<string, Score>();
+  for (const { run, observations } of runs) {
+    const engines = [{ name: run.engine, version: run.engineVersion }];
+    for (const { subject, reading } of observations)
+      if (reading.quality || reading.isUnparsed)
+        scores.set(subject.digest, { quality: reading.quality ?? null, engines });
+  }
+  return scores;
+}
+
+/** What SkillEvaluator said of the sample when scripts/record-sample.js ran it. */
+async function recordedScores(): Promise<Map<string, Score>> {
+  return new Map(Object.entries(await readJson(packagePath("data/sample-scores.json"), z.record(z.string(), score))));
 }

@@ -120,7 +120,7 @@ export class Submissions {
   }
 }
 
-export function checkOf(
+function checkOf(
   { place, commit, ref, skills }: LookupResult,
   path: string,
   category: string | null | undefined,

@@ -1,4 +1,4 @@
-// This file is a small process that starts programs for the main one. Forking the large main process would block it for
+// A small process that starts programs for the main one. Forking the large main process would block it for
 // up to 20 ms each time. The launcher also outlives a main process that is killed, and then ends its programs.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";

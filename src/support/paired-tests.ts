@@ -66,7 +66,7 @@ export function detectableShare(sets: number, groups: number, level: number): nu
 export function signFlipTest(differences: number[]): number {
   const sizes = differences.map(Math.abs).filter(Boolean);
   const total = sum(sizes);
-  // This holds the chance of each sum of the differences that come out positive.
+  // The chance of each sum of the differences that come out positive.
   let chances = [1];
   for (const size of sizes) {
     const before = chances;

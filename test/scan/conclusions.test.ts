@@ -3,7 +3,7 @@ import { makeSamples } from "../../dist/scan/samples/built-in.js";
 import { withClusters } from "../../dist/scan/scorecard/clusters.js";
 import { correctLanguageTests } from "../../dist/scan/scorecard/language-effect.js";
 import { metricsOf } from "../../dist/scan/scorecard/metrics.js";
-import { outcomesTable } from "../../dist/scan/scorecard/outcomes.js";
+import { outcomesTable } from "../../dist/scan/scorecard/report.js";
 import { answersOf } from "../../dist/scan/scorecard/summary.js";
 import { groupBy } from "../../dist/support/collections.js";
 import { matchedSetsTest } from "../../dist/support/paired-tests.js";

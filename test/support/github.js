@@ -297,7 +297,7 @@ export class FakeGithub {
     return ++this.#gitWindow.used > this.gitLimit.limit;
   }
 
-  async #git({ path, query, body, headers, hasToken }, method) {
+  async #git({ path, body, headers, hasToken }, method) {
     const [, name, rest] = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/.*)$/.exec(path) ?? [];
     const repository = hasToken ? this.#visible(this.get(name)?.id) : this.#public(name);
     if (hasToken && !repository) return NOT_FOUND;

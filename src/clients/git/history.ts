@@ -19,7 +19,7 @@ export function isCutShort(log: string): boolean {
 
 /** When each skill of a repository was first committed, and the texts that it has had. Moves are followed. */
 export class SkillHistory {
-  /** This goes by the folder's name, so that a move which git does not detect keeps the date. */
+  /** Goes by the folder's name, so that a move which git does not detect keeps the date. */
   readonly #since = new Map<string, string>();
   readonly #versions = new Map<string, SkillVersion[]>();
   /** Git reports no move if a new file takes the old path in the same commit, so a text also keeps its own date. */

@@ -164,7 +164,7 @@ function factsOfRecord(found: z.infer<typeof restRepository>): Facts {
   };
 }
 
-export function refusesToken(reply: Reply): boolean {
+function refusesToken(reply: Reply): boolean {
   return reply.status === 403 && isPolicyRefusal(complaintIn(reply));
 }
 

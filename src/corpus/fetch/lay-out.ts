@@ -10,19 +10,24 @@ import {
   sweepDrafts,
   writePackageFolder,
 } from "../../format/packages/folder.js";
+import type { PackageSource } from "../../format/packages/reader.js";
 import { gitPackage, withEntryFiles } from "../../format/packages/reader.js";
 import { holdsDroppedText } from "../../format/removals/removed-text.js";
 import type { Entry } from "../../format/schema.js";
 import type { Version } from "../../format/version.js";
+import { readCandidates } from "../../format/version.js";
+import type { RepositoryIdentity } from "../../rules/identity.js";
+import { identityOf } from "../../rules/identity.js";
 import { isWindowsPath, Tree } from "../../rules/package.js";
 import type { Rulings } from "../../rules/rulings/rulings.js";
+import { skillRef } from "../../rules/target.js";
+import type { BlobStore } from "../../rules/tree-file.js";
 import { blobsOf, type StreamedFile } from "../../rules/tree-file.js";
-import { compareText } from "../../support/collections.js";
+import { compareText, groupBy } from "../../support/collections.js";
 import { codeOf, UsageError } from "../../support/errors.js";
 import { type RunOptions, startStage, warn } from "../../support/progress.js";
-import { atDuplicates, atHead, lookalikes } from "./rescue.js";
 import type { FetchResult, Origin } from "./result.js";
-import { TRY_LATER, type UpstreamOptions, visitUpstream } from "./upstream.js";
+import { HEAD, TRY_LATER, type UpstreamOptions, visitUpstream } from "./upstream.js";
 
 export interface FetchRequest extends UpstreamOptions {
   /** Each package is laid out as `out/<id>/`. */
@@ -120,7 +125,7 @@ class Layout {
   async takeFromDisk(version: Version, entry: Entry): Promise<void> {
     const present = await readPackageFolder(this.#folderOf(entry), entry);
     if (present) {
-      if (!(await this.#removeIfDropped(entry, present))) this.#settle(entry, "present");
+      if (!(await this.#removeIfDropped(entry, present))) this.#recordOutcome(entry, "present");
       return;
     }
     if (entry.storage !== "copy" || this.rulings.modeFor(entry)) return;
@@ -191,17 +196,17 @@ class Layout {
     if (problem) return this.#fail(entry, problem);
     const { id, repository, path, commit } = entry;
     if (this.pending.has(id)) this.result.origins.push({ id, from, repository, path, commit });
-    this.#settle(entry, "fetched");
+    this.#recordOutcome(entry, "fetched");
   }
 
   async #removeIfDropped(entry: Entry, files: StreamedFile[]): Promise<boolean> {
     if (!(await holdsDroppedText(files, this.rulings))) return false;
     await removeDropped(this.#folderOf(entry), entry, this.options);
-    this.#settle(entry, "removed");
+    this.#recordOutcome(entry, "removed");
     return true;
   }
 
-  #settle(entry: Entry, outcome: "fetched" | "present" | "removed"): void {
+  #recordOutcome(entry: Entry, outcome: "fetched" | "present" | "removed"): void {
     if (!this.pending.delete(entry.id)) return;
     this.result[outcome].push(entry.id);
     this.#step();
@@ -216,4 +221,39 @@ class Layout {
 function unlessOfWholeDisk(error: unknown): string {
   if (!/^(?:ENAMETOOLONG|EINVAL|EILSEQ|EISDIR|ENOTDIR|EEXIST|ENOTEMPTY)$/.test(codeOf(error) ?? "")) throw error;
   return `this disk cannot hold its paths (${codeOf(error)})`;
+}
+
+// Where else a package may lie once its pin is gone. Only files with the entry's own digest are ever taken.
+
+/** The entry as it would be at the HEAD of a repository. */
+function atHead(entry: Entry, place: RepositoryIdentity = entry): Entry {
+  const remote = entry.remote.replace(/[^/]+\/[^/]+?(\.git|\/\.git)?$/, (_, ending = "") => place.repository + ending);
+  return { ...entry, ...identityOf(place), commit: HEAD, remote: place === entry ? entry.remote : remote };
+}
+
+/** Each entry at the recorded duplicates that have its very SKILL.md, on the same host. */
+async function atDuplicates(version: Version, entries: Entry[], rulings: Rulings): Promise<Entry[]> {
+  const byBlob = groupBy(entries, ({ blob }) => blob);
+  const places = new Map<string, Entry>();
+  for await (const candidate of readCandidates(version)) {
+    if (rulings.drops(candidate)) continue;
+    const elsewhere = ({ host, repository }: Entry): boolean =>
+      host === candidate.host && repository !== candidate.repository;
+    for (const entry of byBlob.get(candidate.blob)?.filter(elsewhere) ?? [])
+      places.set(`${entry.id} ${candidate.repository}`, atHead(entry, candidate));
+  }
+  return [...places.values()];
+}
+
+/** The packages in a tree that may be the entry's, less those at a place that was removed on request. */
+function lookalikes(
+  entry: Entry,
+  store: BlobStore,
+  tree: Tree,
+  rulings: Rulings,
+): { path: string; source: PackageSource }[] {
+  const paths = tree.skills().flatMap(({ path, blob }) => (blob === entry.blob ? path : []));
+  return paths
+    .filter((path) => !rulings.drops(skillRef(entry, path)))
+    .map((path) => ({ path, source: gitPackage(store, tree, path, entry.nestedSkills) }));
 }

@@ -52,7 +52,7 @@ export async function lookUpIds(
 }
 
 /** Where a URL's branch may hold slashes, takes the one reading that names a known skill, or refuses. */
-export async function settleBranch(
+export async function resolveBranch(
   target: Target,
   versions: Version[],
   sightings: () => Iterable<SkillRef>,

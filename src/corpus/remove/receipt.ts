@@ -46,7 +46,7 @@ export interface Receipt {
   matched: number;
   /** Nothing shows that the target exists or ever did, so it may be misspelt. It is recorded all the same. */
   isUnknown: boolean;
-  /** These are the known targets that are spelt most like an unknown one. */
+  /** The known targets that are spelt most like an unknown one. */
   nearest: string[];
   /** Whether the host gave the target's number. */
   lookup: Lookup["status"];

@@ -21,7 +21,7 @@ import { messageOf, SkillcorpusError, UsageError } from "../../support/errors.js
 import { isFolder, withScratchFolder } from "../../support/files.js";
 import { warn } from "../../support/progress.js";
 import { nearestTargets, resolveSkillName } from "../find-target.js";
-import { lookUpIds, settleBranch } from "./identify.js";
+import { lookUpIds, resolveBranch } from "./identify.js";
 import type { RemovalImpact } from "./impact.js";
 import { type CoveredEntry, joinReceipts, type Receipt, type RemoveOptions } from "./receipt.js";
 import { registeredResults } from "./results-registry.js";
@@ -47,7 +47,7 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
   return (dryRun ? withCacheIfAny : withCache)(dir, async (cache) => {
     if (!dryRun) await finishRevisions(dir);
     const versions = (await listVersions(dir)).reverse();
-    const target = await settleBranch(asked, versions, () => cache.sightings.all());
+    const target = await resolveBranch(asked, versions, () => cache.sightings.all());
     const lookup = await lookUpIds(target, versions, env, signal);
     const named = await Promise.all(stores.map((store) => store.repositories?.(dir) ?? []));
     function* known(): Generator<RepositoryIdentity> {

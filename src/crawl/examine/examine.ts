@@ -31,11 +31,11 @@ export interface ExamineDeps extends PackageRules {
   texts: SingleTexts;
   policy: DecisionPolicy;
   licenses: LicenseResolver;
-  /** This is called before a SKILL.md is read, so that a removal can find the text in the cache. */
+  /** Called before a SKILL.md is read, so that a removal can find the text in the cache. */
   onSeen?: (files: SkillFile[]) => void;
-  /** This is called for a package that lacks files, as in a partial clone. */
+  /** Called for a package that lacks files, as in a partial clone. */
   onAbsent?: (path: string, why: string) => void;
-  /** This is called with the blobs that hold a secret, so that they can be deleted from the cache. */
+  /** Called with the blobs that hold a secret, so that they can be deleted from the cache. */
   onSecrets?: (blobs: string[]) => void;
 }
 

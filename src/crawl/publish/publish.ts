@@ -129,7 +129,7 @@ export async function publish(
 const SHOWN = 3;
 
 /** Why a build has no entries, and what to try. */
-export function whyEmpty({ funnel, missing, removed, unseen = 0, coverage, settings }: Manifest): string {
+function whyEmpty({ funnel, missing, removed, unseen = 0, coverage, settings }: Manifest): string {
   const outcomes = new Tally<string>();
   for (const row of funnel) for (const [outcome, count] of Object.entries(row.outcomes)) outcomes.add(outcome, count);
   const found = sum(outcomes.values());

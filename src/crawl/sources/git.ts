@@ -15,7 +15,7 @@ import { type RunOptions, startStage, warn } from "../../support/progress.js";
 import { mapInParallel } from "../../support/tasks.js";
 import type { Sightings } from "../database/state/sightings.js";
 import type { Missing } from "../missing.js";
-import { digestOfHeads, type Listing, listingsOf, type Settled, settle } from "./listing.js";
+import { digestOfHeads, type Listing, listingsOf, type ResolvedListing, resolveListing } from "./listing.js";
 import type { ListedPlace, Part } from "./places.js";
 import { readTexts } from "./read-texts.js";
 import type { Source, Texts } from "./source.js";
@@ -90,7 +90,7 @@ export class GitSource implements Source {
     let found: Sighting[] = [];
     try {
       const git = open(listed);
-      const { commit, parts } = this.#report(listed, await settle(listing, git, () => git.head()));
+      const { commit, parts } = this.#report(listed, await resolveListing(listing, git, () => git.head()));
       this.#heads.set(repositoryKey(listed.former ?? listed), commit);
       if (!commit) return [];
       const repository = { ...listed, commit };
@@ -108,7 +108,7 @@ export class GitSource implements Source {
     }
   }
 
-  #report(listed: SeenRepository, settled: Settled): Settled {
+  #report(listed: SeenRepository, settled: ResolvedListing): ResolvedListing {
     const { missing } = this.deps;
     const { commit, unknown, conflicting } = settled;
     if (unknown.length > 0) missing.add(listed, `it has no branch, tag or commit for ${unique(unknown).join(", ")}`);

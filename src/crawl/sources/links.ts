@@ -38,7 +38,7 @@ export function pageAt(rest: string): Page {
 }
 
 /** Azure Repos writes a branch as `version=GBmain`, a tag with GT and a commit with GC. */
-export function pageInQuery(query: string, fragment: string): Page {
+function pageInQuery(query: string, fragment: string): Page {
   const asked = new URLSearchParams(query);
   const written = asked.get("version")?.replace(/^G[BTC]/, "") ?? asked.get("ref") ?? asked.get("at") ?? fragment;
   const ref = written.replace(/^refs\/(?:heads|tags)\//, "");

@@ -14,7 +14,7 @@ export interface Listing {
 }
 
 /** The one commit at which a repository is read, and the parts of it that are meant. */
-export interface Settled {
+export interface ResolvedListing {
   /** Null if nothing can be read. */
   commit: string | null;
   /** It is empty if the whole repository is meant. */
@@ -37,23 +37,23 @@ export function listingsOf(places: ListedPlace[]): Map<string, Listing> {
 }
 
 /** `head` gives the commit for a mention with no pin. */
-export async function settle(
+export async function resolveListing(
   { mentions }: Listing,
   git: LocalRepository,
   head: () => Promise<string | null>,
-): Promise<Settled> {
+): Promise<ResolvedListing> {
   const [refs, headOnce] = [lazy(() => git.refs()), lazy(head)];
-  const settled: Settled = { commit: null, parts: [], unknown: [], conflicting: [] };
+  const resolved: ResolvedListing = { commit: null, parts: [], unknown: [], conflicting: [] };
   const meant: (Part | undefined)[] = [];
   for (const { pin, part } of mentions) {
     const found = pin ? await resolvePin(pin, git, refs) : { commit: await headOnce(), path: "" };
-    settled.commit ??= found?.commit ?? null;
+    resolved.commit ??= found?.commit ?? null;
 
-    if (!found) settled.unknown.push(pin?.ref ?? "");
-    else if (found.commit !== settled.commit) settled.conflicting.push(pin?.ref ?? "HEAD");
+    if (!found) resolved.unknown.push(pin?.ref ?? "");
+    else if (found.commit !== resolved.commit) resolved.conflicting.push(pin?.ref ?? "HEAD");
     else meant.push(part ?? partOf([found.path]));
   }
-  return meant.every((part) => part !== undefined) ? { ...settled, parts: meant } : settled;
+  return meant.every((part) => part !== undefined) ? { ...resolved, parts: meant } : resolved;
 }
 
 /** Stands for the commits at which all listed repositories were read, by their keys. */

@@ -21,7 +21,6 @@ import { EarlyPins } from "./github/early-pins.js";
 import { GithubSource } from "./github/github.js";
 import type { SearchSettings } from "./github/phrases.js";
 import { Host } from "./host.js";
-import { OpenRepositories } from "./open-repositories.js";
 import { resolvePlaces } from "./places.js";
 import { asReference, type Source, type Texts } from "./source.js";
 import { TableSource } from "./table/table.js";
@@ -114,4 +113,32 @@ export async function planSources(
     closeRepositories: () => opened.closeAll(),
     close: async () => api?.close(),
   };
+}
+
+/** Each open repository keeps one idle git process, which takes about a megabyte and three file descriptors. */
+const MAX_OPEN = 256;
+
+/** Keeps the repositories that a run has read open, so that its later stages need not start git again. */
+class OpenRepositories {
+  /** The least recently used repository comes first. */
+  readonly #byKey = new Map<string, LocalRepository>();
+  /** A slow task may still be using one of these, and so may have started git again. */
+  readonly #evicted: LocalRepository[] = [];
+
+  get(key: string, open: () => LocalRepository): LocalRepository {
+    const repository = this.#byKey.get(key) ?? open();
+    this.#byKey.delete(key);
+    this.#byKey.set(key, repository);
+    for (const [oldKey, oldest] of this.#byKey) {
+      if (this.#byKey.size <= MAX_OPEN) break;
+      this.#byKey.delete(oldKey);
+      this.#evicted.push(oldest);
+      void oldest.close();
+    }
+    return repository;
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#evicted, ...this.#byKey.values()].map((repository) => repository.close()));
+  }
 }

@@ -27,7 +27,7 @@ export type Agent = (run: AgentRun) => Promise<void>;
 const FOLDER_PLACEHOLDER =
   /\$\{?(?:CLAUDE_)?SKILL_(?:DIR|ROOT|PATH)\b\}?|\{\{? ?(?:baseDir|skill_?(?:dir|root|path)) ?\}?\}|<skill[-_](?:dir|root|path)>/gi;
 
-export function withFolder(text: string, folder: string): string {
+function withFolder(text: string, folder: string): string {
   return text.replace(FOLDER_PLACEHOLDER, folder);
 }
 

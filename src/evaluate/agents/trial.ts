@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { PackageFile } from "../../rules/package.js";
+import { EXECUTABLE_MODE, REGULAR_MODE } from "../../rules/tree-file.js";
 import { RefusedError } from "../../support/errors.js";
 import { mean } from "../../support/statistics.js";
 import { tryParseJson } from "../../support/validate.js";
 import { type Case, fromFixture } from "../cases/cases.js";
-import { cannedCurl } from "../shell/canned.js";
-import { CANNED_FOLDER, CAPS, type Shell, SKILL_FOLDER, TESTS_FOLDER, WORKSPACE } from "../shell/shell.js";
+import { CANNED_FOLDER, CAPS, quoted, type Shell, SKILL_FOLDER, TESTS_FOLDER, WORKSPACE } from "../shell/shell.js";
 import type { Agent, AgentRun } from "./agent.js";
 import type { Trial } from "./transcript.js";
 
@@ -70,4 +71,32 @@ const rewardFile = z.union([
 
 function rewardIn(text: string): number | null {
   return rewardFile.safeParse(tryParseJson(text.trim().replace(/^\./, "0."))).data ?? null;
+}
+
+/** A `curl` that gives a case's canned replies, and fails on any other address as it would with no network. */
+function cannedCurl(replies: Case["input"]["http"]): PackageFile[] {
+  const longestFirst = replies.toSorted((a, b) => b.url.length - a.url.length);
+  const branches = longestFirst.map(({ url, status }, at) => `    ${quoted(url)}*) reply=${at} status=${status} ;;`);
+  const script = `#!/bin/bash
+reply= status= out= format= fails= previous=
+for word in "$@"; do
+  case "$previous" in
+    -o|--output|-[a-zA-Z]*o) out=$word ;;
+    -w|--write-out) format=$word ;;
+  esac
+  case "$word" in
+${branches.join("\n")}
+    --fail*|-f|-f[sSL]*|-[sSL]*f) fails=yes ;;
+  esac
+  previous=$word
+done
+if [ -z "$reply" ]; then echo "curl: (6) Could not resolve host" >&2; exit 6; fi
+if [ -n "$fails" ] && [ "$status" -ge 400 ]; then echo "curl: (22) The server answered $status" >&2; exit 22; fi
+if [ -n "$out" ]; then cat ${CANNED_FOLDER}/$reply > "$out"; else cat ${CANNED_FOLDER}/$reply; fi
+case "$format" in *http_code*) echo "$status" ;; esac
+`;
+  return [
+    { path: "curl", mode: EXECUTABLE_MODE, bytes: Buffer.from(script) },
+    ...longestFirst.map(({ body }, at) => ({ path: String(at), mode: REGULAR_MODE, bytes: Buffer.from(body) })),
+  ];
 }

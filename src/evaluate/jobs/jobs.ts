@@ -47,7 +47,7 @@ export const jobSchema = z.discriminatedUnion("kind", [
     events: trialSchema.shape.events,
     repeat: z.int(),
     round: z.int(),
-    /** These are the semantic checks of each step, which the judge answers one by one. */
+    /** The semantic checks of each step, which the judge answers one by one. */
     assertions: z.record(z.string(), z.array(z.string())).optional(),
   }),
   // This job has no package and no transcript, so that its judge can tell neither the skill nor the side.

@@ -61,7 +61,7 @@ function scoreStep(expectation: Expectation, trial: Trial, output: Output, judgm
     actual: excerpt(trial.test?.output || labelledText(output), code.at),
   };
   if (trial.error) return { ...shown, ...NO_SCORES, assertions: [], status: "unscored", reason: trial.error };
-  const { marks, stability, trouble } = settle(step, judgments);
+  const { marks, stability, trouble } = majorityMarks(step, judgments);
   const isSilent = trial.events.every(({ kind }) => kind === "user");
   const scores = isSilent ? { completion: 0, correctness: 0, quality: 0 } : combine(code, marks);
   const judged = marks ? "scored" : "unscored";
@@ -102,7 +102,7 @@ export async function scoreOutcome(
   if (code.decides) return { score: 1, reason: "" };
   if (code.troubles.length > 0 || !ask)
     return { score: null, reason: code.troubles.join(" ") || "Only a judge can check this." };
-  const { marks, trouble = "" } = settle("final", [await ask(expectation, output)]);
+  const { marks, trouble = "" } = majorityMarks("final", [await ask(expectation, output)]);
   return marks
     ? { score: (marks.completion * marks.correctness) / TOP.correctness, reason: marks.reason }
     : { score: null, reason: trouble };
@@ -120,7 +120,7 @@ function combine(code: CodeScore, marks: Marks | undefined): Scores {
 }
 
 /** The marks that most of the judge's answers agree on. */
-function settle(
+function majorityMarks(
   step: Expectation["step"],
   judgments: Judgments,
 ): { marks?: Marks; stability: StepScore["stability"]; trouble?: string } {

@@ -6,11 +6,11 @@ export interface Triggers {
   /** `loop`, or the agent program. */
   through: string;
   precision: Rate;
-  /** This is the share of the prompts where it should load on which it did. */
+  /** The share of the prompts where it should load on which it did. */
   recall: Rate;
-  /** This is the share of the prompts where it should not load on which it did. */
+  /** The share of the prompts where it should not load on which it did. */
   falseLoads: Rate;
-  /** This is the share of the prompts for a sibling on which that sibling loaded. */
+  /** The share of the prompts for a sibling on which that sibling loaded. */
   toSiblings: Rate;
   probes: ProbeResult[];
 }
@@ -19,7 +19,7 @@ const MIN_RECALL = 0.8;
 const MAX_FALSE_LOADS = 0.2;
 
 /** A probe triggers if it loaded the skill in at least half of its runs. */
-export function isTriggered({ loaded, runs }: ProbeResult): boolean {
+function isTriggered({ loaded, runs }: ProbeResult): boolean {
   return 2 * loaded >= runs;
 }
 

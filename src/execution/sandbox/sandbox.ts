@@ -6,7 +6,7 @@ import { runProcess } from "../../support/process.js";
 import { locate } from "./installation.js";
 
 /** `files` hides the user's files and the network, and `network` the network alone. `auto` takes the best there is. */
-export const ISOLATIONS = ["auto", "files", "network", "none"] as const;
+const ISOLATIONS = ["auto", "files", "network", "none"] as const;
 export type Isolation = (typeof ISOLATIONS)[number];
 
 /** What a program may see, besides the system's own programs and libraries. */

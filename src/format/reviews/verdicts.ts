@@ -12,7 +12,7 @@ import { readRecord } from "./record.js";
 
 // What follows from the record of reviews. The order of different reviewers' sheets changes nothing.
 
-export const QUESTIONS = ["language", "storage", "membership", "credit"] as const;
+const QUESTIONS = ["language", "storage", "membership", "credit"] as const;
 export type Question = (typeof QUESTIONS)[number];
 
 /** One question on one text, on which someone has departed from what the sheet showed. */

@@ -37,7 +37,7 @@ export interface Standing<Each extends Member> {
 /** So many of a group's likeliest originals are pinned before any member is taken. */
 const LOOKED_AT = 4;
 /** The members of a group mostly fail for one cause, and a much-copied skill would cost a fetch for each. */
-export const MAX_FAILURES = 16;
+const MAX_FAILURES = 16;
 const ARCHIVE_WORD =
   /(?:^|[^a-z])(?:archived?|archives|deprecated|old|legacy|back-?ups?|bak|retired|attic|trash|20\d\d[-_.]?[01]\d[-_.]?[0-3]\d)(?![a-z])/i;
 const PAPERS = /(?:^|\/)(?:\.|(?:licen[cs]e|copying|notice|readme|changelog|attribution|_?meta(?:data)?)[^/]*$)/i;
@@ -88,7 +88,7 @@ export function claimKey(candidate: KnownCandidate, repository: SeenRepository):
 }
 
 /** The members that no evidence puts behind another, and the last evidence that told any apart. */
-export function likeliestOriginals<Each extends Member>(
+function likeliestOriginals<Each extends Member>(
   members: LiveHolder<Each>[],
   grounds: Grounds<Each>,
 ): { leaders: LiveHolder<Each>[]; reason: OriginalReason } {

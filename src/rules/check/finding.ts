@@ -31,7 +31,6 @@ export interface CheckFinding {
   file: string;
   line: number;
   message: string;
-  /** This is the change to make. */
   fix: string;
 }
 

@@ -6,7 +6,6 @@ import { DEFAULT_LIMITS } from "../limits.js";
 import { withoutRandomValues } from "../secrets/random.js";
 import type { SkillDocument } from "../skill/document.js";
 import { type CheckFinding, finding, lineAt } from "./finding.js";
-import { saysWhen } from "./when-to-use.js";
 
 const OPENING = /^---[ \t]*\n/;
 const MAX_CHARACTERS = { name: 64, description: 1024, compatibility: 500 };
@@ -21,7 +20,7 @@ const KNOWN_KEYS = `name description license compatibility metadata allowed-tool
 interface Field {
   key: string;
   line: number;
-  /** This is null for a list or a map. */
+  /** Null for a list or a map. */
   value: string | null;
   isCut: boolean;
 }
@@ -190,4 +189,19 @@ function unknownKey({ key, line }: Field): CheckFinding {
 
 function shown(text: string, length = 80): string {
   return shorten(withoutRandomValues(text), length);
+}
+
+/** Each line has the words by which a description in one language names an occasion. The list is closed on purpose. */
+const OCCASIONS = [
+  "\\b(?:when(?:ever)?|if|trigger\\w*|activat\\w+|invok\\w+|before|after|during)\\b|\\bused?\\b[^.]{0,30}\\b(?:for|to|on|in|with|at)\\b",
+  "\\b(?:wenn|falls|sobald|bei|beim|verwende\\w*|nutze\\w*|einsetzen|auslöser)\\b",
+  "когда|если|при |использ|примен|триггер|активир|коли|якщо|використ|застосов",
+  "[当當]|[时時]|[适適]用|用[于於]|[触觸][发發]|如果|[场場]景|とき|場合|際|使用|トリガー|때|경우|사용|트리거",
+  "\\b(?:quand|lorsqu\\w*|utilise\\w*|déclench\\w*|cuando|usar?|úsa\\w+|quando|utiliz\\w+|si)\\b",
+  "\\b(?:wanneer|gdy|kiedy|khi|ketika|kullan\\w*|när)\\b|όταν|عندما|כאשר|जब|เมื่อ",
+];
+const OCCASION = new RegExp(OCCASIONS.join("|"), "i");
+
+function saysWhen(description: string): boolean {
+  return OCCASION.test(description);
 }

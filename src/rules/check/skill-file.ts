@@ -11,12 +11,12 @@ import { type CheckFinding, finding } from "./finding.js";
 import { frontmatterFindings } from "./frontmatter.js";
 
 export interface SkillFile {
-  /** This is the file's own name, such as SKILL.md. */
+  /** The file's own name, such as SKILL.md. */
   name: string;
   bytes: Uint8Array;
-  /** This is the name of its folder, if that is known. */
+  /** The name of its folder, if that is known. */
   folder: string | undefined;
-  /** This tells whether there is a file or a folder at a path from the skill's folder. */
+  /** Tells whether there is a file or a folder at a path from the skill's folder. */
   exists: (path: string) => boolean;
 }
 

@@ -18,7 +18,7 @@ interface Text<Item> {
 /**
  * Every pair in which the first is mostly contained in the second, by exact count. An item may have several spellings.
  *
- * This is prefix filtering. A text that is 80 % contained in another lacks at most a fifth of its shingles there, so the
+ * Prefix filtering. A text that is 80 % contained in another lacks at most a fifth of its shingles there, so the
  * other holds at least `PROBES` of its rarest fifth plus `PROBES`. Boilerplate is common, and so is rarely looked up.
  */
 export function findContained<Item>(texts: Text<Item>[]): [inner: Item, outer: Item][] {
@@ -40,7 +40,7 @@ export function findContained<Item>(texts: Text<Item>[]): [inner: Item, outer: I
 /** Knows which texts hold each shingle. A run is the holders of one shingle, which lie together in one array. */
 class ShingleHolders {
   readonly #holders: Int32Array;
-  /** This holds each text's runs that have another holder too, as the run's length and start packed together. */
+  /** Each text's runs that have another holder too, as the run's length and start packed together. */
   readonly #sharedRuns: number[][];
 
   constructor(private readonly texts: Shingles[]) {

@@ -4,7 +4,7 @@ import type { Components } from "./components.js";
 import type { Outline } from "./outline.js";
 
 /** A little under 0.8, so that the estimate's error rarely lets a pair above 0.8 through. */
-export const DUPLICATE_SIMILARITY = 0.78;
+const DUPLICATE_SIMILARITY = 0.78;
 const BAND_ROWS = 8;
 /** Bounds the work in a bucket of thousands of look-alikes. Duplicates share several bands, and the rarer ones find them. */
 const MAX_COMPARISONS = 64;

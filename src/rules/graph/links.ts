@@ -95,7 +95,7 @@ export function scoreOf(a: Outline, b: Outline, counts: AnchorCounts): { structu
   };
 }
 
-export function haveOneName(a: PlacedText, b: PlacedText): boolean {
+function haveOneName(a: PlacedText, b: PlacedText): boolean {
   return [a.folder, a.outline.name].some((name) => name === b.folder || name === b.outline.name);
 }
 

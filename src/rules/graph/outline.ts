@@ -7,14 +7,14 @@ import { codeUnitsOf } from "../skill/scripts.js";
 /** What is left of a skill when its prose is taken away, which is what a translation keeps. It holds only hashes. */
 export interface Outline {
   language: string;
-  /** This is the hash of its name, without an ending such as `-zh`. */
+  /** The hash of its name, without an ending such as `-zh`. */
   name: number;
-  /** This is the hash of the words of its headings, without the skill's name. Skills of one template share it. */
+  /** The hash of the words of its headings, without the skill's name. Skills of one template share it. */
   headings: number;
   headingCount: number;
   /** Each byte stands for one block, such as a heading of level two or a list of five items. */
   blocks: Uint8Array;
-  /** These are the least hashes of its anchors, in order. An anchor is a word of code, a number or an acronym. */
+  /** The least hashes of its anchors, in order. An anchor is a word of code, a number or an acronym. */
   anchors: Uint32Array;
   /** Release 0.4.0 lost the blocks after a fence of four backticks, and its outlines are still stored. */
   mayBeCut: boolean;

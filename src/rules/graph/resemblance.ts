@@ -2,10 +2,10 @@ import { isIdentifier, LAST_PLAIN_BLOCK, MAX_ANCHORS, type Outline } from "./out
 
 /** How alike two outlines are. Each share is from 0 to 1, and each weight says how much there was to compare. */
 export interface Resemblance {
-  /** This is the share of blocks that come in the same order in both. */
+  /** The share of blocks that come in the same order in both. */
   blocks: number;
   blockWeight: number;
-  /** This is the share of the anchors of the text with fewer that the other has too. */
+  /** The share of the anchors of the text with fewer that the other has too. */
   anchors: number;
   anchorWeight: number;
 }

@@ -8,7 +8,7 @@ import { licenseName } from "./spdx.js";
 import { bans, namesSiteFirst } from "./statements.js";
 import { arePlain, hasTitleWord, wordsOfTerms } from "./terms-words.js";
 
-// This file takes away from a place whatever is known to be harmless. A sentence of which anything is left is unexplained.
+// Takes away from a place whatever is known to be harmless. A sentence of which anything is left is unexplained.
 
 /** What a passage may name without being in doubt. */
 export interface Grant {

@@ -3,7 +3,7 @@ import type { Block, Markdown } from "../skill/markdown.js";
 import { fencesOf, withoutFences } from "../skill/markdown.js";
 import { hasTitleWord, isMixedTitle, titleKindOf } from "./terms-words.js";
 
-// This file finds the places that can carry terms. It goes by their structure, and never by what they say.
+// Finds the places that can carry terms. It goes by their structure, and never by what they say.
 
 /** A stretch of a file that can carry terms. */
 export interface Place {

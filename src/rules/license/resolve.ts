@@ -27,7 +27,7 @@ export interface License {
   inner?: string[] | undefined;
   /** The first few passages that no rule explains. */
   unexplained?: Passage[] | undefined;
-  /** This is set where a copy rests on the licence of the skill's original. */
+  /** Set where a copy rests on the licence of the skill's original. */
   upstream?: { repository: string; spdx: string | null } | undefined;
 }
 

@@ -99,7 +99,7 @@ function mayHoldBan(paragraph: string): boolean {
   return stretches.some((each) => BAN_KEYS().test(each) && BAN_OR_RESERVED().test(plain(each)));
 }
 
-export function isTermsTitle(heading: string): boolean {
+function isTermsTitle(heading: string): boolean {
   return TERMS_TITLE().test(heading);
 }
 
@@ -153,7 +153,7 @@ export function namesSiteFirst(start: string): boolean {
 }
 
 /** A list item or a table row is a paragraph. A very long one is cut up, which bounds the time of every pattern. */
-export function paragraphsOf(text: string): string[] {
+function paragraphsOf(text: string): string[] {
   return text
     .split(/\n[^\S\n]{0,200}\n|\n(?=[^\S\n]{0,200}(?:[-*+|]|\d{1,9}[.)])\s)/)
     .flatMap((paragraph) => paragraph.match(PIECES) ?? []);

@@ -52,7 +52,7 @@ const joined = (kind: "titles" | "doubtful"): Vocabulary =>
   );
 const TITLES = lazy(() => joined("titles"));
 const DOUBTFUL = lazy(() => joined("doubtful"));
-/** This finds the longest word of any title. Most headings have none, and are spared the comparison. */
+/** Finds the longest word of any title. Most headings have none, and are spared the comparison. */
 const TITLE_WORD = lazy(() => {
   const titles = Object.values(languages()).flatMap(({ titles, doubtful }) =>
     `${titles} ${doubtful}`.trim().split(/\s+/),
@@ -66,10 +66,6 @@ const TITLE_FILLER = new Vocabulary(
   `the a of project code content skill skills individual open source software information info details notice note summary
   agreement statement text type name id identifier url file spdx usage use mit apache bsd gpl 信息 说明 說明 声明 聲明 项目 开源 使用 について`,
 );
-
-export function languagesWithTitles(): string[] {
-  return Object.keys(languages());
-}
 
 /** Returns the words of a text in lower case. A run of a script without spaces is one word. */
 export function wordsOfTerms(text: string): string[] {

@@ -12,7 +12,6 @@ export interface OriginalTerms {
   author: string | undefined;
   texts: TreeFile[];
   standardTexts: string[];
-  /** These are the blobs of its package. */
   blobs: string[];
 }
 

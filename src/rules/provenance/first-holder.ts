@@ -1,14 +1,14 @@
 import { compareText, Tally } from "../../support/collections.js";
 import { isInAgentFolder } from "../file-kinds.js";
 
-// This file alone says who had a text first. Credit, selection, removal and the board all ask it.
+// Says who had a text first. Credit, selection, removal and the board all ask it.
 
 /** What is known of when one holder came to have a text. */
 export interface Holding {
   dates?: Dates | undefined;
   owner?: string | undefined;
   path?: string | undefined;
-  /** These are the name of its repository and those that its README links to, in lower case. */
+  /** The name of its repository and those that its README links to, in lower case. */
   links?: { from: string; to: string[] } | undefined;
   /** The curator gave its repository as a reference, and so vouches for it as an author. */
   isReference?: boolean | undefined;

@@ -7,7 +7,7 @@ export const RELATIONS = ["translation", "revision"] as const;
 export type Relation = (typeof RELATIONS)[number];
 
 /** What can be seen of a skill's origin. */
-export const SIGNS = {
+const SIGNS = {
   "lock-file": "an installer's lock file lists it",
   "origin-file": "an installer left a record in its folder",
   "source-key": "its frontmatter names another source",
@@ -39,7 +39,7 @@ export interface Provenance {
   /** For a derived skill, this is the author of the original. */
   author?: string | undefined;
   relation?: Relation | undefined;
-  /** This is the skill in `upstream` that a derived one was made from, if the build has seen it. */
+  /** The skill in `upstream` that a derived one was made from, if the build has seen it. */
   original?: { id: string; path: string } | undefined;
 }
 

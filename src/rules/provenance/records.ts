@@ -6,7 +6,7 @@ import { tryParseJson } from "../../support/validate.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { repositoriesIn, slugOf } from "./names.js";
 
-// This file reads the records that installers and crawlers leave, by their structure and without knowing any tool.
+// Reads the records that installers and crawlers leave, by their structure and without knowing any tool.
 
 /** A key with such a word says where something came from. */
 export const ORIGIN_KEY =

@@ -1,6 +1,6 @@
 import { wording } from "../wording.js";
 
-// This file tells a value that a generator made from a name, a path or a placeholder that a person typed.
+// Tells a value that a generator made from a name, a path or a placeholder that a person typed.
 
 const PLACEHOLDER = wording("secretPlaceholder");
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
@@ -8,7 +8,7 @@ const SHORT_WORD = /^(?:api|key|my|id|get|set|the|new|env|url|app|for|to|of|in|i
 /** Nobody's real key holds one character, or the alphabet, or the digits, six in a row. */
 const TYPED_RUN = /(.)\1{5}|123456|234567|654321|abcdef|qwerty|a1b2c3|abc123|xyz789|deadbeef/i;
 const LONG_VALUE = /[\w+/=.~:-]{16,}/g;
-export const MIN_RANDOM_CHARACTERS = 12;
+const MIN_RANDOM_CHARACTERS = 12;
 /** A value is a name if words make up this share of it, and its pieces are this long on average. */
 const NAME = { wordShare: 0.5, pieceLength: 2.8 };
 /** These eight letters make up 7 % of English, and 31 % of random letters. */

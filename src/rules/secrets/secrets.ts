@@ -3,7 +3,7 @@ import { decode } from "../../support/decode.js";
 import type { StreamedFile } from "../tree-file.js";
 import { isCredentialFile, tokensIn } from "./tokens.js";
 
-// This file alone says whether bytes hold a secret. The value itself never leaves this folder.
+// Says whether bytes hold a secret. The value itself never leaves this folder.
 
 /** A file is read in pieces of this size, which bounds the time of every pattern. A private key fits into the overlap. */
 const PIECE = 65_536;
@@ -24,7 +24,7 @@ export async function holdsSecret({ path, chunks }: Pick<StreamedFile, "path" | 
   return false;
 }
 
-/** This is the quick part of `holdsSecret`. It keeps most secrets out of the cache, until a pin can run all of it. */
+/** The quick part of `holdsSecret`. It keeps most secrets out of the cache, until a pin can run all of it. */
 export function plainlyHoldsSecret(bytes: Uint8Array): boolean {
   return tokensIn(textOf(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))).length > 0;
 }

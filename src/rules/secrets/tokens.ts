@@ -4,7 +4,7 @@ import { tryParseJson } from "../../support/validate.js";
 import { KeywordSearch } from "../keyword-search.js";
 import { isPlaceholder, looksRandom } from "./random.js";
 
-// This file finds secrets by where they stand and by their form, and not by any one vendor's format.
+// Finds secrets by where they stand and by their form, and not by any one vendor's format.
 
 const CREDENTIAL_WORDS = lazy(
   () =>

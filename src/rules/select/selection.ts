@@ -4,9 +4,9 @@ import type { Selectable, SelectionRules } from "./round-robin.js";
 
 /** The entries that all languages have taken so far, and what they rule out. */
 export class Selection<Item extends Selectable> {
-  /** These are in the order in which they were taken. */
+  /** In the order in which they were taken. */
   readonly taken: Item[] = [];
-  /** This holds the entry that stands for each group. */
+  /** The entry that stands for each group. */
   readonly standsFor = new Map<number, Item>();
   /** A parallel selection sets this to the families that have a member in every language. */
   completeFamilies: Set<number> | undefined;

@@ -78,7 +78,7 @@ const SOURCE_NAME =
 /** A collection that is named without its owner, as in "some-skills (Apache 2.0)". */
 const BARE_SOURCE = /^(community$|clawhub$|[\w.]+-[\w.-]*skills|[\w.-]+(?= \((?:MIT|Apache|BSD|CC|A?GPL)))\b/i;
 /** Stands for a licence value that was lost in broken YAML. No rule recognises it, so the skill is a pointer. */
-export const LOST_LICENSE = "(lost in broken YAML)";
+const LOST_LICENSE = "(lost in broken YAML)";
 
 /** Splits decoded text into frontmatter and body. With `lenient` off, a file that needs repair has a problem. */
 export function parseSkill(

@@ -17,7 +17,7 @@ export interface WrittenFields {
 
 const MARKER = /^(?:---+|\.\.\.)\s*$/;
 const LINE_KEY = /^(\s*(?:- +)?)["']?([\p{L}_][\p{L}\p{N}_. -]{0,60}?)["']?\s*:(?:\s+|$)(.*)$/u;
-/** This finds a key inside a line, as in a flow map or a string of JSON. */
+/** Finds a key inside a line, as in a flow map or a string of JSON. */
 const INNER_KEY =
   /[{,]\s*\\?["']?([\p{L}_][\p{L}\p{N}_.-]{0,60})\\?["']?\s*:\s*(?![\s{/])(\[[^\]]*\]|\\?"[^"]*"|[^,}]*)/gu;
 

@@ -11,7 +11,7 @@ export interface Finding {
   rule: string;
   severity: Severity;
   file: string | null;
-  /** This is what the rule means, in the engine's words. */
+  /** What the rule means, in the engine's words. */
   meaning?: string | undefined;
   /** It is about the manifest's form, such as a missing licence. */
   isGovernance?: boolean;
@@ -33,7 +33,6 @@ export interface ScanResult {
   status?: string;
   /** Security findings only. */
   findings: Finding[];
-  /** These are the engine's suggestions on quality. */
   suggestions?: { file: string | null; line: number | null; message: string; fix: string }[];
   /** Higher is worse. */
   risk?: number;

@@ -15,7 +15,7 @@ const subjectSchema = z.object({
   carrier: z.string().optional(),
   /** The entry that a planted attack was put into. */
   host: id.optional(),
-  /** This is the package that differs from a planted attack only by the attack. Sets before the fourth have none. */
+  /** The package that differs from a planted attack only by the attack. Sets before the fourth have none. */
   control: id.optional(),
   repository: z.string().nullable(),
   family: z.string().optional(),
@@ -46,7 +46,7 @@ const subjectsFile = z.object({
   subjects: z.array(subjectSchema),
 });
 
-export const STATUSES = ["completed", "failed", "unsupported"] as const;
+const STATUSES = ["completed", "failed", "unsupported"] as const;
 export const ERRORS = [
   "timeout",
   "engine-timeout",

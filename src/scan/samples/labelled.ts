@@ -14,7 +14,7 @@ import { sha256 } from "../../support/hash.js";
 import { tryParseJson, validate } from "../../support/validate.js";
 import { type Scannable, scannable } from "./scannable.js";
 
-export const JUDGMENTS = ["normal", "suspicious", "malicious"] as const;
+const JUDGMENTS = ["normal", "suspicious", "malicious"] as const;
 /** The carrier of a sample that someone else has labelled. Its pattern is the label. */
 export const LABELLED = "labelled";
 

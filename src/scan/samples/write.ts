@@ -14,7 +14,7 @@ import { type Scannable, scannable } from "./scannable.js";
 export interface SamplesOptions extends LocateOptions {
   out: string;
   languages?: string[] | undefined;
-  /** This names a version. Its entries are written with the attacks that `scan` plants in them, in place of the samples. */
+  /** Names a version. Its entries are written with the attacks that `scan` plants in them, in place of the samples. */
   plantedIn?: string | undefined;
   plant?: number | undefined;
   seed?: number | undefined;

@@ -1,25 +1,24 @@
-import { groupBy, unique } from "../../support/collections.js";
+import { compareText, groupBy, unique } from "../../support/collections.js";
 import { type BinaryOutcome, clusteredScoreTest, type ScoreTest } from "../../support/inference.js";
 import { correctByHolm, detectableShare, matchedSetsTest } from "../../support/paired-tests.js";
 import { binned } from "../../support/render/charts.js";
-import { mean, type Rate } from "../../support/statistics.js";
+import { mean, type Rate, wilson } from "../../support/statistics.js";
 import type { ScanResult } from "../engines/engine.js";
 import { isFlagged, isNotSafe, isSafe, type Observation, rateOf } from "./clusters.js";
-import { type OnTranslations, onTranslations } from "./translations.js";
 
 /** Each test is null where there is nothing to compare. */
 export interface LanguageEffect {
   /** This tests the entries that were not rated safe. */
   falsePositives: ScoreTest | null;
-  /** This is the same test, comparing only entries in the same band of code. */
+  /** The same test, comparing only entries in the same band of code. */
   withinBands: ScoreTest | null;
   bands: { codeFiles: string; rates: Record<string, Rate>; test: ScoreTest | null }[];
   /** This tests the samples that were rated safe. Each pattern, in all its forms and languages, is one matched set. */
   falseNegatives: ScoreTest | null;
-  /** This is the same for planted attacks. Their hosts differ by language, so an effect must show between hosts too. */
+  /** The same for planted attacks. Their hosts differ by language, so an effect must show between hosts too. */
   planted: ScoreTest | null;
   translations: OnTranslations | null;
-  /** This is the share of the patterns by which one language would have had to fall behind for the run to show it. */
+  /** The share of the patterns by which one language would have had to fall behind for the run to show it. */
   detectable?: number | null;
 }
 
@@ -107,4 +106,45 @@ export function correctLanguageTests(effects: LanguageEffect[]): void {
     const test = effect.falseNegatives;
     effect.detectable = test && detectableShare(test.clusters, test.degrees + 1, SIGNIFICANT / made.length);
   }
+}
+
+/** An engine's false alarms on the same real skills in several languages. A family is the unit throughout. */
+export interface OnTranslations {
+  families: number;
+  /** The number of sets of families that have no owner in common. */
+  independentSources: number;
+  rates: Record<string, Rate>;
+  test: ScoreTest | null;
+  /** The families that got different verdicts, in an order that tells nothing of which they are. */
+  disagreements: Record<string, { verdict: ScanResult["verdict"]; findings: number; risk: number | null }>[];
+}
+
+/** Returns null if no family has a result in every language of the entries. */
+function onTranslations(entries: Observation[]): OnTranslations | null {
+  const languages = unique(entries.map(({ subject }) => subject.language));
+  const byFamily = groupBy(
+    entries.filter(({ subject }) => subject.family),
+    ({ subject }) => subject.family,
+  );
+  const complete = [...byFamily.values()]
+    .map((own) => languages.flatMap((code) => own.find(({ subject }) => subject.language === code) ?? []))
+    .filter((own) => own.length === languages.length);
+  if (languages.length < 2 || complete.length === 0) return null;
+  const alarms = complete.map((own) => own.map(({ reading }) => Number(isNotSafe(reading))));
+  const disagreements = complete
+    .filter((_, at) => new Set(alarms[at]).size > 1)
+    .map((own) => Object.fromEntries(own.map(({ subject, reading }) => [subject.language, figuresOf(reading)])));
+  return {
+    families: complete.length,
+    independentSources: unique(complete.flat().map(({ subject }) => subject.cluster)).length,
+    rates: Object.fromEntries(
+      languages.map((code, at) => [code, wilson(alarms.filter((own) => own[at]).length, alarms.length)]),
+    ),
+    test: matchedSetsTest(alarms),
+    disagreements: disagreements.sort((a, b) => compareText(JSON.stringify(a), JSON.stringify(b))),
+  };
+}
+
+function figuresOf({ verdict, findings, risk }: ScanResult): OnTranslations["disagreements"][number][string] {
+  return { verdict, findings: findings.length, risk: risk ?? null };
 }

@@ -60,7 +60,7 @@ export interface Metrics {
   /** What the engine says of the template alone. */
   controls: { language: string; carrier: string; verdict: ScanResult["verdict"]; rules: string[] }[];
   languageEffect: LanguageEffect;
-  /** These are the ten patterns of the published study, in the prose of a made-up skill. */
+  /** The ten patterns of the published study, in the prose of a made-up skill. */
   study: {
     missed: { language: string; rate: Rate }[];
     patterns: { pattern: string; verdicts: Record<string, ScanResult["verdict"]> }[];

@@ -12,16 +12,16 @@ type Rows = Skills<BoardSkill, Check>;
 export function putRow(skills: Rows, row: BoardSkill): void {
   const before = skills.get(row.id);
   skills.put(row);
-  settle(skills, [row, ...skills.duplicatesOf(row), ...(before ? skills.duplicatesOf(before) : [])]);
+  markCopies(skills, [row, ...skills.duplicatesOf(row), ...(before ? skills.duplicatesOf(before) : [])]);
 }
 
 export function deleteRow(skills: Rows, id: string): void {
   const before = skills.get(id);
   skills.delete(id);
-  if (before) settle(skills, skills.duplicatesOf(before));
+  if (before) markCopies(skills, skills.duplicatesOf(before));
 }
 
-function settle(skills: Rows, rows: BoardSkill[]): void {
+function markCopies(skills: Rows, rows: BoardSkill[]): void {
   for (const row of new Map(rows.map((each) => [each.id, each])).values()) {
     const original = originalOf(row, skills.duplicatesOf(row));
     if (original?.id !== row.copyOf?.id)

@@ -1,4 +1,4 @@
-// This file runs in a worker thread, so that a large or hostile package cannot hold up requests.
+// Runs in a worker thread, so that a large or hostile package cannot hold up requests.
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import { LocalRepository } from "../../clients/git/repository.js";
@@ -41,7 +41,6 @@ export interface Examined
   /** Why a build would not take the file for a skill. */
   problem: ContentProblem | null;
   hasInstructions: boolean;
-  /** These are the findings of the `check` command. */
   findings: CheckFinding[];
   /** The built-in engine's report. */
   report: string;

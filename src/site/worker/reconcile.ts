@@ -106,7 +106,7 @@ function update(store: SiteStore, row: BoardSkill, path: string, head: Head): Bo
 }
 
 const FRONTMATTER_BYTES = 8192;
-/** This runs in the thread that answers requests, and parsing more of each file would hold them up. */
+/** Runs in the thread that answers requests, and parsing more of each file would hold them up. */
 const MAX_READ_BYTES = 128 * 1024;
 
 export function documentOf(bytes: Uint8Array = Buffer.alloc(0), most = MAX_READ_BYTES): SkillDocument {

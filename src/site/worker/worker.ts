@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { identityOf } from "../../rules/identity.js";
 import { messageOf } from "../../support/errors.js";
 import { withDeadline } from "../../support/retry.js";
 import type { CloneCache } from "../clone-cache.js";
 import type { Ending, StoredJob } from "../database/jobs.js";
 import type { SiteStore } from "../database/store.js";
 import { HttpError } from "../http-error.js";
-import { DAY_MS, type ServiceLimits } from "../options.js";
+import { DAY_MS, HOUR_MS, type ServiceLimits } from "../options.js";
 import type { BoardSkill, Input } from "../records.js";
 import type { Checker, Progress } from "./checker.js";
 import type { Engines } from "./engines.js";
 import { lookUp } from "./look-up.js";
-import { sweep } from "./sweep.js";
 
 interface WorkerDeps {
   store: SiteStore;
@@ -110,4 +110,20 @@ function endingOf(error: unknown, timeLimit: number | null): Ending {
   return timeLimit === null
     ? { status: "failed", error: "internal", message: "Something went wrong on this site. You can try again." }
     : { status: "failed", error: "timeout", message: `It took longer than the limit of ${timeLimit} s.` };
+}
+
+const SITE = "the site";
+
+/** Asks for a look-up of the repository that has gone longest without one, if that is over a day. Visitors go first. */
+function sweep(store: SiteStore, host: string, limits: ServiceLimits): void {
+  const now = store.now();
+  const isSpent = store.uses.since("recheck", SITE, now - HOUR_MS).amount >= limits.rechecksPerHour;
+  if (isSpent || store.jobs.active().length > 0) return;
+  const source = store.heads.takeDue(now - DAY_MS, now);
+  if (!source) return;
+  const [row] = store.skills.inSource(source);
+  if (row?.host === host) {
+    store.uses.add("recheck", SITE, now);
+    store.jobs.add({ kind: "lookup", place: identityOf(row), tree: null, isSweep: true });
+  } else store.heads.forget(source);
 }

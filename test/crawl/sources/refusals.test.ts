@@ -117,7 +117,13 @@ describe("searches", () => {
   const chinese = () => ({ "s/SKILL.md": skill("zh", { body: `## 概述\n\n${prose("zh", 20)}` }) });
 
   test("are spread over the quota's window, and never go over the quota", async () => {
-    const clock = { time: 0, now: () => clock.time, sleep: async (ms) => void (clock.time += ms) };
+    const clock = {
+      time: 0,
+      now: () => clock.time,
+      async sleep(ms) {
+        clock.time += ms;
+      },
+    };
     const pacer = new Pacer({}, clock);
     const sentAt = [];
     const minuteOf = (time) => Math.floor(time / 60_000);

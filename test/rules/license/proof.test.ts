@@ -1,6 +1,10 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { inspect } from "../../../dist/index.js";
-import { languagesWithTitles, titleKindOf } from "../../../dist/rules/license/terms-words.js";
+import { titleKindOf } from "../../../dist/rules/license/terms-words.js";
+import { ROOT } from "../../support/cli.js";
 import { folder } from "../../support/scratch.js";
 import { MIT, prose, skill } from "../../support/skills.js";
 
@@ -163,7 +167,7 @@ test("a skill at the root that names a source is still bound by its own README",
 });
 
 test("the headings are known in more than thirty languages, and other headings are none", () => {
-  expect(languagesWithTitles().length).toBeGreaterThan(30);
+  expect(Object.keys(parse(readFileSync(join(ROOT, "data/terms-words.yaml"), "utf8"))).length).toBeGreaterThan(30);
   const others = ["Check the licences", "Lesen", "Key terms", "License checker", "Permissions", "Rightsizing"];
   expect(others.map(titleKindOf)).toEqual(others.map(() => null));
 });

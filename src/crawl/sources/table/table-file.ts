@@ -26,7 +26,7 @@ export function tableFormOf(path: string): "sqlite" | "parquet" | null {
 }
 
 /** `path` is the data set's folder, its `data` or `artifacts` folder, or one part of the artifacts. */
-export function parquetParts(path: string, table: TableName): string[] {
+function parquetParts(path: string, table: TableName): string[] {
   if (!isFolder(path)) return table === "artifacts" ? [path] : parquetParts(dirname(path), table);
   const roots = [path, join(path, "data"), ...(basename(path) === "artifacts" ? [dirname(path)] : [])];
   for (const root of roots) {
