@@ -203,6 +203,7 @@ export function hiddenHoldersOf<Each extends Member>(
 ): { hidden: Holder<Each>[]; speakers: Speaker<Each>[] } {
   const byOwner = groupBy(texts.length > 0 ? live : [], ({ member }) => ownerHash(member.repository));
   const [hidden, speakers]: [Holder<Each>[], Speaker<Each>[]] = [[], []];
+  const requesters = new Set(texts.flatMap(({ request, owner }) => (request && owner) || []));
   for (const text of texts) {
     const { group, blob, language, dates = {}, request, demand } = text;
     const owners = byOwner.get(text.owner ?? "") ?? [];
@@ -220,8 +221,8 @@ export function hiddenHoldersOf<Each extends Member>(
       owner: owners[0]?.owner ?? text.owner ?? request?.key ?? "",
       shown: OWN,
       corrections: {},
-      // A request also remembers translations of its work, and those come without an outline.
-      mayBeAuthor: speaking.length === 0 && (!request || text.outline !== undefined),
+      // Relatives are remembered under the name of whoever binds them. A request keeps an outline only of her own texts.
+      mayBeAuthor: speaking.length === 0 && (request ? text.outline !== undefined : !requesters.has(text.owner ?? "")),
       closedBy: demand === "closed" ? "files" : null,
     };
     hidden.push(holder);

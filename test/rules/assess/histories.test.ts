@@ -140,7 +140,17 @@ test("every build ends, a ruling holds, no relative of a closed text is copied, 
     await world.build();
     expect(reversed).toEqual(world.latest);
   });
-  await fc.assert(holds, { numRuns: HISTORIES, seed: SEED });
+  const translation = { work: 0, form: "russian", isStale: false };
+  const copyOfFailingTranslation = {
+    terms: ["closed", "open", "open"],
+    holdings: [
+      { ...translation, owner: "dov", fails: 0 },
+      { ...translation, owner: "ann", fails: 1 },
+    ],
+    steps: [["remove", 0]],
+    atHand: false,
+  };
+  await fc.assert(holds, { numRuns: HISTORIES, seed: SEED, examples: [[copyOfFailingTranslation]] });
 });
 
 const member = fc.record({
