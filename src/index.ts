@@ -12,6 +12,7 @@ export { build } from "./crawl/build.js";
 export { type CensusOptions, census } from "./crawl/census/census.js";
 export { type Diagnosis, doctor } from "./crawl/doctor/doctor.js";
 export { type Estimate, estimate } from "./crawl/estimate.js";
+export { type IndexOptions, type IndexSummary, index } from "./crawl/index/index.js";
 export { type Inspection, type InspectOptions, inspect } from "./crawl/inspect/inspect.js";
 export { IncompleteError } from "./crawl/missing.js";
 export type { BuildOptions } from "./crawl/settings.js";

@@ -303,7 +303,7 @@ unlessStated:
 takenFrom:
   verb:
     before: '\b'
-    key: '(?:adapted|copied|forked|imported|vendored|ported|translated|mirrored|synced|taken|derived|sourced|modified|extracted)(?: \w+){0,3}? from|(?:fork|port|translation|adaptation|mirror|copy) of|originally (?:\w+ )?(?:by|from|at|in)|original (?:skill|author|source|repo\w*|version|by)|upstream(?: \w+)?\W{0,3}:'
+    key: '(?:adapted|copied|forked|imported|vendored|ported|translated|mirrored|synced|taken|derived|sourced|modified|extracted)(?: \w+){0,3}? from|(?:fork|port|translation|adaptation|mirror|copy) of|(?:version|edition)(?: \w+)? based on|originally (?:\w+ )?(?:by|from|at|in)|original (?:skill|author|source|repo\w*|version|by)|upstream(?: \w+)?\W{0,3}:'
     matches: ["Adapted from example/skills", "Original author: Example"]
     not: ["Inspired by Example"]
 
@@ -444,3 +444,11 @@ translationOf:
     after: '(?! (?:this|these|our|my)\b)'
     matches: ["A German translation of example/skills"]
     not: ["A translation of this project is at example/skills-de"]
+
+forkOf:
+  phrase:
+    before: '\b'
+    key: "fork(?:ed)?"
+    after: '\W{0,3}(?:of|from|von|自|于)\W*(?!(?:this|these|our|my)\b)\S'
+    matches: ["A leaner fork of example/skills", "Fork von beispiel/skills", "fork 自 example/skills"]
+    not: ["Fork the repository at example/skills"]

@@ -11,6 +11,7 @@ import { type CheckFinding, finding } from "../rules/check/finding.js";
 import { secretFindings, termsFindings } from "../rules/check/package.js";
 import { skillFileFindings } from "../rules/check/skill-file.js";
 import { DEFAULT_LIMITS } from "../rules/limits.js";
+import { KnownOriginals } from "../rules/originals/known-originals.js";
 import type { TreeFile } from "../rules/tree-file.js";
 import { chunks, compareText } from "../support/collections.js";
 import { decode } from "../support/decode.js";
@@ -29,7 +30,8 @@ const SETTINGS = { languages: DEFAULT_LANGUAGES, profile: "default" as const, li
 
 /** Checks every skill below the paths against the Agent Skills specification and the corpus's rules. It needs no network. */
 export async function check(paths: string | string[], options: RunOptions = {}): Promise<{ skills: CheckedSkill[] }> {
-  const rules = loadRules({ ...SETTINGS, dir: null, licensePolicy: "open" });
+  // Whose work a skill is bears on no finding, so no index is loaded.
+  const rules = { ...loadRules({ ...SETTINGS, dir: null, licensePolicy: "open" }), originals: new KnownOriginals() };
   const skills: CheckedSkill[] = [];
   for (const found of await findSkills([paths].flat(), options)) {
     for (const some of chunks(found.skills, SKILLS_A_READ)) {

@@ -5,11 +5,12 @@ import type { BuildOptions } from "../crawl/settings.js";
 import { FUNNEL_HEADER, funnelCells, shortfalls } from "../format/funnel.js";
 import type { Entry, Manifest } from "../format/schema.js";
 import { POLICIES } from "../rules/license/policies.js";
+import { isRepository } from "../rules/provenance/names.js";
 import type { Provenance } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { PROFILES } from "../rules/skill/profiles.js";
 import { Tally } from "../support/collections.js";
-import { duration, plural } from "../support/text.js";
+import { duration, number, plural } from "../support/text.js";
 import { addLimit, choice, columns, commaSeparated, define, perform, repeated, wholeNumber } from "./command.js";
 
 type Flags = BuildOptions & { json?: boolean; dryRun?: boolean; limit?: Record<string, number> };
@@ -48,7 +49,11 @@ export function addBuild(program: Command): void {
       "read a repository, a folder of them, a URL, owner/name, a list or a GitSkills table; may repeat",
       repeated,
     )
-    .option("--reference <source>", "read a source only as evidence of who wrote what; may repeat", repeated)
+    .option(
+      "--reference <source>",
+      "read a source or an index only as evidence of who wrote what; may repeat",
+      repeated,
+    )
     .option("--assume-public", "take every local clone to be of a public repository")
     .option("--search", "search GitHub as well as reading --from")
     .option("--prefer <owner>", "let this owner's skills stand for their duplicates; may repeat", repeated)
@@ -120,7 +125,7 @@ function unreadUpstreams(entries: Entry[], references: string[] = []): string[] 
     ...entries.map(({ repository }) => repository),
     ...shown.filter(isRead).map(({ upstream }) => upstream),
   ];
-  const named = shown.flatMap(({ upstream = "" }) => (/^[\w-]+\/[\w.-]+$/.test(upstream) ? upstream : []));
+  const named = shown.flatMap(({ upstream = "" }) => (isRepository(upstream) ? upstream : []));
   const unread = named.filter((name) => !read.includes(name) && !references.includes(name));
   return Tally.of(unread, String)
     .ranked()
@@ -139,7 +144,7 @@ function summaryLines(summary: Summary): string[] {
     partial > 0 &&
       `${partial} of ${coverage.length} searches were not listed in full; see coverage in the manifest, and --max-hits.`,
     upstreams.length > 0 &&
-      `Some entries came from elsewhere. To find more such, add --reference ${upstreams.slice(0, UPSTREAMS_SHOWN).join(" --reference ")}`,
+      `Some entries came from elsewhere. To copy those whose authors allow it, add --reference ${upstreams.slice(0, UPSTREAMS_SHOWN).join(" --reference ")}`,
     removed > 0 && `Dropped on request: ${plural(removed, "skill")}.`,
     missing.length > 0 && `Published without ${plural(missing.length, "item")}; see missing in the manifest.`,
     `Built ${folder} with ${plural(entries, "entry", "entries")}. Open ${join(folder, "report.html")} to see it.`,
@@ -153,13 +158,14 @@ function summaryLines(summary: Summary): string[] {
   ];
 }
 
-function estimateLines({ queries, requests, seconds }: Estimate): string[] {
+function estimateLines({ queries, holderSearches, requests, seconds }: Estimate): string[] {
   return [
     ...columns([
       ["Claimed", "Hits", "Requests", "Query"],
       ...queries.map((each) => [each.claimed, each.hits, each.requests, each.query]),
     ]),
     "",
-    `At least ${plural(requests, "search request")} and ${duration(seconds)}. This is a floor: GitHub's total for a whole phrase has been ten times too low.`,
+    `At least ${plural(requests - holderSearches, "search request")} for the phrases. This is a floor: GitHub's total for a whole phrase has been ten times too low.`,
+    `Up to ${number(holderSearches)} more ask who else has each copy that nothing ties to its host. Together they take ${duration(seconds)}.`,
   ];
 }

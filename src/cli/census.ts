@@ -13,6 +13,11 @@ export function addCensus(program: Command): void {
   ])
     .option("--dir <folder>", "the corpus's folder, whose later builds reuse the work (default: corpus)")
     .option("--from <source>", "a GitSkills table, a repository, a folder of them or a list; may repeat", repeated)
+    .option(
+      "--reference <source>",
+      "read a source or an index only as evidence of who wrote what; may repeat",
+      repeated,
+    )
     .option("--search", "search GitHub as well as reading --from")
     .option("--sample", "read the built-in sample repositories")
     .option("--max-hits <n>", "stop a search after so many files (default: all)", wholeNumber(1))

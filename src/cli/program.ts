@@ -9,6 +9,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ["doctor", async () => (await import("./doctor.js")).addDoctor],
   ["build", async () => (await import("./build.js")).addBuild],
   ["census", async () => (await import("./census.js")).addCensus],
+  ["index", async () => (await import("./index.js")).addIndex],
   ["inspect", async () => (await import("./inspect.js")).addInspect],
   ["explain", async () => (await import("./explain.js")).addExplain],
   ["fetch", async () => (await import("./fetch.js")).addFetch],

@@ -31,7 +31,7 @@ function linesOf(result: ReviewResult): string[] {
     return [
       `Wrote ${result.sheet}: ${plural(result.sampled, "sampled entry", "sampled entries")} and ${plural(result.doubtful, "other case")}.`,
       "In your_language write ok or the right code. In your_storage write ok, copy or pointer; a change needs your_reason.",
-      "To correct a credit or a link, write own, unrelated, or the original's id or repository in your_credit.",
+      "In your_credit write ok, own, unknown, borrowed, unrelated, or the original's id or repository.",
       "An empty cell counts as not reviewed. Save as CSV, then run review with --import.",
     ];
   }
@@ -40,6 +40,7 @@ function linesOf(result: ReviewResult): string[] {
   return [
     `Language confirmed in the sample: ${formatRate(agreement.language)}`,
     `Storage confirmed in the sample:  ${formatRate(agreement.storage)}`,
+    `Credit confirmed in the sample:   ${formatRate(agreement.credit)}`,
     ...Object.entries(agreement.byLanguage).map(
       ([code, own]) => `  ${code}: language ${formatRate(own.language)}, storage ${formatRate(own.storage)}`,
     ),

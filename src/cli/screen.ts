@@ -11,6 +11,8 @@ const STAGES: Record<Stage, [doing: string, unit: string]> = {
   judge: ["Applying the rules to", "repositories"],
   base: ["Checking the base", "pins"],
   pin: ["Pinning", "repositories"],
+  ask: ["Asking who else has", "skills"],
+  index: ["Indexing", "repositories"],
   publish: ["Writing", "copies"],
   fetch: ["Fetching", "packages"],
   verify: ["Verifying", "entries"],

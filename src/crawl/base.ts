@@ -14,7 +14,7 @@ import type { DecisionPolicy } from "../rules/decide.js";
 import { decide, UNTIED } from "../rules/decide.js";
 import { identityOf, ownerHash, repositoryKey, skillId } from "../rules/identity.js";
 import type { KnownText } from "../rules/known-text.js";
-import { withEvidenceOfDuplicates } from "../rules/provenance/provenance.js";
+import { hasSign, mayBeOwn, withEvidenceOfDuplicates } from "../rules/provenance/provenance.js";
 import { correctionsOf } from "../rules/rulings/corrections.js";
 import type { Rulings } from "../rules/rulings/rulings.js";
 import { type SeenRepository, seenRepository } from "../rules/sighting.js";
@@ -100,6 +100,7 @@ async function findingsAt(
   const isStale = (entry: Entry): boolean =>
     base.manifest.rulesVersion !== RULES_VERSION ||
     ["unreadable", "unvetted"].includes(entry.license.reason) ||
+    hasSign(entry.provenance, "search-failed") ||
     (deps.hasNewReferences && entry.license.reason !== "restrictive");
   const isDue = (entry: Entry): boolean => isStale(entry) || hasOtherCorrections(entry, rulings);
   const due = entries.filter((entry) => isDue(entry) && !rulings.drops(entry));
@@ -197,7 +198,7 @@ export async function requireSoundBase({ folder, manifest }: Version): Promise<v
 /** A closed entry binds its relatives even if its pin has died, and even if the base comes from another corpus. */
 export async function textsOfBase(base: Version | null): Promise<KnownText[]> {
   return (base ? await publishedEntries(base) : []).map(({ blob, fingerprint, outline, bytes, dates, ...entry }) => {
-    const isClosed = entry.license.reason === "restrictive" && entry.provenance.kind === "own";
+    const isClosed = entry.license.reason === "restrictive" && mayBeOwn(entry.provenance);
     return {
       blob,
       fingerprint,

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { givenToLock } from "../format/given-sources.js";
 import { updateLock, withRulings } from "../format/lock.js";
@@ -17,6 +17,7 @@ import { discover } from "./discover.js";
 import { measureTheRest } from "./measure/measure.js";
 import { buildTime } from "./publish/manifest.js";
 import { publish } from "./publish/publish.js";
+import { askAbout } from "./rounds/ask.js";
 import { followRulings } from "./rounds/follow.js";
 import { KnownTexts } from "./rounds/known-texts.js";
 import { selectMatched } from "./rounds/matched.js";
@@ -94,19 +95,22 @@ async function runStages(
   await follow();
 
   const remembered = [...lock.texts, ...(await textsOfBase(base))];
-  const known = new KnownTexts(db, { ...stores, generations, remembered });
+  const known = new KnownTexts(db, { ...stores, originals: rules.originals, generations, remembered });
   const pin = pinner.pin.bind(pinner);
   const rounds = new Rounds(db, {
     ...stores,
     known,
     pin,
     readBlobs,
+    ask: (selected) => askAbout(selected, { ...stores, readBlobs }),
     blobs: cache.blobs,
     ranking: settings,
     baseLinks: await linksOfBase(base),
   });
   await rounds.start(db.repositories.readBySource());
-  const selection = settings.match ? await selectMatched(rounds, settings) : await rounds.select(settings);
+  const selection = await rounds.selectAndAsk(() =>
+    settings.match ? selectMatched(rounds, settings) : rounds.select(settings),
+  );
 
   const { rulings } = current;
   const hidden = rounds.assessments.toRemember();
@@ -136,7 +140,8 @@ async function idsIn(version: Version | undefined): Promise<Set<string>> {
 function digestOfReferences(sources: Source[], { references }: Settings): string | undefined {
   const tables = references.tables.map((path) => `${basename(path)} ${statSync(path).size}`);
   const heads = sources.flatMap(({ referenceHeads }) => referenceHeads?.() ?? []);
-  return tables.length + heads.length > 0 ? sha256([...tables, ...heads].join()).slice(0, 16) : undefined;
+  const all = [...tables, ...heads, ...references.indexes.map((path) => sha256(readFileSync(path)))];
+  return all.length > 0 ? sha256(all.join()).slice(0, 16) : undefined;
 }
 
 function requireFreeName({ dir, name }: Settings): void {

@@ -4,6 +4,7 @@ import { queryFor, searchPage } from "../clients/github/search.js";
 import { estimateCrawl } from "../clients/github/search-plan.js";
 import { findToken } from "../clients/github/token.js";
 import { loadRules } from "../format/settings/rules.js";
+import { quotaOf } from "../rules/select/round-robin.js";
 import { sum } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
 import { startStage } from "../support/progress.js";
@@ -11,6 +12,9 @@ import { type BuildOptions, resolveSettings } from "./settings.js";
 
 export interface Estimate {
   queries: { query: string; language: string; claimed: number; hits: number; requests: number }[];
+  /** A build spends one search on each copy that nothing ties to its host. This is the most that it can select. */
+  holderSearches: number;
+  /** The searches for the phrases and those for holders. */
   requests: number;
   /** For the searches, at the quota that the server stated. */
   seconds: number;
@@ -53,8 +57,10 @@ export async function estimate(options: BuildOptions = {}): Promise<Estimate> {
   } finally {
     await api.close();
   }
-  const requests = sum(queries.map((query) => query.requests));
+  const hitsIn = (code: string): number => sum(queries.map(({ language, hits }) => (language === code ? hits : 0)));
+  const holderSearches = sum(settings.languages.map((code) => Math.min(quotaOf(settings, code), hitsIn(code))));
+  const requests = holderSearches + sum(queries.map((query) => query.requests));
   const perMinute = api.pacer.limitOf("search");
   const secondsEach = perMinute ? 60 / perMinute : (performance.now() - started) / 1000 / phrases.size;
-  return { queries, requests, seconds: Math.ceil(requests * secondsEach), isFloor: true };
+  return { queries, holderSearches, requests, seconds: Math.ceil(requests * secondsEach), isFloor: true };
 }

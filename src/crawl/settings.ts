@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { QUERY_CAP } from "../clients/github/search-plan.js";
 import { type GivenSources, sourcesGivenFor } from "../format/given-sources.js";
+import { isIndexFile } from "../format/index-file.js";
 import { readLock } from "../format/lock.js";
 import { curationOf } from "../format/reviews/verdicts.js";
 import { type Manifest, type Review, type SourceKind, VERSION_NAME } from "../format/schema.js";
@@ -52,7 +53,7 @@ export interface BuildOptions extends RunOptions {
   limits?: Partial<Limits> | undefined;
   /** Read these repositories, lists or tables instead of searching GitHub. */
   from?: string[] | undefined;
-  /** Sources like those of `from`, which are read as evidence of authorship and give no entries. */
+  /** Sources like those of `from`, or indexes. They are read as evidence of authorship and give no entries. */
   reference?: string[] | undefined;
   /** Take every clone on this machine to be of a public repository. */
   assumePublic?: boolean | undefined;
@@ -87,7 +88,7 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "sources
   name: string;
   limits: Limits;
   from: string[];
-  references: Pick<Settings, "tables" | "from">;
+  references: Pick<Settings, "tables" | "from"> & { indexes: string[] };
   assumePublic: boolean;
   base: Version | null;
   allowMissing: boolean;
@@ -151,7 +152,7 @@ export async function resolveSettings(options: BuildOptions): Promise<Settings> 
     licensePolicy: pick("licensePolicy"),
     limits: limitsFrom(file.limits, given.limits),
     from,
-    references: sortSources(flags.reference ?? besideCorpus(dir, file.reference), false),
+    references: sortReferences(flags.reference ?? besideCorpus(dir, file.reference)),
     assumePublic: flags.assumePublic ?? file.assumePublic ?? false,
     base,
     allowMissing: options.allowMissing === true,
@@ -274,8 +275,21 @@ function besideCorpus(dir: string, sources: string[] = []): string[] {
   return sources.map((source) => (existsSync(resolve(dir, source)) ? resolve(dir, source) : source));
 }
 
+function sortReferences(written: string[]): Settings["references"] {
+  const indexes = written.filter(isIndexFile);
+  return {
+    ...sortSources(
+      written.filter((each) => !indexes.includes(each)),
+      false,
+    ),
+    indexes,
+  };
+}
+
 /** The kinds come in the order in which they are read. */
 function sortSources(written: string[], search: boolean): Sources {
+  const index = written.find(isIndexFile);
+  if (index) throw new UsageError(`${index} is an index, which holds no skills to select. Give it with --reference.`);
   const tables = written.filter((text) => tableFormOf(text));
   const from = written.filter((text) => !tables.includes(text));
   const given = { github: search, git: from.length > 0, table: tables.length > 0 };

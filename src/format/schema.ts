@@ -2,7 +2,7 @@ import { z } from "zod";
 import { STORAGES } from "../rules/decide.js";
 import { ID_PATTERN } from "../rules/identity.js";
 import { POLICIES } from "../rules/license/policies.js";
-import { OWN, PROVENANCE_KINDS, RELATIONS } from "../rules/provenance/provenance.js";
+import { PROVENANCE_KINDS, RELATIONS } from "../rules/provenance/provenance.js";
 import { RANKS } from "../rules/select/round-robin.js";
 import { FINGERPRINT_LENGTH } from "../rules/skill/fingerprint.js";
 import { PROFILES } from "../rules/skill/profiles.js";
@@ -40,7 +40,10 @@ export const datesSchema = z.object({ committed: z.string().optional(), created:
 const provenanceSchema = z.object({
   kind: z.enum(PROVENANCE_KINDS),
   evidence: z.array(z.object({ sign: z.string(), path: z.string().optional() })),
-  upstream: z.string().optional().describe("The owner/name that it came from, or the name of a registry or collection"),
+  upstream: z
+    .string()
+    .optional()
+    .describe("The owner/name that it came from, or a name in a registry after `clawhub:` or `registry:`"),
   author: z.string().optional().describe("For a derived skill, the author of the original"),
   relation: z.enum(RELATIONS).optional().describe("What a derived skill is to its original"),
   original: z
@@ -116,7 +119,7 @@ export const entrySchema = z.object({
     .optional()
     .describe("What SKILL.md names outside its folder, from the repository's root"),
   lfsFiles: z.array(z.string()).optional().describe("Files that are only Git LFS pointers"),
-  provenance: provenanceSchema.default(OWN).describe("Whose work it is"),
+  provenance: provenanceSchema.default({ kind: "own", evidence: [] }).describe("Whose work it is"),
   dates: datesSchema.optional().describe("When it was first committed there, and when its repository was made"),
   relabelledBecause: z.string().optional().describe("The curator's reason for its language"),
   includedBecause: z.string().optional().describe("The curator's reason for taking it out of turn"),
@@ -198,6 +201,7 @@ export const reviewSchema = z.object({
   reviewer: z.string().optional(),
   language: agreementSchema.describe("Over the random sample"),
   storage: agreementSchema.describe("Over the random sample"),
+  credit: agreementSchema.optional().describe("On provenance, over the random sample"),
   doubtful: agreementSchema.describe("Over the cases that were picked as doubtful"),
   byLanguage: z.record(z.string(), z.object({ language: agreementSchema, storage: agreementSchema })).optional(),
   kappa: z.number().optional().describe("Between reviewers, on language"),

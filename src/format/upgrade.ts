@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { borrowed, OWN } from "../rules/provenance/provenance.js";
+import { borrowed } from "../rules/provenance/provenance.js";
 import { requestKey } from "../rules/rulings/ruling.js";
 import { GITHUB, hostIdFields, type Target } from "../rules/target.js";
 import { readJsonIfPresent } from "../support/files.js";
@@ -25,7 +25,8 @@ export function upgradeManifest(json: unknown): unknown {
   const { source = "github", ...settings } = manifest.settings;
   const entries = manifest.entries.map(({ installedFrom: upstream, ...entry }) => ({
     ...entry,
-    provenance: entry.provenance ?? (upstream ? borrowed([{ sign: "source-key", upstream }]) : OWN),
+    provenance:
+      entry.provenance ?? (upstream ? borrowed([{ sign: "source-key", upstream }]) : { kind: "own", evidence: [] }),
   }));
   return {
     ...manifest,

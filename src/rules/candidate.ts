@@ -6,10 +6,11 @@ import { reasonWithoutGrant } from "./license/terms.js";
 import type { Passage } from "./license/unexplained.js";
 import type { OriginalTerms } from "./license/upstream.js";
 import { licenseWithUpstream, type UpstreamTerms } from "./license/upstream.js";
+import type { KnownOriginals } from "./originals/known-originals.js";
 import type { Rejection } from "./outcome.js";
 import type { Dates } from "./provenance/first-holder.js";
-import { isOfAnotherOwner } from "./provenance/names.js";
-import { borrowed, OWN, type Provenance } from "./provenance/provenance.js";
+import { isOfAnotherOwner, upstreamNamed } from "./provenance/names.js";
+import { borrowed, type Provenance, provenanceByIndex, takesHostsLicense, UNKNOWN } from "./provenance/provenance.js";
 import type { RemovedTextMatch } from "./rulings/rulings.js";
 import type { Measurement } from "./skill/measure.js";
 import type { SkillRef } from "./target.js";
@@ -25,6 +26,8 @@ export interface KnownCandidate<Entry extends Published = Published> {
   fetchRejection: Rejection | null;
   /** Only a reference listed it. */
   isReference: boolean;
+  /** It is such a candidate, but a search for a skill's other holders found it, so nobody vouches for it. */
+  isWitness?: boolean | undefined;
   /** Set if it continues an entry of the base version. */
   lineage: Pick<SkillRef, "formerIds" | "formerPaths"> | null;
   stage: CandidateStage<Entry>;
@@ -71,8 +74,10 @@ export interface MeasuredPackage {
   nestedSkills: string[];
   outsideReferences: string[];
   lfsFiles: string[];
-  /** Says which of its files has an SPDX tag that forbids copying, if one has. */
+  /** Says which of its files has an SPDX tag or packed terms that forbid copying, if one has. */
   closedTag: string | undefined;
+  /** Its archives that could not be read in full. */
+  unreadable: TreeFile[];
   /** What the opening comments of its files say about terms, and no rule explains. */
   unexplained: Passage[];
   /** The blobs that hold a secret, among its files and the notices that a copy would ship. */
@@ -109,15 +114,17 @@ export function removedTextAt(stage: CandidateStage): RemovedTextMatch[] {
   return stage.name === "packaged" ? stage.package.removedText : [];
 }
 
-/** Until a candidate is pinned, only its frontmatter can tell. */
+/** Until a candidate is pinned, only its frontmatter and the indexes can tell. */
 export function provenanceAt(
-  { stage, facts }: Pick<KnownCandidate, "stage" | "facts">,
+  { stage, facts, since }: Pick<KnownCandidate, "stage" | "facts" | "since">,
   repository: string,
 ): Provenance {
   if (stage.name === "kept") return stage.entry.provenance;
   if (stage.name !== "found") return stage.provenance;
-  const upstream = facts?.source;
-  return upstream && isOfAnotherOwner(upstream, repository) ? borrowed([{ sign: "source-key", upstream }]) : OWN;
+  const indexed = provenanceByIndex(facts?.original, { repository, since });
+  if (indexed) return indexed;
+  const upstream = upstreamNamed(facts?.source);
+  return upstream && isOfAnotherOwner(upstream, repository) ? borrowed([{ sign: "source-key", upstream }]) : UNKNOWN;
 }
 
 /** Null until the candidate is pinned. */
@@ -135,13 +142,21 @@ export function resolvedAt(
   const blobs = stage.name === "packaged" ? blobsOf(stage.package.files) : [];
   const resolved = licenseWithUpstream(provenance, stage.licenses, upstream, blobs);
   if (resolved.license.reason !== "open" || stage.name !== "packaged") return resolved;
-  const { closedTag, unexplained } = stage.package;
+  const { closedTag, unexplained, unreadable } = stage.package;
   if (closedTag)
     return {
       ...resolved,
       license: { ...resolved.license, reason: "restrictive" },
       remarks: [closedTag, ...resolved.remarks],
     };
+  if (unreadable.length > 0) {
+    const files = [
+      ...resolved.license.files,
+      ...unreadable.map(({ path, blob }) => ({ path, blob, finding: "unreadable" })),
+    ];
+    const remarks = unreadable.map(({ path }) => `${path} is encrypted, damaged, too large or of an unread kind`);
+    return { ...resolved, license: { ...resolved.license, reason: "unreadable", files }, remarks };
+  }
   return unexplained.length > 0
     ? { ...resolved, license: { ...resolved.license, reason: "unexplained-terms", unexplained } }
     : resolved;
@@ -162,7 +177,7 @@ export function termsAt(
   }
   const { license, path } = stage.entry;
   const isHostsGrant = license.files.some((file) => !file.path.startsWith(`${posix.dirname(path)}/`));
-  if (license.reason === "open" && provenance.kind !== "own" && isHostsGrant && !license.upstream)
+  if (license.reason === "open" && !takesHostsLicense(provenance) && isHostsGrant && !license.upstream)
     return { reason: reasonWithoutGrant(provenance), spdx: null };
   return { reason: license.reason as LicenseReason, spdx: license.spdx };
 }
@@ -172,9 +187,9 @@ export function holdsSecretAt(stage: CandidateStage): boolean {
   return stage.name === "packaged" && stage.package.secrets.length > 0;
 }
 
-export function textFactsOf(measurement: Measurement): TextFacts {
+export function textFactsOf(measurement: Measurement, originals: KnownOriginals): TextFacts {
   const { bytes, problem, language, licenses, shares, forbidsCopying, source } = measurement;
-  return { bytes, problem, language, licenses, shares, forbidsCopying, source };
+  return { bytes, problem, language, licenses, shares, forbidsCopying, source, original: originals.find(measurement) };
 }
 
 /** A kept entry is not measured again, but a ban that today's rules find in its text counts. */

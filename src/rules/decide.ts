@@ -1,5 +1,6 @@
 import { allowedChoice } from "./license/spdx.js";
 import type { LicenseReason, LicenseRules } from "./license/terms.js";
+import type { KnownOriginal } from "./originals/known-originals.js";
 import type { Rejection } from "./outcome.js";
 import type { Corrections } from "./rulings/corrections.js";
 import { isDrop, type RemovalMode } from "./rulings/list.js";
@@ -16,7 +17,7 @@ export type Storage = (typeof STORAGES)[number];
 export type TextFacts = Pick<
   Measurement,
   "bytes" | "problem" | "language" | "licenses" | "shares" | "forbidsCopying" | "source"
->;
+> & { original?: KnownOriginal | undefined };
 
 export interface CandidateFacts {
   path: string;

@@ -32,6 +32,9 @@ export interface SeenRepository extends RepositoryIdentity {
 export interface SkillVersion {
   blob: string;
   time: string;
+  /** Who committed it, as a name and a mail address. It is only ever compared, and never stored. */
+  by: string;
+  commit: string;
 }
 
 /** A source's word that a SKILL.md is at this place. */
@@ -47,6 +50,7 @@ export interface Sighting {
   versions?: SkillVersion[] | undefined;
   fetchRejection?: Rejection | undefined;
   isReference?: boolean | undefined;
+  isWitness?: boolean | undefined;
 }
 
 export function seenRepository(

@@ -37,6 +37,7 @@ const TOPIC_MEANINGS = {
   takenFrom: "It says that a work was taken from another",
   translationOf: "It says that a repository translates the one that is named next",
   itsTranslation: "It says that a repository translates the one that was just named",
+  forkOf: "It says that a repository is a fork of the one that is named next",
   sourceLabel: "It names a source, which may be only something that was read",
   creditsTitle: "It heads a list of other people's work",
   gathers: "It says that a repository gathers other people's skills",

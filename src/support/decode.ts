@@ -2,7 +2,8 @@ import { isUtf8 } from "node:buffer";
 import chardet from "chardet";
 import iconv from "iconv-lite";
 
-export type DecodeWarning = "byte-order-mark" | "utf-16" | "legacy-encoding" | "crlf" | "decomposed-accents";
+export type DecodeWarning =
+  "byte-order-mark" | "utf-16" | "legacy-encoding" | "stray-bytes" | "crlf" | "decomposed-accents";
 
 export interface Decoded {
   text: string;
@@ -11,6 +12,7 @@ export interface Decoded {
   isDamaged: boolean;
 }
 
+const MAX_STRAY_BYTES = 3;
 const DETECTED_BYTES = 64 * 1024;
 
 /** Decodes at most so many bytes. It stops after a space or a sign, since a cut inside a character would look like another encoding. */
@@ -24,11 +26,13 @@ export function decodeStart(bytes: Uint8Array, most: number): string {
 
 /** Gives composed Unicode text with LF line ends. */
 export function decode(bytes: Uint8Array): Decoded {
-  const detected = isUtf8(bytes) ? null : chardet.detect(bytes.subarray(0, DETECTED_BYTES));
+  const isValid = isUtf8(bytes);
+  const hasStrayBytes = !isValid && isNearlyUtf8(bytes);
+  const detected = isValid || hasStrayBytes ? null : chardet.detect(bytes.subarray(0, DETECTED_BYTES));
   const encoding = detected && iconv.encodingExists(detected) ? detected : "UTF-8";
   let text = iconv.decode(bytes, encoding, { stripBOM: false });
-  const isDamaged = text.includes("\ufffd") && !isUtf8(bytes);
-  const warnings: DecodeWarning[] = [];
+  const isDamaged = text.includes("\ufffd") && !isValid && !hasStrayBytes;
+  const warnings: DecodeWarning[] = hasStrayBytes ? ["stray-bytes"] : [];
   if (encoding !== "UTF-8") warnings.push(encoding.startsWith("UTF-16") ? "utf-16" : "legacy-encoding");
 
   const repair = (warning: DecodeWarning, repaired: string): void => {
@@ -39,4 +43,11 @@ export function decode(bytes: Uint8Array): Decoded {
   repair("crlf", text.replace(/\r\n?/g, "\n"));
   repair("decomposed-accents", text.normalize("NFC"));
   return { text, warnings, isDamaged };
+}
+
+/** No legacy encoding gives more whole characters of UTF-8 than broken ones. */
+function isNearlyUtf8(bytes: Uint8Array): boolean {
+  const text = new TextDecoder().decode(bytes);
+  const stray = text.split("\ufffd", MAX_STRAY_BYTES + 2).length - 1;
+  return stray <= MAX_STRAY_BYTES && text.replace(/[\0-\x7f\ufffd]+/g, "").length > stray;
 }

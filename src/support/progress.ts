@@ -7,6 +7,8 @@ export type Stage =
   | "judge"
   | "base"
   | "pin"
+  | "ask"
+  | "index"
   | "publish"
   | "fetch"
   | "verify"

@@ -61,7 +61,7 @@ test("a sheet has the sample and the doubtful cases, and never replaces answers"
     mixed: "mixed",
   });
   expect(rows.find(({ why }) => why.includes("altered"))).toMatchObject({
-    link: entryIn(version, "altered/skills").url,
+    link: "altered/skills/SKILL.md",
     evidence: expect.stringContaining("terms added"),
   });
   await expect(review(version.folder, { out, size: 1 })).rejects.toThrow("may hold someone's answers");

@@ -43,7 +43,7 @@ test.each([
   ],
 ])("%s as a reference gives no entry, and turns a kept copy into a pointer", async (_, reference) => {
   const { options } = await withMirror();
-  expect(entryIn(await build(options), "mirror/x")).toMatchObject({ storage: "copy", provenance: { kind: "own" } });
+  expect(entryIn(await build(options), "mirror/x")).toMatchObject({ storage: "copy", provenance: { kind: "unknown" } });
   const second = await build({ ...options, base: "v1", reference: [reference()] });
   expect(entryIn(second, "mirror/x")).toMatchObject({
     license: { reason: "installed", shipped: [] },
@@ -129,7 +129,7 @@ test("a dry run shows whose work would go, and changes nothing", async () => {
   await build(options);
   const before = contents(options.dir);
   const { stdout } = await skillcorpus(["remove", "mirror", "--dry-run", "--redact", "--dir", options.dir], options);
-  expect(stdout).toMatch(/mirror\/x\/a\/SKILL.md\n +own: .*copies of it go too/);
+  expect(stdout).toMatch(/mirror\/x\/a\/SKILL.md\n +unknown: .*copies of it go too/);
   expect(contents(options.dir)).toEqual(before);
 });
 

@@ -238,7 +238,7 @@ describe("a crawl of awkward cases", () => {
     ).toHaveLength(1);
     expect(requests.filter(({ kind }) => kind === "graphql" || kind === "core")).toHaveLength(1);
     expect(new Set(events.map(({ stage }) => stage))).toEqual(
-      new Set([undefined, "group", "families", "judge", "search", "read", "pin", "publish"]),
+      new Set([undefined, "group", "families", "judge", "search", "read", "pin", "ask", "publish"]),
     );
   });
 

@@ -29,7 +29,7 @@ test("a build, inspect and the site give the same language, provenance and stora
   const { manifest } = await build({ dir: folder(), env, from: [address], perRepository: 99 });
   const built = manifest.entries.toSorted((a, b) => a.path.localeCompare(b.path)).slice(0, 4);
   expect(built.map(answer)).toEqual([
-    ["ru", "collected", "pointer", "restrictive"],
+    ["ru", "own", "pointer", "restrictive"],
     ["zh", "collected", "copy", "open"],
     ["en", "collected", "pointer", "collected"],
     ["en", "borrowed", "pointer", "installed"],

@@ -47,7 +47,7 @@ test.each([
     provenance: { kind: "derived", relation: "translation", upstream: "author/x", author: "The Lantern Guild" },
     license: { upstream: { repository: "author/x", spdx: "MIT" }, shipped: ["LICENSE", "upstream-LICENSE"] },
   });
-  expect([original.provenance.kind, stranger.provenance.kind]).toEqual(["own", "own"]);
+  expect([original.provenance.kind, stranger.provenance.kind]).toEqual(["unknown", "unknown"]);
   expect(stranger.family).not.toBe(original.family);
   const read = (path) => readFileSync(join(version.folder, path), "utf8");
   expect(read(`licenses/${translation.id}/upstream-LICENSE`)).toBe(AUTHORS_MIT);
@@ -111,7 +111,7 @@ test("a README that says so makes a translation, and the original's repository c
   expect(shown(await build({ dir: folder(), from: [translators] }))).toEqual(["derived pointer", "derived pointer"]);
   expect(shown(await build({ dir: folder(), from: [translators], reference: [authors] }))).toEqual([
     "derived copy",
-    "own copy",
+    "unknown copy",
   ]);
 });
 

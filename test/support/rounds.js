@@ -7,7 +7,8 @@ import { loadRules } from "../../dist/format/settings/rules.js";
 import { textFactsOf } from "../../dist/rules/candidate.js";
 import { skillId } from "../../dist/rules/identity.js";
 import { DEFAULT_LIMITS } from "../../dist/rules/limits.js";
-import { borrowed, OWN } from "../../dist/rules/provenance/provenance.js";
+import { KnownOriginals } from "../../dist/rules/originals/known-originals.js";
+import { borrowed, mayBeOwn, UNKNOWN } from "../../dist/rules/provenance/provenance.js";
 import { learnFromVersions } from "../../dist/rules/rulings/published.js";
 import { rulingOf } from "../../dist/rules/rulings/ruling.js";
 import { Rulings } from "../../dist/rules/rulings/rulings.js";
@@ -26,6 +27,7 @@ const SETTINGS = {
   seed: 0,
 };
 const RULES = loadRules({ ...SETTINGS, dir: null, licensePolicy: "open", limits: DEFAULT_LIMITS });
+const NO_INDEX = new KnownOriginals();
 const REASONS = { open: "open", closed: "restrictive", none: "no-license" };
 
 const blobs = new Map();
@@ -53,13 +55,13 @@ function resolved(reason) {
 /** Gives what examining a skill at its pin would find. */
 function examined(candidate, { text, terms = "open", credits, shows, fails }, asked) {
   const blob = blobFor(text);
-  const provenance = shows ?? (credits ? borrowed([{ sign: "credit-line", upstream: credits }]) : OWN);
+  const provenance = shows ?? (credits ? borrowed([{ sign: "credit-line", upstream: credits }]) : UNKNOWN);
   const licenses = { ifOwn: resolved(REASONS[terms]), ifBorrowed: resolved("no-license") };
   const wantsPackage = asked.includes("package");
   const isPackaged = (wantsPackage && !fails) || candidate.stage.name === "packaged";
-  const contents = { files: [], unexplained: [], secrets: [], removedText: [] };
+  const contents = { files: [], unexplained: [], unreadable: [], secrets: [], removedText: [] };
   const asOriginal = {
-    isOpen: terms === "open" && provenance.kind === "own",
+    isOpen: terms === "open" && mayBeOwn(provenance),
     isRestrictive: terms === "closed",
     blobs: [],
     texts: [],
@@ -67,7 +69,7 @@ function examined(candidate, { text, terms = "open", credits, shows, fails }, as
   return {
     ...candidate,
     blob,
-    facts: textFactsOf(measured.get(blob)),
+    facts: textFactsOf(measured.get(blob), NO_INDEX),
     fetchRejection: wantsPackage && fails ? "package-too-large" : candidate.fetchRejection,
     stage: candidate.isReference
       ? candidate.stage
@@ -148,7 +150,7 @@ export class MemoryCorpus {
     const loaded = learnFromVersions(this.rulings, this.versions);
     const current = await followRulings(db, loaded, { blobs: cache, texts, readBlobs, earlierIds });
     const generations = new Generations(this.generations);
-    const known = new KnownTexts(db, { texts, current, generations, remembered: this.remembered });
+    const known = new KnownTexts(db, { texts, current, generations, remembered: this.remembered, originals: NO_INDEX });
     const policy = { ...SETTINGS, license: RULES.license };
     const rounds = new Rounds(db, {
       known,

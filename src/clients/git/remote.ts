@@ -72,11 +72,11 @@ export class RemoteRepository extends LocalRepository {
   }
 
   /** Only renames that change nothing are followed, since telling the others would take every old text. */
-  override async history(commit: string): Promise<SkillHistory> {
+  protected override async readHistory(commit: string): Promise<SkillHistory> {
     await this.#fetchHistory(commit).catch((error: unknown) => {
       if (!(error instanceof GitLimitError)) throw error;
     });
-    return super.history(commit, "--find-renames=100%");
+    return super.readHistory(commit, "--find-renames=100%");
   }
 
   override async listHead(): Promise<string | null> {

@@ -15,6 +15,7 @@ const HELD_IN_MEMORY_BYTES = 8 * 1024 * 1024;
  */
 export class LocalRepository implements BlobStore {
   readonly #sizes = new Map<string, number>();
+  #history: { commit: string; read: Promise<SkillHistory> } | undefined;
   protected readonly reader: ObjectReader;
 
   constructor(
@@ -35,6 +36,7 @@ export class LocalRepository implements BlobStore {
 
   close(): Promise<void> {
     this.#sizes.clear();
+    this.#history = undefined;
     return this.reader.close();
   }
 
@@ -125,10 +127,21 @@ export class LocalRepository implements BlobStore {
   }
 
   /** The history is empty for a shallow clone, whose oldest commit only seems to add every file. */
-  async history(commit: string, renames = "--find-renames"): Promise<SkillHistory> {
+  history(commit: string): Promise<SkillHistory> {
+    if (this.#history?.commit !== commit) this.#history = { commit, read: this.readHistory(commit, "--find-renames") };
+    return this.#history.read;
+  }
+
+  protected async readHistory(commit: string, renames: string): Promise<SkillHistory> {
     try {
       const log = (await this.run(logOfSkills(commit, renames))).toString();
-      return new SkillHistory(isCutShort(log) ? "" : log);
+      const history = new SkillHistory(isCutShort(log) ? "" : log);
+      // Who else made commits matters only for a skill that was worked on.
+      if (history.works.some(({ versions }) => versions.length > 1)) {
+        const listing = await this.run(["shortlog", "--summary", "--email", "--group=author", commit, "--"]);
+        history.committers = listing.toString().match(/(?<=\t).+/g) ?? [];
+      }
+      return history;
     } catch (error) {
       if (!isGitFailure(error)) throw error;
       return new SkillHistory("");

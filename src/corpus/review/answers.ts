@@ -169,14 +169,18 @@ function licenseIn({ cell, refuse }: Row, { license, storage }: Entry, allowed: 
 
 function creditIn({ cell, refuse }: Row, { id, provenance }: Item): Judgement["credit"] {
   const written = cell("your_credit");
-  const saw = `as shown: ${provenance?.upstream ?? provenance?.kind ?? "own"}`;
+  const saw = `as shown: ${provenance?.upstream ?? provenance?.kind ?? "unknown"}`;
   if (!written) return undefined;
   if (AGREES.test(written.toLowerCase())) return { saw, said: saw };
   const credit = creditSchema.safeParse(written).data;
   if (!credit)
-    return refuse(`your_credit is ok, own, unrelated, or the original's id or repository, not "${written}".`);
-  if (!cell("your_reason")) refuse("A corrected credit needs your_reason.");
+    return refuse(
+      `your_credit is ok, own, unknown, borrowed, unrelated, or the original's id or repository, not "${written}".`,
+    );
   const said = typeof credit === "string" ? credit : formatTarget(credit);
+  if (said === provenance?.kind || said.toLowerCase() === provenance?.upstream?.toLowerCase())
+    return { saw, said: saw };
+  if (!cell("your_reason")) refuse("A corrected credit needs your_reason.");
   return said === id ? refuse("A skill cannot be its own original. Write own.") : { saw, said };
 }
 

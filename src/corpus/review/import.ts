@@ -15,10 +15,11 @@ import { judgementsIn } from "./answers.js";
 import { type Row, readRows } from "./rows.js";
 
 export interface Imported {
-  /** How often the reviewers confirm the version. `language` and `storage` are over the random sample alone. */
+  /** How often the reviewers confirm the version. `language`, `storage` and `credit` are over the random sample alone. */
   agreement: {
     language: Rate;
     storage: Rate;
+    credit: Rate;
     doubtful: Rate;
     byLanguage: Record<string, Record<"language" | "storage", Rate>>;
   };
@@ -52,7 +53,7 @@ export async function importSheets(version: Version, paths: string[], options: I
   if (by === "unstated" && !options.resolve)
     warn(options, "The datasheet cannot say who reviewed. Add --by people or --by model.");
   const counted = distinctSheets(record).filter(({ of }) => sheets.some((sheet) => sheet.of === of));
-  const { language, storage, doubtful, byLanguage } = agreementOf(counted);
+  const { language, storage, credit, doubtful, byLanguage } = agreementOf(counted);
   const rate = ({ agreed, total }: Review["language"]): Rate => wilson(agreed, total);
   const rates = Object.entries(byLanguage).map(([code, own]) => [
     code,
@@ -65,6 +66,7 @@ export async function importSheets(version: Version, paths: string[], options: I
     agreement: {
       language: rate(language),
       storage: rate(storage),
+      credit: rate(credit),
       doubtful: rate(doubtful),
       byLanguage: Object.fromEntries(rates),
     },

@@ -60,5 +60,6 @@ function columnName(title: string): string {
   return title
     .replace(/[\s-]+/g, "_")
     .replace("licence", "license")
-    .replace(/^exclude$/, "your_exclude");
+    .replace(/^exclude$/, "your_exclude")
+    .replace("your_provenance", "your_credit");
 }

@@ -26,7 +26,7 @@ export const ANSWER_COLUMNS = [
   "your_exclude",
   "your_credit",
 ];
-const SHOWN_COLUMNS = ["id", "why", "link", "language", "storage", "license"];
+const SHOWN_COLUMNS = ["id", "why", "link", "language", "storage", "license", "provenance"];
 export const HEADER = [...SHOWN_COLUMNS, ...ANSWER_COLUMNS, "evidence", "skill", "blob", "version", "reviewer"];
 /** Without it, Excel reads UTF-8 as the local code page. */
 const BYTE_ORDER_MARK = "\ufeff";
@@ -107,10 +107,11 @@ export async function makeSheet(
     return [
       item.id,
       why.join(" "),
-      entry?.url ?? linkTo(item, pinned.get(repositoryKey(item))),
+      linkTo(item, entry ?? pinned.get(repositoryKey(item))),
       item.language,
       entry?.storage,
       entry?.license.spdx,
+      [item.provenance?.kind, item.provenance?.upstream].filter(Boolean).join(" from "),
       ...ANSWER_COLUMNS.map(() => ""),
       [...(disputed.get(textOf(item)) ?? []).map(describeVerdict), evidenceOf(item)].join(" "),
       `${item.repository}/${item.path}`,
@@ -123,9 +124,9 @@ export async function makeSheet(
   return { csv: BYTE_ORDER_MARK + toCsv([HEADER, ...rows]), sampled, doubtful: rows.length - sampled };
 }
 
-/** A candidate has no pin of its own. */
+/** A candidate has no pin of its own. A path on the curator's machine is no link, and a sheet goes to other people. */
 function linkTo({ host, repository, path }: Entry | Candidate, neighbour: Entry | undefined): string {
-  if (neighbour) return webUrl(neighbour.remote, neighbour.commit, path);
+  if (neighbour && !/^(?:file|local):/.test(neighbour.remote)) return webUrl(neighbour.remote, neighbour.commit, path);
   return host.includes(".") ? `https://${host}/${repository}/blob/HEAD/${encodePath(path)}` : `${repository}/${path}`;
 }
 

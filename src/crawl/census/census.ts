@@ -20,6 +20,7 @@ export type CensusOptions = Pick<
   BuildOptions,
   | "dir"
   | "from"
+  | "reference"
   | "search"
   | "sample"
   | "languages"
@@ -71,6 +72,7 @@ export async function census(options: CensusOptions = {}): Promise<Census & { wr
       current,
       generations: await generationsOf(lock, versions, null),
       remembered: lock.texts,
+      originals: rules.originals,
     });
     const policy = { ...settings, license: rules.license };
     const rounds = new Rounds(db, {

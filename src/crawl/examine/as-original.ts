@@ -5,7 +5,7 @@ import { isReadme } from "../../rules/file-kinds.js";
 import { MAX_EVIDENCE_BYTES } from "../../rules/license/resolve.js";
 import type { OriginalTerms } from "../../rules/license/upstream.js";
 import { holdersIn, repositoriesIn } from "../../rules/provenance/names.js";
-import { withoutRandomValues } from "../../rules/secrets/random.js";
+import { mayBeOwn } from "../../rules/provenance/provenance.js";
 import { blobsOf, isRegular, type TreeFile } from "../../rules/tree-file.js";
 import { decode } from "../../support/decode.js";
 import type { Snapshot } from "./examine.js";
@@ -23,9 +23,9 @@ export async function termsForOthers(snapshot: Snapshot, { stage, path }: KnownC
   const [holder] = (await textsOf(snapshot, texts)).flatMap(holdersIn);
   return {
     spdx: license.spdx,
-    isOpen: license.reason === "open" && stage.provenance.kind === "own" && secrets.length === 0,
+    isOpen: license.reason === "open" && mayBeOwn(stage.provenance) && secrets.length === 0,
     isRestrictive,
-    author: stage.provenance.author ?? (holder && withoutRandomValues(holder)),
+    author: stage.provenance.author ?? holder,
     texts,
     standardTexts,
     blobs: blobsOf(snapshot.tree.filesOf(path)),

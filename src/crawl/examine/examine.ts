@@ -1,3 +1,4 @@
+import type { SkillHistory } from "../../clients/git/history.js";
 import type { LocalRepository } from "../../clients/git/repository.js";
 import { GitAbsentError, GitLimitError } from "../../clients/git/run.js";
 import { gitPackage } from "../../format/packages/reader.js";
@@ -10,7 +11,10 @@ import { decide, isEligible, UNTIED } from "../../rules/decide.js";
 import { isPathTooLong } from "../../rules/identity.js";
 import { EvidenceReader, type ReadBlobs } from "../../rules/license/evidence-reader.js";
 import { type LicenseResolver, MAX_EVIDENCE_BYTES, type SkillInTree } from "../../rules/license/resolve.js";
+import type { KnownOriginals } from "../../rules/originals/known-originals.js";
 import { Tree } from "../../rules/package.js";
+import type { Provenance } from "../../rules/provenance/provenance.js";
+import { hasSign } from "../../rules/provenance/provenance.js";
 import { type TracedSkill, Tracer } from "../../rules/provenance/tracer.js";
 import { correctionsOf } from "../../rules/rulings/corrections.js";
 import type { Rulings } from "../../rules/rulings/rulings.js";
@@ -20,7 +24,7 @@ import { isNoSkill, unread } from "../../rules/skill/measure.js";
 import { skillRef } from "../../rules/target.js";
 import type { BlobStore } from "../../rules/tree-file.js";
 import { blobsOf, isRegular, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
-import { chunks } from "../../support/collections.js";
+import { chunks, memoised } from "../../support/collections.js";
 import { readTexts } from "../sources/read-texts.js";
 import type { SingleTexts } from "../sources/source.js";
 import { measurePackage, type PackageRules, packageBlobs, secretsAmong } from "./package.js";
@@ -31,6 +35,7 @@ export interface ExamineDeps extends PackageRules {
   texts: SingleTexts;
   policy: DecisionPolicy;
   licenses: LicenseResolver;
+  originals: KnownOriginals;
   /** Called before a SKILL.md is read, so that a removal can find the text in the cache. */
   onSeen?: (files: SkillFile[]) => void;
   /** Called for a package that lacks files, as in a partial clone. */
@@ -126,6 +131,11 @@ async function withoutNonSkills({ repository, store, tree }: Snapshot, deps: Exa
 
 /** The three steps of `examine`. */
 class Examination {
+  readonly #textAt = memoised((blob: string) => {
+    const measurement = this.deps.texts.measurement(blob) ?? unread(0, "unreadable");
+    const { name, source, author, originalAuthor, credit } = measurement;
+    return { name, source, author, originalAuthor, credit, original: this.deps.originals.find(measurement) };
+  });
   readonly #noticeHoldsSecret = new Map<string, boolean>();
 
   constructor(
@@ -163,7 +173,7 @@ class Examination {
     await readTexts(store, [...onlySampled], texts, limits.skillBytes).catch(ignoreAbsent);
     return located.map((candidate) => {
       const measurement = texts.measurement(candidate.blob);
-      return { ...candidate, facts: measurement ? textFactsOf(measurement) : null };
+      return { ...candidate, facts: measurement ? textFactsOf(measurement, this.deps.originals) : null };
     });
   }
 
@@ -180,7 +190,7 @@ class Examination {
       const tracer = await this.#tracerFor(chunk, documents);
       for (const [at, candidate] of chunk.entries()) {
         const contentFiles = contentFileCount(gitPackage(store, tree, candidate.path).regular);
-        const provenance = tracer.trace(this.#traced(candidate));
+        const provenance = await this.#trace(candidate, tracer);
         pinned.push({ ...candidate, stage: { name: "pinned", licenses: resolved[at], provenance, contentFiles } });
       }
     }
@@ -199,13 +209,33 @@ class Examination {
     return results;
   }
 
+  /** A history that is not at hand is fetched only where it could show that a skill is older than its indexed original. */
+  async #trace(candidate: KnownCandidate, tracer: Tracer): Promise<Provenance> {
+    const skill = this.#traced(candidate, await this.#history());
+    const provenance = tracer.trace({ ...skill, since: skill.since ?? candidate.since });
+    const { history, repository } = this.snapshot;
+    const restsOnIndex = hasSign(provenance, "indexed") && provenance.evidence.length === 1;
+    const isYounger = Date.parse(repository.createdAt ?? "") >= Date.parse(skill.original?.since ?? "");
+    if (!restsOnIndex || skill.since || isYounger || !history) return provenance;
+    return tracer.trace({ ...skill, since: (await history()).of(candidate.path).since });
+  }
+
+  async #history(): Promise<SkillHistory | undefined> {
+    return this.snapshot.hasHistoryAtHand ? this.snapshot.history?.() : undefined;
+  }
+
   async #tracerFor(candidates: KnownCandidate[], documents: EvidenceReader): Promise<Tracer> {
     const { repository, tree } = this.snapshot;
     const { folders } = tree;
-    const sample = this.#sample().map((file) => this.#traced(file));
+    const history = await this.#history();
+    const sample = this.#sample().map((file) => this.#traced(file, history));
     await documents.add(Tracer.filesFor(candidates, folders));
     await documents.add(Tracer.filesFor(sample, folders)).catch(ignoreAbsent);
-    return new Tracer({ name: repository.repository, folders, sample, total: tree.skills().length }, documents);
+    const known = { committers: history?.committers ?? [], originals: this.deps.originals };
+    return new Tracer(
+      { name: repository.repository, folders, sample, total: tree.skills().length, ...known },
+      documents,
+    );
   }
 
   /** The sample does not depend on the candidates, so that every caller gets the same answer for a skill. */
@@ -219,8 +249,8 @@ class Examination {
     return !isPathTooLong(file.path) && !isDropped(file, this.snapshot.repository, this.deps.current.rulings);
   }
 
-  #traced({ path, blob }: SkillFile): TracedSkill {
-    return { ...(this.deps.texts.measurement(blob) ?? unread(0, "unreadable")), path };
+  #traced({ path, blob }: SkillFile, history: SkillHistory | undefined): TracedSkill {
+    return { ...this.#textAt(blob), ...history?.of(path), path };
   }
 
   /** A file that a clone lacks rules out only the package that it belongs to. */
@@ -283,8 +313,13 @@ export interface Snapshot {
   repository: SeenRepository;
   store: BlobStore;
   tree: Tree;
+  history?: (() => Promise<SkillHistory>) | undefined;
+  /** The history of a repository that a search or a table listed would cost a large fetch. */
+  hasHistoryAtHand?: boolean | undefined;
 }
 
 export async function snapshotAt(commit: string, repository: SeenRepository, git: LocalRepository): Promise<Snapshot> {
-  return { repository, store: git, tree: new Tree(await git.files(commit)) };
+  const hasHistoryAtHand = repository.repositoryId === null || repository.commit !== null;
+  const tree = new Tree(await git.files(commit));
+  return { repository, store: git, tree, history: () => git.history(commit), hasHistoryAtHand };
 }

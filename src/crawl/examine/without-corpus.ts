@@ -8,7 +8,7 @@ import { skillId } from "../../rules/identity.js";
 import { LicenseResolver, type Resolved } from "../../rules/license/resolve.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
 import { Rulings } from "../../rules/rulings/rulings.js";
-import { withoutRandomValues } from "../../rules/secrets/random.js";
+import { quotable } from "../../rules/secrets/quotable.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
 import type { Fingerprint } from "../../rules/skill/fingerprint.js";
 import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
@@ -76,8 +76,7 @@ export async function examineWithoutCorpus(
     .sort((a, b) => a.member.at - b.member.at)
     .map(({ member: { candidate, at }, provenance, language, rejection, hidden, storage, reason }) => {
       const measurement = measurements[at] as Measurement;
-      const name =
-        reason === "holds-secret" ? measurement.name && withoutRandomValues(measurement.name) : measurement.name;
+      const name = reason === "holds-secret" ? measurement.name && quotable(measurement.name) : measurement.name;
       return {
         path: candidate.path,
         measurement: { ...measurement, name },

@@ -11,6 +11,7 @@ import type { Provenance } from "../../rules/provenance/provenance.js";
 import { withinPolicy } from "../../rules/rulings/corrections.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
+import { lazy } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder } from "../../support/files.js";
 import { examineWithoutCorpus, type Verdict } from "../examine/without-corpus.js";
@@ -18,7 +19,10 @@ import { type BuildOptions, resolveSettings } from "../settings.js";
 import { LocalTree } from "./local-tree.js";
 
 /** `dir` is a corpus whose settings and languages apply. */
-export type InspectOptions = Pick<BuildOptions, "dir" | "languages" | "profile" | "licensePolicy" | "limits">;
+export type InspectOptions = Pick<
+  BuildOptions,
+  "dir" | "languages" | "profile" | "licensePolicy" | "limits" | "reference"
+>;
 
 export interface Inspection
   extends Pick<Measurement, "name" | "bytes" | "language" | "shares" | "hasCodeBlocks" | "warnings"> {
@@ -47,7 +51,13 @@ export async function inspect(path: string, options: InspectOptions = {}): Promi
   const folder = resolve(isFolder(path) ? path : dirname(path));
   const local = await LocalTree.around(folder, isFolder(path) || isSkillFile(basename(path)), git);
   const files = skillFilesAt(path, local);
-  const snapshot = { repository: await local.repository(git), store: local, tree: local.tree };
+  const snapshot = {
+    repository: await local.repository(git),
+    store: local,
+    tree: local.tree,
+    history: lazy(() => local.history(git)),
+    hasHistoryAtHand: true,
+  };
   const rulings = await loadRulings(settings.dir, {
     corrections: withinPolicy(settings.corrections, rules.license.allowed),
   });

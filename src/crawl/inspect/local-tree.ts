@@ -2,6 +2,7 @@ import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, posix, relative, sep } from "node:path";
 import { nameFromPath, parseRemote } from "../../clients/git/address.js";
+import { SkillHistory } from "../../clients/git/history.js";
 import { gitDirOf, repositoryRoot } from "../../clients/git/local.js";
 import { LocalRepository } from "../../clients/git/repository.js";
 import { type GitOptions, git } from "../../clients/git/run.js";
@@ -51,6 +52,11 @@ export class LocalTree implements BlobStore {
     const remotes = gitDir ? await new LocalRepository(gitDir, git).remotes().catch(() => null) : null;
     const address = remotes?.origin ? parseRemote(remotes.origin) : null;
     return seenRepository(address ?? { host: "local", repository: nameFromPath(this.root), remote: "" });
+  }
+
+  async history(git: GitOptions): Promise<SkillHistory> {
+    const gitDir = gitDirOf(this.root);
+    return gitDir ? new LocalRepository(gitDir, git).history("HEAD") : new SkillHistory("");
   }
 
   async sizes(blobs: string[]): Promise<ReadonlyMap<string, number>> {

@@ -5,7 +5,7 @@ import { readStoredCopy, writeArchive } from "../../format/packages/archive.js";
 import type { Entry } from "../../format/schema.js";
 import { archivePath, licensePath, type Version } from "../../format/version.js";
 import { filledText } from "../../rules/license/templates.js";
-import { creditFor, OWN } from "../../rules/provenance/provenance.js";
+import { creditFor } from "../../rules/provenance/provenance.js";
 import { type BlobStore, blobsOf } from "../../rules/tree-file.js";
 import { groupBy } from "../../support/collections.js";
 import { SkillcorpusError } from "../../support/errors.js";
@@ -49,9 +49,10 @@ function writeCopy(
   copy: NonNullable<Chosen["copy"]>,
   { draft, theirs }: { draft: string; theirs: (Buffer | string)[] },
 ): Promise<void> {
-  // The grant in a derived skill's own repository is its translator's.
+  const { kind, author } = entry.provenance;
+  // The grant in a skill's own repository is its publisher's, if that is a translator or nobody else is known.
   const holder = creditFor(
-    entry.provenance.kind === "derived" ? OWN : entry.provenance,
+    kind === "derived" || (kind === "unknown" && !author) ? { kind: "own", evidence: [] } : entry.provenance,
     `${entry.repository}/${entry.path}`,
   );
   return git.withFiles([...copy.files, ...copy.texts], async (files) => {

@@ -11,7 +11,7 @@ import type { Resolved } from "../../rules/license/resolve.js";
 import { toExpression } from "../../rules/license/spdx.js";
 import type { UpstreamTerms } from "../../rules/license/upstream.js";
 import { standardTextsOf } from "../../rules/rulings/corrections.js";
-import { withoutRandomValues } from "../../rules/secrets/random.js";
+import { quotable } from "../../rules/secrets/quotable.js";
 import type { Selection } from "../../rules/select/selection.js";
 import type { Measurement } from "../../rules/skill/measure.js";
 import type { TreeFile } from "../../rules/tree-file.js";
@@ -141,7 +141,7 @@ function newEntry(
   const { commit, files: repositoryFiles } = pin as NonNullable<Repository["pin"]>;
   return {
     id,
-    name: contents.secrets.length > 0 ? withoutRandomValues(measurement.name ?? "") : (measurement.name ?? ""),
+    name: contents.secrets.length > 0 ? quotable(measurement.name ?? "") : (measurement.name ?? ""),
     language: measurement.language ?? "",
     ...identityOf(repository),
     path,

@@ -6,6 +6,7 @@ import { textOf } from "../../rules/candidate.js";
 import type { Graph } from "../../rules/graph/graph.js";
 import type { Link } from "../../rules/graph/links.js";
 import { identityOf } from "../../rules/identity.js";
+import { mayBeOwn } from "../../rules/provenance/provenance.js";
 import type { Rulings } from "../../rules/rulings/rulings.js";
 import type { Selection } from "../../rules/select/selection.js";
 import { append, memoised, Tally } from "../../support/collections.js";
@@ -38,7 +39,7 @@ export function* candidateLines(
     template: templateName(template),
     links: links.get(candidate),
     provenance:
-      provenance?.kind === "derived" || (provenance && provenance.kind !== "own" && linked.has(group))
+      provenance?.kind === "derived" || (provenance && !mayBeOwn(provenance) && linked.has(group))
         ? provenance
         : undefined,
   });

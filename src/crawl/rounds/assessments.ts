@@ -9,7 +9,7 @@ import type { DecisionPolicy } from "../../rules/decide.js";
 import type { Graph } from "../../rules/graph/graph.js";
 import { ownerKey, skillId } from "../../rules/identity.js";
 import type { KnownText } from "../../rules/known-text.js";
-import { OWN } from "../../rules/provenance/provenance.js";
+import { UNKNOWN } from "../../rules/provenance/provenance.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import { rankScore } from "../../rules/select/round-robin.js";
 import { chunks, compareText, groupBy, memoised, unique } from "../../support/collections.js";
@@ -201,7 +201,7 @@ function rowOf(
     repository: repository.row,
     owner: ownerKey(repository),
     text: candidate.text as number,
-    provenance: provenance === OWN ? null : provenance,
+    provenance: provenance === UNKNOWN ? null : provenance,
     rankScore: rankScore(drawnAs, bytes ?? 0, ranking),
     pool: candidate.lineage ? continuing : "fresh",
     isIncluded: membership?.effect === "include",

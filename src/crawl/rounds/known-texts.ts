@@ -3,11 +3,12 @@ import { textFactsOf } from "../../rules/candidate.js";
 import { skillId } from "../../rules/identity.js";
 import type { KnownText } from "../../rules/known-text.js";
 import { mergeTexts } from "../../rules/known-text.js";
+import type { KnownOriginal, KnownOriginals } from "../../rules/originals/known-originals.js";
 import { removedTextsOf } from "../../rules/rulings/ruling.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import type { Generations } from "../../rules/rulings/work.js";
 import type { Measurement } from "../../rules/skill/measure.js";
-import { unique } from "../../support/collections.js";
+import { append, unique } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
 import type { RunOptions } from "../../support/progress.js";
 import { startStage } from "../../support/progress.js";
@@ -21,6 +22,7 @@ interface KnownTextsDeps extends RunOptions {
   texts: Pick<Texts, "measurement" | "measurements">;
   current: CurrentRulings;
   generations: Generations;
+  originals: KnownOriginals;
   /** The texts of the base version's entries, which are not measured again, and those that the lock remembers. */
   remembered: KnownText[];
 }
@@ -33,6 +35,8 @@ export interface RowMember extends Member {
 /** Numbers every text that a run knows of, whether a candidate holds it or it is only remembered. */
 export class KnownTexts {
   readonly #remembered = new Map<string, KnownText>();
+  /** The texts that an index traces to each of its works. */
+  readonly byOriginal = new Map<string, ({ blob: string } & Pick<KnownOriginal, "relation">)[]>();
   readonly #blobStarts: number[] = [];
 
   constructor(
@@ -114,7 +118,13 @@ export class KnownTexts {
   #number(blob: string, measurement: Measurement | undefined): void {
     const text = this.of(blob, measurement);
     const number = this.db.texts.add(text);
-    this.db.candidates.saveText(number, text, measurement ? textFactsOf(measurement) : null);
+    const facts = measurement ? textFactsOf(measurement, this.deps.originals) : null;
+    this.db.candidates.saveText(number, text, facts);
+    if (facts?.original)
+      append(this.byOriginal, `${facts.original.repository}/${facts.original.path}`, {
+        blob,
+        relation: facts.original.relation,
+      });
     this.#blobStarts[number] = Number.parseInt(blob.slice(0, 12), 16);
   }
 }

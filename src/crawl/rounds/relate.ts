@@ -7,6 +7,7 @@ import { differInLanguage, UNDATED } from "../../rules/graph/links.js";
 import type { Counterpart } from "../../rules/graph/neighbours.js";
 import { lackingSource, linksToNeighbour, neighboursIn } from "../../rules/graph/neighbours.js";
 import { nameHash, outlineOf } from "../../rules/graph/outline.js";
+import { isRepository } from "../../rules/provenance/names.js";
 import { correctionsOf } from "../../rules/rulings/corrections.js";
 import { isFollowed } from "../../rules/rulings/ruling.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
@@ -64,7 +65,7 @@ export class Relater {
         step(done);
         await yieldToEventLoop(deps.signal);
       }
-      graph.accept(this.#historyLinks());
+      graph.accept([...this.#historyLinks(), ...this.#indexLinks()]);
     }
     const credits = this.#creditsOf(examined);
     if (newTexts + credits.length > 0)
@@ -127,6 +128,18 @@ export class Relater {
     return [{ kind, from: from.text, to: to.text, score: 1, evidence: [evidence] }];
   }
 
+  /** Texts with one indexed original are relatives, although that original may not be among the candidates. */
+  #indexLinks(): Link[] {
+    const textOf = (blob: string): number => this.db.candidates.textOf(blob) as number;
+    return [...this.deps.known.byOriginal.values()].flatMap((texts) => {
+      const closest = texts.find(({ relation }) => relation === "copy") ?? texts[0];
+      return texts.flatMap(({ blob, relation }): Link[] => {
+        const kind = [relation, closest?.relation].includes("translation") ? "translation" : "revision";
+        return closest ? [{ kind, from: textOf(blob), to: textOf(closest.blob), score: 0, evidence: ["indexed"] }] : [];
+      });
+    });
+  }
+
   /** An old text that still lies in its repository has moved, and what took its path is another skill. */
   #historyLinks(): Link[] {
     const { db, graph } = this;
@@ -151,7 +164,7 @@ export class Relater {
     );
     return examined.flatMap((candidate) => {
       const upstream = candidate.stage.name === "found" ? undefined : provenanceAt(candidate, "").upstream;
-      const source = upstream?.includes("/") ? sourceOf(upstream, candidate.repository) : 0;
+      const source = isRepository(upstream) ? sourceOf(upstream, candidate.repository) : 0;
       return source ? { candidate, source } : [];
     });
   }

@@ -1,5 +1,5 @@
 import { coveredTexts } from "../../format/removals/removed-text.js";
-import type { Need } from "../../rules/assess/assess.js";
+import type { Assessed, Need } from "../../rules/assess/assess.js";
 import type { Release } from "../../rules/assess/group.js";
 import { placesOf } from "../../rules/assess/holder.js";
 import { removedTextAt } from "../../rules/candidate.js";
@@ -21,7 +21,9 @@ import type { CandidateRow } from "../database/run/candidates.js";
 import type { RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
 import type { Blobs } from "../database/state/blobs.js";
+import { admit } from "../discover.js";
 import type { Settings } from "../settings.js";
+import type { Answers } from "./ask.js";
 import type { AssessmentDeps } from "./assessments.js";
 import { Assessments } from "./assessments.js";
 import type { RowMember } from "./known-texts.js";
@@ -35,6 +37,7 @@ export interface RoundsDeps extends RelateDeps, AssessmentDeps {
   blobs: Pick<Blobs, "purged" | "unmarkPurged" | "content">;
   /** Reads what is needed of some repositories. Each is pinned, even if nothing in particular is needed of it. */
   pin: (repositories: number[], needs: Need<RowMember>[]) => Promise<PinResult[]>;
+  ask?: ((selected: Assessed<RowMember>[]) => Promise<Answers>) | undefined;
 }
 
 export type RoundsSettings = Pick<
@@ -100,6 +103,23 @@ export class Rounds {
         if (onePerFamily) return selection;
         onePerFamily = true;
       }
+      await this.#assess();
+    }
+  }
+
+  /** Makes a selection, asks who else has its skills, and selects again until no question is left. */
+  async selectAndAsk(select: () => Promise<Selection<RankedCandidate>>): Promise<Selection<RankedCandidate>> {
+    const { db, deps, graph } = this;
+    for (;;) {
+      const selection = await select();
+      const { holders = [], asked = [] } = (await deps.ask?.(this.assessments.of(selection.taken))) ?? {};
+      if (asked.length === 0) return selection;
+      for (const candidate of asked) db.candidates.save(candidate);
+      for (const sighting of holders) db.candidates.add(admit(db, sighting.repository, true).row, sighting);
+      deps.known.number(holders.map(({ blob }) => blob));
+      this.#learnFrom(() => holders.map(({ repository }) => repository), []);
+      await this.#relater.relate([]);
+      for (const { blob } of [...asked, ...holders]) graph.touch(db.candidates.textOf(blob) as number);
       await this.#assess();
     }
   }

@@ -34,6 +34,7 @@ interface GitSourceDeps extends RunOptions {
 /** Repositories that the curator names, or the sample's. Each is read at HEAD or at its listed pin, which pins it too. */
 export class GitSource implements Source {
   readonly #listed: Map<string, Listing>;
+  readonly #wasRead: SeenRepository[] = [];
   readonly #heads = new Map<string, string | null>();
 
   constructor(
@@ -70,6 +71,10 @@ export class GitSource implements Source {
     return same?.[1].repository ?? vetted;
   }
 
+  repositories(): SeenRepository[] {
+    return this.#wasRead;
+  }
+
   heads(): string {
     return digestOfHeads(this.#heads);
   }
@@ -94,6 +99,7 @@ export class GitSource implements Source {
       this.#heads.set(repositoryKey(listed.former ?? listed), commit);
       if (!commit) return [];
       const repository = { ...listed, commit };
+      if (parts.length === 0) this.#wasRead.push(repository);
       const all = new Tree(await git.files(commit)).skills();
       const skills = await this.#within(all, parts, (some) => this.#measure(git, repository, commit, some), listed);
       found = skills.map(({ path, blob }) => ({ repository, path, blob }));

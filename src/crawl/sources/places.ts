@@ -190,7 +190,12 @@ async function describeLocal(folder: string, options: GitOptions): Promise<Liste
     throw new UsageError(`git cannot read ${folder} (${messageOf(error)}). Repair it or leave it out.`);
   });
   const address = origin ? parseRemote(origin) : null;
-  const otherRemotes = others.flatMap((url) => parseRemote(url) ?? []);
+  const otherRemotes = await serversBehind(
+    address ? others : [...(origin ? [origin] : []), ...others],
+    folder,
+    new Set(),
+    options,
+  );
   if (address)
     return { ...address, gitDir, otherRemotes, isAuthenticated: !/^(?:https?|git):\/\/[^/@]+\//.test(origin ?? "") };
   const named = pathOfFileUrl(origin ?? "") ?? resolve(folder, origin ?? "");
@@ -201,4 +206,26 @@ async function describeLocal(folder: string, options: GitOptions): Promise<Liste
     gitDir,
     otherRemotes,
   };
+}
+
+/** A clone of a clone has its commits from wherever that one has them. A local remote that cannot be read stands for itself. */
+async function serversBehind(
+  remotes: string[],
+  base: string,
+  seen: Set<string>,
+  options: GitOptions,
+): Promise<Address[]> {
+  const servers: Address[] = [];
+  for (const remote of remotes) {
+    const address = parseRemote(remote);
+    const folder = pathOfFileUrl(remote) ?? resolve(base, remote);
+    if (address) servers.push(address);
+    if (address || seen.has(folder)) continue;
+    const gitDir = gitDirOf(folder);
+    const own = gitDir && (await new LocalRepository(gitDir, options).remotes().catch(() => null));
+    const further = own ? [...(own.origin ? [own.origin] : []), ...own.others] : [];
+    if (!own) servers.push({ host: "local", repository: nameFromPath(folder), remote: pathToFileURL(folder).href });
+    servers.push(...(await serversBehind(further, folder, seen.add(folder), options)));
+  }
+  return servers;
 }

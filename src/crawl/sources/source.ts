@@ -10,12 +10,22 @@ export interface Source {
   resolve: (repository: SeenRepository) => Promise<SeenRepository | null>;
   /** Gets the text of a file that no source had, if it can. Returns whether it did. */
   download?: (repository: SeenRepository, path: string, blob: string) => Promise<boolean>;
+  /** The repositories that it has read at a commit, even those without a skill. */
+  repositories?: () => SeenRepository[];
+  /** Finds the other holders of a sentence of a public skill. Returns null if that could not be asked. */
+  holdersOf?: (question: Question) => Promise<Sighting[] | null>;
   /** A digest of the commits at which it read its repositories. */
   heads?: () => string;
   /** The same, for a reference. */
   referenceHeads?: (() => string) | undefined;
   /** How much of what it set out to list it has listed. */
   coverage?: () => SearchCoverage;
+}
+
+/** Who else has this skill? */
+export interface Question extends Pick<Sighting, "blob" | "path"> {
+  sentence: string;
+  holder: SeenRepository;
 }
 
 /** The same source, as evidence alone. */

@@ -1,6 +1,6 @@
 import type { RootContent } from "mdast";
 import { STORAGES } from "../../rules/decide.js";
-import { fullCredit, PROVENANCE_KINDS } from "../../rules/provenance/provenance.js";
+import { fullCredit, hasSign, PROVENANCE_KINDS } from "../../rules/provenance/provenance.js";
 import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
 import { sum } from "../../support/collections.js";
 import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
@@ -53,6 +53,12 @@ export function datasheet(manifest: Manifest): string {
     ...coverage(manifest),
     ...biases(manifest),
     ...licences(manifest),
+    heading(2, "Personal data"),
+    paragraph(
+      "This version names the accounts that publish the skills, and the authors that the skills name. " +
+        "Mail addresses, telephone numbers and chat accounts are hidden wherever the manifest or a table of facts quotes a skill. " +
+        "A copy and its licence texts are unaltered, so they hold whatever their authors published there.",
+    ),
     heading(2, "Asking for removal"),
     paragraph(
       about.removalContact ? `Write to ${about.removalContact}` : "Write to whoever published this corpus",
@@ -84,7 +90,8 @@ export function attribution({ entries, name }: Manifest): string {
   return toMarkdown([
     heading(1, `Where the copies in ${name} were obtained`),
     paragraph(
-      "The author is as far as the files show: skills are often passed on without a trace. " +
+      "Skills are often passed on without a trace. Where the provenance is unknown, we found no sign of who wrote the skill, " +
+        "and it is copied under the licence that its publisher gave it. " +
         "Each copy is unaltered. The licence texts and notices that it came under, with their copyright lines, " +
         "are in ",
       code("licenses/<id>/"),
@@ -118,8 +125,10 @@ function balance(manifest: Manifest): RootContent[] {
     : [];
 }
 
-function whoseWork({ entries }: Manifest): RootContent[] {
-  if (!entries.some(({ provenance }) => provenance)) return [];
+const FIRST_RULES_WITH_INDEX = 5;
+
+function whoseWork({ entries, rulesVersion }: Manifest): RootContent[] {
+  const searched = entries.filter(({ provenance }) => hasSign(provenance, "searched")).length;
   const rows = PROVENANCE_KINDS.map((kind) => {
     const own = entries.filter((entry) => entry.provenance.kind === kind);
     return [kind, KINDS_OF_WORK[kind], own.length, own.filter(({ storage }) => storage === "copy").length];
@@ -128,8 +137,16 @@ function whoseWork({ entries }: Manifest): RootContent[] {
     heading(2, "Whose work it is"),
     table(["Provenance", "Meaning", "Entries", "Copies"], rows),
     paragraph(
-      "A skill that is not its host's own is copied only under its original's licence, or under terms in its own folder or frontmatter. " +
+      "A skill of unknown provenance is copied under its host's licence, unless it lies in an agent's folder of some other project. " +
+        "A skill that is someone else's is copied only under its original's licence, or under terms in its own folder or frontmatter. " +
         "A derived skill needs its translator's licence too.",
+    ),
+    paragraph(
+      `Entries were compared with ${rulesVersion >= FIRST_RULES_WITH_INDEX ? "an index of well-known authors' skills, and with " : ""}the other files that the build found. ` +
+        (searched > 0
+          ? `GitHub was searched for earlier holders of ${plural(searched, "entry", "entries")}. `
+          : "GitHub was not searched for earlier holders. ") +
+        "A copy of an unindexed author's skill that carries no trace of its origin can still be called unknown or own.",
     ),
   ];
 }
@@ -157,9 +174,9 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
     list([
       `Found: ${settings.sources.map((source) => found[source]).join(" ")}`,
       `Language: by the share of each script among the letters of the prose, and by function words${isDefault ? ", with a second opinion against look-alike languages" : ""}.`,
-      `Eligible: has a name and a description, is not in a fork, and has at least ${MIN_SKILL_BYTES} bytes.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
+      `Eligible: has a name and a description, has at least ${MIN_SKILL_BYTES} bytes, and is not in a repository that GitHub's API called a fork. Where the API was not asked, a fork is told only by its README, its licence and its history.${isDefault ? " Vendored files, test fixtures, blank templates and stubs are left out. The likeliest original stands for each group of exact or near duplicates." : ""}`,
       `Selected: up to ${describeQuotas(settings)} and ${settings.perRepository} a repository, round-robin ` +
-        `over owners; skills that may be copied first, then owners' own work, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
+        `over owners; skills that may be copied first, then those not known to be someone else's, then ${settings.rank === "size" ? "larger ones" : `a random draw with seed ${settings.seed}`}.`,
       ...(settings.parallel ? ["Parallel: a family was selected only if it has a member in every language."] : []),
       ...(settings.originals
         ? ["Originals only: translations and revisions of other owners' skills were left out."]
@@ -188,11 +205,13 @@ function describeBase({ name, changes }: NonNullable<Manifest["base"]>): string 
 function review({ reviews = [], corrections, exclusions = {}, entries }: Manifest): RootContent[] {
   const share = ({ agreed, total }: Review["language"]): string => formatRate(wilson(agreed, total));
   const who = { people: "by people", model: "by a model", unstated: "by people or a model, the curator does not say" };
-  const lines = reviews.map(({ of, by, reviewer, language, storage, doubtful, byLanguage = {}, kappa }) =>
+  const lines = reviews.map(({ of, by, reviewer, language, storage, credit, doubtful, byLanguage = {}, kappa }) =>
     [
       `${of} was reviewed ${who[by]}${reviewer ? ` (${reviewer})` : ""}.`,
       language.total > 0 && `In a random sample, the language was confirmed for ${share(language)}.`,
       storage.total > 0 && `The choice of copy or pointer was confirmed for ${share(storage)}.`,
+      credit?.total &&
+        `The provenance was wrong for ${share({ agreed: credit.total - credit.agreed, total: credit.total })}.`,
       ...Object.entries(byLanguage).map(
         ([code, own]) =>
           `${languageName(code)}: language ${own.language.agreed} of ${own.language.total}, storage ${own.storage.agreed} of ${own.storage.total}.`,

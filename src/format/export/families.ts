@@ -1,6 +1,6 @@
 import { ownerOf } from "../../rules/identity.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
-import { isPresumed } from "../../rules/provenance/provenance.js";
+import { isPresumed, mayBeOwn } from "../../rules/provenance/provenance.js";
 import { groupBy } from "../../support/collections.js";
 import { percent } from "../../support/text.js";
 import type { Entry, Manifest } from "../schema.js";
@@ -11,7 +11,8 @@ export const FAMILIES_NOTE =
   "that many different skills share. A translation or a revision is counted where another owner wrote the original.";
 
 export const KINDS_OF_WORK = {
-  own: "Nothing shows that it is not the work of its repository's owner",
+  own: "Evidence ties it to its repository's owner",
+  unknown: "Nothing shows who wrote it, and nothing shows that it came from elsewhere",
   derived: "It is a translation or a revision of another owner's skill",
   borrowed: "Evidence names another source, or another owner had the text first",
   collected: "Its repository mostly gathers other people's skills",
@@ -50,9 +51,9 @@ export function familyRows(entries: Entry[]): string[][] {
   ];
   return families.flatMap((members) => {
     const owners = new Set(
-      members.filter(({ provenance }) => provenance.kind === "own").map(({ repository }) => ownerOf(repository)),
+      members.filter(({ provenance }) => mayBeOwn(provenance)).map(({ repository }) => ownerOf(repository)),
     );
-    const isOwn = ({ provenance }: Entry): number => Number(provenance.kind === "own");
+    const isOwn = ({ provenance }: Entry): number => Number(mayBeOwn(provenance));
     return (members.length > 1 ? members.toSorted((a, b) => isOwn(b) - isOwn(a)) : []).map(
       ({ family = "", name, language, repository, provenance }, at) => [
         at === 0 ? family : "",
@@ -67,7 +68,8 @@ export function familyRows(entries: Entry[]): string[][] {
 
 function placeInFamily(provenance: Provenance, ownOwners: number): string {
   const { kind, relation, upstream } = provenance;
-  if (kind === "own") return ownOwners > 1 ? "not known to be made from another member" : "its owner's own";
+  if (mayBeOwn(provenance))
+    return ownOwners > 1 || kind === "unknown" ? "not known to be made from another member" : "its owner's own";
   const source = `${relation ? "of" : "from"} ${upstream ?? "a source that is not named"}`;
   return `${isPresumed(provenance) ? "presumably a " : ""}${relation ?? kind} ${source}`;
 }

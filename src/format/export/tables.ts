@@ -35,7 +35,12 @@ export const COLUMNS: Column<Entry>[] = [
   column("packageBytes", "INT64", "Size of the package", (entry) => entry.packageBytes),
   column("wholeRepository", "BOOLEAN", "SKILL.md is at the repository's root", (entry) => entry.wholeRepository),
   column("copies", "INT64", "Exact and near copies among the other candidates", (entry) => entry.copies),
-  column("provenance", "STRING", "own, derived, borrowed or collected", (entry) => entry.provenance?.kind ?? null),
+  column(
+    "provenance",
+    "STRING",
+    "own, unknown, derived, borrowed or collected",
+    (entry) => entry.provenance?.kind ?? null,
+  ),
   column(
     "upstream",
     "STRING",

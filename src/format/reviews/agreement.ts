@@ -26,9 +26,9 @@ export function distinctSheets(record: Sheet[]): Sheet[] {
 /** How often sheets confirm what they showed. A row counts once, and only if all who answered it confirm it. */
 export function agreementOf(
   sheets: Sheet[],
-): Required<Pick<Review, "language" | "storage" | "doubtful" | "byLanguage">> {
+): Required<Pick<Review, "language" | "storage" | "credit" | "doubtful" | "byLanguage">> {
   const all = sheets.flatMap(({ judgements }) => judgements);
-  const count = (judgements: Judgement[], questions: Asked[]): Counts => {
+  const count = (judgements: Judgement[], questions: (Asked | "credit")[]): Counts => {
     const rows = questions.flatMap((question) => {
       const answers = judgements.flatMap((each) => (each[question] ? { id: each.id, ...each[question] } : []));
       return [...groupBy(answers, ({ id }) => id).values()];
@@ -42,6 +42,10 @@ export function agreementOf(
   const codes = unique(all.flatMap(({ sampledIn }) => sampledIn ?? [])).sort();
   return {
     ...figures(all.filter(({ sampledIn }) => sampledIn)),
+    credit: count(
+      all.filter(({ sampledIn }) => sampledIn),
+      ["credit"],
+    ),
     doubtful: count(
       all.filter(({ sampledIn }) => !sampledIn),
       ["language", "storage"],

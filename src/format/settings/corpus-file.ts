@@ -5,9 +5,11 @@ import { STORAGES } from "../../rules/decide.js";
 import { POLICIES } from "../../rules/license/policies.js";
 import { toExpression } from "../../rules/license/spdx.js";
 import { limitsSchema } from "../../rules/limits.js";
+import type { Credited } from "../../rules/rulings/ruling.js";
+import { CREDIT_WORDS } from "../../rules/rulings/ruling.js";
 import { RANKS } from "../../rules/select/round-robin.js";
 import { PROFILES } from "../../rules/skill/profiles.js";
-import { type Target, targetSchema } from "../../rules/target.js";
+import { targetSchema } from "../../rules/target.js";
 import { unique } from "../../support/collections.js";
 import { UsageError } from "../../support/errors.js";
 import { isFolder } from "../../support/files.js";
@@ -72,12 +74,13 @@ const relicense = z
   .refine(({ storage, license }) => storage === "pointer" || license, "a copy needs the license that it is under");
 
 /** `unrelated` also takes the skill out of its family. An id names its original, and links the two. */
-export const creditSchema = z.string().transform((written, context): "own" | "unrelated" | Target => {
+export const creditSchema = z.string().transform((written, context): Credited => {
   const word = written.trim().toLowerCase();
-  if (word === "own" || word === "unrelated") return word;
+  const known = CREDIT_WORDS.find((each) => each === word);
+  if (known) return known;
   const target = targetSchema.safeParse(written).data;
   if (target && target.kind !== "owner") return target;
-  context.addIssue("must be own, unrelated, the original's owner/repository, or the original's id");
+  context.addIssue("must be own, unknown, borrowed, unrelated, the original's owner/repository, or the original's id");
   return z.NEVER;
 });
 const recredit = z.strictObject({ ...correction, reason, credit: creditSchema });

@@ -2,10 +2,12 @@ import type { Policy } from "../../rules/license/policies.js";
 import { loadLicenseRules } from "../../rules/license/policy.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
 import type { Limits } from "../../rules/limits.js";
+import type { KnownOriginals } from "../../rules/originals/known-originals.js";
 import { type MeasureRules, RULES_VERSION } from "../../rules/skill/measure.js";
 import type { Profile } from "../../rules/skill/profiles.js";
 import { UsageError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
+import { loadOriginals } from "../index-file.js";
 import { loadLanguages } from "./languages.js";
 
 export interface Rules {
@@ -13,6 +15,7 @@ export interface Rules {
   /** Changes with anything that could change a measurement. */
   measureKey: string;
   license: LicenseRules;
+  originals: KnownOriginals;
   /** Each search phrase of the languages asked for, with its language. */
   phrases: Map<string, string>;
   /** By language. The published profile has none. */
@@ -25,6 +28,7 @@ export function loadRules(settings: {
   profile: Profile;
   licensePolicy: Policy;
   limits: Limits;
+  references?: { indexes: string[] };
 }): Rules {
   const { languages, lexicon } = loadLanguages(settings.dir, settings.languages);
   const phrases = new Map<string, string>();
@@ -51,6 +55,7 @@ export function loadRules(settings: {
     measure: { ...decisive, lexicon, parseSeconds },
     measureKey: sha256(JSON.stringify([RULES_VERSION, decisive, [...lexicon]])).slice(0, 12),
     license: loadLicenseRules(settings.licensePolicy),
+    originals: loadOriginals(settings.references?.indexes ?? []),
     phrases,
     reservePhrases,
   };

@@ -8,10 +8,11 @@ import { differInLanguage } from "../graph/links.js";
 import { ownerHash, ownerOf } from "../identity.js";
 import type { KnownText } from "../known-text.js";
 import type { UpstreamTerms } from "../license/upstream.js";
+import type { KnownOriginal } from "../originals/known-originals.js";
 import type { Dates } from "../provenance/first-holder.js";
 import { firstHolders, holderBefore } from "../provenance/first-holder.js";
 import type { Clue, Provenance, Relation } from "../provenance/provenance.js";
-import { borrowed } from "../provenance/provenance.js";
+import { borrowed, hasSign, mayBeOwn } from "../provenance/provenance.js";
 import type { Corrections } from "../rulings/corrections.js";
 import { strictestMode } from "../rulings/list.js";
 import type { RemovalRequest } from "../rulings/ruling.js";
@@ -162,7 +163,9 @@ class Assessor<Each extends Member> {
     if (typeof credit === "object") return this.#traceCredit(holder, credit);
     if (credit) return { provenance: shown };
     const clues = cluesOf(holder);
-    const provenance = clues.length > 0 ? borrowed(clues, shown) : shown;
+    // That another host had a known author's skill earlier adds nothing to its credit.
+    const provenance =
+      clues.length > 0 && !(hasSign(shown, "indexed") && shown.kind === "derived") ? borrowed(clues, shown) : shown;
     const {
       first: [original],
       sign,
@@ -213,7 +216,14 @@ class Assessor<Each extends Member> {
     // Whoever holds a translation has no more right to it than its original's licence gives.
     const lacksGrant =
       original !== undefined && (original.hidden !== undefined || this.#termsOf(original)?.isOpen === false);
-    return decide({ ...holder.facts, terms }, { ...this.#tiesOf(holder), lacksGrant }, this.grounds.policy);
+    const indexed = this.#unreadOriginalOf(holder);
+    const isAuthorsGrant =
+      indexed?.terms === "open" && indexed.spdx === terms?.spdx && !hasSign(provenance, "hosts-notice");
+    return decide(
+      { ...holder.facts, terms },
+      { ...this.#tiesOf(holder), lacksGrant: lacksGrant || (indexed !== undefined && !isAuthorsGrant) },
+      this.grounds.policy,
+    );
   }
 
   #tiesOf(holder: LiveHolder<Each>): Ties {
@@ -229,7 +239,19 @@ class Assessor<Each extends Member> {
             .map((place) => this.grounds.rulings.modeFor({ ...place, blob: holder.blob, provenance }))
         : []),
     ]);
-    return { removal, isClosed: this.#closed.binderOf(holder) !== undefined, lacksGrant: false };
+    return {
+      removal,
+      isClosed: this.#closed.binderOf(holder) !== undefined || this.#unreadOriginalOf(holder)?.terms === "closed",
+      lacksGrant: false,
+    };
+  }
+
+  /** An index speaks for an original that the build does not have. */
+  #unreadOriginalOf(holder: LiveHolder<Each>): KnownOriginal | undefined {
+    const isCredited = hasSign(this.#tracedOf(holder).provenance, "indexed");
+    return isCredited && !this.#sourceOf(holder)?.member?.candidate.asOriginal
+      ? holder.member.candidate.facts?.original
+      : undefined;
   }
 
   /** Returns the member that a skill's provenance credits, if the family has it. */
@@ -269,7 +291,7 @@ class Assessor<Each extends Member> {
       ties,
       this.grounds.policy,
     );
-    const isOpen = terms.isOpen && reason === "open" && this.#tracedOf(holder).provenance.kind === "own";
+    const isOpen = terms.isOpen && reason === "open" && mayBeOwn(this.#tracedOf(holder).provenance);
     return {
       ...terms,
       member,
@@ -320,13 +342,9 @@ class Assessor<Each extends Member> {
     const oneEach = [...groupBy(telling.length > 0 ? telling : first, ({ group }) => group).values()].map(
       ([each]) => each,
     );
-    const refuted = this.#live.filter(
-      ({ member, shown }) => member.candidate.asOriginal && shown.kind !== "own",
-    ).length;
+    const refuted = this.#live.filter(({ member, shown }) => member.candidate.asOriginal && !mayBeOwn(shown)).length;
     const unread =
-      refuted > 0
-        ? this.#live.filter((each) => each.mayBeAuthor && each.shown.kind === "own" && !isRead(each.member))
-        : [];
+      refuted > 0 ? this.#live.filter((each) => each.mayBeAuthor && mayBeOwn(each.shown) && !isRead(each.member)) : [];
     return [...oneEach, ...likeliestFirst(unread, this.grounds).slice(0, refuted)];
   });
 
@@ -345,7 +363,8 @@ class Assessor<Each extends Member> {
       return (
         holder?.hidden?.demand === "no-grant" ||
         candidate?.asOriginal?.isOpen === false ||
-        (candidate !== undefined && licenseAt(candidate.stage)?.reason === "no-license")
+        (candidate !== undefined &&
+          ["no-license", "named-elsewhere"].includes(licenseAt(candidate.stage)?.reason ?? ""))
       );
     };
     const bound = this.#live

@@ -3,6 +3,7 @@ import type { Link } from "../graph/links.js";
 import type { Holding } from "../provenance/first-holder.js";
 import { frontOf, holderBefore } from "../provenance/first-holder.js";
 import type { Clue } from "../provenance/provenance.js";
+import { mayBeOwn } from "../provenance/provenance.js";
 import { isDrop } from "../rulings/list.js";
 import type { RemovalRequest } from "../rulings/ruling.js";
 import { strictest } from "../rulings/ruling.js";
@@ -55,7 +56,7 @@ export function groupsOf<Each extends Member>(
       ...group.live.map(({ blob }) => rulings.requestForText(blob)),
     ]);
     const inSight = isDrop(group.request?.as) ? group.hidden : [...group.live, ...group.hidden];
-    group.authors = inSight.filter(({ mayBeAuthor, shown }) => mayBeAuthor && shown.kind === "own");
+    group.authors = inSight.filter(({ mayBeAuthor, shown }) => mayBeAuthor && mayBeOwn(shown));
     group.front = frontOf(group.authors);
   }
   return groups;
@@ -77,7 +78,7 @@ export function releasesIn<Each extends Member>({ live, hidden }: Group<Each>, r
       const naming = holder.places.flatMap((place) => rulings.requestsNaming({ ...place, blob: holder.blob }));
       const isInSight = ["public", "unchecked"].includes(state) && !fork;
       if (naming.some(({ key }) => key === request.key)) requesters.push(holder);
-      else if (naming.length === 0 && isInSight && holder.shown.kind === "own") others.push(holder);
+      else if (naming.length === 0 && isInSight && mayBeOwn(holder.shown)) others.push(holder);
     }
     const earlier = holderBefore(requesters, others)?.member;
     return earlier ? { request, blob, earlier, members: live.map(({ member }) => member) } : [];

@@ -11,7 +11,7 @@ import type { Rejection } from "../outcome.js";
 import type { Dates, Holding } from "../provenance/first-holder.js";
 import { datesOf, holderBefore } from "../provenance/first-holder.js";
 import type { Provenance } from "../provenance/provenance.js";
-import { OWN } from "../provenance/provenance.js";
+import { UNKNOWN } from "../provenance/provenance.js";
 import type { Corrections } from "../rulings/corrections.js";
 import { correctionsOf } from "../rulings/corrections.js";
 import { isDrop, strictestMode } from "../rulings/list.js";
@@ -104,7 +104,7 @@ export function liveHolderOf<Each extends Member>(
     language,
     rejection,
     corrections,
-    isReference,
+    isReference: isReference && !candidate.isWitness,
     owner: ownerOf(repository.repository).toLowerCase(),
     dates: datesAt(candidate, repository),
     links: { from: repository.repository.toLowerCase(), to: repository.links ?? [] },
@@ -165,13 +165,14 @@ function shownProvenance<Each extends Member>(
   owners: ReadonlySet<string>,
   grounds: Grounds<Each>,
 ): Provenance {
-  if (credit) return { kind: typeof credit.credit === "string" ? "own" : "derived", evidence: BY_CURATOR };
+  if (credit?.credit === "unrelated") return { kind: "own", evidence: BY_CURATOR };
+  if (credit) return { kind: typeof credit.credit === "string" ? credit.credit : "derived", evidence: BY_CURATOR };
   const shown = provenanceAt(member.candidate, member.repository.repository);
   const { kind, upstream = "", evidence } = shown;
   // A README speaks for a whole repository, which may also hold skills that its translator wrote.
   const isOnlyReadme = kind === "derived" && evidence.every(({ sign }) => sign === "says-translation");
   return isOnlyReadme && !owners.has(ownerOf(upstream).toLowerCase()) && grounds.hasRead(upstream, member)
-    ? OWN
+    ? UNKNOWN
     : shown;
 }
 
@@ -219,7 +220,7 @@ export function hiddenHoldersOf<Each extends Member>(
       language,
       dates,
       owner: owners[0]?.owner ?? text.owner ?? request?.key ?? "",
-      shown: OWN,
+      shown: UNKNOWN,
       corrections: {},
       // Relatives are remembered under the name of whoever binds them. A request keeps an outline only of her own texts.
       mayBeAuthor: speaking.length === 0 && (request ? text.outline !== undefined : !requesters.has(text.owner ?? "")),

@@ -8,6 +8,7 @@ import { ownerOf } from "../identity.js";
 import { firstHolders, frontOf, holderBefore } from "../provenance/first-holder.js";
 import { isOfAnotherOwner } from "../provenance/names.js";
 import type { Provenance, Relation, Sign } from "../provenance/provenance.js";
+import { isIndexedCopy, mayBeOwn } from "../provenance/provenance.js";
 import { isDrop } from "../rulings/list.js";
 import type { Group } from "./group.js";
 import { otherEnd } from "./group.js";
@@ -107,9 +108,14 @@ export function withOriginal(shown: Provenance, original: Holder, relation: Rela
   const upstream = original.member?.repository.repository;
   // A copy of a translation is borrowed from its translator.
   const isFromElsewhere = shown.upstream !== undefined && (!upstream || isOfAnotherOwner(shown.upstream, upstream));
-  if (isFromElsewhere || shown.kind === "collected" || shown.evidence.some((each) => each.sign === "installed-widely"))
+  if (
+    isFromElsewhere ||
+    isIndexedCopy(shown) ||
+    shown.kind === "collected" ||
+    shown.evidence.some((each) => each.sign === "installed-widely")
+  )
     return shown;
-  const known = shown.kind === "own" ? [] : shown.evidence.filter((each) => !FAMILY_SIGNS.includes(each.sign));
+  const known = mayBeOwn(shown) ? [] : shown.evidence.filter((each) => !FAMILY_SIGNS.includes(each.sign));
   const named = upstream && { upstream, original: { id: original.id, path: original.path } };
   // An entry that a version has already credited to this original no longer competes with it, so its evidence stays.
   const evidence = shown.original?.id === original.id ? shown.evidence : [...known, { sign }];

@@ -3,7 +3,7 @@ import { isMap, isScalar, type Pair } from "yaml";
 import { groupBy } from "../../support/collections.js";
 import { number, shorten } from "../../support/text.js";
 import { DEFAULT_LIMITS } from "../limits.js";
-import { withoutRandomValues } from "../secrets/random.js";
+import { quotable } from "../secrets/quotable.js";
 import type { SkillDocument } from "../skill/document.js";
 import { type CheckFinding, finding, lineAt } from "./finding.js";
 
@@ -188,7 +188,7 @@ function unknownKey({ key, line }: Field): CheckFinding {
 }
 
 function shown(text: string, length = 80): string {
-  return shorten(withoutRandomValues(text), length);
+  return shorten(quotable(text), length);
 }
 
 /** Each line has the words by which a description in one language names an occasion. The list is closed on purpose. */

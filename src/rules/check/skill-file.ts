@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { decode } from "../../support/decode.js";
 import { decodePath, number, shorten } from "../../support/text.js";
-import { withoutRandomValues } from "../secrets/random.js";
+import { quotable } from "../secrets/quotable.js";
 import { amountOf } from "../skill/amount.js";
 import type { SkillDocument } from "../skill/document.js";
 import { parseSkill } from "../skill/document.js";
@@ -100,7 +100,7 @@ function deadLinks(markdown: Markdown, exists: SkillFile["exists"]): CheckFindin
     finding(
       "dead-link",
       line,
-      `It points to ${shorten(withoutRandomValues(path), 120)}, which is not there.`,
+      `It points to ${shorten(quotable(path), 120)}, which is not there.`,
       "Add that file, or correct the path, which starts from the skill's folder.",
     ),
   );

@@ -17,6 +17,7 @@ export const LINK_EVIDENCE = {
   history: "one matches an older version of the other",
   contains: "one holds most of the other's text",
   credit: "one credits the repository of the other, and they have the same name",
+  indexed: "an index has one original for both",
   base: "the base version had them in one family",
   curator: "the curator linked them",
 } as const;
@@ -179,7 +180,7 @@ export function differInLanguage(a: Pick<Outline, "language">, b: Pick<Outline, 
   return a.language !== b.language && ![a, b].some(({ language }) => ["mixed", "other", "none"].includes(language));
 }
 
-function leastScore(isNamed: boolean, areNeighbours: boolean): number {
+export function leastScore(isNamed: boolean, areNeighbours: boolean): number {
   if (areNeighbours) return isNamed ? MIN_SCORE.namedNeighbour : MIN_SCORE.neighbour;
   return isNamed ? MIN_SCORE.named : MIN_SCORE.alone;
 }

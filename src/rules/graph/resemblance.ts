@@ -29,7 +29,8 @@ export class AnchorCounts {
 
   add({ anchors, name }: Outline): void {
     for (const anchor of anchors) {
-      const [at, count] = [anchor % this.#counts.length, this.of(anchor)];
+      const at = anchor % this.#counts.length;
+      const count = this.#counts[at] as number;
       if (count < 2 || this.#lastNames[at] !== (name & 0xff)) this.#counts[at] = Math.min(0xffff, count + 1);
       this.#lastNames[at] = name;
     }

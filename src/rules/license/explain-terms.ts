@@ -43,8 +43,13 @@ const CLOSED_LICENSE =
   /(?<![a-z])by[-_ ]+n[cd](?![a-z])|non-?commercial|polyform|\bBUSL|\bSSPL|elastic licen|commons clause/i;
 const SENTENCE_END = /(?<=[^\s.]{2}[.!?][*_)"]{0,2})\s+(?=\P{Ll})|(?<=[。！？；;])/u;
 const NEW_ITEM = /^\s*(?:[-*+|>#]|\d+[.)]|<|$)/;
+/** Whatever a grant calls its subject, it is the verb and the licence that matter. */
 const SUBJECT =
-  /^\W*(?:[\w.@/-]+ ){1,4}(?=(?:is|are) (?:\w+[- ])?(?:licen[cs]ed|released|distributed|open[- ]source))/i;
+  /^[^\p{L}\p{N}]*(?:[\p{L}\p{N}_.@/-]+ +){1,4}(?=(?:is|are) (?:\w+[- ])?(?:licen[cs]ed|released|distributed|open[- ]source)|распространя|лицензи(?:рова|руе|рую)|(?:steht|stehen|ist|sind) unter)/iu;
+/** A label of a few words before a link, as in "Report a bug: …". */
+const LABELLED_LINK =
+  /^[^\p{L}[]*(?:[\p{L}/&' -]{1,40}[*_]*[:：][*_ ]*)?(?:\[[^\]]*\]\([^)]*\)|<?https?:\S+|[·|, ])+\.?$/u;
+const BOLD_WORD = /^\*\*\p{L}+:?\*\*:?$/u;
 export const ENGLISH = /\b(?:the|of|and|is|are|to|from|by|for|in|this|with)\b/i;
 /** Spellings that SPDX's name for a licence does not have. */
 const OTHER_SPELLINGS: [RegExp, string][] = [
@@ -65,6 +70,7 @@ const SUBJECT_BEFORE = new RegExp(`^((?:\\S+ ){0,4}?\\S+?)(?:${JOINER.source})(?
 const SUBJECTS_AFTER = new RegExp(`^\\S+?(?: \\S+?)?((?:(?:${JOINER.source})(?:\\S+ ){0,1}[^\\s,]+)+)`, "i");
 const PART_OF_OTHERS =
   /\b(?:names?|marks?|brand\w*|dependenc\w+|librar\w+|components?|assets|images?|notices?|licen[cs]\w+)\b/i;
+const MAX_SIGNPOST_CHARACTERS = 400;
 const MAX_CREDIT_WORDS = 30;
 /** franc gives the likeliest language 1, and a close relative of it a little less. */
 const MIN_ENGLISH_SCORE = 0.95;
@@ -142,15 +148,26 @@ function isHarmless(written: string, known: Set<string>, namesLicense: boolean):
     .replace(KNOWN_FILE, " ")
     .replace(RESERVED(), " ");
   const unknownIn = (part: string): string[] => wordsOfTerms(part).filter((word) => !known.has(word));
-  if (arePlain(unknownIn(text.replace(SUBJECT, " ")))) return true;
+  const subject = SUBJECT.exec(text)?.[0] ?? "";
+  if (arePlain(unknownIn(restricts(subject) ? text : text.slice(subject.length)))) return true;
   if (isOnlyAboutOthers(text)) return true;
   if (restricts(text) || namesAUse(text) || bans(text)) return false;
   const isOnlyLinks = wordsOfTerms(shown.replace(LINK, " ")).length === 0;
-  if (isOnlyLinks) return !hasTitleWord(text);
+  if (isOnlyLinks || isSignpost(shown, known)) return !hasTitleWord(text);
   const bare = text.replace(/^[^\p{L}(©]+/u, "").replace(/[*_]/g, "");
   if (COPYRIGHT().test(bare)) return isAttribution(bare.replace(/\s+/g, " "), known);
   const rest = restOfCredit(bare) ?? restBesideOthers(bare);
   return rest !== null && wordsOfTerms(bare).length <= MAX_CREDIT_WORDS && arePlain(unknownIn(rest.replace(NAME, " ")));
+}
+
+/** Below a licence often stand links to the project's own pages. Any other link might lead to further terms. */
+function isSignpost(line: string, known: Set<string>): boolean {
+  const owners = [...line.matchAll(/https?:\/\/(?:github\.com\/([\w-]+))?/g)].map(([, owner = ""]) =>
+    wordsOfTerms(owner),
+  );
+  const isOwn =
+    owners.length > 0 && owners.every((words) => words.length > 0 && words.every((word) => known.has(word)));
+  return BOLD_WORD.test(line) || (isOwn && line.length < MAX_SIGNPOST_CHARACTERS && LABELLED_LINK.test(line));
 }
 
 /** Returns what a sentence says besides naming whom it credits, or null if it is no credit. */

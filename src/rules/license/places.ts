@@ -65,7 +65,8 @@ export function placesInPage(markdown: Markdown, kind: "skill" | "readme", skipp
     const from = heading.at + heading.height;
     const to = endOfSection(prose, heading, headings.slice(index + 1));
     const isClosing = headings.slice(index + 1).filter(({ level }) => level <= heading.level).length < CLOSING_SECTIONS;
-    const isOtherSubject = isGlossary(lines.slice(from, to)) || (kind === "skill" && !isClosing);
+    const hasCode = lines.slice(from, to).some((line) => /^\s*```\w/.test(line));
+    const isOtherSubject = isGlossary(lines.slice(from, to)) || hasCode || (kind === "skill" && !isClosing);
     // The title of a whole skill names its subject.
     if ((titleKind === "doubtful" && isOtherSubject) || (kind === "skill" && index === 0 && heading.level === 1))
       continue;

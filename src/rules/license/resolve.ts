@@ -3,15 +3,17 @@ import { unique } from "../../support/collections.js";
 import { shorten } from "../../support/text.js";
 import { isThirdPartyList } from "../file-kinds.js";
 import { holdersIn } from "../provenance/names.js";
-import { isInstalled, type Provenance } from "../provenance/provenance.js";
-import { withoutRandomValues } from "../secrets/random.js";
+import { isInstalled, mayBeOwn, type Provenance, takesHostsLicense } from "../provenance/provenance.js";
+import { quotable } from "../secrets/quotable.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { type Declared, readDeclared } from "./declared.js";
 import { covers, licenseInManifest } from "./evidence-files.js";
 import type { EvidenceReader } from "./evidence-reader.js";
+import { isNamedIn } from "./explain-terms.js";
 import { type EvidenceFiles, findEvidenceFiles, findLicenseFiles, foldersUpFrom, type LicenseFiles } from "./files.js";
 import { type Identified, identifyLicense } from "./identify.js";
 import { choiceIn, isNonBinding, isPageAboutLicenses, type ReadFile } from "./non-binding-files.js";
+import { placesInPage } from "./places.js";
 import { annotatedLicense, annotationsIn } from "./reuse.js";
 import { bans, bansIn } from "./statements.js";
 import { type LicenseReason, type LicenseRules, reasonWithoutGrant, weighTerms } from "./terms.js";
@@ -117,6 +119,8 @@ export class LicenseResolver {
     const innerIds = unique(inner.flatMap(({ identified }) => ("ids" in identified ? identified.ids : [])));
     const outside = inner.filter(({ file }) => !skill.files.includes(file));
     const pages = [...witnesses.readmes, ...witnesses.notices];
+    const isNamed =
+      decision.reason === "no-license" && chain.includes(".") && this.#isNamedElsewhere(witnesses, documents);
     const doubts =
       decision.reason === "open"
         ? this.#doubts(skill, { pages, spdx: decision.spdx, innerIds }, folders, documents)
@@ -124,11 +128,8 @@ export class LicenseResolver {
     return {
       license: {
         spdx: decision.spdx,
-        reason: doubts.reason ?? decision.reason,
-        declared:
-          skill.licenses.length > 0
-            ? shorten(withoutRandomValues(skill.licenses.join("; ")), MAX_DECLARED_LENGTH)
-            : null,
+        reason: doubts.reason ?? (isNamed ? "named-elsewhere" : decision.reason),
+        declared: skill.licenses.length > 0 ? shorten(quotable(skill.licenses.join("; ")), MAX_DECLARED_LENGTH) : null,
         files: [
           ...[...terms, ...inner].map(({ file, identified }) => ({
             path: file.path,
@@ -152,8 +153,19 @@ export class LicenseResolver {
         ...(skill.forbidsCopying ? [`${skill.path} forbids copying in its own text`] : []),
         ...against.map(({ file, words }) => `${file.path} says: ${shorten(words, 200)}`),
         ...[...terms, ...inner].flatMap(differencesOf),
-      ].map(withoutRandomValues),
+      ].map(quotable),
     };
+  }
+
+  #isNamedElsewhere({ readmes, manifests }: EvidenceFiles, documents: EvidenceReader): boolean {
+    const open = [...this.rules.open];
+    const namesOne = (text: string): boolean => open.some((id) => isNamedIn(text, id));
+    const inReadme = (file: TreeFile): boolean =>
+      placesInPage(documents.markdown(file), "readme").some(({ text }) => namesOne(text));
+    return (
+      manifests.some((file) => namesOne(documents.once(file, "license", licenseInManifest) ?? "")) ||
+      readmes.some((file) => documents.once(file, "names a licence", () => inReadme(file)))
+    );
   }
 
   /** A grant gives a copy only if every place that can carry terms has been read and explained. */
@@ -316,7 +328,8 @@ function filesFor(skills: SkillInTree[], folders: Folders): TreeFile[] {
 /** A host's licence grants nothing for another's work. The host's bans still hold, unless the skill was plainly installed. */
 export function licenseUnder(provenance: Provenance, { ifOwn, ifBorrowed }: Licenses): Resolved {
   const isDoubted = ifOwn.isRestrictive || ["unexplained-terms", "unreadable"].includes(ifOwn.license.reason);
-  if (provenance.kind === "own" || (isDoubted && !isInstalled(provenance))) return ifOwn;
+  const grantsNothing = mayBeOwn(provenance) && ifOwn.license.reason !== "open";
+  if (takesHostsLicense(provenance) || grantsNothing || (isDoubted && !isInstalled(provenance))) return ifOwn;
   if (ifBorrowed.license.reason !== "no-license") return ifBorrowed;
   return { ...ifBorrowed, license: { ...ifBorrowed.license, reason: reasonWithoutGrant(provenance) } };
 }

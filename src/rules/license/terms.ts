@@ -23,17 +23,19 @@ export interface LicenseRules {
 export const LICENSE_REASONS = {
   open: "it is under a recognised open licence, and nothing speaks against that",
   "no-license": "neither its frontmatter nor any folder above it has a licence",
+  "named-elsewhere": "only a README or a package file names a licence, and there is no licence file",
   restrictive: "its terms restrict copying",
   altered: "a licence file is a standard text with terms added or changed",
   unrecognised: "its terms are not a licence that the rules know",
   "missing-file": "its frontmatter points at a licence file that is not there",
   "unexplained-terms": "a place for terms says something that the rules cannot explain",
   unvetted: "it was read from a clone whose remote could not be shown to be public",
-  unreadable: "a file that may hold its terms could not be read",
+  unreadable: "a file that may hold its terms or a secret could not be read",
   "outside-policy": "its licence is not among those under which this corpus copies",
   installed: "it came from another owner, so this repository's licence does not cover it",
   derived: "it was made from another owner's skill, and no licence of that original is known to allow a copy",
   collected: "its repository gathers other people's skills, so the repository's licence may not cover it",
+  unproven: "it may have been installed from elsewhere, and nothing shows that its host's licence covers it",
   "holds-secret": "its package holds what looks like a live key, token or private key",
   "closed-copy": "a duplicate of it elsewhere, or its original, is under terms that forbid copying",
   curator: "the curator overruled the rules, and keeps no copy",
@@ -43,6 +45,7 @@ export type LicenseReason = keyof typeof LICENSE_REASONS;
 
 /** Why a skill that is not its host's own is a pointer, when it has no terms of its own. */
 export function reasonWithoutGrant({ kind }: Provenance): LicenseReason {
+  if (kind === "unknown") return "unproven";
   return kind === "collected" || kind === "derived" ? kind : "installed";
 }
 

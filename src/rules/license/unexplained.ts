@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { shorten } from "../../support/text.js";
 import { isCreditsPage, isReadme } from "../file-kinds.js";
-import { withoutRandomValues } from "../secrets/random.js";
+import { quotable } from "../secrets/quotable.js";
 import type { SkillDocument } from "../skill/document.js";
 import type { Markdown } from "../skill/markdown.js";
 import type { Folders, TreeFile } from "../tree-file.js";
@@ -157,5 +157,5 @@ function isSameShape(original: Shape, translation: Shape): boolean {
 
 function quoted(path: string, { line, text }: Sentence): Passage {
   const start = text.slice(0, 10 * MAX_QUOTED_CHARACTERS).replace(/\s+/g, " ");
-  return { path, line, text: shorten(withoutRandomValues(start), MAX_QUOTED_CHARACTERS) };
+  return { path, line, text: shorten(quotable(start), MAX_QUOTED_CHARACTERS) };
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { lazy } from "../../support/collections.js";
 import type { SkillDocument } from "../skill/document.js";
+import type { WrittenField } from "../skill/fields.js";
 import type { Folders } from "../tree-file.js";
 import { repositoriesIn, slugOf } from "./names.js";
 import { addressesIn, MENTION_KEY, ORIGIN_KEY } from "./records.js";
@@ -14,9 +15,11 @@ export function sourcesInFrontmatter(
   folders: Folders,
 ): string[] {
   const prose = lazy(() => slugOf(text.replace(/(?:github|gitlab)\.com\S*/g, " ")));
-  return writtenFields().fields.flatMap(({ keys, value, hasFields }) => {
+  const { fields } = writtenFields();
+  const whole = fields.flatMap(({ keys, value, hasFields }) => {
     const key = keys.at(-1) ?? "";
-    if (hasFields || key === "description" || keys.some((each) => AUTHOR_KEY.test(each))) return [];
+    if (hasFields || key === "description" || isDocumentation(value) || keys.some((each) => AUTHOR_KEY.test(each)))
+      return [];
     const isMention = keys.some((each) => MENTION_KEY.test(each));
     if (!isMention && ORIGIN_KEY.test(key) && !/^(?:url|ref|id|package|sources)$/i.test(key))
       return addressesIn(key, value, folders);
@@ -30,6 +33,26 @@ export function sourcesInFrontmatter(
       return !isAboutIt;
     });
   });
+  return [...whole, ...splitAddressIn(fields)];
+}
+
+/** A skill that was written from a project's documentation is not that project's skill. */
+export function isDocumentation(source: string): boolean {
+  return (
+    /\bgenerated from\b|\b(?:docs|documentation)\b/i.test(source) && !/\/\S*skill/i.test(source.replace(/,.*/s, ""))
+  );
+}
+
+/** An address may be split over two keys, as in `source_owner` and `source_repo`. */
+function splitAddressIn(fields: WrittenField[]): string[] {
+  const valueOf = (key: RegExp): string | undefined =>
+    fields.find(
+      ({ keys, value }) =>
+        key.test(keys.at(-1) ?? "") && /^[\w.-]+$/.test(value) && !keys.some((each) => MENTION_KEY.test(each)),
+    )?.value;
+  const owner = valueOf(/(?:^|[-_]|source|upstream|github|repo)(?:owner|org|organi[sz]ation|user)$/i);
+  const name = valueOf(/repo(?:sitory)?(?:[-_]?name)?$/i);
+  return owner && name ? [`${owner}/${name}`] : [];
 }
 
 /** Returns the author that a second frontmatter block names, which a re-host may have put its own block above. */

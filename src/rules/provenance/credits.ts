@@ -14,6 +14,7 @@ const SOURCE_LABEL = wording("sourceLabel");
 const CREDITS_TITLE = wording("creditsTitle");
 const GATHERS = wording("gathers");
 const TRANSLATION_OF = wording("translationOf");
+const FORK_OF = wording("forkOf");
 const ITS_TRANSLATION = wording("itsTranslation");
 const MAX_CREDIT_CHARACTERS = 160;
 const MAX_LINE_CHARACTERS = 1000;
@@ -24,7 +25,7 @@ const NAME =
 
 /** The repository that a skill's own text, or the README in its folder, credits it to. */
 export function creditedIn(text: string): string | null {
-  if (!/github\.com|gitlab\.com|\/[\w.-]{0,80}skill/i.test(text)) return null;
+  if (!/git(?:hub(?:usercontent)?|lab)\.com|\/[\w.-]{0,80}skill/i.test(text)) return null;
   for (const line of linesOf(text)) {
     const upstream = line.includes("/") ? upstreamInLine(line) : undefined;
     if (upstream) return upstream;
@@ -61,16 +62,26 @@ export function creditsIn(text: string, isNotice: boolean): Credit[] {
  */
 export function translatedFrom(readme: string, repository: string): string[] {
   const ownName = repository.toLowerCase().split("/")[1];
-  const found = linesOf(readme).flatMap((line) => {
-    if (!line.includes("/") || /^\s*(?:[-*+|]|\d+\.)\s/.test(line)) return [];
-    const before = TRANSLATION_OF().exec(line);
-    const after = before ? null : ITS_TRANSLATION().exec(line);
-    if (before) return repositoriesIn(line.slice(before.index, before.index + MAX_CREDIT_CHARACTERS)).slice(0, 1);
-    return after
-      ? repositoriesIn(line.slice(Math.max(0, after.index - MAX_CREDIT_CHARACTERS), after.index)).slice(-1)
-      : [];
+  const found = statementsIn(readme).flatMap((line) => {
+    const after = TRANSLATION_OF().test(line) ? null : ITS_TRANSLATION().exec(line);
+    if (!after) return namedAfter(TRANSLATION_OF(), line);
+    return repositoriesIn(line.slice(Math.max(0, after.index - MAX_CREDIT_CHARACTERS), after.index)).slice(-1);
   });
   return found.filter((name) => !name.toLowerCase().split("/")[1]?.startsWith(`${ownName}-`));
+}
+
+/** Returns the repositories that a README says it is a fork of. */
+export function forkedFrom(readme: string): string[] {
+  return statementsIn(readme).flatMap((line) => namedAfter(FORK_OF(), line));
+}
+
+function statementsIn(readme: string): string[] {
+  return linesOf(readme).filter((line) => line.includes("/") && !/^\s*(?:[-*+|]|\d+\.)\s/.test(line));
+}
+
+function namedAfter(phrase: RegExp, line: string): string[] {
+  const at = line.search(phrase);
+  return at < 0 ? [] : repositoriesIn(line.slice(at, at + MAX_CREDIT_CHARACTERS)).slice(0, 1);
 }
 
 export function saysItGathers(readme: string): boolean {

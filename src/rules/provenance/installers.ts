@@ -24,7 +24,6 @@ export const ORIGIN_FILES = [
   ".source.json",
 ];
 
-const CLAWHUB = "ClawHub";
 const text = z.string().max(300).optional().catch(undefined);
 
 const record = z.object({
@@ -45,25 +44,25 @@ const lockFile = z.object({ skills: z.record(z.string(), record.optional().catch
 export function sourcesInLock(json: string): Map<string, string> {
   const sources = new Map<string, string>();
   for (const [name, entry] of Object.entries(lockFile.safeParse(tryParseJson(json)).data?.skills ?? {})) {
-    const source = entry && sourceOf(entry);
+    const source = entry && sourceOf(entry, name);
     if (source) sources.set(slugOf(posix.basename(name)), source);
   }
   return sources;
 }
 
-export function sourceInOriginFile(json: string): string | null {
+export function sourceInOriginFile(json: string, name: string): string | null {
   const found = record.safeParse(tryParseJson(json)).data;
-  return found ? sourceOf(found) : null;
+  return found ? sourceOf(found, name) : null;
 }
 
 /** Null for a skill that was installed from a folder on the same machine. */
-function sourceOf(found: z.infer<typeof record>): string | null {
+function sourceOf(found: z.infer<typeof record>, name: string): string | null {
   const { sourceType, owner, repo, slug } = found;
   const source = found.repoUrl ?? found.source ?? found.sourceUrl;
   if (sourceType === "local" || source === "local" || /^[./~]/.test(source ?? "")) return null;
-  if (owner && (repo ?? slug)) return `${owner}/${repo ?? slug}`;
+  if (owner && (repo ?? slug)) return repo ? `${owner}/${repo}` : `clawhub:${owner}/${slug}`;
   const written = source ?? repo;
   if (written) return repositoriesIn(written)[0] ?? written.replace(/^(?:\w+:\/\/(?:[^/]*@)?|@)|\.git$/g, "");
   // ClawHub's records name no source but the registry.
-  return found.installedAt || (slug && found.publishedAt) ? CLAWHUB : null;
+  return found.installedAt || (slug && found.publishedAt) ? `clawhub:${slug ?? name}` : null;
 }

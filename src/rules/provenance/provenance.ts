@@ -1,8 +1,11 @@
 import { groupBy } from "../../support/collections.js";
+import { skillId } from "../identity.js";
+import type { KnownOriginal } from "../originals/known-originals.js";
+import { isOfAnotherOwner, isRepository } from "./names.js";
 
 // Whose work a skill is. A repository's licence covers only its owner's.
 
-export const PROVENANCE_KINDS = ["own", "borrowed", "collected", "derived"] as const;
+export const PROVENANCE_KINDS = ["own", "borrowed", "collected", "derived", "unknown"] as const;
 export const RELATIONS = ["translation", "revision"] as const;
 export type Relation = (typeof RELATIONS)[number];
 
@@ -15,6 +18,9 @@ const SIGNS = {
   "credit-line": "a credit says where it was taken from",
   "copyright-line": "its own licence names another holder",
   "vendored-folder": "it lies in a folder for other people's work",
+  indexed: "an index of authors' skills has its text, or its original",
+  "hosts-notice": "the licence in its folder is in its host's name",
+  fork: "its repository is a fork or a clone of another",
   reference: "a reference has its text, or its original",
   "earlier-duplicate": "another owner had its text earlier",
   "installed-widely": "unrelated projects have the same bytes in their agent folders",
@@ -26,6 +32,14 @@ const SIGNS = {
   "named-as-collection": "its repository is large and named as a collection",
   "mostly-borrowed": "many skills of its repository are borrowed",
   "names-owner": "its frontmatter names the repository's owner",
+  "indexed-author": "an index of authors' skills has it as its owner's",
+  "names-repository": "it refers to its own repository",
+  "worked-on": "it was worked on there over time",
+  "not-in-lock": "an installer's lock file lists its neighbours, and not this skill",
+  "in-agent-folder": "it lies in an agent's folder of a repository that is mostly something else",
+  searched: "a search for one of its sentences found no earlier holder",
+  unsearchable: "it has no sentence that could be searched for",
+  "search-failed": "the search for its other holders failed",
 } as const;
 
 export type Sign = keyof typeof SIGNS;
@@ -34,7 +48,7 @@ export interface Provenance {
   kind: (typeof PROVENANCE_KINDS)[number];
   /** `path` is the file that shows the sign. A version of a later release may have signs that this one lacks. */
   evidence: { sign: string; path?: string | undefined }[];
-  /** The `owner/name` that it came from, or else the name of a registry or a collection. */
+  /** The `owner/name` that it came from. A name that is no repository has a prefix, as in `clawhub:some-skill`. */
   upstream?: string | undefined;
   /** For a derived skill, this is the author of the original. */
   author?: string | undefined;
@@ -49,43 +63,79 @@ export interface Clue extends Pick<Provenance, "upstream" | "author"> {
   path?: string | undefined;
 }
 
-export const OWN: Provenance = { kind: "own", evidence: [] };
+export const UNKNOWN: Provenance = { kind: "unknown", evidence: [] };
+
+/** Whether nothing shows that a skill is someone else's than its host's. */
+export function mayBeOwn({ kind }: Provenance): boolean {
+  return kind === "own" || kind === "unknown";
+}
+
+/** Where skills are mostly installed and seldom written, a host's licence counts only for what is shown to be its own. */
+export function takesHostsLicense(provenance: Provenance): boolean {
+  const isDoubted = hasSign(provenance, "in-agent-folder") || hasSign(provenance, "search-failed");
+  return mayBeOwn(provenance) && !isDoubted;
+}
+
+export function hasSign({ evidence }: Provenance, wanted: Sign): boolean {
+  return evidence.some(({ sign }) => sign === wanted);
+}
+
+/** Credits an indexed original, unless it is its host's own or its host had the skill first. */
+export function provenanceByIndex(
+  known: KnownOriginal | undefined,
+  host: { repository: string; since: string | null | undefined },
+): Provenance | undefined {
+  if (!known || !isOfAnotherOwner(known.repository, host.repository)) return undefined;
+  if (Date.parse(host.since ?? "") < Date.parse(known.since ?? "")) return undefined;
+  const { repository: upstream, path, relation } = known;
+  const original = { id: skillId({ ...known, repositoryId: null, ownerId: null }, path), path };
+  const found = { evidence: [{ sign: "indexed" }], upstream, original };
+  return relation === "copy" ? { kind: "borrowed", ...found } : { kind: "derived", ...found, relation };
+}
 
 const INSTALLER_SIGNS: string[] = ["lock-file", "origin-file", "source-key"] satisfies Sign[];
 const DUPLICATE_SIGNS: Sign[] = ["reference", "earlier-duplicate", "installed-widely"];
 
-/** The first clue that tells an upstream or an author gives it. */
-export function borrowed(clues: Clue[], earlier = OWN): Provenance {
+/** The first clue that tells an upstream or an author gives it. A repository goes before a name in a registry. */
+export function borrowed(clues: Clue[], earlier = UNKNOWN): Provenance {
   const known = earlier.kind === "borrowed" ? earlier.evidence : [];
   const all = [...known, ...clues.map(({ sign, path }) => ({ sign, path }))];
   const told = earlier.kind === "borrowed" ? [earlier, ...clues] : clues;
   return {
     kind: "borrowed",
     evidence: [...groupBy(all, ({ sign }) => sign).values()].map(([first]) => first),
-    upstream: told.find(({ upstream }) => upstream)?.upstream,
+    upstream: (told.find(({ upstream }) => isRepository(upstream)) ?? told.find(({ upstream }) => upstream))?.upstream,
     author: told.find(({ author }) => author)?.author,
+    ...(earlier.kind === "borrowed" && earlier.original && { original: earlier.original }),
   };
 }
 
 /** Whether it was put there as it is, as opposed to adapted or only suspected to be another's. */
-export function isInstalled({ evidence }: Provenance): boolean {
-  return evidence.some(({ sign }) => INSTALLER_SIGNS.includes(sign));
+export function isInstalled(provenance: Provenance): boolean {
+  return isIndexedCopy(provenance) || provenance.evidence.some(({ sign }) => INSTALLER_SIGNS.includes(sign));
+}
+
+export function isIndexedCopy(provenance: Provenance): boolean {
+  return provenance.kind === "borrowed" && hasSign(provenance, "indexed");
 }
 
 /** Whether a skill only repeats its source. An installer's record shows that, while a key may also name what a rework began from. */
-export function isRepetition({ relation, evidence }: Provenance): boolean {
-  return relation === "translation" || evidence.some(({ sign }) => sign === "lock-file" || sign === "origin-file");
+export function isRepetition(provenance: Provenance): boolean {
+  if (provenance.relation === "translation" || isIndexedCopy(provenance)) return true;
+  return hasSign(provenance, "lock-file") || hasSign(provenance, "origin-file");
 }
 
 /** Whether the original was only presumed, since no date tells. */
-export function isPresumed({ evidence }: Provenance): boolean {
-  return evidence.some(({ sign }) => sign === "english-member");
+export function isPresumed(provenance: Provenance): boolean {
+  return hasSign(provenance, "english-member");
 }
 
 /** Adds what an earlier build learnt from a skill's duplicates and family, which may be out of this build's sight. */
 export function withEvidenceOfDuplicates(traced: Provenance, earlier: Provenance): Provenance {
   const { kind, evidence, upstream } = earlier;
-  if (kind === "derived" && earlier.original && !evidence.some(({ sign }) => sign === "curator")) return earlier;
+  const isFromFamily = earlier.original && !hasSign(earlier, "curator") && !hasSign(traced, "indexed");
+  if (kind === "derived" && isFromFamily) return earlier;
+  if (traced.kind === "unknown" && hasSign(earlier, "searched")) return withSign(traced, "searched");
   const clues = DUPLICATE_SIGNS.filter((sign) => evidence.some((each) => each.sign === sign));
   return clues.length > 0
     ? borrowed(
@@ -95,12 +145,24 @@ export function withEvidenceOfDuplicates(traced: Provenance, earlier: Provenance
     : traced;
 }
 
-export function describeProvenance({ kind, evidence, upstream, author, relation }: Provenance): string {
+export function withSign(provenance: Provenance, sign: Sign, path?: string): Provenance {
+  return { ...provenance, evidence: [...provenance.evidence, { sign, path }] };
+}
+
+const NO_SIGN = "we found no sign of who wrote it, and none that it was copied from elsewhere";
+
+export function describeSigns({ evidence }: Provenance): string[] {
   const words: Record<string, string> = SIGNS;
-  const signs = evidence.map(({ sign, path }) => (words[sign] ?? sign) + (path ? ` (${path})` : ""));
+  return evidence.map(({ sign, path }) => (words[sign] ?? sign) + (path ? ` (${path})` : ""));
+}
+
+export function describeProvenance(provenance: Provenance): string {
+  const { kind, upstream, author, relation } = provenance;
+  const signs = describeSigns(provenance);
+  if (kind === "unknown" && !author) signs.unshift(NO_SIGN);
   const from = upstream ? ` from ${upstream}` : "";
   const by = author ? `, by ${author}` : "";
-  return `${kind}${relation ? ` (${relation})` : ""}${from}${by}: ${signs.join("; ") || "nothing says otherwise"}`;
+  return `${kind}${relation ? ` (${relation})` : ""}${from}${by}: ${signs.join("; ") || "we found no sign that it was copied from elsewhere"}`;
 }
 
 /** Whom to credit. The host is never named for work that is not its own. */
@@ -119,5 +181,6 @@ export function fullCredit(provenance: Provenance, repository: string): string {
   const doubt = isPresumed(provenance) ? "presumably " : "";
   const source = author && upstream && kind !== "own" ? ` (${upstream})` : "";
   const adapter = `; ${ADAPTED[relation ?? "unknown"]} by the authors of ${repository}`;
+  if (kind === "unknown") return `${credit}; published by ${repository}`;
   return doubt + credit + source + (kind === "derived" ? adapter : "");
 }

@@ -13,7 +13,7 @@ export const ORIGIN_KEY =
   /source|upstream|origin|repo|from|identifier|remote|fork|based|derived|^(?:git|github|url|ref|spec|package|id)$/i;
 /** A key with such a word names something that a skill needs or mentions. */
 export const MENTION_KEY =
-  /homepage|website|doc(?:s|umentation)|bugs|issues|funding|support|requires|depend|install(?!ed)|related|see.?also|references|links|tools?$|schema|image|icon|logo|description|summary|example/i;
+  /homepage|website|doc(?:s|umentation)|bugs|issues|funding|support|requires|depend|install(?!ed)|related|see.?also|references|links|tools?$|schema|image|icon|logo|licen[cs]e|description|summary|example/i;
 
 const RECORD_NAME =
   /\.(?:json|jsonl|ya?ml|toml|lock|csv|tsv)$|^\.(?:source|origin|upstream)$|^skillfile$|(?:lock|sources?|skills|installed|manifest)\.txt$/i;
@@ -24,6 +24,7 @@ const OTHER_FOLDERS =
   /(?:^|\/)\.(?:git|github\/(?:workflows|ISSUE_TEMPLATE)|vscode|idea|devcontainer|circleci)(?:\/|$)/;
 const SHORT_ADDRESS = /^(?:github:|gh:|@)?([A-Za-z\d][\w-]{0,59}\/[\w.-]{0,99}\w)(?:[/@#:]\S*)?$/;
 const MAX_RECORDS_A_FOLDER = 30;
+const MAX_WORDS_A_CELL = 5;
 const MAX_DEPTH = 8;
 
 /** Returns the files that may record where the skills at or below a folder came from: its own, and those of its hidden folders. */
@@ -90,7 +91,7 @@ export function sourcesInOwnRecord(path: string, text: string, folders: Folders)
 /** Returns the repositories that a value names. A bare `owner/name` counts only under a key about origin. */
 export function addressesIn(key: string, value: string, folders: Folders): string[] {
   if (MENTION_KEY.test(key) || value.length > 500) return [];
-  const linked = /github\.com|gitlab\.com/.test(value) ? repositoriesIn(value).slice(0, 1) : [];
+  const linked = /git(?:hub(?:usercontent)?|lab)\.com/.test(value) ? repositoriesIn(value).slice(0, 1) : [];
   const elsewhere =
     /^(?:https?:\/\/[^/]+\/|git@[^:]+:)([\w.-]+\/[\w.-]+?)(?:\.git|\/(?:-\/)?(?:tree|blob|src)\/.*)$/.exec(value)?.[1];
   if (linked.length > 0 || elsewhere) return linked.length > 0 ? linked : [elsewhere ?? ""];
@@ -152,5 +153,14 @@ function dataOf(path: string, text: string): unknown {
 }
 
 function rowsOf(text: string): string[][] {
-  return text.split("\n").map((line) => line.slice(0, 1000).split(/[\s,;=|"']+/));
+  const cells = text
+    .split("\n")
+    .map((line) => (line.trim().startsWith("#") ? [] : line.slice(0, 1000).split(/[\t,;=|"']+/)));
+  // A cell of many words is prose, in which a slash only joins two of them.
+  const wordsOf = (cell: string): string[] => cell.trim().split(/ +/);
+  return cells.map((row) =>
+    row.flatMap((cell) =>
+      wordsOf(cell).filter((word, _, all) => all.length <= MAX_WORDS_A_CELL || word.includes("://")),
+    ),
+  );
 }

@@ -1,54 +1,86 @@
 import { posix } from "node:path";
-import { z } from "zod";
 import { lazy, unique } from "../../support/collections.js";
-import { tryParseJson } from "../../support/validate.js";
-import { isBorrowedFolder, isCreditsPage, isPlainLicense, isReadme } from "../file-kinds.js";
+import { isBorrowedFolder, isCreditsPage, isInAgentFolder, isPlainLicense, isReadme } from "../file-kinds.js";
 import { ownerOf } from "../identity.js";
 import type { EvidenceReader } from "../license/evidence-reader.js";
 import { fileAt, foldersUpFrom } from "../license/files.js";
-import { withoutRandomValues } from "../secrets/random.js";
+import type { KnownOriginal, KnownOriginals } from "../originals/known-originals.js";
+import type { SkillVersion } from "../sighting.js";
 import type { SkillDocument } from "../skill/document.js";
 import type { Measurement } from "../skill/measure.js";
 import { type Folders, oncePerFolder, type TreeFile } from "../tree-file.js";
 import { wording } from "../wording.js";
-import { authorInFields, sourcesInFrontmatter } from "./addresses.js";
-import { creditedIn, creditsIn, saysItGathers, translatedFrom } from "./credits.js";
+import { authorInFields, isDocumentation, sourcesInFrontmatter } from "./addresses.js";
+import { creditedIn, creditsIn, saysItGathers } from "./credits.js";
 import { LOCK_FILES, ORIGIN_FILES, sourceInOriginFile, sourcesInLock } from "./installers.js";
-import { holdersIn, isName, isOfAnotherOwner, isSameParty, repositoriesIn, slugOf, withoutEmail } from "./names.js";
-import { borrowed, type Clue, isInstalled, type Provenance } from "./provenance.js";
+import {
+  holdersIn,
+  isCompany,
+  isName,
+  isOfAnotherOwner,
+  isRepository,
+  isSameParty,
+  nameOnly,
+  repositoriesIn,
+  slugOf,
+  upstreamNamed,
+} from "./names.js";
+import { isMostlySomethingElse, refersToRepository, wasWorkedOn } from "./ownership.js";
+import type { Sign } from "./provenance.js";
+import {
+  borrowed,
+  type Clue,
+  hasSign,
+  isInstalled,
+  type Provenance,
+  provenanceByIndex,
+  UNKNOWN,
+  withSign,
+} from "./provenance.js";
+import { filesAt, filesNamed, KNOWN_PUBLISHER, MANIFESTS, Publisher } from "./publisher.js";
 import { recordFilesIn, sourcesInOwnRecord, sourcesInRecord } from "./records.js";
 
-/** A skill of the repository, with what its own text says of its origin. */
+/** A skill of the repository, with what its own text, the indexes and the history say of its origin. */
 export interface TracedSkill extends Pick<Measurement, "name" | "source" | "author" | "originalAuthor" | "credit"> {
   path: string;
+  original?: KnownOriginal | undefined;
+  since?: string | null | undefined;
+  versions?: SkillVersion[] | undefined;
 }
 
-const MANIFESTS = ["package.json", ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"];
+interface TracedRepository {
+  name: string;
+  folders: Folders;
+  /** Some or all of its `total` skills, which show what the repository is like. */
+  sample: TracedSkill[];
+  total: number;
+  /** Everyone who has made a commit, if that is known. */
+  committers: string[];
+  originals: KnownOriginals;
+}
+
 const COLLECTION_NAME = /awesome|mirror|aggregat|archive/i;
 const NO_AUTHOR = wording("noAuthor");
-const KNOWN_PUBLISHER = wording("knownPublisher");
 
-const MAX_FILES_A_KIND = 8;
 /** A repository with fewer skills is no collection, whatever it says. */
 const MIN_COLLECTION = 5;
 /** A name on fewer skills than this says nothing of who owns the repository. */
 const MIN_NAMED_AS_OWNER = 3;
 const MIN_NAMED_COLLECTION = 20;
-
-const party = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]).catch("");
-const manifestParties = z.object({ author: party, owner: party });
+const SHELF = { skills: 3, share: 0.25 };
 
 /** Tells whose work the skills of one repository are, from the files of one commit. */
 export class Tracer {
-  readonly #hostNames = lazy(() => this.#readHostNames());
-  readonly #translated = lazy(() => this.#readTranslated());
+  readonly #publisher: Publisher;
   readonly #collectionSigns = lazy(() => this.#readCollectionSigns());
+  readonly #isProject = lazy(() => isMostlySomethingElse(this.repository.folders));
 
-  /** `sample` is some or all of the repository's `total` skills, and shows what the repository is like. */
   constructor(
-    private readonly repository: { name: string; folders: Folders; sample: TracedSkill[]; total: number },
+    private readonly repository: TracedRepository,
     private readonly documents: EvidenceReader,
-  ) {}
+  ) {
+    this.#publisher = new Publisher(repository.name, repository.folders, documents);
+  }
 
   /** The files that `documents` must have read, for the skills at these paths. */
   static filesFor(skills: { path: string }[], folders: Folders): TreeFile[] {
@@ -70,13 +102,7 @@ export class Tracer {
   trace(measured: TracedSkill): Provenance {
     const skill = { ...measured, author: this.#inSkillFile(measured, "author", authorInFields) ?? measured.author };
     const provenance = this.#provenanceOf(skill);
-    // A version quotes these two, and a frontmatter may hold a key in any field.
-    const { upstream, author } = provenance;
-    return {
-      ...provenance,
-      upstream: upstream && withoutRandomValues(upstream),
-      author: author && withoutRandomValues(author),
-    };
+    return { ...provenance, author: (provenance.author && nameOnly(provenance.author)) || undefined };
   }
 
   #inSkillFile<Reading>(
@@ -90,30 +116,149 @@ export class Tracer {
 
   #provenanceOf(skill: TracedSkill): Provenance {
     const clues = this.#cluesOf(skill);
-    const translated = this.#translated();
+    const told = borrowed([...clues, ...this.#namedAuthor(skill, clues)]);
+    const indexed = this.#byIndex(skill);
+    if (indexed) {
+      const notices = this.#ownNotices(skill).filter(({ holders }) =>
+        holders.every((each) => this.#publisher.isOwner(each) || this.#isHostsHolder(each, indexed)),
+      );
+      const evidence = [
+        ...indexed.evidence,
+        ...told.evidence,
+        ...notices.map(({ path }) => ({ sign: "hosts-notice", path })),
+      ];
+      // Whoever passed the skill on may have put their own name to it.
+      const isAuthor = (name: string): boolean => isSameParty(name, ownerOf(indexed.upstream ?? ""));
+      return { ...indexed, evidence, author: clues.map(({ author }) => author).find((name) => name && isAuthor(name)) };
+    }
+    const source = this.#sourceOf(skill);
     const isFromThere = clues.every(
-      ({ upstream }) => !upstream || upstream.toLowerCase() === translated?.upstream?.toLowerCase(),
+      ({ upstream }) => !upstream || upstream.toLowerCase() === source?.upstream?.toLowerCase(),
     );
-    if (translated && isFromThere && !isInstalled(borrowed(clues))) return translated;
-    if (clues.length > 0) return borrowed([...clues, ...this.#namedAuthor(skill, clues)]);
-    const author = authorOf(skill);
-    const shown = author ? withoutEmail(author) || undefined : undefined;
-    const namesOwner = (author && this.#isHost(author)) || (skill.source && !this.#isForeign(skill.source));
-    if (namesOwner) return { kind: "own", evidence: [{ sign: "names-owner" }], author: shown };
-    const evidence = this.#collectionSigns();
-    return { kind: evidence.length > 0 ? "collected" : "own", evidence, author: shown };
+    if (source && isFromThere && !isInstalled(told)) return source;
+    return clues.length > 0 ? told : this.#withoutClues(skill);
+  }
+
+  /** A fork keeps the original author's licence at its root, so that holder is not its host. */
+  #isHostsHolder(holder: string, { upstream = "" }: Provenance): boolean {
+    return this.#publisher.isHost(holder) && !isSameParty(holder, ownerOf(upstream));
+  }
+
+  #byIndex({ original, since }: TracedSkill): Provenance | undefined {
+    return provenanceByIndex(original, { repository: this.repository.name, since });
+  }
+
+  /** A fork or a translation may also hold skills that its own owner has added. */
+  #sourceOf(skill: TracedSkill): Provenance | undefined {
+    const source = this.#publisher.source();
+    if (!source?.upstream) return source;
+    const { originals, sample } = this.repository;
+    const isOwners = ({ versions }: TracedSkill): boolean => this.#publisher.isOwner(versions?.[0]?.by ?? "");
+    const isAdded = hasSign(source, "fork") && isOwners(skill) && !sample.every(isOwners);
+    const isNew = namesOf(skill).every((name) => originals.lacks(source.upstream ?? "", name));
+    // A translation under another name may have too little code for the index to know it.
+    return isAdded || (isNew && hasSign(source, "fork")) ? undefined : source;
+  }
+
+  #withoutClues(skill: TracedSkill): Provenance {
+    const stranger = this.#strangerWhoBegan(skill);
+    const author = stranger ?? authorOf(skill) ?? this.#ownNotices(skill)[0]?.holders[0];
+    const gathered = this.#collectionSigns();
+    const isOthers = author !== undefined && (stranger !== undefined || !this.#publisher.isHost(author));
+    const ties = isOthers ? [] : this.#tiesOf(skill, author, gathered.length > 0);
+    if (ties.length > 0) return { kind: "own", evidence: ties.map((sign) => ({ sign })), author };
+    if (gathered.length > 0) return { kind: "collected", evidence: gathered, author };
+    const unknown = { ...UNKNOWN, author };
+    const isLikelyInstalled = isInAgentFolder(skill.path) && this.#isProject() && !this.#isOffered(skill);
+    return isLikelyInstalled ? withSign(unknown, "in-agent-folder") : unknown;
+  }
+
+  /** Where other people's skills are updated all the time too, a history shows nothing. */
+  readonly #updatesOthersWork = lazy(() => {
+    const others = this.repository.sample.filter((skill) => this.#cluesOf(skill).length > 0 || this.#byIndex(skill));
+    return others.filter(({ versions }) => wasWorkedOn(versions)).length >= SHELF.share * others.length;
+  });
+
+  /** Where many skills give `x/their-own-name` as their source, those are folders or names in a registry. */
+  readonly #namesSlugs = lazy(() => {
+    const isSlug = (skill: TracedSkill): boolean =>
+      this.#inFrontmatter(skill).some(
+        ({ upstream = "" }) => namesOf(skill).includes(posix.basename(upstream)) && !this.#isLinked(skill, upstream),
+      );
+    return this.repository.sample.filter(isSlug).length >= MIN_COLLECTION;
+  });
+
+  #isLinked({ path }: Pick<Clue, "path">, upstream: string): boolean {
+    const file = fileAt(path ?? "", this.repository.folders);
+    return file !== undefined && this.documents.text(file).includes(`.com/${upstream}`);
+  }
+
+  #named(clue: Clue): Clue {
+    const upstream = upstreamNamed(clue.upstream);
+    const isSlug = isRepository(upstream) && this.#namesSlugs() && !this.#isLinked(clue, upstream);
+    return { ...clue, upstream: isSlug ? `registry:${upstream}` : upstream };
+  }
+
+  #tiesOf(skill: TracedSkill, author: string | undefined, isCollection: boolean): Sign[] {
+    const { name, folders } = this.repository;
+    const { path, source, original, versions } = skill;
+    const refers = (document: SkillDocument): boolean => refersToRepository(document, path, name, folders);
+    const ties: [Sign, unknown][] = [
+      ["names-owner", author ?? (source && !this.#publisher.isForeign(source))],
+      ["indexed-author", original && !isOfAnotherOwner(original.repository, name)],
+      ["names-repository", this.#inSkillFile(skill, "refers", refers)],
+      ["worked-on", wasWorkedOn(versions) && !(isCollection && this.#updatesOthersWork())],
+      ["not-in-lock", !isCollection && this.#hasLockedNeighbour(skill)],
+    ];
+    return ties.filter(([, holds]) => holds).map(([sign]) => sign);
+  }
+
+  /** In a fork, the licence's holder made the first commits, and the owner is another of the committers. */
+  #strangerWhoBegan({ versions }: TracedSkill): string | undefined {
+    const first = versions?.[0]?.by;
+    if (!first || this.#publisher.isOwner(first)) return undefined;
+    const mail = first.slice(first.indexOf("<"));
+    const hasOwner = this.repository.committers.some((each) => this.#publisher.isOwner(each) && !each.endsWith(mail));
+    const holders = hasOwner ? this.#publisher.holders() : [];
+    return holders.some((each) => this.#publisher.mayBeOwner(each))
+      ? undefined
+      : holders.find((each) => isSameParty(each, first));
+  }
+
+  #hasLockedNeighbour({ path }: TracedSkill): boolean {
+    return this.#lockedFolders().has(posix.dirname(posix.dirname(path)));
+  }
+
+  readonly #lockedFolders = lazy(() => {
+    const locked = this.repository.sample.filter((skill) => this.#inLocks(skill).some(({ upstream }) => upstream));
+    return new Set(locked.map(({ path }) => posix.dirname(posix.dirname(path))));
+  });
+
+  /** Whether the README presents the skill, as that of a repository does which exists to publish it. */
+  #isOffered(skill: TracedSkill): boolean {
+    const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/[\p{L}\p{N}-]+/gu));
+    return this.#publisher.readmes().some((file) => {
+      const words = this.documents.once(file, "words", wordsOf);
+      return (words.has("skill") || words.has("skills")) && namesOf(skill).some((name) => words.has(name));
+    });
   }
 
   #cluesOf(skill: TracedSkill): Clue[] {
     const installed = [...this.#inLocks(skill), ...this.#inOriginFiles(skill), ...this.#inRecords(skill)];
     const stated: Clue[] = [
-      { sign: "source-key", path: skill.path, upstream: skill.source ?? undefined },
+      {
+        sign: "source-key",
+        path: skill.path,
+        upstream: skill.source && !isDocumentation(skill.source) ? skill.source : undefined,
+      },
       ...this.#inFrontmatter(skill),
       { sign: "credit-line", path: skill.path, upstream: skill.credit ?? undefined },
     ];
     const sourced = [...installed, ...stated, ...this.#inPages(skill)];
     return [
-      ...sourced.filter(({ upstream }) => upstream && this.#isForeign(upstream)),
+      ...sourced
+        .filter(({ upstream }) => upstream && this.#publisher.isForeign(upstream))
+        .map((clue) => this.#named(clue)),
       ...this.#byAuthor(skill),
       ...this.#byCopyright(skill),
       ...byFolder(skill),
@@ -123,8 +268,8 @@ export class Tracer {
   /** A borrowed skill's frontmatter names its author, unless the host has written its own name there. */
   #namedAuthor(skill: TracedSkill, [first]: Clue[]): Clue[] {
     const author = authorOf(skill);
-    if (!first || !author || this.#isHost(author) || repositoriesIn(author).length > 0) return [];
-    return first.author ? [] : [{ ...first, author: withoutEmail(author) || undefined }];
+    if (!first || !author || this.#publisher.isHost(author) || repositoriesIn(author).length > 0) return [];
+    return first.author ? [] : [{ ...first, author }];
   }
 
   #inLocks(skill: TracedSkill): Clue[] {
@@ -142,7 +287,7 @@ export class Tracer {
     return originFilesIn(posix.dirname(path), this.repository.folders).map((file) => ({
       sign: "origin-file",
       path: file.path,
-      upstream: sourceInOriginFile(this.documents.text(file)) ?? undefined,
+      upstream: sourceInOriginFile(this.documents.text(file), posix.basename(posix.dirname(path))) ?? undefined,
     }));
   }
 
@@ -185,7 +330,7 @@ export class Tracer {
         const isNotice = isCreditsPage(file.path);
         const credits = this.documents.once(file, "credits", (text) => creditsIn(text, isNotice));
         const credit = credits.find((each) => names.some((name) => each.names.has(name)));
-        return { file, upstream: credit?.upstreams.find((name) => this.#isForeign(name)) };
+        return { file, upstream: credit?.upstreams.find((name) => this.#publisher.isForeign(name)) };
       });
     return [...inOwn, ...inOthers].map(({ file, upstream }) => ({
       sign: "credit-line",
@@ -197,88 +342,69 @@ export class Tracer {
   /** Whoever is named on most of a repository's skills is taken to be its owner under another name. */
   #byAuthor(skill: TracedSkill): Clue[] {
     const author = authorOf(skill);
-    if (!author || this.#isHost(author)) return [];
+    if (!author || this.#publisher.isHost(author)) return [];
     const [upstream] = repositoriesIn(author);
     const { sample } = this.repository;
     const named = sample.filter((each) => each.author === author).length;
     const isMain = named >= MIN_NAMED_AS_OWNER && named > sample.length / 2;
     if (isMain && !upstream && !KNOWN_PUBLISHER().test(author)) return [];
-    const name = upstream ? undefined : withoutEmail(author) || undefined;
-    return [{ sign: "author-key", path: skill.path, upstream, author: name }];
+
+    return [
+      {
+        sign: "author-key",
+        path: skill.path,
+        upstream: upstreamNamed(upstream),
+        author: upstream ? undefined : author,
+      },
+    ];
   }
 
-  #byCopyright({ path }: TracedSkill): Clue[] {
-    // With only an account's name to go by, the owner's real name would look like a stranger's.
-    if (!path.includes("/") || this.#hostNames().length < 2) return [];
-    return filesNamed(posix.dirname(path), isPlainLicense, this.repository.folders).flatMap((file) => {
-      const holders = holdersIn(this.documents.text(file));
-      const isHosts = holders.length === 0 || holders.some((holder) => this.#isHost(holder));
-      return isHosts ? [] : { sign: "copyright-line", path: file.path, author: holders[0] };
-    });
+  /** With only an account's name to go by, the owner's real name would look like a stranger's. A company's would not. */
+  #byCopyright(skill: TracedSkill): Clue[] {
+    const isTelling = (holder: string): boolean =>
+      this.#publisher.names().length > 1 || isCompany(holder) || KNOWN_PUBLISHER().test(holder);
+    return this.#ownNotices(skill)
+      .filter(({ holders }) => holders.some(isTelling) && !holders.some((holder) => this.#publisher.isHost(holder)))
+      .map(({ path, holders }) => ({ sign: "copyright-line", path, author: holders[0] }));
   }
 
-  /** Returns the provenance of every skill of a repository whose README says that it translates another. */
-  #readTranslated(): Provenance | undefined {
-    const { name, folders } = this.repository;
-    for (const file of filesNamed(".", isReadme, folders)) {
-      const upstream = translatedFrom(this.documents.text(file), name).find((each) => this.#isForeign(each));
-      const evidence = [{ sign: "says-translation", path: file.path }];
-      if (upstream) return { kind: "derived", evidence, upstream, relation: "translation" };
-    }
-    return undefined;
+  /** Returns the licences in a skill's own folder that name a holder. */
+  #ownNotices({ path }: TracedSkill): { path: string; holders: string[] }[] {
+    const files = path.includes("/") ? filesNamed(posix.dirname(path), isPlainLicense, this.repository.folders) : [];
+    const notices = files.map((file) => ({
+      path: file.path,
+      holders: this.documents.once(file, "holders", holdersIn),
+    }));
+    return notices.filter(({ holders }) => holders.length > 0);
   }
 
   #readCollectionSigns(): Provenance["evidence"] {
-    const { name, folders, sample, total } = this.repository;
+    const { name, total } = this.repository;
     if (total < MIN_COLLECTION) return [];
-    const readme = filesNamed(".", isReadme, folders).find((file) => saysItGathers(this.documents.text(file)));
+    const readme = this.#publisher.readmes().find((file) => saysItGathers(this.documents.text(file)));
     const isNamedSo = total >= MIN_NAMED_COLLECTION && COLLECTION_NAME.test(posix.basename(name));
     return [
       ...(readme ? [{ sign: "says-it-gathers", path: readme.path }] : []),
       ...(isNamedSo ? [{ sign: "named-as-collection" }] : []),
-      ...(isMostlyBorrowed(sample.map((skill) => this.#cluesOf(skill))) ? [{ sign: "mostly-borrowed" }] : []),
+      ...(this.#isShelf() ? [{ sign: "mostly-borrowed" }] : []),
     ];
   }
 
-  #readHostNames(): string[] {
-    const { name, folders } = this.repository;
-    const holders = filesNamed(".", isPlainLicense, folders).flatMap((file) => holdersIn(this.documents.text(file)));
-    const parties = filesAt(".", MANIFESTS, folders).flatMap((file) =>
-      Object.values(manifestParties.safeParse(tryParseJson(this.documents.text(file))).data ?? {}),
-    );
-    return [ownerOf(name), ...holders, ...parties].filter(Boolean);
-  }
-
-  /** A project may sign its skills with its own name. A repository that is merely named after an author is not that author. */
-  #isHost(name: string): boolean {
-    const projectOf = (written: string): string =>
-      slugOf(written).replace(/-(?:team|contributors|authors|project)$/, "");
-    const isProject = projectOf(name) === slugOf(posix.basename(this.repository.name)) && !KNOWN_PUBLISHER().test(name);
-    return isProject || this.#hostNames().some((host) => isSameParty(name, host));
-  }
-
-  #isForeign(source: string): boolean {
-    if (!isOfAnotherOwner(source, this.repository.name)) return false;
-    // An author's repository may have moved to an organisation that the licence names.
-    return !source.includes("/") || !this.#hostNames().some((host) => slugOf(host) === slugOf(ownerOf(source)));
+  /**
+   * A lock file and a vendored folder show exactly which skills are borrowed, and so say nothing of the rest. All other
+   * signs are found for some of a shelf's skills only.
+   */
+  #isShelf(): boolean {
+    const isTracked = ({ sign }: Clue): boolean => sign === "lock-file" || sign === "vendored-folder";
+    const traced = this.repository.sample.map((skill) => ({ skill, clues: this.#cluesOf(skill) }));
+    const untracked = traced.filter(({ clues }) => !clues.some(isTracked));
+    const others = untracked.filter(({ skill, clues }) => clues.length > 0 || this.#byIndex(skill)).length;
+    return others >= SHELF.skills && others >= SHELF.share * untracked.length;
   }
 }
 
-/**
- * An installer's records and a vendored folder show exactly which skills are borrowed, and so clear the rest.
- * Credits that someone wrote by hand are seldom complete.
- */
-function isMostlyBorrowed(cluesBySkill: Clue[][]): boolean {
-  const isTracked = (clues: Clue[]): boolean =>
-    clues.some(({ sign }) => ["lock-file", "origin-file", "vendored-folder"].includes(sign));
-  const untracked = cluesBySkill.filter((clues) => !isTracked(clues));
-  const credited = untracked.flatMap(([first]) => first ?? []);
-  const sources = new Set(credited.map(({ upstream, author }) => upstream ?? author)).size;
-  return credited.length >= MIN_COLLECTION && sources >= 3 && credited.length >= untracked.length / 3;
-}
-
-function authorOf({ author, originalAuthor }: TracedSkill): string | null {
-  return [originalAuthor, author].find((name) => name && isName(name) && !NO_AUTHOR().test(name)) ?? null;
+function authorOf({ author, originalAuthor }: TracedSkill): string | undefined {
+  return [originalAuthor, author].find((name) => name && isName(name) && !NO_AUTHOR().test(name)) ?? undefined;
 }
 
 function namesOf({ path, name }: TracedSkill): string[] {
@@ -298,11 +424,3 @@ const pagesIn = oncePerFolder((folder, folders) => {
   const inDocs = folder === "." ? filesNamed("docs", isCreditsPage, folders) : [];
   return [...filesNamed(folder, isReadme, folders), ...filesNamed(folder, isCreditsPage, folders), ...inDocs];
 });
-
-function filesNamed(folder: string, isWanted: (path: string) => boolean, folders: Folders): TreeFile[] {
-  return (folders.get(folder) ?? []).filter(({ path }) => isWanted(path)).slice(0, MAX_FILES_A_KIND);
-}
-
-function filesAt(folder: string, paths: string[], folders: Folders): TreeFile[] {
-  return paths.flatMap((path) => fileAt(posix.join(folder, path), folders) ?? []);
-}

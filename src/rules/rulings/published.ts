@@ -9,7 +9,7 @@ import { isOneWork } from "../known-text.js";
 import type { Holding } from "../provenance/first-holder.js";
 import { holderBefore } from "../provenance/first-holder.js";
 import type { Provenance } from "../provenance/provenance.js";
-import { OWN } from "../provenance/provenance.js";
+import { mayBeOwn, UNKNOWN } from "../provenance/provenance.js";
 import type { SkillRef } from "../target.js";
 import { keysOfSkill } from "../target.js";
 import type { Ruling } from "./ruling.js";
@@ -53,7 +53,9 @@ export function learnFromVersions(before: Rulings, versions: PublishedSkill[][],
   const rulings = bound.map((ruling) => (isRequest(ruling) ? withFormerPlaces(ruling, moved, bound, lookUp) : ruling));
   // A text that gave way to a member of its family would have been an entry, so a request covers it like one.
   const isCovered = ({ outcome, provenance }: PublishedSkill): boolean =>
-    ["selected", "same-family"].includes(outcome) || provenance?.kind === "derived";
+    ["selected", "same-family"].includes(outcome) ||
+    provenance?.kind === "derived" ||
+    provenance?.original !== undefined;
   return withRemovedTexts(
     rulings,
     versions.flat().filter(isCovered),
@@ -149,14 +151,14 @@ export function withRemovedTexts(
   outranked: Set<string>,
 ): Rulings {
   if (before.requests.length === 0) return before;
-  const isOwn = ({ provenance = OWN }: Pick<PublishedSkill, "provenance">): boolean => provenance.kind === "own";
+  const isOwn = ({ provenance = UNKNOWN }: Pick<PublishedSkill, "provenance">): boolean => mayBeOwn(provenance);
   const others = new DuplicateIndex<Holding>();
   for (const skill of published)
     if (isOwn(skill) && before.requestsNaming(skill).length === 0) others.add(skill.fingerprint, skill);
   const texts = new Map<string, KnownText[]>();
   for (const skill of published) {
     const { blob, fingerprint, outline, bytes, dates } = skill;
-    // A translation stays covered when its original is no longer there to show what it is.
+    // A translation or an indexed copy stays covered when its original is no longer there to show what it is.
     for (const { key } of before.requestsForOriginal(skill))
       append(texts, key, { blob, fingerprint, demand: "removed" });
     for (const { key } of before.requestsNaming(skill)) {

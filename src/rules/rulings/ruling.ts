@@ -10,8 +10,10 @@ import type { RemovalMode } from "./list.js";
 import { isDrop } from "./list.js";
 import type { Work } from "./work.js";
 import { UNSEEN } from "./work.js";
+
+export const CREDIT_WORDS = ["own", "unknown", "borrowed", "unrelated"] as const;
 /** `unrelated` also takes the skill out of its family. A target names its original. */
-export type Credited = "own" | "unrelated" | Target;
+export type Credited = (typeof CREDIT_WORDS)[number] | Target;
 
 export type Effect =
   | { effect: "remove"; as: RemovalMode }

@@ -4,8 +4,9 @@ import { areDuplicates, DuplicateIndex } from "../graph/duplicates.js";
 import type { RepositoryIdentity } from "../identity.js";
 import { identityOf, ownerOf } from "../identity.js";
 import type { KnownText } from "../known-text.js";
+import { isRepository } from "../provenance/names.js";
 import type { Provenance } from "../provenance/provenance.js";
-import { isInstalled, isRepetition } from "../provenance/provenance.js";
+import { isIndexedCopy, isInstalled, isRepetition } from "../provenance/provenance.js";
 import type { Fingerprint } from "../skill/fingerprint.js";
 import type { SkillRef, Target } from "../target.js";
 import { keysOfSkill, TargetIndex } from "../target.js";
@@ -144,9 +145,12 @@ export class Rulings {
     return strictest(keys.map((key) => this.#byKey.get(key ?? "")));
   }
 
-  /** Returns the requests that name the original of a translation. */
+  /** Returns the requests that name the original of a translation, or of a copy that an index knows. */
   requestsForOriginal(skill: Pick<AskedSkill, "host" | "provenance">): RemovalRequest[] {
-    const source = skill.provenance?.relation === "translation" ? sourceOf(skill) : undefined;
+    const source =
+      skill.provenance?.relation === "translation" || (skill.provenance && isIndexedCopy(skill.provenance))
+        ? sourceOf(skill)
+        : undefined;
     return source ? this.requestsNaming(source) : [];
   }
 
@@ -260,8 +264,9 @@ export class Rulings {
 }
 
 function sourceOf({ host, provenance }: Pick<AskedSkill, "host" | "provenance">): SkillRef | undefined {
-  const repository = provenance?.upstream;
-  return repository?.includes("/")
+  // An account on ClawHub is one on GitHub.
+  const repository = provenance?.upstream?.replace(/^clawhub:/, "");
+  return isRepository(repository)
     ? { host, repository, repositoryId: null, ownerId: null, ...provenance?.original }
     : undefined;
 }

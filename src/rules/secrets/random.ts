@@ -7,7 +7,8 @@ const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const SHORT_WORD = /^(?:api|key|my|id|get|set|the|new|env|url|app|for|to|of|in|is|db|dev|aws|jwt|pwd|src|var|v)$/i;
 /** Nobody's real key holds one character, or the alphabet, or the digits, six in a row. */
 const TYPED_RUN = /(.)\1{5}|123456|234567|654321|abcdef|qwerty|a1b2c3|abc123|xyz789|deadbeef/i;
-const LONG_VALUE = /[\w+/=.~:-]{16,}/g;
+const TIMESTAMP =
+  /(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T_ -]\d\d[:-]?\d\d(?:[:-]?\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?(?![\da-z])/g;
 const MIN_RANDOM_CHARACTERS = 12;
 /** A value is a name if words make up this share of it, and its pieces are this long on average. */
 const NAME = { wordShare: 0.5, pieceLength: 2.8 };
@@ -18,7 +19,7 @@ const MIN_DISTINCT_CHARACTERS = 7;
 const READ_FOR_PLACEHOLDER = 100;
 
 export function looksRandom(value: string): boolean {
-  const pieces = value.match(PIECE) ?? [];
+  const pieces = value.replace(TIMESTAMP, "").match(PIECE) ?? [];
   const length = pieces.join("").length;
   if (length < MIN_RANDOM_CHARACTERS || new Set(value).size < MIN_DISTINCT_CHARACTERS) return false;
   // A long random part counts whatever words stand around it, as in `service_live_` and then the key.
@@ -41,11 +42,6 @@ export function isPlaceholder(value: string): boolean {
   const decoded = Buffer.from(start, "base64").toString("latin1");
   if (/^[ -~]{6,}$/.test(decoded) && isTyped(decoded)) return true;
   return isTyped(start) && !start.split(/[-_]/).some(isKey);
-}
-
-/** Hides every long random value in a text that a version will quote. */
-export function withoutRandomValues(text: string): string {
-  return text.replace(LONG_VALUE, (value) => (looksRandom(value) ? "[hidden]" : value));
 }
 
 /** Random letters form syllables by chance, but they have far more rare letters and far more digits between them. */

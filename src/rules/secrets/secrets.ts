@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { decode } from "../../support/decode.js";
 import type { StreamedFile } from "../tree-file.js";
 import { isCredentialFile, tokensIn } from "./tokens.js";
+import { unfolded } from "./unfold.js";
 
 // Says whether bytes hold a secret. The value itself never leaves this folder.
 
@@ -16,7 +17,8 @@ export async function holdsSecret({ path, chunks }: Pick<StreamedFile, "path" | 
   const { holdsKnownSecret } = await import("./secretlint.js");
   let isFirst = true;
   for await (const piece of piecesOf(chunks())) {
-    const text = textOf(piece);
+    const written = textOf(piece);
+    const text = [written, unfolded(written)].filter(Boolean).join("\n");
     if (isFirst && isCredentialFile(path, text || piece.toString("latin1"))) return true;
     if (tokensIn(text).length > 0 || (await holdsKnownSecret(text))) return true;
     isFirst = false;

@@ -42,6 +42,8 @@ const SAMPLE_FILE = /example|sample|template|\.dist$|\.tpl$|defaults/i;
 const KEY_STORE = /\.(?:p12|pfx|jks|keystore|kdbx|keychain)$|^(?:id_(?:rsa|dsa|ecdsa|ed25519)|\.pgpass|\.htpasswd)$/i;
 const SET_CREDENTIAL =
   /^[^#\n]{0,80}?(?:passw(?:or)?d|_pass|pwd|secret|token|api_?key)["']?[ \t]*[=: ][ \t]*["']?([^\s"']{6,})/gim;
+/** The name of a constant, or a type with its version as in `Vendor.Service/things@2023-07-01`. */
+const CONSTANT = /^[A-Z]{1,12}\d{0,3}(?:_[A-Z]{1,12}\d{0,3})+$|@\d{4}-\d\d-\d\d/;
 const MIN_CHARACTERS_BESIDE_ANY_NAME = 20;
 
 /** Returns the values in a text that look like live credentials. */
@@ -88,10 +90,13 @@ function valuesBesideNames(text: string): string[] {
 
 function valueAt(text: string, at: number): string | undefined {
   VALUE_AFTER_NAME.lastIndex = at;
-  const [, quote, value = "", next] = VALUE_AFTER_NAME.exec(text) ?? [];
+  const [whole = "", quote, value = "", next] = VALUE_AFTER_NAME.exec(text) ?? [];
   const isCode = !quote && (next === "(" || next === "[" || /::|=[^=]/.test(value));
   const isPath =
     /^[.~/]|\.[a-z]{2,5}$/.test(value) && /\/|\.[a-z]{2,5}$/.test(value) && !/[A-Z].*\d.*[A-Z].*\d/.test(value);
+  // Without a quotation mark or a sign of assignment, a plain word is the next word of a sentence.
+  const isProse = !quote && !/[:=：＝]/.test(whole) && /^\p{Lu}?\p{Ll}+\W*$/u.test(value);
+  if (isProse || CONSTANT.test(value)) return undefined;
   // Text in another script is prose, and a sign before a value marks a variable.
   return isCode || isPath || /[^!-~]|^[$%#@*-]|^:/.test(value) ? undefined : value.replace(/[.:*]+$/, "");
 }

@@ -32,7 +32,7 @@ export function rejectionOf(
 }
 
 /** Only the folders above the skill's own count, since a skill may well be called "test" or "vendor". */
-function placeRejection(path: string): Rejection | null {
+export function placeRejection(path: string): Rejection | null {
   const folders = path.split("/").slice(0, -1);
   const above = folders.slice(0, -1);
   if (above.some(isDependencyFolder) || folders.at(-1) === "node_modules") return "vendored";

@@ -4,6 +4,7 @@ import { codePointIn, codeUnitsOf, IS_LITTLE_ENDIAN, NO_LETTER, SCRIPTS, scriptN
 export type Fingerprint = Uint16Array;
 
 export const FINGERPRINT_LENGTH = 256;
+export const SAMPLE_LENGTH = 96;
 const SHINGLE_TOKENS = 5;
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
@@ -20,14 +21,43 @@ const filledIn = new Int32Array(FINGERPRINT_LENGTH);
 const least = new Uint32Array(FINGERPRINT_LENGTH);
 let tokenSpace = new Int32Array(0);
 
+export function fingerprintOf(body: string): Fingerprint | null {
+  return fingerprintOfShingles(hashShingles(hashTokens(body.toLowerCase())));
+}
+
+/** The fingerprint tells how alike two texts are. The sample tells how much of one stands in an indexed other. */
+export function wordingOf(body: string): { fingerprint: Fingerprint | null; sample: string } {
+  const shingles = hashShingles(hashTokens(body.toLowerCase()));
+  const least = leastOf(shingles, (2 * SAMPLE_LENGTH * 2 ** 32) / shingles.length);
+  const bytes = Buffer.allocUnsafe(4 * least.length);
+  for (const [at, hash] of least.entries()) bytes.writeUInt32LE(hash, 4 * at);
+  return { fingerprint: fingerprintOfShingles(shingles), sample: bytes.toString("base64") };
+}
+
+/** Returns the hashes of a sample, the least first. */
+export function hashesIn(sample: string): number[] {
+  const bytes = Buffer.from(sample, "base64");
+  return Array.from({ length: bytes.length / 4 }, (_, at) => bytes.readUInt32LE(4 * at));
+}
+
+/** Only the hashes below a bound are sorted. The bound is raised if too few of them are distinct. */
+function leastOf(shingles: Int32Array, bound: number): Uint32Array {
+  const below: number[] = [];
+  for (let at = 0; at < shingles.length; at++)
+    if ((shingles[at] as number) >>> 0 < bound) below.push(shingles[at] as number);
+  const sorted = new Uint32Array(below).sort();
+  const distinct = sorted.filter((hash, at) => hash !== sorted[at - 1]);
+  const isEnough = distinct.length >= SAMPLE_LENGTH || below.length === shingles.length;
+  return isEnough ? distinct.subarray(0, SAMPLE_LENGTH) : leastOf(shingles, 4 * bound);
+}
+
 /**
  * Null for a text too short to have one shingle. Stored fingerprints outlive releases, so this must never change.
  *
  * Instead of one pass for each place, a round throws every shingle at one place, and a place keeps the least hash of
  * the first round that reaches it (Dahlgaard, Knudsen and Thorup, "Fast Similarity Sketching", 2017).
  */
-export function fingerprintOf(body: string): Fingerprint | null {
-  const shingles = hashShingles(hashTokens(body.toLowerCase()));
+function fingerprintOfShingles(shingles: Int32Array): Fingerprint | null {
   if (shingles.length === 0) return null;
   const fingerprint = new Uint16Array(FINGERPRINT_LENGTH);
   filledIn.fill(NEVER);

@@ -5,7 +5,8 @@ import { hasBan } from "../license/statements.js";
 import { creditedIn } from "../provenance/credits.js";
 import type { FrontmatterProblem, SkillDocument } from "./document.js";
 import { parseSkill } from "./document.js";
-import { type Fingerprint, fingerprintOf } from "./fingerprint.js";
+import type { Fingerprint } from "./fingerprint.js";
+import { wordingOf } from "./fingerprint.js";
 import { type DetectedLanguage, detectLanguage, type LanguageRule, languageByThresholds } from "./language.js";
 import type { Lexicon } from "./lexicon.js";
 import { conflictMarkerAt, readMarkdown } from "./markdown.js";
@@ -48,6 +49,8 @@ export interface Measurement extends Omit<DetectedLanguage, "language"> {
   hasCodeBlocks: boolean;
   warnings: string[];
   fingerprint: Fingerprint | null;
+  /** The least hashes of its shingles, in Base64. */
+  sample: string;
   outline: string | null;
 }
 
@@ -89,7 +92,7 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
     ...detected,
     hasCodeBlocks,
     warnings: [...warnings, ...document.warnings, ...warningsOf(document)],
-    fingerprint: fingerprintOf(document.body),
+    ...wordingOf(document.body),
     outline: encodeOutline(outlineOf(document, name ?? "", detected.language)),
   };
 }
@@ -133,6 +136,7 @@ export function unread(bytes: number, problem: ContentProblem): Measurement {
     hasCodeBlocks: false,
     warnings: [],
     fingerprint: null,
+    sample: "",
     outline: null,
   };
 }

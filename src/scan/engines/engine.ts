@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { PackageFile } from "../../rules/package.js";
-import { withoutRandomValues } from "../../rules/secrets/random.js";
+import { quotable } from "../../rules/secrets/quotable.js";
 import { shorten } from "../../support/text.js";
 import { tryParseJson } from "../../support/validate.js";
 
@@ -78,7 +78,7 @@ export type Engine = ProgramEngine | BuiltInEngine;
 /** An engine's message may go on to quote the skill, so only its words before any colon or quotation mark are kept. */
 export const meaning = z
   .string()
-  .transform((text) => shorten(withoutRandomValues(text.split(/[:\n"`]|\s'/)[0] ?? "").trim(), 120) || undefined)
+  .transform((text) => shorten(quotable(text.split(/[:\n"`]|\s'/)[0] ?? "").trim(), 120) || undefined)
   .optional()
   .catch(undefined);
 

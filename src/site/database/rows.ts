@@ -1,6 +1,7 @@
 import { isInAgentFolder } from "../../rules/file-kinds.js";
 import { firstHolders, holderBefore } from "../../rules/provenance/first-holder.js";
 import { isOfAnotherOwner } from "../../rules/provenance/names.js";
+import { mayBeOwn } from "../../rules/provenance/provenance.js";
 import { compareText } from "../../support/collections.js";
 import type { BoardSkill, Check } from "../records.js";
 import type { Skills } from "./skills.js";
@@ -31,7 +32,7 @@ function markCopies(skills: Rows, rows: BoardSkill[]): void {
 
 /** Another owner's row that is shown to have come first. With no evidence either way, both rank. */
 function originalOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
-  const isOwn = (each: BoardSkill): boolean => each.provenance.kind === "own";
+  const isOwn = (each: BoardSkill): boolean => mayBeOwn(each.provenance);
 
   const foreign = duplicates.filter((each) => isOwn(each) && isOfAnotherOwner(each.repository, row.repository));
   return firstInRepository(row, duplicates) ?? (isOwn(row) ? holderBefore([row], foreign) : firstHolders(foreign)[0]);

@@ -2,7 +2,6 @@ import type { ResultStore } from "../../execution/result-cache.js";
 import { parseMinhash } from "../../format/version.js";
 import { areDuplicates, LSH_BANDS, lshKey } from "../../rules/graph/duplicates.js";
 import type { RepositoryIdentity } from "../../rules/identity.js";
-import { OWN } from "../../rules/provenance/provenance.js";
 import type { Sql } from "../../support/sqlite/sql.js";
 import { sourceOf } from "./heads.js";
 
@@ -210,7 +209,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
 
 /** A row that the first release wrote lacks these three fields, and gets them here. */
 function parseRow<Skill extends BoardRow>(json: string): Skill {
-  return { blob: "", minhash: null, provenance: OWN, ...JSON.parse(json) };
+  return { blob: "", minhash: null, provenance: { kind: "own", evidence: [] }, ...JSON.parse(json) };
 }
 
 function positionOf({ quality, copyOf, name, id }: BoardRow): Position {

@@ -1,4 +1,5 @@
 import { languageName } from "../../format/export/facts.js";
+import { mayBeOwn } from "../../rules/provenance/provenance.js";
 import { SEVERITIES } from "../../scan/engines/engine.js";
 import { LEVEL_POINTS } from "../../scan/scorecard/per-skill.js";
 import { type Html, html } from "../../support/render/html.js";
@@ -39,10 +40,10 @@ export function rankCell({ rank, level }: RankedSkill): Html {
     : number(rank);
 }
 
-/** Whose work a row is, in a few words. An owner's own work needs none. */
+/** Whose work a row is, in a few words. A skill that may be its owner's needs none. */
 export function provenanceWords({ copyOf, provenance }: RankedSkill): string | null {
   if (copyOf) return `a copy from ${copyOf.repository}`;
-  if (provenance.kind === "own") return null;
+  if (mayBeOwn(provenance)) return null;
   return provenance.upstream ? `${provenance.kind} from ${provenance.upstream}` : provenance.kind;
 }
 

@@ -1,5 +1,6 @@
 import { describeLicense } from "../../format/reasons.js";
-import { describeProvenance } from "../../rules/provenance/provenance.js";
+import type { Provenance } from "../../rules/provenance/provenance.js";
+import { describeSigns, mayBeOwn } from "../../rules/provenance/provenance.js";
 import { QUALITY_DIMENSIONS } from "../../scan/engines/engine.js";
 import { dataTable, type Html, html, section } from "../../support/render/html.js";
 import { number, plural } from "../../support/text.js";
@@ -22,7 +23,7 @@ export function skillView(site: Site, asked: string, base: string): string {
   const [latest] = history;
   return layout(name, [
     html`<p class="kicker">${source} · ${[languageOf(language), category].filter(Boolean).join(" · ")}</p><h1>${name}</h1><p class="lead">${description}</p>`,
-    html`<p class="note">Provenance is ${describeProvenance(provenance)}.${storageNote(skill)}</p>`,
+    html`<p class="note">${whoseWork(provenance)}${storageNote(skill)}</p>`,
     copyOf
       ? html`<p class="outcome">It is a copy of <a href="/skills/${copyOf.id}">a skill in ${copyOf.repository}</a>, which ranks for both.</p>`
       : null,
@@ -153,4 +154,15 @@ function historyRow({
 
 function storageNote({ storage, license }: RankedSkill): string {
   return license ? ` A corpus would store a ${storage}, since ${describeLicense({ license })}.` : "";
+}
+
+function whoseWork(provenance: Provenance): string {
+  const { kind, author, upstream, relation } = provenance;
+  const signs = describeSigns(provenance).join("; ");
+  const by = author ? ` Its author is named as ${author}.` : "";
+  if (kind === "own" && signs) return `It seems to be its publisher's own work, because ${signs}.`;
+  if (mayBeOwn(provenance))
+    return `${author ? by : "We do not know who wrote this skill."} We found no sign that it was copied from elsewhere.`;
+  const what = relation ? `a ${relation} of a skill` : "someone else's skill";
+  return `It seems to be ${what}${upstream ? ` from ${upstream}` : ""}, because ${signs}.${by}`;
 }

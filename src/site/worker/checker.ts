@@ -9,6 +9,7 @@ import { isSkillFile } from "../../rules/identity.js";
 import { OUTCOMES } from "../../rules/outcome.js";
 import type { PackageFile } from "../../rules/package.js";
 import { datesOf } from "../../rules/provenance/first-holder.js";
+import { mayBeOwn } from "../../rules/provenance/provenance.js";
 import { isDrop } from "../../rules/rulings/list.js";
 import { readReport, type ScanResult } from "../../scan/engines/engine.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
@@ -72,7 +73,7 @@ export class Checker {
     const { files, hasLinks } = skill;
     const dates = datesOf(place.path, null, store.heads.get(place).created);
     const text = { blob: skill.blob, fingerprint: parseMinhash(skill.minhash) };
-    if (skill.provenance.kind === "own") await store.releaseIfEarlier(text, dates);
+    if (mayBeOwn(skill.provenance)) await store.releaseIfEarlier(text, dates);
     const refusal = async (): Promise<HttpError | null> => {
       const rulings = await store.rulingsFor(place);
       if (rulings.drops(place) && rulings.drops({ ...place, blob: skill.blob })) return removed();

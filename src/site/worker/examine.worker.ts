@@ -1,6 +1,8 @@
 // Runs in a worker thread, so that a large or hostile package cannot hold up requests.
+
 import { once } from "node:events";
 import type { MessagePort } from "node:worker_threads";
+import type { SkillHistory } from "../../clients/git/history.js";
 import { LocalRepository } from "../../clients/git/repository.js";
 import { snapshotAt } from "../../crawl/examine/examine.js";
 import { examineWithoutCorpus, type Verdict } from "../../crawl/examine/without-corpus.js";
@@ -14,11 +16,12 @@ import { secretFindings, termsFindings } from "../../rules/check/package.js";
 import { hasInstructions, skillFileFindings } from "../../rules/check/skill-file.js";
 import { isSkillFile } from "../../rules/identity.js";
 import { digestOf, type PackageFile, streamed } from "../../rules/package.js";
-import { withoutRandomValues } from "../../rules/secrets/random.js";
+import { quotable } from "../../rules/secrets/quotable.js";
 import { seenRepository } from "../../rules/sighting.js";
 import type { ContentProblem } from "../../rules/skill/measure.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { folderNameOf } from "../../scan/subjects.js";
+import { lazy } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
 import type { BoardSkill, CheckInput } from "../records.js";
@@ -29,7 +32,7 @@ export interface ExamineTask extends Pick<CheckInput, "place" | "commit"> {
   gitDir: string;
   /** The service's folder, whose language files apply. */
   dir: string;
-  /** The thread sends the ids of blobs that the clone lacks, and the main thread answers when it has fetched them. */
+  /** The thread asks for blobs that the clone lacks, or for its history, and the main thread answers when it has fetched them. */
   fetcher: MessagePort;
 }
 
@@ -50,7 +53,7 @@ export default async function examineInThread(task: ExamineTask): Promise<Examin
   const { files, place } = task;
   const { measurement, provenance, resolved, decision } = await verdictOf(task);
   const skill = skillOf(files, folderNameOf(place));
-  const shown = decision.reason === "holds-secret" ? withoutRandomValues : String;
+  const shown = decision.reason === "holds-secret" ? quotable : String;
   return {
     problem: measurement.problem,
     minhash: toMinhash(measurement.fingerprint),
@@ -93,7 +96,17 @@ async function verdictOf({ place, commit, gitDir, dir, fetcher }: ExamineTask): 
     await once(fetcher, "message");
   };
   return git.use(async () => {
-    const snapshot = await snapshotAt(commit, seenRepository({ ...place, remote: "" }), git);
+    const history = async (): Promise<SkillHistory> => {
+      fetcher.postMessage("history");
+      await once(fetcher, "message");
+      return git.history(commit);
+    };
+    const repository = seenRepository({ ...place, remote: "" });
+    const snapshot = {
+      ...(await snapshotAt(commit, repository, git)),
+      history: lazy(history),
+      hasHistoryAtHand: false,
+    };
     const files = snapshot.tree.files.filter(({ path }) => path === place.path);
     // The checker applies removal requests itself, before and after the check.
 

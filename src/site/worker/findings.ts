@@ -1,4 +1,4 @@
-import { withoutRandomValues } from "../../rules/secrets/random.js";
+import { quotable } from "../../rules/secrets/quotable.js";
 import type { Finding } from "../../scan/engines/engine.js";
 import { distinctTypes, type ScanResult, SEVERITIES } from "../../scan/engines/engine.js";
 import { groupBy } from "../../support/collections.js";
@@ -29,7 +29,7 @@ export function forPage(reading: ScanResult | undefined, paths: string[]): ScanR
       meaning,
       file: inPackage(file),
     }));
-  const shown = (text: string): string => shorten(withoutRandomValues(text), 300);
+  const shown = (text: string): string => shorten(quotable(text), 300);
   const suggestions = reading.suggestions
     ?.slice(0, MAX_LISTED)
     .map((each) => ({ ...each, file: inPackage(each.file), message: shown(each.message), fix: shown(each.fix) }));

@@ -60,8 +60,9 @@ export class SkillReader {
   ): Promise<Examined> {
     const { port1: port, port2: fetcher } = new MessageChannel();
     const failure = new AbortController();
-    port.on("message", async (blobs: string[]) => {
-      await repository.prefetch?.(blobs).catch((error: unknown) => failure.abort(error));
+    port.on("message", async (wanted: string[] | "history") => {
+      const fetching = wanted === "history" ? repository.history(skill.commit) : repository.prefetch?.(wanted);
+      await fetching?.catch((error: unknown) => failure.abort(error));
       port.postMessage(null);
     });
     try {

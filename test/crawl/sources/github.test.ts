@@ -51,7 +51,7 @@ describe("limits", () => {
     const waits = [];
     await crawl({ onProgress: (event) => event.type === "wait" && waits.push(event) });
     expect(github.requests.filter(({ kind }) => kind === "search").map(({ status }) => status)).toEqual([
-      200, 200, 200,
+      200, 200, 200, 200, 200,
     ]);
     expect(waits[0]).toMatchObject({ reason: "the search quota", until: expect.any(Date) });
   });
@@ -181,7 +181,8 @@ describe("state", () => {
     expect(existsSync(join(dir, "v1"))).toBe(false);
     github.fault = () => undefined;
     expect((await crawl({ dir })).manifest.entries).toEqual(clean);
-    expect(github.count("search")).toBeLessThanOrEqual(4);
+    // Three phrases, two questions about holders, and the one search that was cut short.
+    expect(github.count("search")).toBeLessThanOrEqual(6);
   });
 
   test("an AbortSignal stops the library with its reason", async () => {

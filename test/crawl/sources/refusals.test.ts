@@ -152,7 +152,11 @@ describe("searches", () => {
     expect((await crawl(github, options)).manifest.entries[0].queries).toEqual(['"概述" filename:SKILL.md']);
     expect(warnings[0]).toMatch(/"技能" found nothing; the reserve phrases/);
     expect(repositoriesOf(await crawl(github, { ...options, name: "v2", reuseSearch: true }))).toEqual(["a/x"]);
-    expect(await estimate({ ...options, env: github.env })).toMatchObject({ isFloor: true, requests: 13 });
+    expect(await estimate({ ...options, env: github.env })).toMatchObject({
+      isFloor: true,
+      holderSearches: 1,
+      requests: 14,
+    });
     await expect(crawl(github, { languages: ["zh"], profile: "skillverdict" })).rejects.toThrow(
       /no entries.*No search found/,
     );

@@ -68,7 +68,13 @@ describe("a table", () => {
     ["Parquet", parquetTable],
   ])("as %s gives the entries of a search, and GitHub hears only of what selection reaches", async (_, write) => {
     const version = await from(write(rows, repos));
-    expect(version.manifest.entries).toEqual(searched.manifest.entries.map((entry) => ({ ...entry, queries: [] })));
+    expect(version.manifest.entries).toEqual(
+      searched.manifest.entries.map((entry) => ({
+        ...entry,
+        queries: [],
+        provenance: { kind: "unknown", evidence: [] },
+      })),
+    );
     expect(github.requests.filter(({ path }) => path.includes("far/"))).toEqual([]);
     expect(github.requests.filter(({ kind }) => kind === "raw").map(({ path }) => path)).toEqual([
       "/raw/c/x/HEAD/s/SKILL.md",

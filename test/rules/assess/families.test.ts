@@ -33,7 +33,7 @@ test.each([
   const results = await build(skills, { atHand: true });
   expect(familiesIn(results)).toBe(1);
   expect(Object.values(results).filter(({ storage }) => storage === "copy")).toEqual([]);
-  expect(results["author/x/forms"].provenance.kind).toBe("own");
+  expect(results["author/x/forms"].provenance.kind).toBe("unknown");
   expect(results["translator/x/t"].provenance).toMatchObject({ upstream: "author/x", relation: "translation" });
 });
 

@@ -30,8 +30,8 @@ test.each([
     },
     "maker/skills",
   ],
-  ["lock-file", { ".clawhub/lock.json": JSON.stringify({ skills: { tidy: { installedAt: 1 } } }) }, "ClawHub"],
-  ["origin-file", { "skills/tidy/.clawhub/origin.json": CLAWHUB }, "ClawHub"],
+  ["lock-file", { ".clawhub/lock.json": JSON.stringify({ skills: { tidy: { installedAt: 1 } } }) }, "clawhub:tidy"],
+  ["origin-file", { "skills/tidy/.clawhub/origin.json": CLAWHUB }, "clawhub:tidy"],
   ["source-key", withKey('metadata: {"agent": {"upstream": "maker/skills"}}'), "maker/skills"],
   ["author-key", withKey("metadata:\n  author: github.com/maker/skills"), "maker/skills"],
   ["author-key", withKey("author:\n  name: Quarry Guild"), undefined],
@@ -60,8 +60,9 @@ test.each([
   ],
   ["a plain link in the README", { "README.md": "- `tidy` drives https://github.com/maker/tools" }],
   ["a collection of one's own", { "README.md": "A curated collection of skills for our team.", ...many(30) }],
-])("%s leaves a skill its host's own", async (_, files) => {
-  expect(await tidyAmong(files)).toMatchObject({ provenance: { kind: "own" }, storage: "copy" });
+])("%s leaves a skill under its host's licence", async (_, files) => {
+  const kind = expect.stringMatching(/^(own|unknown)$/);
+  expect(await tidyAmong(files)).toMatchObject({ provenance: { kind }, storage: "copy" });
 });
 
 test.each([

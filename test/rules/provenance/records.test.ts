@@ -43,12 +43,12 @@ test.each([
   ["a local path", { "plugins.json": json({ plugins: [{ name: "tidy", source: "skills/tidy" }] }) }],
   ["a home page", { "plugins.json": json({ plugins: [{ name: "tidy", homepage: "https://github.com/maker/tool" }] }) }],
   ["the host's own address", { "kit.json": json({ tidy: { repo: "host/older" } }) }],
-])("%s credits nobody", async (_, files) => expect(await upstreamOf(files)).toBe("own"));
+])("%s credits nobody", async (_, files) => expect(await upstreamOf(files)).toBe("unknown"));
 
 test("an address under any key is evidence, unless it is of the tool that the skill is about", async () => {
   const extra = "x-kit:\n  seen_at: https://github.com/maker/sorter\n";
   expect(await upstreamOf({}, { extra })).toBe("maker/sorter");
-  expect(await upstreamOf({}, { extra, text: "Run sorter on each file." })).toBe("own");
+  expect(await upstreamOf({}, { extra, text: "Run sorter on each file." })).toBe("unknown");
   expect(await upstreamOf({}, { extra: `metadata: '{"a":{"origin":"maker/kit"}}'\n` })).toBe("maker/kit");
 });
 

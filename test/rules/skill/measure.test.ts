@@ -56,7 +56,7 @@ describe("a file as people save it gives the same result as the clean one", () =
 });
 
 test.each([
-  ["a stray byte", Buffer.concat([Buffer.from(skill("ru")), Buffer.from([0xff])]), "unreadable"],
+  ["a run of broken bytes", Buffer.concat([Buffer.from(skill("ru")), Buffer.alloc(4, 0xff)]), "unreadable"],
   [
     "an encoding that is taken for Latin-1",
     skill("en", { body: "Ðàáîòà ñ ôàéëàìè è ïàïêàìè. ".repeat(20) }),
@@ -278,4 +278,12 @@ describe("fingerprints", () => {
       ]
     `);
   });
+});
+
+test.each([
+  ["ru", skill("ru")],
+  ["en", skill("en", { body: `${prose("en")} — it’s done.` })],
+])("one stray byte leaves a text in %s readable", (language, text) => {
+  const measured = read(Buffer.concat([Buffer.from(text), Buffer.from([0xff])]));
+  expect(measured).toMatchObject({ problem: null, language, warnings: ["stray-bytes"] });
 });

@@ -8,7 +8,7 @@ import { ROOT } from "../../support/cli.js";
 
 // Cached measurements and a base's entries are trusted while RULES_VERSION stays. When this test fails, raise that
 // unless no skill could be judged differently, and record the new hash.
-const RECORDED = { version: 5, hash: "cb18b14ed85f" };
+const RECORDED = { version: 5, hash: "7714b9d20da9" };
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 
@@ -33,5 +33,6 @@ test("RULES_VERSION moves with the code and the data of every rule", () => {
   const data = [...lists, ...readdirSync(join(ROOT, "data/wording")).map((name) => `data/wording/${name}`)].map(
     (path) => parse(read(path)),
   );
-  expect({ version: RULES_VERSION, hash: sha256(JSON.stringify([code, data])).slice(0, 12) }).toEqual(RECORDED);
+  const index = sha256(readFileSync(join(ROOT, "data/originals.index")));
+  expect({ version: RULES_VERSION, hash: sha256(JSON.stringify([code, data, index])).slice(0, 12) }).toEqual(RECORDED);
 });

@@ -45,13 +45,14 @@ const COLUMNS =
   "row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, number, facts, asOriginal";
 const SELECT = `SELECT ${COLUMNS} FROM candidates LEFT JOIN texts USING (blob)`;
 const SIBLINGS_A_SIDE = 32;
+const WITNESS = 2;
 const PAGE = 2000;
 
 export class Candidates {
   constructor(private readonly sql: Sql) {}
 
   /** Two sightings of one file are one candidate. A search's word on its blob is newer than a table's. References come last. */
-  add(repository: number, { path, blob, query, since, fetchRejection, isReference }: Sighting): void {
+  add(repository: number, { path, blob, query, since, fetchRejection, isReference, isWitness }: Sighting): void {
     this.sql.run(
       `INSERT INTO candidates (repository, path, blob, queries, since, fetchRejection, isReference) VALUES (?, ?, ?, ?, ?, ?, ?)
        ON CONFLICT DO UPDATE SET since = coalesce(since, excluded.since),
@@ -64,17 +65,17 @@ export class Candidates {
       query ?? null,
       since ?? null,
       fetchRejection ?? null,
-      isReference ? 1 : 0,
+      roleOf({ isReference, isWitness }),
     );
   }
 
-  save({ row, blob, queries, fetchRejection, isReference, lineage, stage, asOriginal }: CandidateRow): void {
+  save({ row, blob, queries, fetchRejection, isReference, isWitness, lineage, stage, asOriginal }: CandidateRow): void {
     this.sql.run(
       "UPDATE candidates SET blob = ?, queries = ?, fetchRejection = ?, isReference = ?, lineage = ?, stage = ?, asOriginal = ? WHERE row = ?",
       blob,
       queries.join("\n") || null,
       fetchRejection,
-      Number(isReference),
+      roleOf({ isReference, isWitness }),
       lineage && JSON.stringify(lineage),
       stage.name === "found" ? null : JSON.stringify(stage),
       JSON.stringify(asOriginal) ?? null,
@@ -229,6 +230,7 @@ export class Candidates {
       since,
       fetchRejection,
       isReference: Boolean(isReference),
+      isWitness: isReference === WITNESS,
       text,
       queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
       lineage: lineage ? JSON.parse(lineage) : null,
@@ -237,4 +239,8 @@ export class Candidates {
       asOriginal: asOriginal ? JSON.parse(asOriginal) : undefined,
     };
   }
+}
+
+function roleOf({ isReference = false, isWitness }: Pick<Sighting, "isReference" | "isWitness">): number {
+  return isReference && isWitness ? WITNESS : Number(isReference);
 }

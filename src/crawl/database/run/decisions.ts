@@ -3,6 +3,7 @@ import type { Member } from "../../../rules/assess/holder.js";
 import type { OriginalReason } from "../../../rules/assess/leaders.js";
 import type { Decision } from "../../../rules/decide.js";
 import type { Provenance } from "../../../rules/provenance/provenance.js";
+import { mayBeOwn } from "../../../rules/provenance/provenance.js";
 import type { LanguagePool, Selectable, SelectionRules } from "../../../rules/select/round-robin.js";
 import { compareText } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
@@ -47,7 +48,7 @@ export class Decisions {
       "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       [each.candidate, each.repository, each.id, each.owner, each.language, each.text, each.group, each.family],
       [each.template, each.bytes, each.rejection, each.hidden, each.storage, provenance && JSON.stringify(provenance)],
-      [Number(!provenance || provenance.kind === "own"), Number(each.isDerived), Number(each.givesWay), each.rankScore],
+      [Number(!provenance || mayBeOwn(provenance)), Number(each.isDerived), Number(each.givesWay), each.rankScore],
       [each.pool, Number(each.isIncluded), Number(each.isPinned), each.outranked, each.leader, each.because],
       [each.excludedBecause, each.relabelledBecause, each.generation],
     );

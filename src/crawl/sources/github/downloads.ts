@@ -7,6 +7,13 @@ import type { Missing } from "../../missing.js";
 import type { Host } from "../host.js";
 import type { Texts } from "../source.js";
 
+export interface DownloadDeps {
+  host: Host;
+  texts: Texts;
+  current: CurrentRulings;
+  missing: Missing;
+}
+
 /** Gets and measures each blob once, however many repositories hold it: raw if possible, else through the API. */
 export class Downloads {
   /** Retries ran out on these blobs. */
@@ -17,7 +24,7 @@ export class Downloads {
   #downloaded = 0;
 
   constructor(
-    private readonly deps: { host: Host; texts: Texts; current: CurrentRulings; missing: Missing },
+    private readonly deps: DownloadDeps,
     private readonly holdersOf: (blob: string) => StoredHit[],
   ) {}
 

@@ -8,9 +8,10 @@ import { inParallel, yieldToEventLoop } from "../../../support/tasks.js";
 import type { Searches, StoredHit } from "../../database/state/searches.js";
 import type { Missing } from "../../missing.js";
 import type { Host } from "../host.js";
-import type { SearchCoverage, Source, Texts } from "../source.js";
+import type { Question, SearchCoverage, Source, Texts } from "../source.js";
 import { Downloads } from "./downloads.js";
 import type { EarlyPins } from "./early-pins.js";
+import { holdersOf } from "./holders.js";
 import { Phrases, type Planned, type SearchSettings } from "./phrases.js";
 
 const HITS_A_STEP = 1000;
@@ -64,6 +65,10 @@ export class GithubSource implements Source {
 
   resolve(repository: SeenRepository): Promise<SeenRepository | null> {
     return this.deps.host.resolve(repository);
+  }
+
+  holdersOf(question: Question): Promise<Sighting[] | null> {
+    return holdersOf(question, this.deps);
   }
 
   coverage(): SearchCoverage {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type Endpoints, remoteOn } from "../../../clients/github/endpoints.js";
 import { repositoryName } from "../../../clients/github/search.js";
 import { isSkillFile } from "../../../rules/identity.js";
+import { datesOf } from "../../../rules/provenance/first-holder.js";
 import type { CurrentRulings } from "../../../rules/rulings/rulings.js";
 import { type SeenRepository, type Sighting, seenRepository } from "../../../rules/sighting.js";
 import { messageOf, UsageError } from "../../../support/errors.js";
@@ -98,7 +99,13 @@ export class TableSource implements Source {
       if (!row) continue;
       if (repository?.repository !== row.repo_full_name) repository = this.#unchecked(row.repo_full_name, hints);
       const { path, file_sha: blob, first_commit_at: since, content } = row;
-      sightings.push({ repository, path, blob, since });
+      // The table dates a file by its last rename, so its repository's date is trusted first.
+      sightings.push({
+        repository,
+        path,
+        blob,
+        since: datesOf(path, null, repository.createdAt).created ? undefined : since,
+      });
       if (!content || this.deps.current.rulings.drops({ ...repository, path })) continue;
       const bytes = asCommitted(content, blob);
       if (bytes) texts.push({ blob, bytes });

@@ -1,0 +1,38 @@
+import { mix } from "../skill/fingerprint.js";
+
+/** A table from keys to the numbered items that hold them. It lies in flat arrays, so a million keys load in milliseconds. */
+export class Postings {
+  readonly #newest: Uint32Array;
+  /** Three numbers for each posting: its key, its item, and the previous posting of its slot. The first is unused. */
+  readonly #postings: Uint32Array;
+  #end = 3;
+
+  constructor(capacity: number) {
+    this.#newest = new Uint32Array(2 ** Math.ceil(Math.log2(capacity + 1)));
+    this.#postings = new Uint32Array(3 * (capacity + 1));
+  }
+
+  add(key: number, item: number): void {
+    const slot = this.#slotOf(key);
+    const postings = this.#postings;
+    postings[this.#end] = key;
+    postings[this.#end + 1] = item;
+    postings[this.#end + 2] = this.#newest[slot] as number;
+    this.#newest[slot] = this.#end;
+    this.#end += 3;
+  }
+
+  /** Returns the items that hold a key, or `most` of them. */
+  holdersOf(key: number, most = Number.POSITIVE_INFINITY): number[] {
+    const postings = this.#postings;
+    const holders: number[] = [];
+    let at = this.#newest[this.#slotOf(key)] as number;
+    for (; at !== 0 && holders.length < most; at = postings[at + 2] as number)
+      if (postings[at] === key >>> 0) holders.push(postings[at + 1] as number);
+    return holders;
+  }
+
+  #slotOf(key: number): number {
+    return mix(key) & (this.#newest.length - 1);
+  }
+}
