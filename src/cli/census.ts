@@ -37,6 +37,7 @@ export function addCensus(program: Command): void {
               "Files",
               "Distinct",
               "Groups",
+              "Originals",
               "Owners",
               "Eligible",
               "Median bytes",
@@ -58,13 +59,14 @@ export function addCensus(program: Command): void {
 
 function cellsOf(
   label: string,
-  { files, distinct, groups, owners, eligible, sizes, duplicateShare, concentration }: Figures,
+  { files, distinct, groups, originals, owners, eligible, sizes, duplicateShare, concentration }: Figures,
 ): (string | number)[] {
   return [
     label,
     files,
     distinct,
     groups,
+    originals,
     owners,
     eligible,
     sizes.median,

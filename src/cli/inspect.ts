@@ -5,7 +5,7 @@ import { POLICIES } from "../rules/license/policies.js";
 import { describeProvenance } from "../rules/provenance/provenance.js";
 import { PROFILES } from "../rules/skill/profiles.js";
 import { number, percent } from "../support/text.js";
-import { choice, columns, commaSeparated, define, perform } from "./command.js";
+import { choice, columns, commaSeparated, define, perform, repeated } from "./command.js";
 
 export function addInspect(program: Command): void {
   define(program, "inspect <file|folder>", "show what the rules make of local skills", [
@@ -13,6 +13,7 @@ export function addInspect(program: Command): void {
     "inspect ~/skills --json",
   ])
     .option("--dir <folder>", "a corpus whose settings and languages apply (default: corpus)")
+    .option("--reference <index>", "read this index of authors' skills too; may repeat", repeated)
     .option("--languages <codes>", "default: ru,de,zh,en", commaSeparated)
     .addOption(choice("--profile <name>", "skillverdict applies the published rules alone", PROFILES))
     .addOption(choice("--license-policy <name>", "which licences give a copy (default: open)", POLICIES))

@@ -8,6 +8,8 @@ export interface Figures {
   distinct: number;
   /** Of exact and near duplicates. */
   groups: number;
+  /** The groups with a member that nothing shows to be a copy, a revision or a translation of another owner's skill. */
+  originals: number;
   /** The share of files that repeat another of their group. */
   duplicateShare: number;
   /** These files are translations of another owner's skill that the census has seen. */

@@ -26,7 +26,7 @@ export const blobOf = (file, objectFormat = "sha1") =>
     .digest("hex");
 
 /** Makes `files` the whole of a bare repository's next commit. With `force`, the earlier commits cease to exist. */
-export function commit(gitDir, files, { force = false, time = 1767225600, objectFormat = "sha1" } = {}) {
+export function commit(gitDir, files, { force = false, time = 1767225600, objectFormat = "sha1", by = "Test" } = {}) {
   const isNew = !existsSync(gitDir);
   if (isNew) initBare(gitDir, objectFormat);
   const items = Object.entries(files).map(([path, file]) => ({
@@ -36,7 +36,7 @@ export function commit(gitDir, files, { force = false, time = 1767225600, object
   }));
   const tree = writeTree(gitDir, objectFormat, items);
   const parent = isNew || force ? "" : `parent ${tipOf(gitDir)}\n`;
-  const signature = `Test <test@example.invalid> ${time} +0000`;
+  const signature = `${by} <${by.toLowerCase().replace(" ", ".")}@example.invalid> ${time} +0000`;
   const text = `tree ${tree}\n${parent}author ${signature}\ncommitter ${signature}\n\n`;
   const id = writeObject(gitDir, objectFormat, "commit", Buffer.from(text));
   mkdirSync(join(gitDir, "refs/heads"), { recursive: true });

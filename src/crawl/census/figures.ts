@@ -11,12 +11,13 @@ export function figuresOf(population: Population): Figures & { languages: Record
   const sizes = talliesOf(population.tally<number>("bytes"));
   const reasons = talliesOf(population.tally<string>("rejection"));
   const holdings = talliesOf(population.filesPerOwner());
-  const figures = ({ files, distinct, groups, owners, bytes }: Counts, language: string | null): Figures => {
+  const figures = ({ files, distinct, groups, originals, owners, bytes }: Counts, language: string | null): Figures => {
     const ineligible = reasons.get(language) ?? new Tally();
     return {
       files,
       distinct,
       groups,
+      originals,
       duplicateShare: files === 0 ? 0 : 1 - groups / files,
       translations: translations.get(language)?.count(1) ?? 0,
       fromTemplates: fromTemplates.get(language)?.count(1) ?? 0,

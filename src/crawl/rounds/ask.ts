@@ -58,5 +58,7 @@ function isUnclaimed({
   const isPublic = repository.repositoryId !== null && repository.state === "public" && repository.gitDir === null;
   const wasAsked = (["searched", "search-failed", "unsearchable"] as const).some((sign) => hasSign(provenance, sign));
   const isOpen = storage === "copy" && provenance.kind === "unknown" && !corrections.credit;
-  return isOpen && isPublic && !wasAsked && candidate.stage.name === "packaged";
+  // The lock remembers a closed holder that an earlier question found, but not her name.
+  const lacksName = hasSign(provenance, "earlier-duplicate") && !provenance.upstream;
+  return (isOpen || lacksName) && isPublic && !wasAsked && candidate.stage.name === "packaged";
 }

@@ -38,6 +38,7 @@ export function censusPage(census: Census): string {
         [census.files, "files"],
         [census.distinct, "distinct texts"],
         [census.groups, "groups"],
+        [census.originals, "originals"],
         [census.owners, "owners"],
         [census.eligible, "eligible"],
         [census.unread, "unread"],
@@ -45,10 +46,11 @@ export function censusPage(census: Census): string {
     )}</header>`,
     section(
       "Languages",
-      "A group is a text with all its exact and near duplicates.",
+      "A group is a text with all its exact and near duplicates. It is an original unless it was copied, revised or translated from a skill of another owner.",
       panels([
         compare(0, "Files", "by language", ({ files }) => files, mostFiles),
         compare(1, "Groups", "by language", ({ groups }) => groups, mostFiles),
+        compare(2, "Originals", "by language", ({ originals }) => originals, mostFiles),
       ]),
     ),
     section(
@@ -89,10 +91,10 @@ export function censusPage(census: Census): string {
       "Every language",
       "Labels outside the corpus's own languages are a best guess. A Gini coefficient of 0 means that all owners hold equally many files.",
       dataTable(
-        ["Language", "Files", "Distinct", "Groups", "Owners", "Gini", "Median bytes", "Eligible"],
+        ["Language", "Files", "Distinct", "Groups", "Originals", "Owners", "Gini", "Median bytes", "Eligible"],
         languages.map(([code, each]) => [
           languageName(code),
-          ...[each.files, each.distinct, each.groups, each.owners].map(number),
+          ...[each.files, each.distinct, each.groups, each.originals, each.owners].map(number),
           each.concentration.gini.toFixed(2),
           ...[each.sizes.median, each.eligible].map(number),
         ]),

@@ -6,6 +6,7 @@ export interface Counts {
   /** Blobs. */
   distinct: number;
   groups: number;
+  originals: number;
   owners: number;
   bytes: number;
 }
@@ -18,6 +19,7 @@ export const KIND = {
   fromTemplates: "template IS NOT NULL",
 } as const;
 const COUNTS = `count(*) AS files, count(DISTINCT text) AS "distinct", count(DISTINCT grp) AS groups,
+  count(DISTINCT CASE WHEN is_own AND NOT derived THEN grp END) AS originals,
   count(DISTINCT owner) AS owners, coalesce(sum(bytes), 0) AS bytes`;
 
 /** Totals over every candidate that may be named, for a census. */
