@@ -33,21 +33,21 @@ de:
     der die das den dem des dieses dieser diese diesem ein eine einer alle und oder ist sind wird werden steht stehen unter in im
     für von zur zu siehe findest finden findet sich du sie es lizenz lizenziert lizenzdatei veröffentlicht verfügbar projekt
     skill skills repository code inhalte datei details weitere informationen frei freie nutzbar verwendbar nutzen verwenden
-    nutzung anpassen ändern teilen darf dürfen darfst kann können gerne vollständigen text gilt
+    nutzung anpassen ändern teilen darf dürfen darfst kann können gerne vollständigen text gilt repositories root verzeichnis hauptverzeichnis stammverzeichnis ordner
 ru:
   titles: лицензия лицензии лицензирование авторские_права авторское_право условия_использования условия_распространения правовая_информация
   doubtful: права ограничения_использования ограничения_на_использование распространение
   plain: >-
     этот эта это данный данные все и или в на по под для с см смотри* подробн* детал* полный текст файл* проект* навык* скилл*
     репозитор* код* лицензи* распространя* выпущен* опубликован* доступ* услови* свободн* можно можете используй* использовать
-    использование изменя* модифициру* копиру* делитесь как хотите угодно открыт* исходн*
+    использование изменя* модифициру* копиру* делитесь как хотите угодно открыт* исходн* адаптир* улучш*
 zh:
   titles: 许可证 許可證 许可 許可 许可协议 開源協議 开源协议 开源许可 授权协议 授權條款 版权 版權 著作權 使用条款 使用條款 使用协议 法律声明
   doubtful: 授权 授權 协议 協議 条款 條款 使用限制 使用须知 声明 聲明
   plain: >-
     本 此 该 該 项目 項目 專案 仓库 倉庫 技能 插件 市场 代码 程式碼 内容 內容 采用 採用 使用 基于 基於 根据 根據 依据 遵循 按照 以 在 下 的 和 与 與 或 均 为 為 是
     许可证 許可證 许可 許可 协议 協議 授权 授權 條款 条款 开源 開源 发布 發布 發佈 进行 详见 詳見 详情 詳情 详细 詳細 请 請 参见 參見 参阅 參閱 查看 见 見 了解
-    更多 信息 資訊 说明 声明 文件 檔案 自由 免费 修改 分发 分享 复制 可以 可 你 您 欢迎 根据需要 随意 所有
+    更多 信息 資訊 说明 声明 文件 檔案 自由 免费 修改 分发 分享 复制 可以 可 你 您 欢迎 根据需要 随意 所有 二次创作 二次开发 保留 注明 出处 来源 署名 随便 用 改
 ja:
   titles: ライセンス 著作権 利用規約 使用許諾 利用条件 使用条件
   doubtful: 規約 権利 利用制限

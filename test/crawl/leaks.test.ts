@@ -53,15 +53,22 @@ test.each([
   "13800138000",
   "微信：kim_2026",
   "t.me/kim2026",
+  `https://hooks.example/${noise(24, "a")}`,
+  `${noise(20, "b")}/${noise(15, "c")}`,
 ])("%j is hidden in a quotation", (text) => {
   expect(quotable(text)).toContain("[hidden]");
-  expect(quotable(text)).not.toMatch(/kim|\d{4}/);
+  expect(quotable(text)).not.toMatch(/kim|\d{4}|\w{12}/);
 });
 
-test.each(["Copyright 2019-2026 The Guild", "on 2026-03-01", "version 1.22.333.4", "CC-BY-4.0"])(
-  "%j is quoted as it is",
-  (text) => expect(quotable(text)).toBe(text),
-);
+test.each([
+  "Copyright 2019-2026 The Guild",
+  "on 2026-03-01",
+  "version 1.22.333.4",
+  "CC-BY-4.0",
+  "im Root-Verzeichnis",
+  "[arXiv 2510.01171](https://papers.example/abs/2510.01171)",
+  "Kim1987s/EC-Agent-Skills",
+])("%j is quoted as it is", (text) => expect(quotable(text)).toBe(text));
 
 test("no file that a curator passes on has an author's contact details, or the curator's path", async () => {
   const extra = "author: Kim Reed <kim@mail.example>, +49 30 55501234\nlicense: Ask kim@mail.example\n";

@@ -42,6 +42,10 @@ const KNOWN_FILE =
 const CLOSED_LICENSE =
   /(?<![a-z])by[-_ ]+n[cd](?![a-z])|non-?commercial|polyform|\bBUSL|\bSSPL|elastic licen|commons clause/i;
 const SENTENCE_END = /(?<=[^\s.]{2}[.!?][*_)"]{0,2})\s+(?=\P{Ll})|(?<=[。！？；;])/u;
+const TICK = /^[-*+| ]*[✅✔☑✓]/u;
+const COMMERCIAL = /\bcommercial|\bkommerziell|(?<!\p{L})коммерческ|(?<!非)商[用业業]/iu;
+const KIND_OF_USE =
+  /\b(?:commercial|kommerziell|priva|personal|internal)\p{L}*|(?<!\p{L})(?:коммерческ|личн)\p{L}*|商[用业業]|[个個私]人/giu;
 const NEW_ITEM = /^\s*(?:[-*+|>#]|\d+[.)]|<|$)/;
 /** Whatever a grant calls its subject, it is the verb and the licence that matter. */
 const SUBJECT =
@@ -80,12 +84,20 @@ export function unexplainedIn(place: Place, grant: Grant, context = place.text):
   const licenseWords = licenseWordsOf(grant.ids);
   const known = new Set([...licenseWords, ...grant.names.flatMap(wordsOfTerms)]);
   const namesLicense = grant.ids.some((id) => isNamedIn(context, id));
+  const sentences = sentencesOf(place);
+  // A list of ticks that allows commercial use sums up an open licence. One that leaves it out may mean to withhold it.
+  const ticksEveryUse = sentences.some(({ text }) => isTick(text) && COMMERCIAL.test(text));
   let isUnderOthers = false;
-  return sentencesOf(place).filter(({ text }) => {
+  return sentences.filter(({ text }) => {
+    if (ticksEveryUse && isTick(text)) return false;
     if (text.startsWith("#")) isUnderOthers = OTHERS_MATERIAL().test(text);
     if (isUnderOthers && !THIS_WORK().test(text)) return false;
     return namesOtherLicense(text, new Set(licenseWords)) || !isHarmless(text, known, namesLicense);
   });
+}
+
+function isTick(text: string): boolean {
+  return TICK.test(text) && !restricts(text.replace(KIND_OF_USE, " ")) && !CLOSED_LICENSE.test(text);
 }
 
 /**

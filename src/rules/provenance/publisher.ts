@@ -9,15 +9,7 @@ import { fileAt } from "../license/files.js";
 import type { Folders, TreeFile } from "../tree-file.js";
 import { wording } from "../wording.js";
 import { forkedFrom, translatedFrom } from "./credits.js";
-import {
-  holdersIn,
-  isGenericName,
-  isOfAnotherOwner,
-  isRepository,
-  isSameParty,
-  repositoriesIn,
-  slugOf,
-} from "./names.js";
+import { holdersIn, isOfAnotherOwner, isRepository, isSameParty, repositoriesIn, slugOf } from "./names.js";
 import type { Provenance } from "./provenance.js";
 
 export const MANIFESTS = ["package.json", ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"];
@@ -48,6 +40,7 @@ export class Publisher {
   constructor(
     readonly repository: string,
     private readonly folders: Folders,
+    private readonly committers: string[],
     private readonly documents: EvidenceReader,
   ) {}
 
@@ -104,7 +97,9 @@ export class Publisher {
     return repositoriesIn(readme).find((other) => {
       const isNamesake = posix.basename(other).toLowerCase() === name;
       const isHolders = holders.some((holder) => isSameParty(holder, ownerOf(other)));
-      const isThis = isNamesake ? isHolders || !isGenericName(name) : isHolders && installed.includes(other);
+      const hasCommitted = this.committers.some((each) => isSameParty(each, ownerOf(other)));
+      // An owner of whom nothing else is seen may be a placeholder, such as "your-name".
+      const isThis = isNamesake ? isHolders || hasCommitted : isHolders && installed.includes(other);
       return isThis && isOfAnotherOwner(other, this.repository);
     });
   }

@@ -79,7 +79,7 @@ export class Tracer {
     private readonly repository: TracedRepository,
     private readonly documents: EvidenceReader,
   ) {
-    this.#publisher = new Publisher(repository.name, repository.folders, documents);
+    this.#publisher = new Publisher(repository.name, repository.folders, repository.committers, documents);
   }
 
   /** The files that `documents` must have read, for the skills at these paths. */
@@ -164,7 +164,7 @@ export class Tracer {
     const stranger = this.#strangerWhoBegan(skill);
     const author = stranger ?? authorOf(skill) ?? this.#ownNotices(skill)[0]?.holders[0];
     const gathered = this.#collectionSigns();
-    const isOthers = author !== undefined && (stranger !== undefined || !this.#publisher.isHost(author));
+    const isOthers = author !== undefined && (stranger !== undefined || !this.#isHosts(skill, author));
     const ties = isOthers ? [] : this.#tiesOf(skill, author, gathered.length > 0);
     if (ties.length > 0) return { kind: "own", evidence: ties.map((sign) => ({ sign })), author };
     if (gathered.length > 0) return { kind: "collected", evidence: gathered, author };
@@ -211,6 +211,15 @@ export class Tracer {
       ["not-in-lock", !isCollection && this.#hasLockedNeighbour(skill)],
     ];
     return ties.filter(([, holds]) => holds).map(([sign]) => sign);
+  }
+
+  /** An author who has committed her skill herself has put it under the repository's licence. */
+  #isHosts({ versions }: TracedSkill, author: string): boolean {
+    const committer = nameOnly(versions?.[0]?.by ?? "");
+    return (
+      this.#publisher.isHost(author) ||
+      (isName(committer) && !KNOWN_PUBLISHER().test(author) && isSameParty(committer, author))
+    );
   }
 
   /** In a fork, the licence's holder made the first commits, and the owner is another of the committers. */
@@ -342,7 +351,7 @@ export class Tracer {
   /** Whoever is named on most of a repository's skills is taken to be its owner under another name. */
   #byAuthor(skill: TracedSkill): Clue[] {
     const author = authorOf(skill);
-    if (!author || this.#publisher.isHost(author)) return [];
+    if (!author || this.#isHosts(skill, author)) return [];
     const [upstream] = repositoriesIn(author);
     const { sample } = this.repository;
     const named = sample.filter((each) => each.author === author).length;

@@ -25,6 +25,11 @@ DIE SOFTWARE WIRD OHNE JEDE GARANTIE BEREITGESTELLT. DIE AUTOREN HAFTEN NICHT F�
 `;
 
 const POINTERS = {
+  "ticks that leave out commercial use": ["unexplained-terms", readme("## License\n\nMIT\n\n- ✅ Use privately")],
+  "a tick with a condition": [
+    "unexplained-terms",
+    readme("## License\n\nMIT\n\n- ✅ Commercial use, only with our permission"),
+  ],
   "another open licence": ["unexplained-terms", readme("## License\n\nThe skills are under GPL-3.0.")],
   "a licence made of plain words": ["unexplained-terms", readme("## License\n\nSee the Project Source License.")],
   "a limit on who may use it": ["unexplained-terms", readme("## Licence\n\nMIT, for members of our guild.")],
@@ -96,6 +101,9 @@ const POINTERS = {
 };
 
 const COPIES = {
+  "ticks that allow commercial use": readme(
+    "## License\n\nMIT\n\n- ✅ Use this kit commercially\n- ✅ Use privately or for your team",
+  ),
   "a badge and a link": readme(
     "## 📄 License\n\n[![MIT](https://example.invalid/b.svg)](LICENSE)\n\n[MIT](./LICENSE) © 2026 Example Author",
   ),

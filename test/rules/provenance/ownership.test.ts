@@ -128,3 +128,16 @@ test.each([
   const [{ license }] = await inspect(folder({ "SKILL.md": skill(), ...files }));
   expect(license.reason).toBe(reason);
 });
+
+test("a README's placeholder for the owner makes no fork", async () => {
+  const files = { "tidy/SKILL.md": skill(), "README.md": "git clone https://github.com/dein-name/things" };
+  expect(await tidyIn(files)).toMatchObject({ kind: "unknown", reason: "open" });
+});
+
+test.each([
+  ["Kim Reed", "own"],
+  ["host", "borrowed"],
+])("a skill signed by Kim Reed that %s committed is %s", async (by, kind) => {
+  const files = { LICENSE: MIT, "a/SKILL.md": skill("en", { extra: "author: Kim Reed\n" }) };
+  expect((await builtFrom([[by, files]])).manifest.entries[0].provenance).toMatchObject({ kind, author: "Kim Reed" });
+});
