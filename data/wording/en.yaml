@@ -409,6 +409,10 @@ harmless:
     key: '\b(?:is|are)? ?(?:not|neither) (?:officially )?(?:affiliated|associated|endorsed|sponsored)(?:(?:,| with| by| or| and| nor| affiliated| associated| endorsed| sponsored)+) (?:[\w.&-]+,? ?){1,4}|(?:[\w®™-]+,? ){1,6}(?:is|are) (?:an? )?(?:registered )?trademarks? of (?:[\w.,&-]+ ?){1,4}'
     matches: [not affiliated with Example, Example is a trademark of Example Inc]
     not: [not available to Example]
+  exceptions-in-folders:
+    key: '\b(?:see|check) (?:the )?(?:individual|each)(?: \w+){1,3} for (?:any )?exceptions\b'
+    matches: [see individual skill directories for exceptions]
+    not: [see our site for exceptions]
   keep-the-notice:
     key: '\b(?:(?:as long as|provided(?: that)?|just|simply|please) )?(?:you )?(?:keep|retain|include|preserve|keeping) (?:the |this |a copy of the )?(?:original )?(?:copyright|licen[cs]e)(?: and \w+)?(?: notices?| file| text)?(?: intact)?|\battribution (?:is )?(?:appreciated|welcome)(?: but not required)?|\bgive (?:appropriate )?credit\b'
     matches: [Just keep the copyright notice, Attribution appreciated but not required]

@@ -34,6 +34,12 @@ test.each([
     { "state.json": JSON.stringify([{ name: "sid", value: noise(40), httpOnly: true }]) },
   ],
   ["a timestamp of a session", "open", { "log.json": '{"session": "2026-03-01T10:22:31.123456Z"}' }],
+  ["a script in a folder of hooks", "open", { "a.sh": 'cp "$HERE/hooks/run-codex-expect-bridge.exp" .' }],
+  [
+    "a page's address after the word pass",
+    "open",
+    { "a.md": "| Forward Pass | kqzy.github.io/2021/03/27/forward-pass/ |" },
+  ],
   ["closed terms in an archive", "restrictive", { "a.zip": zip({ "x/LICENSE": RESERVED }) }],
   ["an encrypted archive", "unreadable", { "a.zip": zip({ a: prose("en") }, { isEncrypted: true }) }],
   ["an archive that is cut short", "unreadable", { "a.zip": zip({ a: prose("en") }).subarray(0, 99) }],

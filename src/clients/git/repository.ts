@@ -136,11 +136,8 @@ export class LocalRepository implements BlobStore {
     try {
       const log = (await this.run(logOfSkills(commit, renames))).toString();
       const history = new SkillHistory(isCutShort(log) ? "" : log);
-      // Who else made commits matters only for a skill that was worked on.
-      if (history.works.some(({ versions }) => versions.length > 1)) {
-        const listing = await this.run(["shortlog", "--summary", "--email", "--group=author", commit, "--"]);
-        history.committers = listing.toString().match(/(?<=\t).+/g) ?? [];
-      }
+      const authors = await this.run(["log", "--no-show-signature", "--reverse", "--format=%an <%ae>", commit, "--"]);
+      history.committers = unique(authors.toString().match(/.+/g) ?? []);
       return history;
     } catch (error) {
       if (!isGitFailure(error)) throw error;

@@ -21,6 +21,7 @@ const SIGNS = {
   indexed: "an index of authors' skills has its text, or its original",
   "hosts-notice": "the licence in its folder is in its host's name",
   fork: "its repository is a fork or a clone of another",
+  "authors-license": "the licence at the root is still in the original author's name",
   reference: "a reference has its text, or its original",
   "earlier-duplicate": "another owner had its text earlier",
   "installed-widely": "unrelated projects have the same bytes in their agent folders",
@@ -63,6 +64,8 @@ export interface Clue extends Pick<Provenance, "upstream" | "author"> {
   path?: string | undefined;
 }
 
+const FORK_SIGNS: string[] = ["fork", "authors-license"] satisfies Sign[];
+
 export const UNKNOWN: Provenance = { kind: "unknown", evidence: [] };
 
 /** Whether nothing shows that a skill is someone else's than its host's. */
@@ -73,7 +76,9 @@ export function mayBeOwn({ kind }: Provenance): boolean {
 /** Where skills are mostly installed and seldom written, a host's licence counts only for what is shown to be its own. */
 export function takesHostsLicense(provenance: Provenance): boolean {
   const isDoubted = hasSign(provenance, "in-agent-folder") || hasSign(provenance, "search-failed");
-  return mayBeOwn(provenance) && !isDoubted;
+  const isPlainFork =
+    hasSign(provenance, "authors-license") && provenance.evidence.every(({ sign }) => FORK_SIGNS.includes(sign));
+  return isPlainFork || (mayBeOwn(provenance) && !isDoubted);
 }
 
 export function hasSign({ evidence }: Provenance, wanted: Sign): boolean {

@@ -34,6 +34,14 @@ export class Publisher {
     );
     return [ownerOf(this.repository), ...this.holders(), ...parties].filter(Boolean);
   });
+  /** In a fork, strangers made the first commits, the owner came later, and the licence is not in her name. */
+  readonly founders = lazy(() => {
+    const at = this.committers.findIndex((each) => this.isOwner(each));
+    const owner = this.committers[at];
+    if (!owner || this.holders().some((each) => this.mayBeOwner(each))) return [];
+    const mail = owner.slice(owner.indexOf("<"));
+    return this.committers.slice(0, at).filter((each) => !each.endsWith(mail) && !this.mayBeOwner(each));
+  });
   /** The provenance of its skills, if the repository is a translation or a fork of another. */
   readonly source = lazy(() => this.#readSource());
 

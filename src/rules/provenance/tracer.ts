@@ -54,9 +54,14 @@ interface TracedRepository {
   /** Some or all of its `total` skills, which show what the repository is like. */
   sample: TracedSkill[];
   total: number;
-  /** Everyone who has made a commit, if that is known. */
+  /** Everyone who has made a commit, in the order in which they came, if that is known. */
   committers: string[];
   originals: KnownOriginals;
+}
+
+interface Notice {
+  path: string;
+  holders: string[];
 }
 
 const COLLECTION_NAME = /awesome|mirror|aggregat|archive/i;
@@ -94,7 +99,7 @@ export class Tracer {
       ]),
       ...skills.flatMap(({ path }) => fileAt(path, folders) ?? []),
       ...own.flatMap((folder) => originFilesIn(folder, folders)),
-      ...[".", ...own].flatMap((folder) => filesNamed(folder, isPlainLicense, folders)),
+      ...above.flatMap((folder) => filesNamed(folder, isPlainLicense, folders)),
       ...filesAt(".", MANIFESTS, folders),
     ]);
   }
@@ -157,20 +162,27 @@ export class Tracer {
     const isAdded = hasSign(source, "fork") && isOwners(skill) && !sample.every(isOwners);
     const isNew = namesOf(skill).every((name) => originals.lacks(source.upstream ?? "", name));
     // A translation under another name may have too little code for the index to know it.
-    return isAdded || (isNew && hasSign(source, "fork")) ? undefined : source;
+    if (isAdded || (isNew && hasSign(source, "fork"))) return undefined;
+    const isAuthors = source.upstream.split("/").some((part) => isSameParty(part, source.author ?? ""));
+    return isAuthors && !this.#isLikelyInstalled(skill) ? withSign(source, "authors-license") : source;
+  }
+
+  #isLikelyInstalled(skill: TracedSkill): boolean {
+    return isInAgentFolder(skill.path) && this.#isProject() && !this.#isOffered(skill);
   }
 
   #withoutClues(skill: TracedSkill): Provenance {
-    const stranger = this.#strangerWhoBegan(skill);
-    const author = stranger ?? authorOf(skill) ?? this.#ownNotices(skill)[0]?.holders[0];
+    const founder = this.#founderWhoBegan(skill);
+    const holder = this.#publisher.holders().find((each) => founder && isSameParty(each, founder));
+    const named = authorOf(skill) ?? this.#nearestHolder(skill);
+    const author = founder && (!named || this.#publisher.isHost(named)) ? holder : named;
     const gathered = this.#collectionSigns();
-    const isOthers = author !== undefined && (stranger !== undefined || !this.#isHosts(skill, author));
+    const isOthers = founder !== undefined || (author !== undefined && !this.#isHosts(skill, author));
     const ties = isOthers ? [] : this.#tiesOf(skill, author, gathered.length > 0);
     if (ties.length > 0) return { kind: "own", evidence: ties.map((sign) => ({ sign })), author };
     if (gathered.length > 0) return { kind: "collected", evidence: gathered, author };
     const unknown = { ...UNKNOWN, author };
-    const isLikelyInstalled = isInAgentFolder(skill.path) && this.#isProject() && !this.#isOffered(skill);
-    return isLikelyInstalled ? withSign(unknown, "in-agent-folder") : unknown;
+    return this.#isLikelyInstalled(skill) ? withSign(unknown, "in-agent-folder") : unknown;
   }
 
   /** Where other people's skills are updated all the time too, a history shows nothing. */
@@ -222,16 +234,8 @@ export class Tracer {
     );
   }
 
-  /** In a fork, the licence's holder made the first commits, and the owner is another of the committers. */
-  #strangerWhoBegan({ versions }: TracedSkill): string | undefined {
-    const first = versions?.[0]?.by;
-    if (!first || this.#publisher.isOwner(first)) return undefined;
-    const mail = first.slice(first.indexOf("<"));
-    const hasOwner = this.repository.committers.some((each) => this.#publisher.isOwner(each) && !each.endsWith(mail));
-    const holders = hasOwner ? this.#publisher.holders() : [];
-    return holders.some((each) => this.#publisher.mayBeOwner(each))
-      ? undefined
-      : holders.find((each) => isSameParty(each, first));
+  #founderWhoBegan({ versions }: TracedSkill): string | undefined {
+    return this.#publisher.founders().find((founder) => founder === versions?.[0]?.by);
   }
 
   #hasLockedNeighbour({ path }: TracedSkill): boolean {
@@ -377,9 +381,19 @@ export class Tracer {
       .map(({ path, holders }) => ({ sign: "copyright-line", path, author: holders[0] }));
   }
 
-  /** Returns the licences in a skill's own folder that name a holder. */
-  #ownNotices({ path }: TracedSkill): { path: string; holders: string[] }[] {
-    const files = path.includes("/") ? filesNamed(posix.dirname(path), isPlainLicense, this.repository.folders) : [];
+  /** A skill may lie inside another's package, whose licence then names its author. */
+  #nearestHolder({ path }: TracedSkill): string | undefined {
+    const notices = foldersUpFrom(posix.dirname(path)).flatMap((folder) => this.#noticesIn(folder));
+    return notices[0]?.holders[0];
+  }
+
+  #ownNotices({ path }: TracedSkill): Notice[] {
+    return this.#noticesIn(posix.dirname(path));
+  }
+
+  /** Returns the licences that name a holder. Those at the root are the host's. */
+  #noticesIn(folder: string): Notice[] {
+    const files = folder === "." ? [] : filesNamed(folder, isPlainLicense, this.repository.folders);
     const notices = files.map((file) => ({
       path: file.path,
       holders: this.documents.once(file, "holders", holdersIn),

@@ -22,6 +22,9 @@ const HARMLESS_QUALIFIER =
 const VALUE_AFTER_NAME =
   /[\p{L}\w.-]{0,30}[\\"'`\]*)]{0,4}(?: ?: ?[A-Za-z][\w.[\]|<> ]{0,24}(?==)| string(?= =))?(?:[ \t]*(?:[:=：＝]{1,2}>?|<-|\?=|[,|>(]|\|\||\?\?|or\b|is\b|为|是)[ \t*]*(?:\r?\n[ \t]*(?=["']))?|[ \t]+)(?:value=|(?:Bearer|Basic|Token|Bot) +)?(\\?[bfr@]?["'`]|<string>)?([^\s"'`<>\\,;&()[\]{}|]{8,2000})(.?)/iuy;
 const WEBHOOK_PATH = /[^\s"'`/]{0,40}\/([^\s"'`)<>]{16,300})/y;
+const IN_ADDRESS = /(?::\/\/|\w\.[a-z]{2,6}\/)(?:[^\s"'`]*[/.])?$/;
+const MAX_ADDRESS_START = 100;
+const ADDRESS = /^(?:[a-z\d-]+\.)+[a-z]{2,6}\//;
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@"']{0,80}:([^\s@/"']{8,200})@/g;
 /** Most vendors put a short prefix and an underscore or a hyphen before a long random part. */
 const PREFIXED = /(?<![\w/.+=%-])(?:[a-z]{2,10}[-_]){1,3}([A-Za-z0-9][\w-]{27,250})(?![\w/.+=-])/g;
@@ -82,7 +85,7 @@ function valuesBesideNames(text: string): string[] {
       const name = text.slice(index, index + 30);
       if (OTHER_NAME.test(name) || (/^(?:key|token)/i.test(word) && HARMLESS_QUALIFIER.test(before))) return [];
       const isSure = SURE_NAME.test(before.slice(-8) + name.slice(0, word.length + 2));
-      const value = /hook/i.test(word) ? webhookAt(text, index, before) : valueAt(text, index + word.length);
+      const value = /hook/i.test(word) ? webhookAt(text, index) : valueAt(text, index + word.length);
       if (!value || PUBLIC_VALUE.test(value) || value.startsWith("eyJ")) return [];
       return isSure || (value.length >= MIN_CHARACTERS_BESIDE_ANY_NAME && !UUID.test(value)) ? [value] : [];
     });
@@ -96,14 +99,14 @@ function valueAt(text: string, at: number): string | undefined {
     /^[.~/]|\.[a-z]{2,5}$/.test(value) && /\/|\.[a-z]{2,5}$/.test(value) && !/[A-Z].*\d.*[A-Z].*\d/.test(value);
   // Without a quotation mark or a sign of assignment, a plain word is the next word of a sentence.
   const isProse = !quote && !/[:=：＝]/.test(whole) && /^\p{Lu}?\p{Ll}+\W*$/u.test(value);
-  if (isProse || CONSTANT.test(value)) return undefined;
+  if (isProse || CONSTANT.test(value) || ADDRESS.test(value)) return undefined;
   // Text in another script is prose, and a sign before a value marks a variable.
   return isCode || isPath || /[^!-~]|^[$%#@*-]|^:/.test(value) ? undefined : value.replace(/[.:*]+$/, "");
 }
 
 /** Whoever has the address of a webhook can post to it, so its last part is a credential. */
-function webhookAt(text: string, at: number, before: string): string | undefined {
-  if (!/[/.]$/.test(before) || /\s$/.test(before)) return undefined;
+function webhookAt(text: string, at: number): string | undefined {
+  if (!IN_ADDRESS.test(text.slice(Math.max(0, at - MAX_ADDRESS_START), at))) return undefined;
   WEBHOOK_PATH.lastIndex = at;
   return WEBHOOK_PATH.exec(text)?.[1]?.split("/").at(-1)?.replaceAll("-", "");
 }

@@ -83,7 +83,6 @@ test.each([
 ])("a repository whose README %s is a fork", async (_, files, upstream) => {
   expect(await tidyIn({ "tidy/SKILL.md": skill(), ...files })).toMatchObject({
     kind: "borrowed",
-    signs: ["fork"],
     upstream,
   });
 });
@@ -140,4 +139,30 @@ test.each([
 ])("a skill signed by Kim Reed that %s committed is %s", async (by, kind) => {
   const files = { LICENSE: MIT, "a/SKILL.md": skill("en", { extra: "author: Kim Reed\n" }) };
   expect((await builtFrom([[by, files]])).manifest.entries[0].provenance).toMatchObject({ kind, author: "Kim Reed" });
+});
+
+test("a fork that has kept its original's licence is copied under that, and one that has not is a pointer", async () => {
+  const files = { "tidy/SKILL.md": skill(), "README.md": "A fork of https://github.com/quarry-guild/kit." };
+  expect(await tidyIn({ ...files, LICENSE: STRANGERS_MIT })).toMatchObject({ author: "Quarry Guild", reason: "open" });
+  expect(await tidyIn(files)).toMatchObject({ upstream: "quarry-guild/kit", reason: "installed" });
+});
+
+test("what a founder began is not the later owner's, even under a licence that names nobody", async () => {
+  const files = { LICENSE: MIT, "a/SKILL.md": saying("See https://github.com/host/things.") };
+  const { manifest } = await builtFrom([
+    ["Kim Reed", files],
+    ["host", { ...files, "b/SKILL.md": skill("en", { extra: "author: host\n" }) }],
+  ]);
+  expect(manifest.entries.map(({ path, provenance }) => `${path} ${provenance.kind}`).sort()).toEqual([
+    "a/SKILL.md unknown",
+    "b/SKILL.md own",
+  ]);
+});
+
+test("a skill inside a folder with another holder's licence is credited to that holder", async () => {
+  expect(await tidyIn({ "kit/LICENSE": STRANGERS_MIT, "kit/examples/tidy/SKILL.md": skill() })).toMatchObject({
+    kind: "unknown",
+    author: "Quarry Guild",
+    reason: "open",
+  });
 });
