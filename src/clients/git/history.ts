@@ -49,13 +49,17 @@ export class SkillHistory {
       const from = status === "R" ? fields.next().value : undefined;
       const path = fields.next().value ?? "";
       if (status !== "M" || !this.#works.has(path)) this.#arrive(path, from, this.#sinceByBlob.get(blob) ?? made.time);
-      if (!this.#sinceByBlob.has(blob)) this.#sinceByBlob.set(blob, this.of(path).since);
-      this.#works.get(path)?.versions.push({ blob, ...made });
+      this.#add(path, { blob, ...made });
     }
   }
 
   of(path: string): { since: string | undefined; versions: SkillVersion[] | undefined } {
     return { since: this.#since.get(folderName(path)), versions: this.#works.get(path)?.versions };
+  }
+
+  #add(path: string, version: SkillVersion): void {
+    if (!this.#sinceByBlob.has(version.blob)) this.#sinceByBlob.set(version.blob, this.of(path).since);
+    this.#works.get(path)?.versions.push(version);
   }
 
   /** A file that is added where another once lay does not inherit that one's versions. */

@@ -13,9 +13,11 @@ import { EvidenceReader, type ReadBlobs } from "../../rules/license/evidence-rea
 import { type LicenseResolver, MAX_EVIDENCE_BYTES, type SkillInTree } from "../../rules/license/resolve.js";
 import type { KnownOriginals } from "../../rules/originals/known-originals.js";
 import { Tree } from "../../rules/package.js";
+import type { TracedSkill } from "../../rules/provenance/clues.js";
+import { Clues } from "../../rules/provenance/clues.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
 import { hasSign } from "../../rules/provenance/provenance.js";
-import { type TracedSkill, Tracer } from "../../rules/provenance/tracer.js";
+import { Tracer } from "../../rules/provenance/tracer.js";
 import { correctionsOf } from "../../rules/rulings/corrections.js";
 import type { Rulings } from "../../rules/rulings/rulings.js";
 import type { SeenRepository } from "../../rules/sighting.js";
@@ -163,7 +165,7 @@ class Examination {
     const unmeasured = await texts.lacking(blobsOf([...readable, ...sample]));
     await this.#prefetch(() => [
       ...unmeasured,
-      ...blobsOf(Tracer.filesFor([...readable, ...sample], tree.folders)),
+      ...blobsOf(Clues.filesFor([...readable, ...sample], tree.folders)),
       ...licenses.blobsFor(this.#inTree(readable), tree.folders),
       ...this.#packageBlobs(readable.filter(readsPackage)),
     ]);
@@ -229,8 +231,8 @@ class Examination {
     const { folders } = tree;
     const history = await this.#history();
     const sample = this.#sample().map((file) => this.#traced(file, history));
-    await documents.add(Tracer.filesFor(candidates, folders));
-    await documents.add(Tracer.filesFor(sample, folders)).catch(ignoreAbsent);
+    await documents.add(Clues.filesFor(candidates, folders));
+    await documents.add(Clues.filesFor(sample, folders)).catch(ignoreAbsent);
     const known = { committers: history?.committers ?? [], originals: this.deps.originals };
     return new Tracer(
       { name: repository.repository, folders, sample, total: tree.skills().length, ...known },

@@ -1,4 +1,5 @@
 import type { Assessed } from "../../rules/assess/assess.js";
+import type { Sign } from "../../rules/provenance/provenance.js";
 import { hasSign, withSign } from "../../rules/provenance/provenance.js";
 import { tellingSentence } from "../../rules/provenance/sentence.js";
 import type { Sighting } from "../../rules/sighting.js";
@@ -30,22 +31,29 @@ export async function askAbout(selected: Assessed<RowMember>[], deps: AskDeps): 
   const due = source ? selected.filter(isUnclaimed) : [];
   const step = startStage("ask", due.length, due.length > 0 ? deps : {});
   for (const { member } of due) {
-    const { candidate, repository: holder } = member;
-    const { blob, path, stage } = candidate;
-    const bytes = (await deps.readBlobs(holder, [blob])).get(blob);
-    const sentence = bytes && tellingSentence(parseSkill(decode(bytes).text));
-    const holders = sentence ? await source?.holdersOf?.({ blob, path, sentence, holder }) : [];
-    answers.holders.push(...(holders ?? []));
-    const sign = holders && bytes ? "searched" : "search-failed";
+    const { candidate } = member;
+    const { holders, sign } = await answerFor(member, source, deps);
+    answers.holders.push(...holders);
+    const { stage } = candidate;
     if (stage.name === "packaged")
-      answers.asked.push({
-        ...candidate,
-        stage: { ...stage, provenance: withSign(stage.provenance, sentence || !bytes ? sign : "unsearchable") },
-      });
+      answers.asked.push({ ...candidate, stage: { ...stage, provenance: withSign(stage.provenance, sign) } });
     step();
   }
   deps.missing.check();
   return answers;
+}
+
+async function answerFor(
+  { candidate: { blob, path }, repository: holder }: RowMember,
+  source: Source | undefined,
+  { readBlobs }: AskDeps,
+): Promise<{ holders: Sighting[]; sign: Sign }> {
+  const bytes = (await readBlobs(holder, [blob])).get(blob);
+  if (!bytes) return { holders: [], sign: "search-failed" };
+  const sentence = tellingSentence(parseSkill(decode(bytes).text));
+  if (!sentence) return { holders: [], sign: "unsearchable" };
+  const holders = await source?.holdersOf?.({ blob, path, sentence, holder });
+  return { holders: holders ?? [], sign: holders ? "searched" : "search-failed" };
 }
 
 /** A sentence is sent only if GitHub itself lists the skill as public, so a clone's text never leaves the machine. */

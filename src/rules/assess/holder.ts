@@ -205,6 +205,9 @@ export function hiddenHoldersOf<Each extends Member>(
   const byOwner = groupBy(texts.length > 0 ? live : [], ({ member }) => ownerHash(member.repository));
   const [hidden, speakers]: [Holder<Each>[], Speaker<Each>[]] = [[], []];
   const requesters = new Set(texts.flatMap(({ request, owner }) => (request && owner) || []));
+  // Relatives are remembered under the name of whoever binds them. A request keeps an outline only of her own texts.
+  const isOwners = ({ request, outline, owner }: HiddenMember): boolean =>
+    request ? outline !== undefined : !requesters.has(owner ?? "");
   for (const text of texts) {
     const { group, blob, language, dates = {}, request, demand } = text;
     const owners = byOwner.get(text.owner ?? "") ?? [];
@@ -222,8 +225,8 @@ export function hiddenHoldersOf<Each extends Member>(
       owner: owners[0]?.owner ?? text.owner ?? request?.key ?? "",
       shown: UNKNOWN,
       corrections: {},
-      // Relatives are remembered under the name of whoever binds them. A request keeps an outline only of her own texts.
-      mayBeAuthor: speaking.length === 0 && (request ? text.outline !== undefined : !requesters.has(text.owner ?? "")),
+
+      mayBeAuthor: speaking.length === 0 && isOwners(text),
       closedBy: demand === "closed" ? "files" : null,
     };
     hidden.push(holder);

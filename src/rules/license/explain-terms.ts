@@ -166,10 +166,15 @@ function isHarmless(written: string, known: Set<string>, namesLicense: boolean):
   if (restricts(text) || namesAUse(text) || bans(text)) return false;
   const isOnlyLinks = wordsOfTerms(shown.replace(LINK, " ")).length === 0;
   if (isOnlyLinks || isSignpost(shown, known)) return !hasTitleWord(text);
+  return isOnlyCredit(text, known);
+}
+
+function isOnlyCredit(text: string, known: Set<string>): boolean {
   const bare = text.replace(/^[^\p{L}(©]+/u, "").replace(/[*_]/g, "");
   if (COPYRIGHT().test(bare)) return isAttribution(bare.replace(/\s+/g, " "), known);
   const rest = restOfCredit(bare) ?? restBesideOthers(bare);
-  return rest !== null && wordsOfTerms(bare).length <= MAX_CREDIT_WORDS && arePlain(unknownIn(rest.replace(NAME, " ")));
+  if (rest === null || wordsOfTerms(bare).length > MAX_CREDIT_WORDS) return false;
+  return arePlain(wordsOfTerms(rest.replace(NAME, " ")).filter((word) => !known.has(word)));
 }
 
 /** Below a licence often stand links to the project's own pages. Any other link might lead to further terms. */

@@ -45,13 +45,13 @@ export function isDocumentation(source: string): boolean {
 
 /** An address may be split over two keys, as in `source_owner` and `source_repo`. */
 function splitAddressIn(fields: WrittenField[]): string[] {
-  const valueOf = (key: RegExp): string | undefined =>
+  const valueAt = (key: RegExp): string | undefined =>
     fields.find(
       ({ keys, value }) =>
         key.test(keys.at(-1) ?? "") && /^[\w.-]+$/.test(value) && !keys.some((each) => MENTION_KEY.test(each)),
     )?.value;
-  const owner = valueOf(/(?:^|[-_]|source|upstream|github|repo)(?:owner|org|organi[sz]ation|user)$/i);
-  const name = valueOf(/repo(?:sitory)?(?:[-_]?name)?$/i);
+  const owner = valueAt(/(?:^|[-_]|source|upstream|github|repo)(?:owner|org|organi[sz]ation|user)$/i);
+  const name = valueAt(/repo(?:sitory)?(?:[-_]?name)?$/i);
   return owner && name ? [`${owner}/${name}`] : [];
 }
 

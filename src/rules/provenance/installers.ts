@@ -63,6 +63,10 @@ function sourceOf(found: z.infer<typeof record>, name: string): string | null {
   if (owner && (repo ?? slug)) return repo ? `${owner}/${repo}` : `clawhub:${owner}/${slug}`;
   const written = source ?? repo;
   if (written) return repositoriesIn(written)[0] ?? written.replace(/^(?:\w+:\/\/(?:[^/]*@)?|@)|\.git$/g, "");
-  // ClawHub's records name no source but the registry.
-  return found.installedAt || (slug && found.publishedAt) ? `clawhub:${slug ?? name}` : null;
+  return inRegistry(found, name);
+}
+
+/** ClawHub's records name no source but the registry. */
+function inRegistry({ slug, installedAt, publishedAt }: z.infer<typeof record>, name: string): string | null {
+  return installedAt || (slug && publishedAt) ? `clawhub:${slug ?? name}` : null;
 }
