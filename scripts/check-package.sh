@@ -30,6 +30,11 @@ run() {
 run 0 build --sample --dir corpus
 run 0 build --sample --dir corpus --per-language 1
 run 0 census --sample --dir corpus
+git init --quiet authored
+cp -r node_modules/skillcorpus/examples/library-desk authored/
+git -C authored add .
+git -C authored -c user.name=Test -c user.email=test@example.invalid commit --quiet -m One
+run 0 index --from authored --out known.index
 run 1 doctor
 run 0 inspect node_modules/skillcorpus/examples/library-desk
 id=$(node -p 'require("./corpus/v1/manifest.json").entries[0].id')

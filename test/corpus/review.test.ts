@@ -208,3 +208,15 @@ test("the reviews and corrections that an earlier release wrote into corpus.yaml
   const second = await build({ dir, from: [root], base: "v1" });
   expect([entryIn(second, "a/skills").language, second.manifest.reviews]).toEqual(["de", [stated]]);
 });
+
+test("a reviewer judges whose work a skill is, and the datasheet gives the error rate", async () => {
+  const { version, dir, fill } = await reviewed();
+  const answers = {
+    a: { your_credit: "Borrowed", your_reason: "It is older than this repository" },
+    b: { your_credit: "ok" },
+  };
+  await review(version.folder, { import: [fill(answers)] });
+  const second = await build({ dir, base: "v1" });
+  expect(entryIn(second, "a/skills")).toMatchObject({ storage: "pointer", provenance: { kind: "borrowed" } });
+  expect(readFileSync(join(second.folder, "README.md"), "utf8")).toMatch(/(?:credit|provenance).*1 of 2/i);
+});
