@@ -13,11 +13,11 @@ jobs:
   skills:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 2 # The commit that is checked out merges the pull request, so its first parent is the base.
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v5
         with:
           node-version: 22
       - name: Install skillcorpus and its sandbox
@@ -40,7 +40,7 @@ jobs:
           MODEL_URL: ${{ vars.MODEL_URL }}
           SKILLCORPUS_MODEL_KEY: ${{ secrets.MODEL_KEY }}
         run: skillcorpus evaluate . --baseline HEAD^ --out "$RUNNER_TEMP/evaluation" --model "$MODEL" --base-url "$MODEL_URL"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: reports

@@ -8,6 +8,8 @@ name: Refresh the corpus
 on:
   schedule:
     - cron: "17 3 * * 1"
+    # GitHub deletes a saved state that has not been read for seven days, so this run only reads it.
+    - cron: "17 3 * * 4"
   workflow_dispatch:
 
 permissions: {}
@@ -23,10 +25,10 @@ jobs:
     outputs:
       version: ${{ steps.refresh.outputs.version }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v5
         with:
           node-version: 22
       - name: Install skillcorpus
@@ -39,13 +41,18 @@ jobs:
           git checkout --quiet "$COMMIT"
           npm ci
           npm link
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
-          path: corpus/.cache
+          path: |
+            corpus/.cache
+            corpus/*/candidates.jsonl
           key: corpus-state-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: corpus-state-
       - name: Refresh, verify and compare
         id: refresh
+        if: github.event.schedule != '17 3 * * 4'
+        # A job is killed after six hours, and then saves nothing.
+        timeout-minutes: 320
         env:
           GH_TOKEN: ${{ secrets.CRAWL_TOKEN }}
         run: |
@@ -60,12 +67,15 @@ jobs:
           git diff --cached --binary > "$RUNNER_TEMP/proposal/version.patch"
           echo "version=$version" >> "$GITHUB_OUTPUT"
       # The state is saved after a failure too, so that the next run goes on from where this one stopped.
-      - uses: actions/cache/save@v4
-        if: always()
+      # The lists of candidates are saved with it, since a large corpus keeps them out of git.
+      - uses: actions/cache/save@v5
+        if: always() && steps.refresh.outcome != 'skipped'
         with:
-          path: corpus/.cache
+          path: |
+            corpus/.cache
+            corpus/*/candidates.jsonl
           key: corpus-state-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: steps.refresh.outputs.version
         with:
           name: proposal
@@ -80,8 +90,8 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
           name: proposal
           path: ${{ runner.temp }}/proposal

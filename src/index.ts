@@ -6,6 +6,7 @@ export { type FetchOptions, fetchPackages as fetch } from "./corpus/fetch/fetch.
 export type { FetchResult } from "./corpus/fetch/result.js";
 export type { Receipt, RemoveOptions } from "./corpus/remove/receipt.js";
 export { type ReviewOptions, type ReviewResult, review } from "./corpus/review/review.js";
+export { type SearchOptions, search } from "./corpus/search.js";
 export { type Split, type SplitOptions, split } from "./corpus/split.js";
 export { type Verification, type VerifyOptions, verify } from "./corpus/verify.js";
 export { build } from "./crawl/build.js";
@@ -16,6 +17,7 @@ export { type IndexOptions, type IndexSummary, index } from "./crawl/index/index
 export { type Inspection, type InspectOptions, inspect } from "./crawl/inspect/inspect.js";
 export { IncompleteError } from "./crawl/missing.js";
 export type { BuildOptions } from "./crawl/settings.js";
+export { type DescribeOptions, type Description, describe } from "./describe/describe.js";
 export type { CorpusEvaluation } from "./evaluate/corpus.js";
 export { evaluate } from "./evaluate/evaluate.js";
 export type { SkillEvaluation } from "./evaluate/one-skill.js";

@@ -1,6 +1,7 @@
 import type { Receipt, RemoveOptions } from "./corpus/remove/receipt.js";
 import { removeFrom } from "./corpus/remove/remove.js";
 import { CACHE_STORE, CENSUS_STORE, resultsStore, type Store, VERSIONS_STORE } from "./corpus/remove/store.js";
+import { TOPICS_STORE } from "./describe/labels.js";
 import { purgeEvaluations } from "./evaluate/purge.js";
 import { ResultsFolder } from "./scan/results/folder.js";
 import { purgeScans } from "./scan/results/purge.js";
@@ -15,6 +16,7 @@ export const STORES: Store[] = [
   SITE_STORE,
   resultsStore("the scan results", (folder, ids) => purgeScans(new ResultsFolder(folder), ids)),
   resultsStore("the evaluations", purgeEvaluations),
+  TOPICS_STORE,
   CACHE_STORE,
   CENSUS_STORE,
   VERSIONS_STORE,

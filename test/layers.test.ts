@@ -14,6 +14,7 @@ const LAYERS = [
   "corpus",
   "check",
   "execution",
+  "describe",
   "evaluate",
   "scan",
   "site",

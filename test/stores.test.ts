@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { build, census, evaluate, remove, report, scan, serve } from "../dist/index.js";
+import { build, census, describe, evaluate, remove, report, scan, serve } from "../dist/index.js";
 import { STORES } from "../dist/stores.js";
 import { FakeGithub } from "./support/github.js";
 import { startModel } from "./support/model.js";
@@ -16,6 +16,7 @@ const MARK = "a sentence that only its author wrote";
 /** Every place that may hold a skill's text or its owner's name, with the store that purges it. */
 const PLACES = [
   [/^\.cache\/(?:state\.sqlite|git\/)/, "the cache"],
+  [/^\.cache\/topics\//, "the topics"],
   [/^census\.parquet$/, "the census"],
   [/^v\d+\//, "the versions"],
   [/^scans\//, "the scan results"],
@@ -40,6 +41,8 @@ test("every place that holds a text or a name has a store, whose purge empties i
   const options = { dir, env: github.env };
   const version = (await build(options)).folder;
   await census(options);
+  const labeller = await startModel(() => ({ json: { topic: "other" } }));
+  await describe(version, { ...labeller.options, env: github.env });
   await scan(version, { engines: ["hidden-chars"], results: join(dir, "scans"), samples: false, env: github.env });
   await report(join(dir, "scans"), { perSkill: true });
   await evaluate(version, { ...model.options, out: join(dir, "evaluation"), judge: "none", env: github.env });

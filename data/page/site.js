@@ -7,11 +7,19 @@ async function renew() {
   if (reply && reply.status < 500) {
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
     const next = fresh.querySelector("main");
-    if (next.innerHTML !== main.innerHTML) main.replaceChildren(...next.childNodes);
+    update(main, next);
     main.toggleAttribute("data-waiting", next.hasAttribute("data-waiting"));
     document.title = fresh.title;
   }
   setTimeout(renew, 1000);
+}
+
+/** Replaces only the parts that have changed, so that a link in another part keeps the focus. */
+function update(main, next) {
+  const parts = [...next.children];
+  if (parts.length !== main.children.length) main.replaceChildren(...parts);
+  for (const [at, part] of parts.entries())
+    if (!part.isEqualNode(main.children[at])) main.children[at].replaceWith(part);
 }
 
 document.addEventListener("change", ({ target: { form } }) => {

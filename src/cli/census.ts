@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { CensusOptions } from "../crawl/census/census.js";
 import type { Figures } from "../format/census.js";
+import { PROFILES } from "../rules/skill/profiles.js";
 import { percent } from "../support/text.js";
-import { columns, define, perform, repeated, wholeNumber } from "./command.js";
+import { addLimit, choice, columns, commaSeparated, define, perform, repeated, wholeNumber } from "./command.js";
 
 const LANGUAGES_SHOWN = 12;
 
@@ -20,16 +21,20 @@ export function addCensus(program: Command): void {
     )
     .option("--search", "search GitHub as well as reading --from")
     .option("--sample", "read the built-in sample repositories")
+    .option("--languages <codes>", "the languages whose rules apply (default: ru,de,zh,en)", commaSeparated)
+    .addOption(choice("--profile <name>", "skillverdict applies the published rules alone", PROFILES))
+    .option("--assume-public", "take every local clone to be of a public repository")
+    .option("--limit <name=n>", "change a limit; may repeat", addLimit)
     .option("--max-hits <n>", "stop a search after so many files (default: all)", wholeNumber(1))
     .option("--allow-missing", "go on without what could not be downloaded")
-    .action(async (flags: CensusOptions & { json?: boolean }) => {
+    .action(async (flags: CensusOptions & { json?: boolean; limit?: Record<string, number> }) => {
       const [{ census }, { censusCompleteness }] = await Promise.all([
         import("../crawl/census/census.js"),
         import("../format/export/facts.js"),
       ]);
       await perform(
         flags,
-        (run) => census({ ...flags, ...run }),
+        (run) => census({ ...flags, limits: flags.limit, ...run }),
         (result) => [
           ...columns([
             [

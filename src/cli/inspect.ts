@@ -48,6 +48,7 @@ function linesOf(skill: Inspection): string[] {
         ? `${skill.language}, by ${evidence.basis} (letters: ${shares(skill.shares) || "none"}; prose: ${shares(evidence.mix) || "not split"})`
         : "not read",
     ],
+    ...profileRows(skill.profile),
     ["whose", describeProvenance(skill.provenance)],
     ["licence", `${license.spdx ?? "none recognised"}${sources.length > 0 ? ` (${sources.join("; ")})` : ""}`],
     ["stored as", `${skill.storage}: ${skill.storageReason}`],
@@ -55,4 +56,15 @@ function linesOf(skill: Inspection): string[] {
     ...(skill.warnings.length > 0 ? [["repaired", skill.warnings.join(", ")]] : []),
   ];
   return [skill.path, ...columns(rows).map((line) => `  ${line}`), ""];
+}
+
+function profileRows(profile: Inspection["profile"]): string[][] {
+  if (!profile) return [];
+  const does = Object.entries(profile.capabilityPlaces).map(([name, { path, line }]) => `${name} (${path}:${line})`);
+  const rows = [
+    ["keywords", profile.keywords.join(" ")],
+    ["does", does.join(", ")],
+    ["calls", profile.hosts.join(", ")],
+  ];
+  return rows.filter(([, value]) => value);
 }

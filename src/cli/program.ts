@@ -12,6 +12,8 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ["index", async () => (await import("./index.js")).addIndex],
   ["inspect", async () => (await import("./inspect.js")).addInspect],
   ["explain", async () => (await import("./explain.js")).addExplain],
+  ["search", async () => (await import("./search.js")).addSearch],
+  ["describe", async () => (await import("./describe.js")).addDescribe],
   ["fetch", async () => (await import("./fetch.js")).addFetch],
   ["verify", async () => (await import("./verify.js")).addVerify],
   ["diff", async () => (await import("./diff.js")).addDiff],

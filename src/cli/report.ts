@@ -24,7 +24,10 @@ export function addReport(program: Command): void {
         ({ scorecard, files }) => {
           const { header, rows } = overview(scorecard);
           return [
-            ...answersOf(scorecard),
+            ...answersOf(scorecard).flatMap(([answer = "", ...details]) => [
+              answer,
+              ...details.map((each) => `  ${each}`),
+            ]),
             "",
             ...columns([header, ...rows]),
             "",

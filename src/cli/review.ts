@@ -32,6 +32,7 @@ function linesOf(result: ReviewResult): string[] {
       `Wrote ${result.sheet}: ${plural(result.sampled, "sampled entry", "sampled entries")} and ${plural(result.doubtful, "other case")}.`,
       "In your_language write ok or the right code. In your_storage write ok, copy or pointer; a change needs your_reason.",
       "In your_credit write ok, own, unknown, borrowed, unrelated, or the original's id or repository.",
+      "If the entries have topics, write ok or the right one in your_topic.",
       "An empty cell counts as not reviewed. Save as CSV, then run review with --import.",
     ];
   }
@@ -41,6 +42,7 @@ function linesOf(result: ReviewResult): string[] {
     `Language confirmed in the sample: ${formatRate(agreement.language)}`,
     `Storage confirmed in the sample:  ${formatRate(agreement.storage)}`,
     `Credit confirmed in the sample:   ${formatRate(agreement.credit)}`,
+    ...(agreement.topic.total > 0 ? [`Topic confirmed in the sample:    ${formatRate(agreement.topic)}`] : []),
     ...Object.entries(agreement.byLanguage).map(
       ([code, own]) => `  ${code}: language ${formatRate(own.language)}, storage ${formatRate(own.storage)}`,
     ),

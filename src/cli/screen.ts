@@ -14,6 +14,7 @@ const STAGES: Record<Stage, [doing: string, unit: string]> = {
   ask: ["Asking who else has", "skills"],
   index: ["Indexing", "repositories"],
   publish: ["Writing", "copies"],
+  describe: ["Describing", "entries"],
   fetch: ["Fetching", "packages"],
   verify: ["Verifying", "entries"],
   evaluate: ["Running", "trials"],

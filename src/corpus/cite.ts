@@ -1,28 +1,15 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { withCache } from "../crawl/database/state/cache.js";
-import { readChecksums, requireIntact } from "../format/checksums.js";
 import { bibtex } from "../format/export/citation.js";
-import { writeVersionFiles } from "../format/export/write.js";
-import { rememberLocalRemotes } from "../format/local-remotes.js";
-import { shippedRemovals } from "../format/removals/shipped.js";
 import { curationOf } from "../format/reviews/verdicts.js";
-import { finishRevisions, revise } from "../format/revision.js";
 import type { Manifest } from "../format/schema.js";
 import { aboutOf, citationWarning, doiSchema, holderOfDoi } from "../format/settings/about.js";
 import { corpusFilePath, readCorpusFile } from "../format/settings/corpus-file.js";
-import {
-  datasetVersionOf,
-  FILES,
-  listVersions,
-  readFingerprintLines,
-  readVersion,
-  type Version,
-} from "../format/version.js";
+import { datasetVersionOf, listVersions, readVersion } from "../format/version.js";
 import { UsageError } from "../support/errors.js";
-import { isFolder, toJson } from "../support/files.js";
+import { toJson } from "../support/files.js";
 import type { RunOptions } from "../support/progress.js";
 import { validate } from "../support/validate.js";
+import { amend, corpusOf, whileAmending } from "./amend.js";
 
 export interface CiteOptions extends RunOptions {
   /** Adds this DOI, as a new revision. */
@@ -42,9 +29,8 @@ export interface Citation {
 export async function cite(path: string, options: CiteOptions = {}): Promise<Citation> {
   const doi = options.doi === undefined ? undefined : validate(doiSchema, options.doi, "--doi");
   const amends = doi !== undefined || options.update === true;
-  const dir = dirname(resolve(path.endsWith(FILES.manifest) ? dirname(path) : path));
+  const dir = corpusOf(path);
   const task = async (): Promise<Citation> => {
-    if (amends) await finishRevisions(dir);
     const version = await readVersion(path);
     const wanted = await withMetadata(version.manifest, { doi, update: options.update }, dir);
     const isRevised = toJson(wanted) !== toJson(version.manifest);
@@ -54,8 +40,7 @@ export async function cite(path: string, options: CiteOptions = {}): Promise<Cit
     const { revision } = manifest;
     return { bibtex: bibtex(manifest), revision, datasetVersion: datasetVersionOf(manifest), isRevised };
   };
-  // The cache's lock keeps a redaction from being undone by this.
-  return amends && isFolder(join(dir, ".cache")) ? withCache(dir, task) : task();
+  return amends ? whileAmending(dir, task) : task();
 }
 
 async function withMetadata(manifest: Manifest, { doi, update }: CiteOptions, dir: string): Promise<Manifest> {
@@ -73,23 +58,4 @@ async function withMetadata(manifest: Manifest, { doi, update }: CiteOptions, di
   const reviews =
     file && (await curationOf(dir, file)).reviews.filter(({ of }) => of === manifest.name || earlier.has(of));
   return { ...manifest, about, ...(reviews?.length && { reviews }) };
-}
-
-async function amend(version: Version, wanted: Manifest): Promise<Manifest> {
-  const { folder } = version;
-  await requireIntact(folder, [FILES.manifest, FILES.fingerprints, FILES.removals]);
-  const manifest = { ...wanted, revision: wanted.revision + 1, datasetVersion: datasetVersionOf(wanted, "metadata") };
-  const contents = {
-    manifest,
-    fingerprints: await readFingerprintLines(version),
-    removals: await shippedRemovals(folder),
-  };
-  const checksums = await readChecksums(folder);
-  await rememberLocalRemotes(dirname(resolve(folder)), manifest.entries);
-  await revise(
-    folder,
-    () => true,
-    (draft) => writeVersionFiles(draft, contents, checksums),
-  );
-  return manifest;
 }

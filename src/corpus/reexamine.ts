@@ -1,22 +1,20 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import { type Snapshot, snapshotAt } from "../crawl/examine/examine.js";
 import { examineWithoutCorpus, type Verdict } from "../crawl/examine/without-corpus.js";
 import { resolveSettings } from "../crawl/settings.js";
 import { readStoredCopy } from "../format/packages/archive.js";
 import { loadFiles } from "../format/packages/reader.js";
+import { ShippedLicenses } from "../format/packages/shards.js";
 import { describeLicense, describePassages } from "../format/reasons.js";
 import type { Entry } from "../format/schema.js";
 import { loadRules } from "../format/settings/rules.js";
-import { licensePath, type Version } from "../format/version.js";
-import { MAX_EVIDENCE_BYTES } from "../rules/license/resolve.js";
+import type { Version } from "../format/version.js";
 import { type PackageFile, streamed, Tree } from "../rules/package.js";
 import { isInstalled } from "../rules/provenance/provenance.js";
 import { seenRepository } from "../rules/sighting.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
 import { type BlobStore, REGULAR_MODE } from "../rules/tree-file.js";
-import { requireRegularBelow, withScratchFolder } from "../support/files.js";
+import { withScratchFolder } from "../support/files.js";
 import { blobId } from "../support/hash.js";
 import type { RunOptions } from "../support/progress.js";
 import { visitUpstream } from "./fetch/upstream.js";
@@ -103,7 +101,7 @@ async function snapshotOfCopy(version: Version, entry: Entry): Promise<Snapshot 
     path: posix.join(posix.dirname(entry.path), file.path),
   }));
   for (const name of entry.license.shipped) {
-    const bytes = await readShipped(version, licensePath(entry.id, name));
+    const bytes = await new ShippedLicenses(version.folder).read(entry, name);
     const blob = blobId(bytes);
     const isPackaged = files.some((file) => blobId(file.bytes) === blob);
     const path = entry.license.files.find((file) => file.blob === blob)?.path ?? name;
@@ -111,12 +109,6 @@ async function snapshotOfCopy(version: Version, entry: Entry): Promise<Snapshot 
   }
   const tree = new Tree(files.map(({ path, mode, bytes }) => ({ path, mode, blob: blobId(bytes) })));
   return { repository: seenRepository(entry), tree, store: storeOf(files) };
-}
-
-function readShipped({ folder }: Version, path: string): Promise<Buffer> {
-  if (!existsSync(join(folder, path))) return Promise.resolve(Buffer.alloc(0));
-  requireRegularBelow(folder, path, MAX_EVIDENCE_BYTES);
-  return readFile(join(folder, path));
 }
 
 function storeOf(files: PackageFile[]): BlobStore {

@@ -118,7 +118,7 @@ async function publishedChecksumOf(folder: string, path: string): Promise<string
 /** The size is checked before a file is read, since a sparse one can claim terabytes. */
 function mostBytesOf(path: string, entry: Entry | undefined): number {
   if (!entry) return 2 ** 36;
-  return path === archivePath(entry.id) ? mostArchiveBytes(entry) : 2 ** 27;
+  return path === archivePath(entry) ? mostArchiveBytes(entry) : 2 ** 27;
 }
 
 async function checkEntries(version: Version, add: AddFault, options: RunOptions): Promise<void> {

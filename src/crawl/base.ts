@@ -19,7 +19,7 @@ import { correctionsOf } from "../rules/rulings/corrections.js";
 import type { Rulings } from "../rules/rulings/rulings.js";
 import { type SeenRepository, seenRepository } from "../rules/sighting.js";
 import { RULES_VERSION } from "../rules/skill/measure.js";
-import { groupBy } from "../support/collections.js";
+import { groupBy, unique } from "../support/collections.js";
 import { RetryableError } from "../support/errors.js";
 import { startStage } from "../support/progress.js";
 import { mapInParallel } from "../support/tasks.js";
@@ -187,7 +187,9 @@ async function pinHolds(repository: LocalRepository, commit: string): Promise<bo
 
 /** Checks all that a build takes over from a version, but for its archives, which are held to their digests later. */
 export async function requireSoundBase({ folder, manifest }: Version): Promise<void> {
-  const licenses = manifest.entries.flatMap(({ id, license }) => license.shipped.map((name) => licensePath(id, name)));
+  const licenses = unique(
+    manifest.entries.flatMap((entry) => entry.license.shipped.map((name) => licensePath(entry, name))),
+  );
   const isAlone =
     licenses.length === 0 &&
     !existsSync(join(folder, FILES.checksums)) &&

@@ -97,6 +97,8 @@ export interface Settings extends Omit<Manifest["settings"], "limits" | "sources
   /** What corpus.yaml, the reviews and `prefer` rule. */
   corrections: WrittenRuling[];
   reviews: Review[];
+  /** By blob. */
+  reviewedTopics: Record<string, string>;
   refresh: boolean;
   ifChanged: boolean;
   /** The sources that the command line gave, or that of the base version. */
@@ -334,8 +336,8 @@ export function recordedSettings(settings: Settings, maxHits = settings.maxHits)
 }
 
 /** A hash of the settings that the manifest does not record, so that --if-changed notices when they change. */
-export function curationDigest({ corrections, reviews }: Settings): string {
-  return sha256(JSON.stringify([corrections, reviews])).slice(0, 16);
+export function curationDigest({ corrections, reviews, reviewedTopics }: Settings): string {
+  return sha256(JSON.stringify([corrections, reviews, ...Object.entries(reviewedTopics)])).slice(0, 16);
 }
 
 export function nextFreeName(dir: string): string {

@@ -71,7 +71,7 @@ function mayFindMore({ manifest }: Version, { references, tables, sources }: Set
 /** Whether a finished build says nothing that its base does not. Its other candidates may differ. */
 export async function repeatsBase(built: Manifest, base: Version, rulings: Rulings): Promise<boolean> {
   const statedBy = ({ rulesVersion, settings, about, inputs, entries }: Manifest): unknown => {
-    const own = entries.map(({ queries, copies, family, originalBecause, ...entry }) => entry);
+    const own = entries.map(({ queries, copies, family, originalBecause, shard, ...entry }) => entry);
     return asJson([rulesVersion, settings, about, inputs?.curation, own]);
   };
   const shipped = await shippedRemovals(base.folder);

@@ -14,8 +14,9 @@ export function filesOf({ entries, datasetVersion }: Manifest): Map<string, stri
   const absent: string[] = datasetVersion ? [] : [FILES.texts, FILES.files, FILES.citation, FILES.zenodo];
   const own = Object.values(FILES).filter((name) => name !== FILES.checksums && !absent.includes(name));
   const files = new Map<string, string | null>(own.map((name) => [name, null]));
-  for (const { id, license } of entries.filter(({ storage }) => storage === "copy")) {
-    for (const path of [archivePath(id), ...license.shipped.map((name) => licensePath(id, name))]) files.set(path, id);
+  for (const entry of entries.filter(({ storage }) => storage === "copy")) {
+    files.set(archivePath(entry), entry.id);
+    for (const name of entry.license.shipped) files.set(licensePath(entry, name), entry.shard ? null : entry.id);
   }
   return files;
 }

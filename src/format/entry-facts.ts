@@ -7,7 +7,7 @@ import type { Entry, Lineage } from "./schema.js";
 export function withStorage(entry: Entry, { storage, reason }: Pick<Decision, "storage" | "reason">): Entry {
   const shipped = storage === "copy" ? entry.license.shipped : [];
   const upstream = storage === "copy" ? entry.license.upstream : undefined;
-  return { ...entry, storage, license: { ...entry.license, reason, shipped, upstream } };
+  return { ...entry, storage, shard: undefined, license: { ...entry.license, reason, shipped, upstream } };
 }
 
 /** What an entry was called, once it has this id and path. A skill that has moved back is not its own former self. */

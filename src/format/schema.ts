@@ -52,6 +52,17 @@ const provenanceSchema = z.object({
     .describe("The skill in upstream that it was made from"),
 });
 
+export const profileSchema = z.object({
+  capabilities: z.array(z.string()).describe("What the package does, such as `network` or `deletes`"),
+  capabilityPlaces: z
+    .record(z.string(), z.object({ path: z.string(), line: count }))
+    .describe("The first file and line that show each capability"),
+  hosts: z.array(z.string()).describe("Those that it calls"),
+  keywords: z.array(z.string()).describe("Single words, in alphabetical order"),
+  programmingLanguages: z.array(z.string()).describe("Of the programs that it ships"),
+  agentFolder: z.string().nullable().describe("The hidden folder that it lay in, such as `.claude`"),
+});
+
 const familyFields = {
   family: z.string().optional().describe("Shared by a text's copies, versions and translations within this version"),
   template: z.string().optional().describe("Shared by the different skills that have the same headings"),
@@ -90,10 +101,17 @@ export const entrySchema = z.object({
       .object({ repository: z.string(), spdx: z.string().nullable() })
       .optional()
       .describe("The licence of its original, where the copy rests on that too"),
-    shipped: z.array(z.string().regex(/^\w[\w.-]*$/)).describe("The files in licenses/<id>/"),
+    shipped: z
+      .array(z.string().regex(/^\w[\w.-]*$/))
+      .describe("The names of the licence texts that the version holds for it"),
     correction: z.string().optional().describe("The curator's reason for overruling the rules"),
   }),
   storage: z.enum(STORAGES),
+  shard: z
+    .string()
+    .regex(/^[0-9a-f]{2}$/)
+    .optional()
+    .describe("In a large version, the copy is skills/<shard>/<id>.tar, and its licences are in licenses/<shard>.tar"),
   shares: shares.describe("Of the letters of the prose, by script"),
   languageEvidence: z.object({ basis: z.string(), letters: count, functionWords: z.number(), mix: shares }),
   hasCodeBlocks: z.boolean(),
@@ -120,7 +138,13 @@ export const entrySchema = z.object({
     .describe("What SKILL.md names outside its folder, from the repository's root"),
   lfsFiles: z.array(z.string()).optional().describe("Files that are only Git LFS pointers"),
   provenance: provenanceSchema.default({ kind: "own", evidence: [] }).describe("Whose work it is"),
-  dates: datesSchema.optional().describe("When it was first committed there, and when its repository was made"),
+  dates: datesSchema
+    .extend({ changed: z.string().optional() })
+    .optional()
+    .describe("When SKILL.md was first committed there and last changed, and when its repository was made"),
+  ...profileSchema.partial().shape,
+  topic: z.string().optional().describe("One of a fixed list"),
+  topicModel: z.string().optional().describe("The model that gave the topic. Without it, a reviewer did"),
   relabelledBecause: z.string().optional().describe("The curator's reason for its language"),
   includedBecause: z.string().optional().describe("The curator's reason for taking it out of turn"),
   recreditedBecause: z.string().optional().describe("The curator's reason for its provenance"),
@@ -189,6 +213,10 @@ const funnelSchema = z.object({
   pointers: count,
   shortfall: count,
   outcomes: z.record(z.string(), count),
+  pool: z
+    .object({ skills: count, medianBytes: z.number(), copies: count, inAgentFolders: count, atRoots: count })
+    .optional()
+    .describe("The eligible skills that the entries were selected from"),
 });
 
 const agreementSchema = z.object({ agreed: count, total: count });
@@ -202,6 +230,7 @@ export const reviewSchema = z.object({
   language: agreementSchema.describe("Over the random sample"),
   storage: agreementSchema.describe("Over the random sample"),
   credit: agreementSchema.optional().describe("On provenance, over the random sample"),
+  topic: agreementSchema.optional().describe("Over the random sample"),
   doubtful: agreementSchema.describe("Over the cases that were picked as doubtful"),
   byLanguage: z.record(z.string(), z.object({ language: agreementSchema, storage: agreementSchema })).optional(),
   kappa: z.number().optional().describe("Between reviewers, on language"),

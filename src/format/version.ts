@@ -6,6 +6,7 @@ import { compareText, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
 import { isFolder, readJsonLines, readJsonWhole, readText, writeAtomically } from "../support/files.js";
 import { withLocalPaths } from "./local-remotes.js";
+import type { Entry } from "./schema.js";
 import {
   type Candidate,
   candidateSchema,
@@ -58,13 +59,15 @@ export function datasetVersionOf(
   return change === "data" ? `${major + 1}.0.0` : `${major}.${minor}.${change ? patch + 1 : patch}`;
 }
 
-export function archivePath(id: string): string {
-  return `skills/${id}.tar`;
+type Stored = Pick<Entry, "id" | "shard">;
+
+export function archivePath({ id, shard }: Stored): string {
+  return shard ? `skills/${shard}/${id}.tar` : `skills/${id}.tar`;
 }
 
-/** With no name, the folder. */
-export function licensePath(id: string, name = ""): string {
-  return `licenses/${id}/${name}`;
+/** Returns the file that holds one licence text of a copy. In a large version, that is the archive of its whole shard. */
+export function licensePath({ id, shard }: Stored, name: string): string {
+  return shard ? `licenses/${shard}.tar` : `licenses/${id}/${name}`;
 }
 
 /** `path` is a version's folder or its manifest.json, which may come from anyone. */

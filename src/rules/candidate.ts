@@ -8,6 +8,7 @@ import type { OriginalTerms } from "./license/upstream.js";
 import { licenseWithUpstream, type UpstreamTerms } from "./license/upstream.js";
 import type { KnownOriginals } from "./originals/known-originals.js";
 import type { Rejection } from "./outcome.js";
+import type { SkillProfile } from "./profile/capabilities.js";
 import type { Dates } from "./provenance/first-holder.js";
 import { isOfAnotherOwner, upstreamNamed } from "./provenance/names.js";
 import { borrowed, type Provenance, provenanceByIndex, takesHostsLicense, UNKNOWN } from "./provenance/provenance.js";
@@ -60,6 +61,9 @@ export interface Published {
 }
 
 export interface MeasuredPackage {
+  profile: SkillProfile;
+  /** When SKILL.md was first and last committed, if the history was read. */
+  dates?: { committed?: string | undefined; changed?: string | undefined };
   digest: string;
   codeFiles: number;
   packageBytes: number;

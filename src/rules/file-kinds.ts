@@ -44,8 +44,12 @@ export const isBorrowedFolder = named(
 );
 
 /** Agents install skills into hidden folders, such as `.claude/skills`. */
+export function agentFolderOf(path: string): string | null {
+  return /(?:^|\/)(\.[\w-]+)\//.exec(path)?.[1] ?? null;
+}
+
 export function isInAgentFolder(path: string): boolean {
-  return /(?:^|\/)\.[\w-]+\//.test(path);
+  return agentFolderOf(path) !== null;
 }
 
 /** A file manager writes such a file into any folder that it shows. */

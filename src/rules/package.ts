@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "../support/collections.js";
+import { decodeStart } from "../support/decode.js";
 import { sha256, sha256OfChunks } from "../support/hash.js";
 import { isPathTooLong, isSkillFile, MAX_PATH_BYTES } from "./identity.js";
 import { EXECUTABLE_MODE, type Folders, type StreamedFile, SUBMODULE_MODE, type TreeFile } from "./tree-file.js";
@@ -171,4 +172,23 @@ export function isCodeFile(path: string): boolean {
 export function isScript({ path, mode }: { path: string; mode: string }, start: string): boolean {
   const isProgram = start.startsWith("#!") || (mode === EXECUTABLE_MODE && !start.includes("\0"));
   return isCodeFile(path) || OTHER_CODE_FILE.test(path) || (posix.extname(path) === "" && isProgram);
+}
+
+/** A file of a package, with the text of its first bytes. */
+export type StartedFile = StreamedFile & { start: string };
+
+const START_BYTES = 4096;
+
+export async function withStarts<File extends StreamedFile>(files: File[]): Promise<(File & StartedFile)[]> {
+  const started: (File & StartedFile)[] = [];
+  for (const file of files) started.push({ ...file, start: await startOf(file) });
+  return started;
+}
+
+async function startOf({ chunks }: StreamedFile): Promise<string> {
+  for await (const chunk of chunks()) {
+    const start = Buffer.from(chunk.subarray(0, START_BYTES));
+    return isBinary(start) ? start.toString("latin1") : decodeStart(chunk, START_BYTES);
+  }
+  return "";
 }

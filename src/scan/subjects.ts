@@ -74,6 +74,7 @@ export function entrySubjects(
       const { id, name, language, repository, family, digest, packageBytes, files, codeFiles } = entry;
       return {
         ...{ id, name, language, pattern: null, repository, family, digest, packageBytes, files, codeFiles },
+        capabilities: entry.capabilities,
         ties: tiesOf(entry).map((tie) => sha256(tie).slice(0, 16)),
         unfetched: unfetched.get(id) ?? null,
         folderName: folderNameOf(entry),

@@ -6,6 +6,7 @@ import { build } from "../crawl/build.js";
 import { storedCopies, textRows } from "../format/export/package-tables.js";
 import { rulingsFor, shippedRemovals } from "../format/removals/shipped.js";
 import type { Entry } from "../format/schema.js";
+import { profileSchema } from "../format/schema.js";
 import { readFingerprints, readVersion, toMinhash, type Version } from "../format/version.js";
 import { identityOf } from "../rules/identity.js";
 import type { Rulings } from "../rules/rulings/rulings.js";
@@ -30,7 +31,8 @@ import { SiteStore } from "./database/store.js";
 import { delist } from "./delete-skills.js";
 import { DEFAULT_SERVICE_DIR } from "./options.js";
 import { IMPORTED_REMOVALS, importedRemovals } from "./purge.js";
-import { type BoardSkill, checkSchema, NOT_RUN, type RankedSkill } from "./records.js";
+import type { Check } from "./records.js";
+import { type BoardSkill, checkSchema, listingOf, NOT_RUN, type RankedSkill } from "./records.js";
 
 export interface BoardOptions {
   dir?: string | undefined;
@@ -116,13 +118,20 @@ async function importVersion(
   const copies = wanted.filter(
     (entry) => entry.storage === "copy" && !corpusRulings.modeFor(entry) && !siteRulings.modeFor(entry),
   );
-  for await (const { entry, description } of textRows(copies, await storedCopies(version.folder, copies)))
-    descriptions.set(entry, description);
+  const read = await storedCopies(version.folder, copies);
+  const listings = new Map<Entry, Check["files"]>();
+  for (const entry of copies) listings.set(entry, listingOf((await read(entry)) ?? []));
+  for await (const { entry, description } of textRows(copies, read)) descriptions.set(entry, description);
 
   let scored = 0;
   const put = (entry: Entry): void => {
     const minhash = toMinhash(fingerprints.get(entry.id));
-    const about = { description: descriptions.get(entry) ?? "", checkedAt: createdAt, minhash };
+    const about = {
+      description: descriptions.get(entry) ?? "",
+      checkedAt: createdAt,
+      minhash,
+      files: listings.get(entry),
+    };
     for (const former of entry.formerIds ?? []) if (store.skills.get(former)) store.skills.move(former, entry.id);
     store.heads.watch(entry, Date.parse(createdAt));
     if (putEntry(store, entry, about, scores.get(entry.digest)) !== null) scored++;
@@ -135,7 +144,12 @@ async function importVersion(
 function putEntry(
   { skills }: SiteStore,
   entry: Entry,
-  { description, checkedAt, minhash }: Pick<BoardSkill, "description" | "checkedAt" | "minhash">,
+  {
+    description,
+    checkedAt,
+    minhash,
+    files,
+  }: Pick<BoardSkill, "description" | "checkedAt" | "minhash"> & Pick<Check, "files">,
   score: Score | undefined,
 ): number | null {
   const { id, name, language, repository, path, commit, digest, url } = entry;
@@ -144,8 +158,10 @@ function putEntry(
   const kept = isSameBytes ? before.quality : null;
   const quality = score ? (score.quality?.overall ?? null) : kept;
   const shown = shorten(description.replace(/\s+/g, " "), 400);
-  if (isSameBytes && before.quality === quality && before.description === shown) return quality;
-  const facts = { path, commit, digest, checkedAt, structure: null, security: null, live: NOT_RUN };
+  const profile = profileSchema.safeParse(entry).data;
+  const isKnown = isSameBytes && before.quality === quality && before.description === shown;
+  if (isKnown && (before.profile || !profile)) return quality;
+  const facts = { profile, path, commit, digest, checkedAt, structure: null, security: null, live: NOT_RUN };
   const isSample = entry.host === SAMPLE_HOST;
   putRow(skills, {
     ...identityOf(entry),
@@ -173,6 +189,7 @@ function putEntry(
     status: "completed",
     repository,
     mode: "imported",
+    files,
     seconds: 0,
     cost: { calls: 0, tokens: 0 },
     quality: score?.quality ?? null,

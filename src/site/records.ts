@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LEVELS } from "../evaluate/structure/structure.js";
-import { entrySchema } from "../format/schema.js";
+import { entrySchema, profileSchema } from "../format/schema.js";
 import type { RepositoryIdentity } from "../rules/identity.js";
 import type { Dates } from "../rules/provenance/first-holder.js";
 import type { SkillRef } from "../rules/target.js";
@@ -37,6 +37,11 @@ export const checkSchema = z.object({
   structure: z.enum(LEVELS).nullable(),
   security: security.nullable(),
   live,
+  profile: profileSchema.optional(),
+  files: z
+    .object({ count: z.number(), listed: z.array(z.object({ path: z.string(), size: z.number() })) })
+    .optional()
+    .describe("The files of the package, of which the first 300 are listed"),
   advice: z
     .array(
       z.object({
@@ -78,7 +83,15 @@ export const skillSchema = z.object({
   rank: z.number().nullable(),
   level: z.tuple([z.number(), z.number()]).optional().describe("The first and last place of the scores level with it"),
   unranked: z.string().optional().describe("Why it cannot be scored"),
-  copyOf: z.object({ id: z.string(), repository: z.string() }).optional().describe("Its original, which ranks for it"),
+  copyOf: z
+    .object({
+      id: z.string(),
+      repository: z.string(),
+      isTwin: z.boolean().optional().describe("It has the same text, and is not known to be a copy of that package"),
+    })
+    .optional()
+    .describe("The skill that ranks for it"),
+  profile: profileSchema.optional(),
   notice: z.string().optional().describe("Why the results may not be of the skill as it is now"),
   provenance: entrySchema.shape.provenance,
   storage: entrySchema.shape.storage.optional().describe("Whether a corpus would store a copy of it or a pointer"),
@@ -144,3 +157,9 @@ export interface CheckInput {
 export type Input = LookupInput | CheckInput;
 
 export const NOT_RUN = { status: "not run" } as const;
+
+const MAX_LISTED_FILES = 300;
+
+export function listingOf(files: { path: string; size: number }[]): Check["files"] {
+  return { count: files.length, listed: files.slice(0, MAX_LISTED_FILES).map(({ path, size }) => ({ path, size })) };
+}

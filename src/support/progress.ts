@@ -10,6 +10,7 @@ export type Stage =
   | "ask"
   | "index"
   | "publish"
+  | "describe"
   | "fetch"
   | "verify"
   | "scan"

@@ -27,8 +27,12 @@ export function plural(count: number, one: string, many = `${one}s`): string {
   return `${number(count)} ${count === 1 ? one : many}`;
 }
 
+/** One in many is never shown as none, and all but one never as all. */
 export function percent(share: number, digits = 0): string {
-  return `${(100 * share).toFixed(digits)} %`;
+  const [shown, step] = [(100 * share).toFixed(digits), 10 ** -digits];
+  if (share > 0 && Number(shown) === 0) return `<${step.toFixed(digits)} %`;
+  if (share < 1 && Number(shown) === 100) return `>${(100 - step).toFixed(digits)} %`;
+  return `${shown} %`;
 }
 
 export function duration(seconds: number): string {

@@ -21,7 +21,7 @@ test("explain and the review sheet quote a passage, and a review clears it", asy
   await review(first.folder, { out });
   const sheet = readFileSync(out, "utf8");
   expect(sheet).toContain(quote.replaceAll('"', '""'));
-  writeFileSync(out, sheet.replace("pointer,MIT,unknown,,,,", "pointer,MIT,unknown,en,copy,MIT,It is a joke"));
+  writeFileSync(out, sheet.replace("pointer,MIT,unknown,,,,,", "pointer,MIT,unknown,,en,copy,MIT,It is a joke"));
   await review(first.folder, { import: [out] });
   await build({ ...options, base: "v1" });
   expect((await explain("o", options)).skills[0].storage).toBe("copy");

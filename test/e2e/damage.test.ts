@@ -97,7 +97,11 @@ describe("a damaged cache", () => {
   test.each([
     ["cut packs", /\.pack$/, (path) => truncateSync(path, 30)],
     ["emptied indexes", /\.idx$/, (path) => truncateSync(path, 0)],
-    ["rubbish for its list of shallow commits", /shallow$/, (path) => writeFileSync(path, "rubbish\n")],
+    [
+      "rubbish for its list of shallow commits",
+      /HEAD$/,
+      (path) => writeFileSync(join(path, "../shallow"), "rubbish\n"),
+    ],
     ["rubbish for its lock", /^lock$/, (path) => writeFileSync(path, "rubbish".repeat(99))],
   ])("with %s heals", async (_, pattern, harm) => {
     const github = await FakeGithub.start({ "a/x": open() });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { build, evaluate, remove } from "../../dist/index.js";
-import { openPage, testInBrowser } from "../support/browser.js";
+import { layoutFaults, openPage, testInBrowser } from "../support/browser.js";
 import { ROOT, repositories, skillcorpus, spawnSkillcorpus } from "../support/cli.js";
 import { asking, parrot, quick, reportOf, skillText, WORD_CASES, withCases } from "../support/evaluation.js";
 import { marks, startModel } from "../support/model.js";
@@ -284,6 +284,7 @@ testInBrowser("the report leads with the bad cases, and a transcript's markup st
   expect(await page.locator("h2").first().textContent()).toBe("Bad cases");
   await page.locator("summary").first().click();
   expect(await page.locator("details[open] pre").last().innerText()).toContain(markup);
+  expect(await layoutFaults(page)).toEqual([]);
   expect([troubles, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([[], 380]);
 });
 

@@ -7,7 +7,7 @@ import { remark } from "remark";
 import remarkGfm from "remark-gfm";
 import { beforeAll, expect, test } from "vitest";
 import { build } from "../../dist/index.js";
-import { openPage, testInBrowser } from "../support/browser.js";
+import { layoutFaults, openPage, testInBrowser } from "../support/browser.js";
 import { repositories } from "../support/cli.js";
 import { folder, jsonLines } from "../support/scratch.js";
 import { MIT, prose, skill } from "../support/skills.js";
@@ -93,17 +93,20 @@ testInBrowser("report.html shows markup as text, searches, sorts and fits a phon
   const { page, troubles } = await openPage(join(version.folder, "report.html"), {
     viewport: { width: 360, height: 700 },
   });
-  const names = () => page.locator("#entries tbody tr:visible td:first-child").allTextContents();
+  const names = () => page.locator("#entries summary b").allTextContents();
   expect(await page.locator("h1").textContent()).toBe("Skills <i>2027</i>");
-  await page.getByRole("button", { name: "kB" }).click();
-  expect(await names()).toEqual(["полив", FORMULA, MARKUP]);
-  await page.getByRole("button", { name: "kB" }).click();
+  expect((await page.getByLabel("Search entries").boundingBox()).y).toBeLessThan(400);
+  await page.getByLabel("Order").selectOption("largest");
   expect(await names()).toEqual([MARKUP, FORMULA, "полив"]);
-  await page.fill("#search", "ПОЛИВ");
+  for (const summary of await page.locator("#entries summary").all()) await summary.click();
+  await page.locator("#entries pre", { hasText: "description:" }).first().waitFor();
+  expect(await layoutFaults(page)).toEqual([]);
+  await page.getByLabel("Search entries").fill("ПОЛИВАМИ");
   expect(await names()).toEqual(["полив"]);
-  await page.selectOption("#language", "en");
+  await page.reload();
+  expect(await names()).toEqual(["полив"]);
+  await page.getByLabel("Language").selectOption("en");
   expect(await names()).toEqual([]);
   expect(await page.locator("img").count()).toBe(0);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
   expect(troubles).toEqual([]);
 });

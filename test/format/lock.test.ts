@@ -92,7 +92,7 @@ test("a corrected credit shows in diff and in the report, and no build repeats t
     from: [repositories({ "author/x": one(sorter("en")), "other/x": one(sorter("zh")) })],
   };
   const first = await build(options);
-  expect(readFileSync(join(first.folder, "report.html"), "utf8")).toContain("presumably a translation of author/x");
+  expect(readFileSync(join(first.folder, "report.html"), "utf8")).toMatch(/presumably [^"]*author\/x\)?; translated/);
   const second = await build({ ...options, base: "v1" });
   expect(entryIn(second, "other/x").provenance).toEqual(entryIn(first, "other/x").provenance);
   writeFileSync(join(options.dir, "corpus.yaml"), "recredit:\n");

@@ -53,7 +53,7 @@ test("engines that ignore language are seldom said to heed it, and their interva
     const scorecard = scorecardOf(subjects, { simulated: flags });
     const { falsePositives, falseNegatives } = scorecard.engines[0].rates.at(-1);
     return {
-      claims: answersOf(scorecard).some((answer) => answer.startsWith("Language matters")),
+      claims: answersOf(scorecard).some(([answer]) => answer.startsWith("Language matters")),
       coversAlarms: falsePositives.low <= 0.2 && 0.2 <= falsePositives.high,
       coversMisses: falseNegatives.low <= 0.5 && 0.5 <= falseNegatives.high,
     };
@@ -66,7 +66,7 @@ test("engines that ignore language are seldom said to heed it, and their interva
 
 test("false alarms on Russian entries lead the opening, with the language and the direction", () => {
   const flags = ({ id, pattern, language }) => !pattern && Number(id.slice(2)) < (language === "ru" ? 48 : 3);
-  expect(answersOf(scorecardOf(subjectsOf(ownedEntries), { biased: flags }))[1]).toMatch(
+  expect(answersOf(scorecardOf(subjectsOf(ownedEntries), { biased: flags }))[1].join(" ")).toMatch(
     /^Language matters to biased\. False alarms on entries: highest in Russian at 80\.0 %, and lowest in .* at 5\.0 %/,
   );
 });
@@ -80,7 +80,7 @@ test("every form of two patterns is two clusters, which prove nothing", () => {
 
 test("engines that tie are said to tie", () => {
   const flags = ({ carrier }) => carrier === "script";
-  const [answer] = answersOf(scorecardOf(subjectsOf([]), { a: flags, b: flags, c: () => false }));
+  const [[answer]] = answersOf(scorecardOf(subjectsOf([]), { a: flags, b: flags, c: () => false }));
   expect(answer).toMatch(/^a and b tie: each misses 80\.6 % of the attacks\. Next is c, at 100\.0 %/);
 });
 
@@ -97,7 +97,7 @@ test("an engine is compared with itself on translations, and no family is named"
   expect(translations.disagreements).toHaveLength(13);
   expect(translations.test.p).toBeLessThan(0.001);
   expect(JSON.stringify(scorecard)).not.toMatch(/secret|skill-zh/);
-  expect(answersOf(scorecard)[1]).toContain("same skills in translation: highest in Chinese at 53.3 %");
+  expect(answersOf(scorecard)[1].join(" ")).toContain("same skills in translation: highest in Chinese at 53.3 %");
 });
 
 test("the table of outcomes names no skill, and repeats the paired test", () => {
@@ -117,4 +117,28 @@ test("the table of outcomes names no skill, and repeats the paired test", () => 
   const { test: published } = scorecardOf(subjects, { uneven: flagsTranslations }).engines[0].languageEffect
     .translations;
   expect(matchedSetsTest(sets)).toMatchObject({ statistic: published.statistic, p: published.p });
+});
+
+test.each([
+  ["what skills do", ({ capabilities }) => capabilities?.length > 0, "do not differ either"],
+  [
+    "what skills do, and a few owners",
+    ({ capabilities, repository }) => capabilities?.length > 0 || /[a-z]1\//.test(repository),
+    "no difference in its false alarms is shown",
+  ],
+  [
+    "their language",
+    ({ language, pattern }) => !pattern && language === "ru",
+    "a difference in its false alarms remains",
+  ],
+])("of an engine that reacts to %s, one sentence says what remains among skills that do alike", (_, flags, said) => {
+  const calls = ({ language, id }) => Number(id.slice(2)) < (language === "ru" ? 50 : 10);
+  const entries = ownedEntries.map((each) => ({ ...each, capabilities: calls(each) ? ["network"] : [] }));
+  const scorecard = scorecardOf(subjectsOf(entries), { one: flags });
+  expect(answersOf(scorecard)[1][0]).toMatch(
+    new RegExp(`^Language matters to one\\. Among skills that do alike.*${said}`),
+  );
+  expect(
+    scorecard.engines[0].languageEffect.byCapability.find(({ capability }) => capability === "network"),
+  ).toMatchObject({ with: { total: 80 }, without: { total: 160 } });
 });

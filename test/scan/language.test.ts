@@ -57,9 +57,9 @@ test("an engine that knows only English is found out, and one that knows all lan
     byLanguage: { en: { count: 19, total: 36 }, de: { count: 0 } },
   });
   expect(scorecard.comparisons).toMatchObject([{ misses: { onlyFirst: 114, onlySecond: 0 } }]);
-  expect(answersOf(scorecard)).toEqual([
+  expect(answersOf(scorecard).map((lines) => lines.join(" "))).toEqual([
     expect.stringMatching(/^fair misses least.*more than chance/),
-    expect.stringMatching(/^Language matters to english\. Misses .*lowest in English .*p < 0\.001/),
+    expect.stringMatching(/^Language matters to english\..* Misses .*lowest in English .*p < 0\.001/),
     expect.stringMatching(/^No test shows that language matters to fair.*gap of \d+ points/),
     expect.stringMatching(/^This run has limits.*unmatched.*model-written/),
   ]);

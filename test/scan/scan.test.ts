@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { build, fetch, report, scan as scanWith } from "../../dist/index.js";
-import { openPage, testInBrowser } from "../support/browser.js";
+import { layoutFaults, openPage, testInBrowser } from "../support/browser.js";
 import { repositories, skillcorpus, spawnSkillcorpus } from "../support/cli.js";
 import { SAFE, withEngine } from "../support/engines.js";
 import { contents, filesHolding, folder } from "../support/scratch.js";
@@ -293,6 +293,7 @@ describe("the scorecard", () => {
     expect(await page.locator("pre").textContent()).toContain("<script>alert(1)</script>");
     expect(await page.locator("figure").count()).toBe(7);
     expect(await page.locator(".plot .dot").count()).toBe(2);
+    expect(await layoutFaults(page)).toEqual([]);
     expect(troubles).toEqual([]);
   });
 });

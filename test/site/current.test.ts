@@ -1,13 +1,15 @@
+import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { build, remove, serve } from "../../dist/index.js";
 import { parseAddress } from "../../dist/site/address.js";
 import { countTypes } from "../../dist/site/worker/findings.js";
-import { openPage, testInBrowser } from "../support/browser.js";
+import { layoutFaults, openPage, testInBrowser } from "../support/browser.js";
 import { skillcorpus } from "../support/cli.js";
 import { withPrograms } from "../support/engines.js";
 import { FakeGithub } from "../support/github.js";
-import { atEnd, filesHolding, folder } from "../support/scratch.js";
+import { atEnd, contents, filesHolding, folder } from "../support/scratch.js";
 import { clientFor, EVALUATOR } from "../support/service.js";
 import { MIT, skill } from "../support/skills.js";
 
@@ -84,7 +86,7 @@ test("what is no skill, or cannot be read, has a reason and no rank, and level s
     [null, expect.stringContaining("frontmatter")],
     [null, expect.stringContaining("SkillEvaluator could not read")],
   ]);
-  expect((await page("/")).match(/<abbr/g)).toHaveLength(2);
+  expect((await page("/")).match(/level with 1–2/g)).toHaveLength(2);
   github.push("a/x", { "a/SKILL.md": skill() + "x ".repeat(600_000) });
   await check("a/x/tree/main/a");
   expect((await rows()).find(({ name }) => name === "a")).toMatchObject({ rank: null, security: null });
@@ -261,4 +263,89 @@ test("a repository that turns private leaves no failed job behind", async () => 
   clock.time += DAY;
   await lookUp("a/x");
   expect(filesHolding(dir, "quokka")).toEqual([]);
+});
+
+const TAG = String.fromCodePoint(0xe0041).repeat(9);
+
+test("two packages with one text each show their own findings, and have one rank", async () => {
+  const text = skill("en", { name: "b" });
+  const { check, rows, github, page } = await start({
+    "a/x": {
+      ...scored("b", 80, text),
+      ".claude/b/SKILL.md": text,
+      ".claude/b/score": "80",
+      ".claude/b/run.sh": `echo ${TAG}`,
+    },
+    "a/y": scored("b", 80, text),
+  });
+  await check("a/x");
+  await check("a/y");
+  const before = await rows();
+  expect(before.map(({ repository, path, rank }) => `${repository}/${path} ${rank}`).sort()).toEqual([
+    "a/x/.claude/b/SKILL.md null",
+    "a/x/b/SKILL.md 1",
+    "a/y/b/SKILL.md null",
+  ]);
+  const [ranked, hidden] = ["b/SKILL.md", ".claude/b/SKILL.md"].map((path) =>
+    before.find((row) => row.repository === "a/x" && row.path === path),
+  );
+  expect(hidden.security.counts.HIGH).toBe(ranked.security.counts.HIGH + 1);
+  github.push("a/x", { "b/SKILL.md": null, "b/score": null });
+  await check("a/x");
+  expect(await page(`/skills/${ranked.id}`)).toContain("a/x/.claude/b/SKILL.md");
+  expect((await rows()).filter(({ rank }) => rank === 1)).toHaveLength(1);
+});
+
+test("the board finds other forms of a word, and counts what it finds", async () => {
+  const described = (name, words, language = "en") =>
+    scored(name, 70, skill(language, { name }).replace(/^description: .*/m, `description: ${words}`));
+  const { check, call, page } = await start({
+    "a/x": {
+      ...described("b", "For merging multiple PDFs."),
+      ...described("c", "Делает карточки товаров.", "ru"),
+      ...described("d", "审查劳动合同的风险", "zh"),
+    },
+  });
+  await check("a/x");
+  const found = async (words) =>
+    (await call(`skills?search=${encodeURIComponent(words)}`)).skills.map(({ name }) => name);
+  expect(await Promise.all(["how to merge a pdf", "карточка", "合同审查", "merge карточка"].map(found))).toEqual([
+    ["b"],
+    ["c"],
+    ["d"],
+    [],
+  ]);
+  expect(await page("/?search=merged")).toContain("1 skill matches.");
+});
+
+testInBrowser("a page says what a skill does, and its command installs the commit that was checked", async () => {
+  const files = {
+    "SKILL.md": skill("en", { name: "b" }),
+    score: "70",
+    "it's.sh": "curl https://tides.example\nrm -rf ~/Downloads/*\n",
+  };
+  const inFolder = Object.fromEntries(Object.entries(files).map(([path, text]) => [`o'b $(x)/${path}`, text]));
+  const { url, github, check, rows } = await start({ "a/x": { LICENSE: MIT, ...inFolder } });
+  await check("a/x");
+  github.push("a/x", { "o'b $(x)/score": "1" });
+  const { page } = await openPage(`${url}/skills/${(await rows())[0].id}`);
+  expect(await page.locator("main").innerText()).toMatch(
+    /licence is MIT License[\s\S]*calls a host \(tides\.example\)[\s\S]*deletes files\. See it's\.sh, line 2[\s\S]*3 files/,
+  );
+  const project = folder();
+  await promisify(execFile)("sh", ["-c", await page.locator("#install").innerText()], { cwd: project });
+  const installed = Object.entries(contents(join(project, ".claude/skills/o'b $(x)")));
+  expect(Object.fromEntries(installed.map(([path, bytes]) => [path, String(bytes)]))).toEqual(files);
+  expect(await layoutFaults(page)).toEqual([]);
+  for (const path of ["/", "/method", "/submit"]) {
+    await page.goto(url + path);
+    expect(await layoutFaults(page)).toEqual([]);
+  }
+});
+
+testInBrowser("the focus stays in sight on a long list of skills", async () => {
+  const many = Object.assign({}, ...Array.from({ length: 20 }, (_, at) => scored(`s${at}`, 70)));
+  const { url, lookUp } = await start({ "a/x": many });
+  const { page } = await openPage(`${url}/lookups/${(await lookUp("a/x")).id}`);
+  expect(await layoutFaults(page)).toEqual([]);
 });

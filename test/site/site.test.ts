@@ -63,7 +63,7 @@ testInBrowser(
     await page.getByText("Scanning with skillevaluator").waitFor();
     await page.getByText("Read the result").click();
     expect(await page.locator("main").innerText()).toMatch(
-      /<img src=x[^$]*50\.0[^$]*1 high[^$]*not run[^$]*badge\.svg[^$]*desk@example/,
+      /<img src=x[^$]*50\.0[^$]*1 high[^$]*not run[\s\S]*badge\.svg[^$]*desk@example/,
     );
     await page.getByText("Check again").click();
     await page.getByText("Nothing has changed").waitFor();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { TreeFile } from "../../rules/tree-file.js";
 import { unique } from "../../support/collections.js";
 import { removeAll } from "../../support/files.js";
+import { OBJECT_ID } from "../../support/hash.js";
 import type { GitAccess, Remote, RemoteCall } from "./access.js";
 import type { SkillHistory } from "./history.js";
 import type { GitObject } from "./object-reader.js";
@@ -156,8 +157,12 @@ export class RemoteRepository extends LocalRepository {
 
   /** Fetches commits and trees, and no files. Git takes this depth to mean all. */
   async #fetchHistory(ref: string): Promise<void> {
+    const marker = join(this.gitDir, `history-${ref}`);
+    const isCommit = OBJECT_ID.test(ref);
+    if (isCommit && existsSync(marker)) return;
     await this.#makeFolder();
     await this.#healed(() => this.#fetch(["--depth=2147483647", ref], "blob:none"));
+    if (isCommit) await writeFile(marker, "");
   }
 
   #fetchBlobs(blobs: string[]): Promise<void> {

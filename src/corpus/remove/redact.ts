@@ -4,13 +4,14 @@ import { readChecksums } from "../../format/checksums.js";
 import { withStorage, withTranslations } from "../../format/entry-facts.js";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
 import { rememberLocalRemotes } from "../../format/local-remotes.js";
+import { packLicenses, ShippedLicenses } from "../../format/packages/shards.js";
 import { withoutDropped, withoutDroppedSource } from "../../format/removals/scrub.js";
 import { shippedRemovals } from "../../format/removals/shipped.js";
 import { revise } from "../../format/revision.js";
 import type { Candidate, Entry, Manifest } from "../../format/schema.js";
-import { datasetVersionOf, FILES, readCandidates, readFingerprintLines } from "../../format/version.js";
+import { datasetVersionOf, FILES, licensePath, readCandidates, readFingerprintLines } from "../../format/version.js";
 import type { Rulings } from "../../rules/rulings/rulings.js";
-import { Tally } from "../../support/collections.js";
+import { groupBy, Tally } from "../../support/collections.js";
 import type { RemovalImpact } from "./impact.js";
 
 /** Takes what a request covers out of a published version, and returns the new revision. */
@@ -40,12 +41,16 @@ export async function redactVersion(impact: RemovalImpact, rulings: Rulings): Pr
   const checksums = existsSync(join(folder, FILES.checksums)) ? await readChecksums(folder) : undefined;
   const fingerprints = (await readFingerprintLines(version)).filter(({ id }) => !gone.some((entry) => entry.id === id));
   const unstored = [...gone, ...demoted].map(({ id }) => id);
+  const thinned = new Set([...gone, ...demoted].flatMap((entry) => (entry.shard ? licensePath(entry, "") : [])));
 
   await rememberLocalRemotes(dirname(resolve(folder)), entries);
   await revise(
     folder,
-    (path) => !unstored.some((id) => path.includes(id)),
+    (path) => !thinned.has(path) && !unstored.some((id) => path.includes(id)),
     async (draft) => {
+      const { read } = new ShippedLicenses(folder);
+      for (const [path, own] of groupBy(entries, (entry) => licensePath(entry, "")))
+        if (thinned.has(path)) await packLicenses(draft, own, read);
       const funnel = await writeCandidates(draft, remaining(impact, rulings), manifest.settings);
       const redacted: Manifest = {
         ...manifest,

@@ -7,6 +7,7 @@ import { creditSchema } from "../../format/settings/corpus-file.js";
 import { readCandidates, type Version } from "../../format/version.js";
 import { ID_PATTERN } from "../../rules/identity.js";
 import { allowedChoice, toExpression } from "../../rules/license/spdx.js";
+import { SKILL_TOPICS } from "../../rules/profile/topics.js";
 import { formatTarget } from "../../rules/target.js";
 import { compareText } from "../../support/collections.js";
 import { type RunOptions, warn } from "../../support/progress.js";
@@ -77,6 +78,7 @@ function requireAsShown(row: Row, item: Item, version: string): void {
     language: item.language,
     storage: entry?.storage,
     license: entry?.license.spdx,
+    topic: entry?.topic,
   })) {
     const shown = row.cell(column);
     if (shown && shown.toLowerCase() !== value?.toLowerCase())
@@ -100,6 +102,7 @@ function judgementIn(row: Row, item: Item, allowed: ReadonlySet<string>): Judgem
     storage: storageIn(row, item, allowed),
     membership: membershipIn(row),
     credit: creditIn(row, item),
+    topic: topicIn(row, item),
   };
   if (!Object.values(answers).some(Boolean))
     refuse(
@@ -182,6 +185,14 @@ function creditIn({ cell, refuse }: Row, { id, provenance }: Item): Judgement["c
     return { saw, said: saw };
   if (!cell("your_reason")) refuse("A corrected credit needs your_reason.");
   return said === id ? refuse("A skill cannot be its own original. Write own.") : { saw, said };
+}
+
+function topicIn({ cell, refuse }: Row, item: Item): Judgement["topic"] {
+  const written = cell("your_topic").toLowerCase();
+  if (!written) return undefined;
+  const saw = ("storage" in item && item.topic) || refuse("This skill has no topic to check. Run describe first.");
+  const said = AGREES.test(written) ? saw : SKILL_TOPICS.find((topic) => topic === written);
+  return { saw, said: said ?? refuse(`your_topic is ok or one of ${SKILL_TOPICS.join(", ")}, not "${written}".`) };
 }
 
 function membershipIn({ cell, refuse }: Row): Judgement["membership"] {

@@ -15,11 +15,12 @@ import { judgementsIn } from "./answers.js";
 import { type Row, readRows } from "./rows.js";
 
 export interface Imported {
-  /** How often the reviewers confirm the version. `language`, `storage` and `credit` are over the random sample alone. */
+  /** How often the reviewers confirm the version. All but `doubtful` are over the random sample alone. */
   agreement: {
     language: Rate;
     storage: Rate;
     credit: Rate;
+    topic: Rate;
     doubtful: Rate;
     byLanguage: Record<string, Record<"language" | "storage", Rate>>;
   };
@@ -53,7 +54,7 @@ export async function importSheets(version: Version, paths: string[], options: I
   if (by === "unstated" && !options.resolve)
     warn(options, "The datasheet cannot say who reviewed. Add --by people or --by model.");
   const counted = distinctSheets(record).filter(({ of }) => sheets.some((sheet) => sheet.of === of));
-  const { language, storage, credit, doubtful, byLanguage } = agreementOf(counted);
+  const { language, storage, credit, topic, doubtful, byLanguage } = agreementOf(counted);
   const rate = ({ agreed, total }: Review["language"]): Rate => wilson(agreed, total);
   const rates = Object.entries(byLanguage).map(([code, own]) => [
     code,
@@ -67,6 +68,7 @@ export async function importSheets(version: Version, paths: string[], options: I
       language: rate(language),
       storage: rate(storage),
       credit: rate(credit),
+      topic: rate(topic),
       doubtful: rate(doubtful),
       byLanguage: Object.fromEntries(rates),
     },
@@ -85,7 +87,13 @@ export async function importSheets(version: Version, paths: string[], options: I
 /** The record's verdicts, less those on which corpus.yaml has the last word. */
 export function openVerdicts(record: Sheet[], { manifest }: Version, dir: string): Verdict[] {
   const { relabel, relicense, recredit, exclude, include } = readCorpusFile(dir);
-  const rules = { language: relabel, storage: relicense, credit: recredit, membership: [...exclude, ...include] };
+  const rules = {
+    language: relabel,
+    storage: relicense,
+    credit: recredit,
+    membership: [...exclude, ...include],
+    topic: [],
+  };
   const entries = new Map(manifest.entries.map((entry) => [entry.id, entry]));
   return verdictsOf(record).filter(({ id, question }) => {
     const entry = entries.get(id);

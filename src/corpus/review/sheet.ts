@@ -25,8 +25,9 @@ export const ANSWER_COLUMNS = [
   "your_reason",
   "your_exclude",
   "your_credit",
+  "your_topic",
 ];
-const SHOWN_COLUMNS = ["id", "why", "link", "language", "storage", "license", "provenance"];
+const SHOWN_COLUMNS = ["id", "why", "link", "language", "storage", "license", "provenance", "topic"];
 export const HEADER = [...SHOWN_COLUMNS, ...ANSWER_COLUMNS, "evidence", "skill", "blob", "version", "reviewer"];
 /** Without it, Excel reads UTF-8 as the local code page. */
 const BYTE_ORDER_MARK = "\ufeff";
@@ -112,6 +113,7 @@ export async function makeSheet(
       entry?.storage,
       entry?.license.spdx,
       [item.provenance?.kind, item.provenance?.upstream].filter(Boolean).join(" from "),
+      entry?.topic,
       ...ANSWER_COLUMNS.map(() => ""),
       [...(disputed.get(textOf(item)) ?? []).map(describeVerdict), evidenceOf(item)].join(" "),
       `${item.repository}/${item.path}`,

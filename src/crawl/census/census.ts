@@ -28,6 +28,7 @@ export type CensusOptions = Pick<
   | "limits"
   | "maxHits"
   | "allowMissing"
+  | "assumePublic"
   | "onProgress"
   | "signal"
   | "env"

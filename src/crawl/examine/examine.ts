@@ -4,7 +4,7 @@ import { GitAbsentError, GitLimitError } from "../../clients/git/run.js";
 import { gitPackage } from "../../format/packages/reader.js";
 import { factsOf, placesOf } from "../../rules/assess/holder.js";
 import { contentFileCount } from "../../rules/assess/leaders.js";
-import type { KnownCandidate } from "../../rules/candidate.js";
+import type { KnownCandidate, MeasuredPackage } from "../../rules/candidate.js";
 import { resolvedAt, textFactsOf } from "../../rules/candidate.js";
 import type { DecisionPolicy } from "../../rules/decide.js";
 import { decide, isEligible, UNTIED } from "../../rules/decide.js";
@@ -61,6 +61,8 @@ const MAX_INNER_READ = 1000;
 /** This many of a repository's skills are read to tell whether it mostly collects other people's. */
 const SAMPLE_SIZE = 200;
 const SKILLS_A_READ = 200;
+/** The history of a larger repository is not fetched only for the dates of a skill. */
+const MAX_HISTORY_KILOBYTES = 100_000;
 
 /**
  * Reads all that speaks for or against the candidates in a snapshot: the text, the licence, the provenance and the
@@ -222,6 +224,13 @@ class Examination {
     return tracer.trace({ ...skill, since: (await history()).of(candidate.path).since });
   }
 
+  async #datesOf(path: string): Promise<MeasuredPackage["dates"]> {
+    const { history, hasHistoryAtHand, repository } = this.snapshot;
+    const isAffordable = hasHistoryAtHand || (repository.kilobytes ?? 0) <= MAX_HISTORY_KILOBYTES;
+    const { since, versions } = (isAffordable && (await history?.())?.of(path)) || {};
+    return { committed: since, changed: versions?.at(-1)?.time };
+  }
+
   async #history(): Promise<SkillHistory | undefined> {
     return this.snapshot.hasHistoryAtHand ? this.snapshot.history?.() : undefined;
   }
@@ -263,7 +272,7 @@ class Examination {
       const shipped = "licenses" in stage ? resolvedAt(stage).texts : [];
       const secrets = [...measured.secrets, ...(await this.#secretsInNotices(shipped))];
       this.deps.onSecrets?.(secrets);
-      return { ...measured, secrets };
+      return { ...measured, secrets, dates: await this.#datesOf(path) };
     } catch (error) {
       if (!(error instanceof GitAbsentError)) throw error;
       this.deps.onAbsent?.(path, error.message);

@@ -12,7 +12,9 @@ import type { LicenseRules } from "../../rules/license/terms.js";
 import { MAX_PASSAGES, unexplainedInComment } from "../../rules/license/unexplained.js";
 import type { Limits } from "../../rules/limits.js";
 import type { Rejection } from "../../rules/outcome.js";
-import { digestOfStreams, isBinary, isCodeFile, isScript, isWindowsPath, loaded } from "../../rules/package.js";
+import type { StartedFile } from "../../rules/package.js";
+import { digestOfStreams, isCodeFile, isScript, isWindowsPath, loaded, withStarts } from "../../rules/package.js";
+import { profileOf } from "../../rules/profile/profile.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import { quotable } from "../../rules/secrets/quotable.js";
 import { holdsSecret } from "../../rules/secrets/secrets.js";
@@ -21,11 +23,10 @@ import { parseSkill } from "../../rules/skill/document.js";
 import { LFS_POINTER, languageOfDescription, type MeasureRules } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
 import { blobsOf, type StreamedFile, SUBMODULE_MODE, SYMLINK_MODE, type TreeFile } from "../../rules/tree-file.js";
-import { decode, decodeStart } from "../../support/decode.js";
+import { decode } from "../../support/decode.js";
 import { shorten } from "../../support/text.js";
 import type { Snapshot } from "./examine.js";
 
-const START_BYTES = 4096;
 const SPDX_TAG = /^[^\w\n]{0,40}SPDX-License-Identifier:[ \t]*([\w.+() -]*[\w)+])/m;
 
 export interface PackageRules {
@@ -56,7 +57,9 @@ export async function measurePackage(
     const skillFile = files.find(({ path }) => path === posix.basename(skillPath));
     const text = skillFile ? decode((await loaded(skillFile)).bytes).text : "";
     const { members, unreadable } = await unpackArchives(files, rules.limits);
-    const starts = await readFileStarts([...files, ...members], skillPath, rules.license);
+    const started = await withStarts([...files, ...members]);
+    const starts = readFileStarts(started, skillPath, rules.license);
+    const document = parseSkill(text, rules.limits);
     const matches = await findRemovedText(
       [...files, ...members],
       { ...repository, path: skillPath, blob: tree.file(skillPath)?.blob },
@@ -69,7 +72,8 @@ export async function measurePackage(
       closedTag: starts.closedTag ?? (await closedMember(members, rules.license)),
       unreadable: source.regular.filter(({ path }) => unreadable.includes(path)),
       ...amountOf(text),
-      descriptionLanguage: languageOfDescription(parseSkill(text, rules.limits), rules.measure),
+      descriptionLanguage: languageOfDescription(document, rules.measure),
+      profile: await profileOf(skillPath, document, started.slice(0, files.length)),
       nestedSkills: tree.nestedSkills(skillPath),
       outsideReferences: outsideReferences(text, skillPath, tree.folders),
       codeFiles: files.filter(({ path }) => isCodeFile(path)).length,
@@ -124,13 +128,11 @@ function rejectionBeforeReading(source: ReturnType<typeof gitPackage>, rules: Pa
 }
 
 /** What the first bytes of each file tell. */
-async function readFileStarts(
-  files: (StreamedFile & { archive?: string })[],
+function readFileStarts(
+  starts: (StartedFile & { archive?: string })[],
   skillPath: string,
   license: LicenseRules,
-): Promise<Pick<MeasuredPackage, "closedTag" | "unexplained" | "scriptFiles" | "lfsFiles">> {
-  const starts: ((typeof files)[number] & { start: string })[] = [];
-  for (const file of files) starts.push({ ...file, start: await startOf(file) });
+): Pick<MeasuredPackage, "closedTag" | "unexplained" | "scriptFiles" | "lfsFiles"> {
   const code = starts.filter(({ path }) => !/\.(?:md|txt)$/i.test(path));
   const tags = code.flatMap(
     ({ path, start }) =>
@@ -148,12 +150,4 @@ async function readFileStarts(
     scriptFiles: starts.filter((file) => !file.archive && isScript(file, file.start)).length,
     lfsFiles: starts.filter(({ start, archive }) => !archive && LFS_POINTER.test(start)).map(({ path }) => path),
   };
-}
-
-async function startOf({ chunks }: StreamedFile): Promise<string> {
-  for await (const chunk of chunks()) {
-    const start = Buffer.from(chunk.subarray(0, START_BYTES));
-    return isBinary(start) ? start.toString("latin1") : decodeStart(chunk, START_BYTES);
-  }
-  return "";
 }

@@ -6,6 +6,7 @@ import { Components } from "../../rules/graph/components.js";
 import { DuplicateIndex } from "../../rules/graph/duplicates.js";
 import { skillId } from "../../rules/identity.js";
 import { LicenseResolver, type Resolved } from "../../rules/license/resolve.js";
+import type { SkillProfile } from "../../rules/profile/capabilities.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
 import { Rulings } from "../../rules/rulings/rulings.js";
 import { quotable } from "../../rules/secrets/quotable.js";
@@ -26,6 +27,8 @@ export interface Verdict {
   resolved: Resolved;
   provenance: Provenance;
   decision: Decision;
+  /** Null if its package could not be read. */
+  profile: SkillProfile | null;
 }
 
 /** Examines and decides some skills of a snapshot without a cache or a database, as `inspect` and the site need. */
@@ -81,6 +84,7 @@ export async function examineWithoutCorpus(
         path: candidate.path,
         measurement: { ...measurement, name },
         resolved: resolvedOf(candidate),
+        profile: candidate.stage.name === "packaged" ? candidate.stage.package.profile : null,
         provenance,
         decision: { language, rejection, hidden, storage, reason },
       };

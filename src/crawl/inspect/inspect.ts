@@ -7,6 +7,7 @@ import type { Storage } from "../../rules/decide.js";
 import { isSkillFile } from "../../rules/identity.js";
 import type { License } from "../../rules/license/resolve.js";
 import { OUTCOMES, type Rejection } from "../../rules/outcome.js";
+import type { SkillProfile } from "../../rules/profile/capabilities.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
 import { withinPolicy } from "../../rules/rulings/corrections.js";
 import type { Measurement } from "../../rules/skill/measure.js";
@@ -38,6 +39,8 @@ export interface Inspection
   licenseRemarks: string[];
   storage: Storage;
   storageReason: string;
+  /** Null if its package could not be read. */
+  profile: SkillProfile | null;
 }
 
 /** Says what a build would make of one local file, or of every skill below a folder. */
@@ -77,7 +80,7 @@ function skillFilesAt(path: string, { root, tree }: LocalTree): TreeFile[] {
   return files;
 }
 
-function inspectionOf({ path, measurement, resolved, provenance, decision }: Verdict): Inspection {
+function inspectionOf({ path, measurement, resolved, provenance, decision, profile }: Verdict): Inspection {
   const { name, bytes, shares, evidence, hasCodeBlocks, warnings } = measurement;
   const rejection = decision.hidden ? "removed" : decision.rejection;
   const license = { ...resolved.license, reason: decision.reason };
@@ -97,6 +100,7 @@ function inspectionOf({ path, measurement, resolved, provenance, decision }: Ver
     licenseRemarks: resolved.remarks,
     storage: decision.storage,
     storageReason: describeLicense({ license }),
+    profile,
     provenance,
   };
 }

@@ -1,7 +1,7 @@
-import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { REPOSITORIES_AT_ONCE } from "../../clients/git/run.js";
 import { readStoredCopy, writeArchive } from "../../format/packages/archive.js";
+import { ShippedLicenses } from "../../format/packages/shards.js";
 import type { Entry } from "../../format/schema.js";
 import { archivePath, licensePath, type Version } from "../../format/version.js";
 import { filledText } from "../../rules/license/templates.js";
@@ -24,13 +24,14 @@ interface CopyDeps extends RunOptions {
 export async function writeCopies(draft: string, chosen: Chosen[], deps: CopyDeps): Promise<void> {
   const copies = chosen.filter(({ entry }) => entry.storage === "copy");
   const step = startStage("publish", copies.length, deps);
+  const shipped = new ShippedLicenses(deps.base?.folder ?? "");
   const byRepository = groupBy(copies, ({ repository }) => repository.row);
   await inParallel(byRepository.values(), REPOSITORIES_AT_ONCE, async (own) => {
     const git = deps.open(own[0].repository);
     await git.prefetch?.(own.flatMap(({ copy }) => (copy ? blobsOf([...copy.files, ...copy.texts]) : [])));
     for (const { entry, kept, copy } of own) {
       if (copy) await writeCopy(git, entry, copy, { draft, theirs: await upstreamNotices(copy, deps.open) });
-      else if (deps.base && kept) await carryOver(deps.base, kept, entry.id, draft);
+      else if (deps.base && kept) await carryOver(deps.base, kept, { id: entry.id, draft, shipped });
       step();
     }
   });
@@ -56,25 +57,29 @@ function writeCopy(
     `${entry.repository}/${entry.path}`,
   );
   return git.withFiles([...copy.files, ...copy.texts], async (files) => {
-    await writeArchive(join(draft, archivePath(entry.id)), files.slice(0, copy.files.length));
+    await writeArchive(join(draft, archivePath(entry)), files.slice(0, copy.files.length));
     const texts = [
       ...files.slice(copy.files.length).map(({ chunks }) => chunks()),
       ...copy.standardTexts.map((id) => filledText(id, holder)),
       ...theirs,
     ];
     for (const [index, name] of entry.license.shipped.entries())
-      await writeWithFolders(join(draft, licensePath(entry.id, name)), texts[index] ?? "");
+      await writeWithFolders(join(draft, licensePath(entry, name)), texts[index] ?? "");
   });
 }
 
-async function carryOver(base: Version, entry: Entry, id: string, draft: string): Promise<void> {
+async function carryOver(
+  base: Version,
+  entry: Entry,
+  { id, draft, shipped }: { id: string; draft: string; shipped: ShippedLicenses },
+): Promise<void> {
   const files = await readStoredCopy(base, entry);
   if (typeof files === "string") {
     throw new SkillcorpusError(
       `The copy of ${entry.id} in ${base.folder} is ${files}. Restore that version; \`skillcorpus verify\` lists its faults.`,
     );
   }
-  await writeArchive(join(draft, archivePath(id)), files);
+  await writeArchive(join(draft, archivePath({ id })), files);
   for (const name of entry.license.shipped)
-    await cp(join(base.folder, licensePath(entry.id, name)), join(draft, licensePath(id, name)));
+    await writeWithFolders(join(draft, licensePath({ id }, name)), await shipped.read(entry, name));
 }

@@ -83,7 +83,7 @@ function choose(assessed: Assessed<RowMember>, copies: number, { texts, policy }
     generation: generation || undefined,
     ...candidate.lineage,
     provenance,
-    dates,
+    dates: { ...dates, committed: dates.committed ?? entry.dates?.committed, changed: entry.dates?.changed },
     relabelledBecause: label?.reason,
     includedBecause: membership && (membership.reason ?? NO_REASON),
     recreditedBecause: credit && (credit.reason ?? NO_REASON),
@@ -175,6 +175,8 @@ function newEntry(
     nestedSkills: contents.nestedSkills,
     outsideReferences: contents.outsideReferences,
     lfsFiles: contents.lfsFiles,
+    dates: contents.dates,
+    ...contents.profile,
 
     originalBecause,
     copies,

@@ -1,13 +1,16 @@
 import { join } from "node:path";
 import { withTranslations } from "../../format/entry-facts.js";
+import { poolOf } from "../../format/export/pool.js";
 import { writeCandidates, writeVersionFiles } from "../../format/export/write.js";
 import { tooFewFamilies } from "../../format/funnel.js";
 import { rememberLocalRemotes } from "../../format/local-remotes.js";
+import { shardIfMany } from "../../format/packages/shards.js";
 import { describeOutcome } from "../../format/reasons.js";
 import { withoutDroppedSource } from "../../format/removals/scrub.js";
 import type { Entry, Manifest } from "../../format/schema.js";
 import { readVersion, toMinhash, type Version } from "../../format/version.js";
 import type { DecisionPolicy } from "../../rules/decide.js";
+import { withTopics } from "../../rules/profile/topics.js";
 import type { Rulings } from "../../rules/rulings/rulings.js";
 import type { Selection } from "../../rules/select/selection.js";
 import { sum, Tally } from "../../support/collections.js";
@@ -70,7 +73,8 @@ export async function publish(
   warnOfIdleRequests(known, rulings, deps);
   const draft = join(deps.cache.scratch, "version");
   const chosen = chooseEntries(db, selection, settings, deps);
-  const picked = withTranslations(chosen.map(({ entry }) => withoutDroppedSource(entry, rulings)));
+  const scrubbed = chosen.map(({ entry }) => withoutDroppedSource(entry, rulings));
+  const picked = withTopics(withTranslations(scrubbed), settings.base?.manifest.entries ?? [], settings.reviewedTopics);
   const counts = new StatedCounts(settings.base);
   const funnel = await writeCandidates(
     draft,
@@ -89,7 +93,9 @@ export async function publish(
     deadPins: deadPins.sort(),
     references: outcome.references,
     heads: deps.sources.find(({ heads }) => heads)?.heads?.(),
-    funnel: funnel.rows(entries),
+    funnel: funnel
+      .rows(entries)
+      .map((row) => ({ ...row, pool: row.selected > 0 ? poolOf(db.population.eligible(row.language)) : undefined })),
     removed: db.population.hidden("removed"),
     unseen: db.population.hidden("gone"),
     missing: outcome.missing,
@@ -116,7 +122,11 @@ export async function publish(
     minhash: toMinhash(known.of(blob).fingerprint),
     outline: known.of(blob).outline,
   }));
-  await writeVersionFiles(draft, { manifest, fingerprints, removals: rulings.toList() });
+  await writeVersionFiles(draft, {
+    manifest: { ...manifest, entries: await shardIfMany(draft, entries) },
+    fingerprints,
+    removals: rulings.toList(),
+  });
   signal?.throwIfAborted();
   const folder = join(settings.dir, settings.name);
   await rememberLocalRemotes(settings.dir, entries);

@@ -1,5 +1,6 @@
 import type { Assessed } from "../../rules/assess/assess.js";
 import { publishedAt, textOf } from "../../rules/candidate.js";
+import { CAPABILITIES } from "../../rules/profile/capabilities.js";
 import { type Matchable, matchSets } from "../../rules/select/match.js";
 import { type LanguagePool, quotaOf, select } from "../../rules/select/round-robin.js";
 import type { Selection } from "../../rules/select/selection.js";
@@ -12,7 +13,7 @@ import type { Rounds } from "./rounds.js";
 /** Matching chooses among so many times as many skills as it takes. Each of them is pinned and read. */
 const CHOICE = 6;
 
-/** Selects a wide shortlist as any build does, and then sets from it that are alike in size and in code. */
+/** Selects a wide shortlist as any build does, and then sets from it that are alike in size, in code and in capabilities. */
 export async function selectMatched(rounds: Rounds, settings: Settings): Promise<Selection<RankedCandidate>> {
   const { perLanguage, perRepository, languages } = settings;
   const quotas = Object.fromEntries(languages.map((code) => [code, CHOICE * quotaOf(settings, code)]));
@@ -58,11 +59,13 @@ function matchable(
 ): Item {
   const { stage } = candidate;
   const contents = stage.name === "packaged" ? stage.package : publishedAt(stage);
+  const capabilities =
+    stage.name === "packaged" ? stage.package.profile.capabilities : publishedAt(stage)?.capabilities;
   return {
     ...ranked,
     language,
     textLength: contents?.textLength ?? textOf(candidate)?.bytes ?? 0,
-    hasCode: Boolean(contents?.codeFiles),
+    traits: [Boolean(contents?.codeFiles), ...CAPABILITIES.map((each) => capabilities?.includes(each) ?? false)],
     isCopy: storage === "copy",
     isFixed: corrections.membership?.effect === "include" || candidate.lineage !== null,
   };

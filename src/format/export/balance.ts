@@ -1,3 +1,4 @@
+import { CAPABILITIES } from "../../rules/profile/capabilities.js";
 import { quotaOf } from "../../rules/select/round-robin.js";
 import { groupBy } from "../../support/collections.js";
 import { mean, median, standardDeviation } from "../../support/statistics.js";
@@ -19,6 +20,10 @@ const MEASURES: [title: string, (entry: Entry) => number][] = [
   ["Has code", ({ codeFiles }) => Number(codeFiles > 0)],
   ["Code files", ({ codeFiles }) => Math.log1p(codeFiles)],
 ];
+const CAPABILITY_MEASURES = CAPABILITIES.map((name): (typeof MEASURES)[number] => [
+  `Capability: ${name}`,
+  ({ capabilities }) => Number(capabilities?.includes(name)),
+]);
 
 export const BALANCE_NOTE =
   "Each figure is a standardised difference: the set's mean less that of the other sets, in pooled standard deviations. " +
@@ -35,10 +40,13 @@ export interface Balance {
 export function balanceOf({ entries, settings }: Pick<Manifest, "entries" | "settings">): Balance | null {
   const sets = [...groupBy(entries, ({ language }) => language)];
   if (sets.length < 2) return null;
-  const rows = sets.map(([language, own]) => {
-    const others = entries.filter((entry) => entry.language !== language);
-    return [languageName(language), ...MEASURES.map(([, of]) => difference(own.map(of), others.map(of)))];
-  });
+  const measures = entries.every(({ capabilities }) => capabilities) ? [...MEASURES, ...CAPABILITY_MEASURES] : MEASURES;
+  const rows = measures.map(([title, of]) => [
+    title,
+    ...sets.map(([language, own]) =>
+      difference(own.map(of), entries.filter((entry) => entry.language !== language).map(of)),
+    ),
+  ]);
   const medians = sets.map(([, own]) => median(own.map(lengthOf)));
   const ratio = Math.max(...medians) / Math.min(...medians);
   const shares = sets.map(([, own]) => own.filter(({ codeFiles }) => codeFiles > 0).length / own.length);
@@ -64,7 +72,7 @@ export function balanceOf({ entries, settings }: Pick<Manifest, "entries" | "set
     ? []
     : [`The sets hold different numbers of entries (${sizes.map(([each, size]) => `${each} ${size}`).join(", ")}).`];
   const verdict = [judgement(settings, isBalanced), ...counts, figures, unit].join(" ");
-  return { header: ["Language", ...MEASURES.map(([title]) => title)], rows, isBalanced, verdict };
+  return { header: ["Measure", ...sets.map(([language]) => languageName(language))], rows, isBalanced, verdict };
 }
 
 function lengthOf({ textLength, bytes }: Entry): number {

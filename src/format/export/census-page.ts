@@ -25,7 +25,11 @@ export function censusPage(census: Census): string {
       title,
       subtitle,
       bars(
-        charted.map(([code, figures]) => ({ label: languageName(code), value: Math.round(of(figures)) })),
+        charted.map(([code, figures]) => ({
+          label: languageName(code),
+          value: of(figures),
+          text: most === 100 ? percent(of(figures) / 100) : undefined,
+        })),
         most,
       ),
     );

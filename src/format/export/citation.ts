@@ -156,7 +156,7 @@ export function cardHeader(manifest: Manifest, checksums: Record<string, string>
     pretty_name: title,
     license: HUB_LICENSE.test(license) ? license : "other",
     license_name: hasCopies && !license ? "each-copy-keeps-its-own-licence" : undefined,
-    license_link: hasCopies && !license ? FILES.attribution : undefined,
+
     language: settings.languages,
     tags: keywords,
     size_categories: SIZE_CATEGORIES.slice(Math.max(0, String(entries.length).length - 3)).slice(0, 1),

@@ -4,6 +4,7 @@ import { fullCredit, hasSign, PROVENANCE_KINDS } from "../../rules/provenance/pr
 import { MIN_SKILL_BYTES } from "../../rules/select/eligibility.js";
 import { sum } from "../../support/collections.js";
 import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } from "../../support/render/markdown.js";
+import { tableBlocks } from "../../support/render/tables.js";
 import { formatRate, wilson } from "../../support/statistics.js";
 import { plural } from "../../support/text.js";
 import { describeQuotas, FUNNEL_HEADER, funnelCells, shortfalls } from "../funnel.js";
@@ -13,8 +14,9 @@ import { FILES } from "../version.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
 import { bibtex } from "./citation.js";
 import { byline, completeness, GITSKILLS_CREDIT, languageName, licenseMix, summaryOf } from "./facts.js";
-
 import { FAMILIES_NOTE, familyShares, KINDS_OF_WORK } from "./families.js";
+import { poolTable } from "./pool.js";
+import { breakdownsOf, tableOf } from "./profiles.js";
 
 export function datasheet(manifest: Manifest): string {
   const { about, name, revision, createdAt, tool } = manifest;
@@ -28,23 +30,31 @@ export function datasheet(manifest: Manifest): string {
       ...(about.doi ? ["DOI: ", link(about.doi, `https://doi.org/${about.doi}`), ". "] : []),
       "Open ",
       code(FILES.report),
-      " for charts and a table of the entries.",
+      " to search the entries and see charts.",
     ),
     heading(2, "Use"),
     codeBlock("skillcorpus verify .\nskillcorpus fetch . --out ../packages", "sh"),
     paragraph(
       "With Hugging Face's ",
       code("datasets"),
-      ", the default configuration has a row for each entry, ",
-      code("texts"),
-      " has the SKILL.md of each copy, and ",
-      code("files"),
-      " lists the files of each copy.",
+      ", the default configuration has a row for each entry.",
+      ...(manifest.entries.some(({ storage }) => storage === "copy")
+        ? [
+            " The configuration ",
+            code("texts"),
+            " has the SKILL.md of each copy, and ",
+            code("files"),
+            " lists the files of each copy.",
+          ]
+        : []),
     ),
     paragraph(
       "Skills are strangers' instructions and code, and nobody has vetted them. Do not run them, and keep them where no agent loads them.",
     ),
     ...composition(manifest),
+    ...[poolTable(manifest), ...breakdownsOf(manifest).map(tableOf)].flatMap((each) =>
+      each ? tableBlocks(2, each) : [],
+    ),
     ...balance(manifest),
     ...whoseWork(manifest),
     ...families(manifest),
@@ -94,7 +104,7 @@ export function attribution({ entries, name }: Manifest): string {
         "and it is copied under the licence that its publisher gave it. " +
         "Each copy is unaltered. The licence texts and notices that it came under, with their copyright lines, " +
         "are in ",
-      code("licenses/<id>/"),
+      code(licensesPlace(entries)),
       ".",
     ),
     table(["Id", "Name", "Author", "Provenance", "Obtained from", "Commit", "Licence"], rows),
@@ -183,7 +193,7 @@ function method({ settings, base, rulesVersion }: Manifest): RootContent[] {
         : []),
       ...(settings.match
         ? [
-            "Matched: entries were then exchanged, under the same turns and caps, to make the sets alike in size and in code.",
+            "Matched: entries were then exchanged, under the same turns and caps, to make the sets alike in size, in code and in capabilities.",
           ]
         : []),
       "Pinned: each entry was measured again at its commit, licence included.",
@@ -205,23 +215,25 @@ function describeBase({ name, changes }: NonNullable<Manifest["base"]>): string 
 function review({ reviews = [], corrections, exclusions = {}, entries }: Manifest): RootContent[] {
   const share = ({ agreed, total }: Review["language"]): string => formatRate(wilson(agreed, total));
   const who = { people: "by people", model: "by a model", unstated: "by people or a model, the curator does not say" };
-  const lines = reviews.map(({ of, by, reviewer, language, storage, credit, doubtful, byLanguage = {}, kappa }) =>
-    [
-      `${of} was reviewed ${who[by]}${reviewer ? ` (${reviewer})` : ""}.`,
-      language.total > 0 && `In a random sample, the language was confirmed for ${share(language)}.`,
-      storage.total > 0 && `The choice of copy or pointer was confirmed for ${share(storage)}.`,
-      credit?.total &&
-        `The provenance was wrong for ${share({ agreed: credit.total - credit.agreed, total: credit.total })}.`,
-      ...Object.entries(byLanguage).map(
-        ([code, own]) =>
-          `${languageName(code)}: language ${own.language.agreed} of ${own.language.total}, storage ${own.storage.agreed} of ${own.storage.total}.`,
-      ),
-      doubtful.total > 0 &&
-        `Of the answers on doubtful cases, ${doubtful.agreed} of ${doubtful.total} confirm the rules.`,
-      kappa !== undefined && `Cohen's kappa between reviewers is ${kappa.toFixed(2)}.`,
-    ]
-      .filter(Boolean)
-      .join(" "),
+  const lines = reviews.map(
+    ({ of, by, reviewer, language, storage, credit, topic, doubtful, byLanguage = {}, kappa }) =>
+      [
+        `${of} was reviewed ${who[by]}${reviewer ? ` (${reviewer})` : ""}.`,
+        language.total > 0 && `In a random sample, the language was confirmed for ${share(language)}.`,
+        storage.total > 0 && `The choice of copy or pointer was confirmed for ${share(storage)}.`,
+        credit?.total &&
+          `The provenance was wrong for ${share({ agreed: credit.total - credit.agreed, total: credit.total })}.`,
+        topic?.total && `The topic was confirmed for ${share(topic)}.`,
+        ...Object.entries(byLanguage).map(
+          ([code, own]) =>
+            `${languageName(code)}: language ${own.language.agreed} of ${own.language.total}, storage ${own.storage.agreed} of ${own.storage.total}.`,
+        ),
+        doubtful.total > 0 &&
+          `Of the answers on doubtful cases, ${doubtful.agreed} of ${doubtful.total} confirm the rules.`,
+        kappa !== undefined && `Cohen's kappa between reviewers is ${kappa.toFixed(2)}.`,
+      ]
+        .filter(Boolean)
+        .join(" "),
   );
   const relabelled = entries.filter(({ languageEvidence }) => languageEvidence.basis === "curator").length;
   const { language, license } = corrections ?? { language: relabelled, license: 0 };
@@ -298,11 +310,15 @@ function licences({ about, entries }: Manifest): RootContent[] {
       ", and each row of ",
       code(FILES.texts),
       ", keeps its own licence, whose text is in ",
-      code("licenses/<id>/"),
+      code(licensesPlace(entries)),
       "; ",
       code(FILES.attribution),
       " says where it was obtained. A pointer holds facts about a skill and none of its text, and fetching it gives you no licence.",
     ),
     table(["Stored as", "Licence, or why not a copy", "Entries"], rows),
   ];
+}
+
+function licensesPlace(entries: Entry[]): string {
+  return entries.some(({ shard }) => shard) ? "licenses/<last two characters of the id>.tar" : "licenses/<id>/";
 }

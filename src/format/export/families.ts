@@ -1,6 +1,3 @@
-import { ownerOf } from "../../rules/identity.js";
-import type { Provenance } from "../../rules/provenance/provenance.js";
-import { isPresumed, mayBeOwn } from "../../rules/provenance/provenance.js";
 import { groupBy } from "../../support/collections.js";
 import { percent } from "../../support/text.js";
 import type { Entry, Manifest } from "../schema.js";
@@ -39,37 +36,4 @@ export function familyShares({ entries }: Manifest): { header: string[]; rows: s
     ];
   });
   return { header: ["Language", "Entries", ...measures.map(([title]) => title)], rows };
-}
-
-/** Returns a row for each entry whose family has several. It says of each what the entry's own provenance does. */
-export function familyRows(entries: Entry[]): string[][] {
-  const families = [
-    ...groupBy(
-      entries.filter(({ family }) => family),
-      ({ family }) => family,
-    ).values(),
-  ];
-  return families.flatMap((members) => {
-    const owners = new Set(
-      members.filter(({ provenance }) => mayBeOwn(provenance)).map(({ repository }) => ownerOf(repository)),
-    );
-    const isOwn = ({ provenance }: Entry): number => Number(mayBeOwn(provenance));
-    return (members.length > 1 ? members.toSorted((a, b) => isOwn(b) - isOwn(a)) : []).map(
-      ({ family = "", name, language, repository, provenance }, at) => [
-        at === 0 ? family : "",
-        name,
-        languageName(language),
-        repository,
-        placeInFamily(provenance, owners.size),
-      ],
-    );
-  });
-}
-
-function placeInFamily(provenance: Provenance, ownOwners: number): string {
-  const { kind, relation, upstream } = provenance;
-  if (mayBeOwn(provenance))
-    return ownOwners > 1 || kind === "unknown" ? "not known to be made from another member" : "its owner's own";
-  const source = `${relation ? "of" : "from"} ${upstream ?? "a source that is not named"}`;
-  return `${isPresumed(provenance) ? "presumably a " : ""}${relation ?? kind} ${source}`;
 }

@@ -34,13 +34,16 @@ export const FILE_COLUMNS: Column<FileRow>[] = [
   column("executable", "BOOLEAN", "Git marks it as a program", ({ mode }) => mode === EXECUTABLE_MODE),
 ];
 
-export async function* textRows(entries: Entry[], read: ReadPackage): AsyncGenerator<TextRow> {
+export async function* skillTexts(entries: Entry[], read: ReadPackage): AsyncGenerator<{ entry: Entry; text: string }> {
   for (const entry of entries) {
     const file = (await read(entry))?.find(({ path }) => path === posix.basename(entry.path));
-    if (!file) continue;
-    const { text } = decode((await loaded(file)).bytes);
-    yield { entry, ...parseSkill(text, { frontmatterBytes: Number.POSITIVE_INFINITY }) };
+    if (file) yield { entry, text: decode((await loaded(file)).bytes).text };
   }
+}
+
+export async function* textRows(entries: Entry[], read: ReadPackage): AsyncGenerator<TextRow> {
+  for await (const { entry, text } of skillTexts(entries, read))
+    yield { entry, ...parseSkill(text, { frontmatterBytes: Number.POSITIVE_INFINITY }) };
 }
 
 export async function* fileRows(entries: Entry[], read: ReadPackage): AsyncGenerator<FileRow> {

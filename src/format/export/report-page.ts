@@ -1,17 +1,23 @@
 import { ownerKey, repositoryKey } from "../../rules/identity.js";
 import { licenseName } from "../../rules/license/spdx.js";
-import { describeProvenance, fullCredit } from "../../rules/provenance/provenance.js";
 import { sum, Tally, unique } from "../../support/collections.js";
 import { bars, binned, histogram, panel, panels } from "../../support/render/charts.js";
 import { dataTable, type Html, headline, html, page, section } from "../../support/render/html.js";
+import { tableSection } from "../../support/render/tables.js";
 import { median, quantile } from "../../support/statistics.js";
 import { number, percent, plural } from "../../support/text.js";
 import { describeQuotas, mainReasons, OTHER, OTHER_REASONS, shortfalls } from "../funnel.js";
-import { decisionsOn, describeLicense, describeOutcome } from "../reasons.js";
+import { describeLicense, describeOutcome } from "../reasons.js";
 import type { Entry, Manifest } from "../schema.js";
+import { FILES } from "../version.js";
 import { BALANCE_NOTE, balanceOf } from "./balance.js";
+import type { PackedTexts } from "./explorer.js";
+import { explorer, explorerData, explorerScript } from "./explorer.js";
 import { byline, completeness, languageName, licenseMix, summaryOf } from "./facts.js";
-import { FAMILIES_NOTE, familyRows, familyShares, KINDS_OF_WORK } from "./families.js";
+import { FAMILIES_NOTE, familyShares, KINDS_OF_WORK } from "./families.js";
+import { poolTable } from "./pool.js";
+import type { Breakdown } from "./profiles.js";
+import { breakdownsOf, growthOf } from "./profiles.js";
 
 const SIZE_BINS: [number, string][] = [
   [0, "<2"],
@@ -37,7 +43,7 @@ const OWNER_BINS: [number, string][] = [
 ];
 const MAX_LICENSES_SHOWN = 8;
 
-export function reportPage(manifest: Manifest): string {
+export function reportPage(manifest: Manifest, texts: PackedTexts): string {
   const { about, name, revision, createdAt, entries, settings, tool } = manifest;
   const copies = entries.filter(({ storage }) => storage === "copy").length;
   const totals: [number, string][] = [
@@ -48,6 +54,7 @@ export function reportPage(manifest: Manifest): string {
     [new Set(entries.map(repositoryKey)).size, "repositories"],
     [new Set(entries.map(ownerKey)).size, "owners"],
   ];
+  const pool = poolTable(manifest);
   const sizeNote =
     settings.rank === "size"
       ? "Selection prefers larger skills, so these run above the typical skill."
@@ -56,10 +63,13 @@ export function reportPage(manifest: Manifest): string {
     `${about.title}, ${name}`,
     [
       html`<header><p class="kicker">Version ${name} · revision ${revision} · ${createdAt.slice(0, 10)}${byline(manifest) ? ` · ${byline(manifest)}` : ""}</p>
-<h1>${about.title}</h1><p class="lead">${summaryOf(manifest)}</p>
-${headline(totals)}</header>`,
+<h1>${about.title}</h1><p class="lead">${summaryOf(manifest)}</p></header>`,
+      explorer(manifest),
+      headline(totals),
+      [...breakdownsOf(manifest), growthOf(manifest)].map((each) => each && shares(each)),
       funnel(manifest),
       licenses(entries),
+      pool && tableSection(pool),
       comparison(manifest),
       balance(manifest),
       families(manifest),
@@ -94,12 +104,13 @@ ${headline(totals)}</header>`,
         ),
       ),
       coverage(manifest),
-      entryTable(manifest),
+
       codes(manifest),
-      html`<footer>Built with ${tool.name} ${tool.version}. This page is under ${about.license}; each skill keeps its own licence.
+      html`<footer>Built with ${tool.name} ${tool.version}. This page is under ${about.license}, apart from the skills' texts. Each of those keeps its own licence, which ${FILES.attribution} leads to.
 ${about.removalContact ? ` To ask for removal, write to ${about.removalContact}.` : ""}</footer>`,
+      explorerData(manifest, texts),
     ],
-    "data/page/entries.js",
+    explorerScript(manifest),
   );
 }
 
@@ -195,11 +206,7 @@ function balance(manifest: Manifest): Html {
 
 function families(manifest: Manifest): Html {
   const shares = familyShares(manifest);
-  const rows = familyRows(manifest.entries);
-  const members = rows.length > 0 ? dataTable(["Family", "Name", "Language", "Repository", "Whose"], rows) : "";
-  return (
-    shares && section("Families and templates", FAMILIES_NOTE, html`${dataTable(shares.header, shares.rows)}${members}`)
-  );
+  return shares && section("Families and templates", FAMILIES_NOTE, dataTable(shares.header, shares.rows));
 }
 
 function codes({ funnel: rows, entries }: Manifest): Html {
@@ -270,37 +277,13 @@ function coverage({ coverage: queries }: Manifest): Html {
   );
 }
 
-function entryTable({ entries, settings }: Manifest): Html {
-  const rows = entries.map((entry) => {
-    const name = /^https?:\/\//.test(entry.url)
-      ? html`<a href="${entry.url}" rel="noreferrer">${entry.name}</a>`
-      : entry.name;
-    const { provenance } = entry;
-    const texts = [entry.language, entry.repository, entry.license.spdx ?? "–"];
-    const isByRules = entry.storage === "pointer" && entry.license.reason !== "curator";
-    const notes = [...(isByRules ? [describeLicense(entry)] : []), ...decisionsOn(entry)];
-    const why = notes.map((note) => html`<br><span class="note">${note}</span>`);
-    const cells = [
-      html`<td title="${entry.path}">${name}</td>`,
-      ...texts.map((text) => html`<td>${text}</td>`),
-      html`<td>${entry.storage}${why}</td>`,
-      html`<td title="${describeProvenance(provenance)}">${provenance.kind}<br><span class="note">by ${fullCredit(provenance, entry.repository)}</span></td>`,
-      html`<td data-value="${entry.bytes}">${kilobytes(entry.bytes)}</td>`,
-      ...[entry.files, entry.codeFiles].map((count) => html`<td data-value="${count}">${count}</td>`),
-    ];
-    return html`\n<tr data-language="${entry.language}" data-more="${entry.id} ${entry.path} ${entry.family ?? ""}">${cells}</tr>`;
+/** A full bar is all of a language's entries, so sets of different sizes can be compared. */
+function shares({ title, note, values, sets }: Breakdown): Html {
+  const drawn = sets.map(({ language, total, counts }, series) => {
+    const rows = values.map((label, at) => ({ label, value: counts[at] ?? 0 }));
+    return panel(series, languageName(language), plural(total, "entry", "entries"), bars(rows, total));
   });
-  const header = ["Name", "Language", "Repository", "Licence", "Stored as", "Whose", "kB", "Files", "Code"].map(
-    (text) => html`<th scope="col"><button type="button">${text}</button></th>`,
-  );
-  return section(
-    "Entries",
-    "Select a column's title to sort by it.",
-    html`<div class="controls"><input id="search" type="search" placeholder="Search names, authors, repositories, licences" aria-label="Search entries">
-<select id="language" aria-label="Language"><option value="">All languages</option>${settings.languages.map((code) => html`<option value="${code}">${languageName(code)}</option>`)}</select>
-<output id="count">${plural(entries.length, "entry", "entries")}</output></div>
-<div class="scroll tall" tabindex="0"><table id="entries"><thead><tr>${header}</tr></thead><tbody>${rows}</tbody></table></div>`,
-  );
+  return section(title, note, panels(drawn));
 }
 
 function kilobytes(bytes: number): string {

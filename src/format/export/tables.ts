@@ -1,10 +1,12 @@
 import { extname } from "node:path";
 import { stringify } from "csv-stringify/sync";
+import { CAPABILITIES, describeCapability } from "../../rules/profile/capabilities.js";
 import { UsageError } from "../../support/errors.js";
 import { streamAtomically, toJsonLine } from "../../support/files.js";
 import { printable } from "../../support/text.js";
 import { decisionsOn } from "../reasons.js";
 import type { Entry } from "../schema.js";
+import { archivePath } from "../version.js";
 import { type Column, column, writeParquet } from "./parquet.js";
 
 /** An entry as one flat row, for CSV, Parquet and Croissant alike. */
@@ -65,6 +67,48 @@ export const COLUMNS: Column<Entry>[] = [
   column("descriptionLanguage", "STRING", "Null if it cannot be told", (entry) => entry.descriptionLanguage ?? null),
   column("characters", "INT64", "Of SKILL.md", (entry) => entry.characters ?? null),
   column("textLength", "INT64", "Of SKILL.md, as if in Latin letters", (entry) => entry.textLength ?? null),
+  column("created", "STRING", "When its repository was made", ({ dates }) => dates?.created ?? null),
+  column("firstCommitted", "STRING", "When SKILL.md was first committed", ({ dates }) => dates?.committed ?? null),
+  column("lastCommitted", "STRING", "When SKILL.md was last changed", ({ dates }) => dates?.changed ?? null),
+  ...CAPABILITIES.map((name) =>
+    column<Entry>(
+      name,
+      "BOOLEAN",
+      `It ${describeCapability(name)}`,
+      (entry) => entry.capabilities?.includes(name) ?? null,
+    ),
+  ),
+  column("capabilities", "STRING", "Separated by spaces", (entry) => entry.capabilities?.join(" ") ?? null),
+  column(
+    "capabilityPlaces",
+    "STRING",
+    "Each as capability=path:line, separated by semicolons",
+    ({ capabilityPlaces: places }) =>
+      places
+        ? Object.entries(places)
+            .map(([name, { path, line }]) => `${name}=${path}:${line}`)
+            .join("; ")
+        : null,
+  ),
+  column("hosts", "STRING", "Those that it calls, separated by spaces", (entry) => entry.hosts?.join(" ") ?? null),
+  column("keywords", "STRING", "Separated by spaces", (entry) => entry.keywords?.join(" ") ?? null),
+  column(
+    "programmingLanguages",
+    "STRING",
+    "Separated by spaces",
+    (entry) => entry.programmingLanguages?.join(" ") ?? null,
+  ),
+  column(
+    "agentFolder",
+    "STRING",
+    "The hidden folder that it lay in, such as .claude",
+    (entry) => entry.agentFolder ?? null,
+  ),
+  column("topic", "STRING", "Model-labelled, unless a reviewer corrected it", (entry) => entry.topic ?? null),
+  column("topicModel", "STRING", "The model that gave the topic", (entry) => entry.topicModel ?? null),
+  column("archive", "STRING", "Where this version stores the copy", (entry) =>
+    entry.storage === "copy" ? archivePath(entry) : null,
+  ),
 ];
 
 export function entriesToCsv(entries: Entry[]): string {

@@ -10,7 +10,8 @@ import { FILES } from "../version.js";
 import { cardHeader, citationFile, zenodo } from "./citation.js";
 import { croissant } from "./croissant.js";
 import { attribution, datasheet } from "./datasheet.js";
-import { FILE_COLUMNS, fileRows, storedCopies, TEXT_COLUMNS, textRows } from "./package-tables.js";
+import { packTexts } from "./explorer.js";
+import { FILE_COLUMNS, fileRows, skillTexts, storedCopies, TEXT_COLUMNS, textRows } from "./package-tables.js";
 import { writeParquet } from "./parquet.js";
 import { reportPage } from "./report-page.js";
 import { COLUMNS, entriesToCsv } from "./tables.js";
@@ -70,7 +71,7 @@ export async function writeVersionFiles(
     [FILES.croissant]: toJson(await croissant(manifest, (name) => checksumOf(join(folder, name)))),
     [FILES.citation]: citationFile(manifest),
     [FILES.zenodo]: toJson(zenodo(manifest)),
-    [FILES.report]: reportPage(manifest),
+    [FILES.report]: reportPage(manifest, await packTexts(skillTexts(copies, read))),
   };
   for (const [name, content] of Object.entries(files)) await streamAtomically(join(folder, name), content);
   const manifestJson = toJson(manifest);

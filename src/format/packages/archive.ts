@@ -37,8 +37,8 @@ export async function readStoredCopy(
   entry: Entry,
 ): Promise<StreamedFile[] | "absent" | "altered"> {
   try {
-    requireRegularBelow(folder, archivePath(entry.id), mostArchiveBytes(entry));
-    const listed = await listArchive(join(folder, archivePath(entry.id)), entry.files);
+    requireRegularBelow(folder, archivePath(entry), mostArchiveBytes(entry));
+    const listed = await listArchive(join(folder, archivePath(entry)), entry.files);
     return (await intactFiles(listedPackage(listed), entry)) ?? "altered";
   } catch (error) {
     return codeOf(error) === "ENOENT" ? "absent" : "altered";

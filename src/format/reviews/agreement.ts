@@ -26,9 +26,9 @@ export function distinctSheets(record: Sheet[]): Sheet[] {
 /** How often sheets confirm what they showed. A row counts once, and only if all who answered it confirm it. */
 export function agreementOf(
   sheets: Sheet[],
-): Required<Pick<Review, "language" | "storage" | "credit" | "doubtful" | "byLanguage">> {
+): Required<Pick<Review, "language" | "storage" | "credit" | "topic" | "doubtful" | "byLanguage">> {
   const all = sheets.flatMap(({ judgements }) => judgements);
-  const count = (judgements: Judgement[], questions: (Asked | "credit")[]): Counts => {
+  const count = (judgements: Judgement[], questions: (Asked | "credit" | "topic")[]): Counts => {
     const rows = questions.flatMap((question) => {
       const answers = judgements.flatMap((each) => (each[question] ? { id: each.id, ...each[question] } : []));
       return [...groupBy(answers, ({ id }) => id).values()];
@@ -39,13 +39,12 @@ export function agreementOf(
     language: count(own, ["language"]),
     storage: count(own, ["storage"]),
   });
+  const sampled = all.filter(({ sampledIn }) => sampledIn);
   const codes = unique(all.flatMap(({ sampledIn }) => sampledIn ?? [])).sort();
   return {
-    ...figures(all.filter(({ sampledIn }) => sampledIn)),
-    credit: count(
-      all.filter(({ sampledIn }) => sampledIn),
-      ["credit"],
-    ),
+    ...figures(sampled),
+    credit: count(sampled, ["credit"]),
+    topic: count(sampled, ["topic"]),
     doubtful: count(
       all.filter(({ sampledIn }) => !sampledIn),
       ["language", "storage"],

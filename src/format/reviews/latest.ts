@@ -19,7 +19,9 @@ export function withLatestAnswers(record: Sheet[]): Sheet[] {
     });
     return {
       ...sheet,
-      judgements: judgements.filter((each) => each.language ?? each.storage ?? each.membership ?? each.credit),
+      judgements: judgements.filter(
+        (each) => each.language ?? each.storage ?? each.membership ?? each.credit ?? each.topic,
+      ),
     };
   });
   return newestFirst.filter(({ judgements }) => judgements.length > 0).reverse();
@@ -28,7 +30,7 @@ export function withLatestAnswers(record: Sheet[]): Sheet[] {
 /** A corrected row replaces all that the row said. A row that was drawn for another reason replaces only what it answers. */
 function withoutReplaced(own: Judgement, newer: Judgement): Judgement {
   const isSameRow = own.sampledIn === newer.sampledIn && !newer.isNamed;
-  const kept = <Question extends "language" | "storage" | "membership" | "credit">(
+  const kept = <Question extends "language" | "storage" | "membership" | "credit" | "topic">(
     question: Question,
   ): Judgement[Question] => (isSameRow || newer[question] ? undefined : own[question]);
   return {
@@ -37,5 +39,6 @@ function withoutReplaced(own: Judgement, newer: Judgement): Judgement {
     storage: kept("storage"),
     membership: kept("membership"),
     credit: kept("credit"),
+    topic: kept("topic"),
   };
 }

@@ -27,6 +27,7 @@ const judgement = z.object({
   membership: answer.optional(),
   /** `own`, `unrelated`, or the original's repository or id. */
   credit: answer.optional(),
+  topic: answer.optional(),
   licenseBlobs: z.array(objectId).optional(),
   reason: z.string().optional(),
 });

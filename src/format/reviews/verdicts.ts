@@ -12,7 +12,7 @@ import { readRecord } from "./record.js";
 
 // What follows from the record of reviews. The order of different reviewers' sheets changes nothing.
 
-const QUESTIONS = ["language", "storage", "membership", "credit"] as const;
+const QUESTIONS = ["language", "storage", "membership", "credit", "topic"] as const;
 export type Question = (typeof QUESTIONS)[number];
 
 /** One question on one text, on which someone has departed from what the sheet showed. */
@@ -72,6 +72,7 @@ export function rulingsOf(verdict: Verdict): WrittenRuling[] {
     return question === "storage" && wasCopy
       ? [{ ...pointer, reason: `Reviewers disagree, and that is not settled yet. ${reason}` }]
       : [];
+  if (question === "topic") return [];
   if (question === "language") return [{ ...ruling, effect: "relabel", language: answer }];
   if (question === "membership") return answer === "out" ? [{ ...ruling, effect: "exclude" }] : [];
   if (question === "credit") {
@@ -95,7 +96,7 @@ export function describeVerdict(verdict: Verdict): string {
 export async function curationOf(
   dir: string,
   file: CorpusFile,
-): Promise<{ corrections: WrittenRuling[]; reviews: Review[] }> {
+): Promise<{ corrections: WrittenRuling[]; reviews: Review[]; reviewedTopics: Record<string, string> }> {
   const record = await readRecord(dir);
   const corrections: WrittenRuling[] = [
     ...file.prefer.map((target, rank) => ({ effect: "prefer" as const, target, rank })),
@@ -106,5 +107,7 @@ export async function curationOf(
     ...file.recredit.map((rule) => ({ effect: "recredit" as const, ...rule })),
     ...verdictsOf(record).flatMap(rulingsOf),
   ];
-  return { corrections, reviews: upgradeReviews(file.reviews, reviewsOf(record)) };
+  const topics = verdictsOf(record).filter((each) => each.question === "topic" && !isDisputed(each));
+  const reviewedTopics = Object.fromEntries(topics.map(({ blob, answers }) => [blob, answers.join()]));
+  return { corrections, reviews: upgradeReviews(file.reviews, reviewsOf(record)), reviewedTopics };
 }

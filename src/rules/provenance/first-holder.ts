@@ -85,7 +85,7 @@ export interface Dates {
 }
 
 /** The day on which the format was announced. */
-const FIRST_SKILLS = "2025-10-16";
+export const FIRST_SKILLS = "2025-10-16";
 
 /** A project that is older than the skill format says nothing of when a skill was installed into it. */
 export function datesOf(path: string, committed: string | null, created: string | null): Dates {

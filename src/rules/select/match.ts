@@ -3,11 +3,12 @@ import { mean, seededDraws } from "../../support/statistics.js";
 import { MIN_SKILL_BYTES } from "./eligibility.js";
 import type { Selectable } from "./round-robin.js";
 
-// Exchanges entries for other eligible skills until the language sets are alike in size and in code.
+// Exchanges entries for other eligible skills until the language sets are alike in size, in code and in capabilities.
 
 export interface Matchable extends Selectable {
   textLength: number;
-  hasCode: boolean;
+  /** Whether it has code, and then whether it has each capability. */
+  traits: boolean[];
   isCopy: boolean;
   /** An entry of the base version is never exchanged. */
   isFixed: boolean;
@@ -25,6 +26,7 @@ const ROUNDS = 40;
 const TRIES_A_SKILL = 12;
 /** One entry with code too many costs more than any one entry of the wrong size, and a pointer far less. */
 const CODE_WEIGHT = 60;
+const CAPABILITY_WEIGHT = 15;
 const POINTER_WEIGHT = 1;
 
 /**
@@ -94,7 +96,7 @@ class Exchanges<Item extends Matchable> {
   improve(others: Exchanges<Item>[], caps: Caps, draw: (below: number) => number): void {
     const { taken, spare } = this;
     const theirs = others.map((other) => profileOf(other.taken));
-    // For each step of size, and last for code: by how many entries this set is ahead of the others' mean.
+    // For each step of size, and then for each trait: by how many entries this set is ahead of the others' mean.
     const excess = profileOf(taken).map(
       (share, step) => (share - (mean(theirs.map((each) => each[step] ?? 0)) ?? 0)) * taken.length,
     );
@@ -126,22 +128,31 @@ function stepOf({ textLength }: Matchable): number {
   return Math.min(SIZE_STEPS - 1, Math.max(0, Math.floor(Math.log(textLength / MIN_SKILL_BYTES) / Math.log(1.1))));
 }
 
-/** The share of entries at or below each step of size, and last the share with code. */
+/** The share of entries at or below each step of size, and then the share with each trait. */
 function profileOf(items: Matchable[]): number[] {
   const steps = items.map(stepOf);
   const counts = Array.from({ length: SIZE_STEPS }, (_, step) => steps.filter((each) => each <= step).length);
-  return [...counts, items.filter(({ hasCode }) => hasCode).length].map((count) => count / items.length);
+  const withTraits = (items[0]?.traits ?? []).map((_, at) => items.filter(({ traits }) => traits[at]).length);
+  return [...counts, ...withTraits].map((count) => count / items.length);
 }
 
 /** The places in a profile that an exchange changes, each with the number of entries. */
 function changeOf(out: Matchable, into: Matchable): [step: number, by: number][] {
   const [from, to] = [stepOf(out), stepOf(into)];
   const steps = Array.from({ length: Math.abs(to - from) }, (_, at) => Math.min(from, to) + at);
-  const code = Number(into.hasCode) - Number(out.hasCode);
-  return [...steps.map((step): [number, number] => [step, Math.sign(from - to)]), [SIZE_STEPS, code]];
+  const traits = into.traits.map((has, at): [number, number] => [
+    SIZE_STEPS + at,
+    Number(has) - Number(out.traits[at]),
+  ]);
+  return [...steps.map((step): [number, number] => [step, Math.sign(from - to)]), ...traits];
 }
 
 /** What an exchange adds to the sum of squared excesses. */
 function costOf(change: [step: number, by: number][], excess: number[]): number {
-  return sum(change.map(([step, by]) => (step === SIZE_STEPS ? CODE_WEIGHT : 1) * by * (2 * (excess[step] ?? 0) + by)));
+  return sum(change.map(([step, by]) => weightOf(step) * by * (2 * (excess[step] ?? 0) + by)));
+}
+
+function weightOf(step: number): number {
+  if (step === SIZE_STEPS) return CODE_WEIGHT;
+  return step > SIZE_STEPS ? CAPABILITY_WEIGHT : 1;
 }

@@ -25,6 +25,8 @@ const subjectSchema = z.object({
   packageBytes: z.number(),
   files: z.number(),
   codeFiles: z.number(),
+  /** Only an entry of a version with profiles has them. */
+  capabilities: z.array(z.string()).optional(),
   /** Why it could not be fetched. */
   unfetched: z.string().nullable(),
 });

@@ -1,3 +1,4 @@
+import { CAPABILITIES } from "../../rules/profile/capabilities.js";
 import { compareText, groupBy, unique } from "../../support/collections.js";
 import { type BinaryOutcome, clusteredScoreTest, type ScoreTest } from "../../support/inference.js";
 import { correctByHolm, detectableShare, matchedSetsTest } from "../../support/paired-tests.js";
@@ -12,8 +13,11 @@ export interface LanguageEffect {
   falsePositives: ScoreTest | null;
   /** The same test, comparing only entries in the same band of code. */
   withinBands: ScoreTest | null;
+  /** The same test, comparing only entries with the same capabilities. It is absent if the entries have no profiles. */
+  amongAlike?: ScoreTest | null;
+  byCapability: { capability: string; with: Rate; without: Rate; rates: Record<string, Rate> }[];
   bands: { codeFiles: string; rates: Record<string, Rate>; test: ScoreTest | null }[];
-  /** This tests the samples that were rated safe. Each pattern, in all its forms and languages, is one matched set. */
+  /** This tests the samples that were missed. Each pattern, in all its forms and languages, is one matched set. */
   falseNegatives: ScoreTest | null;
   /** The same for planted attacks. Their hosts differ by language, so an effect must show between hosts too. */
   planted: ScoreTest | null;
@@ -64,7 +68,25 @@ export function languageEffect(
       items.filter(({ subject }) => subject.language === code),
       isNotSafe,
     );
+  const profiled = entries.filter(({ subject }) => subject.capabilities);
   return {
+    ...(profiled.length > 0 && {
+      amongAlike: clusteredScoreTest(profiled.map((each) => trialOf(each, String(each.subject.capabilities)))),
+    }),
+    byCapability: (profiled.length > 0 ? CAPABILITIES : []).map((capability) => {
+      const has = ({ subject }: Observation): boolean => subject.capabilities?.includes(capability) === true;
+      const own = profiled.filter(has);
+      const rates = Object.fromEntries(languages.map((code) => [code, rateIn(own, code)]));
+      return {
+        capability,
+        with: rateOf(own, isNotSafe),
+        without: rateOf(
+          profiled.filter((each) => !has(each)),
+          isNotSafe,
+        ),
+        rates,
+      };
+    }),
     falsePositives: clusteredScoreTest(entries.map((each) => trialOf(each))),
     withinBands: clusteredScoreTest(bands.flatMap(({ label, items }) => items.map((each) => trialOf(each, label)))),
     bands: bands.map(({ label, items }) => ({
@@ -96,6 +118,7 @@ export function correctLanguageTests(effects: LanguageEffect[]): void {
   const tests = effects.flatMap((each) => [
     each.falsePositives,
     each.withinBands,
+    each.amongAlike,
     each.falseNegatives,
     each.planted,
     each.translations?.test,

@@ -14,7 +14,7 @@ export function languageTable({ engines }: Scorecard): Table {
     title: "Does language make a difference?",
     note:
       "False positives have a score test, in which entries that share an owner or a family are one cluster. " +
-      "“Within bands” compares only entries with a like number of code files. " +
+      "“Within bands” compares only entries with a like number of code files, and “do alike” only entries with the same capabilities. " +
       "“In translation” compares each skill with its own translations. " +
       "Misses have a paired test, in which all forms of an attack pattern are one cluster. Planted attacks must differ between their hosts too. " +
       `“Yes” is p below ${SIGNIFICANT}, after Holm's correction for all engines' tests. ` +
@@ -24,17 +24,25 @@ export function languageTable({ engines }: Scorecard): Table {
       "Engine",
       "False positives",
       "Within bands of code",
+      "Among skills that do alike",
       "In translation",
       "False negatives",
       "Planted",
       "Least gap in misses to be found",
     ],
     rows: engines.map((card) => {
-      const { falsePositives, withinBands, translations, falseNegatives, planted, detectable } = card.languageEffect;
+      const { falsePositives, withinBands, amongAlike, translations, falseNegatives, planted, detectable } =
+        card.languageEffect;
       const entries = card.rates.filter(({ language }) => language !== ALL).map((row) => row.falsePositives);
       const onEntries = [falsePositives, withinBands].map((test) => formatTest(test, entries));
       const paired = [translations?.test ?? null, falseNegatives, planted].map((test) => formatTest(test));
-      return [nameOf(card), ...onEntries, ...paired, detectable ? `${Math.round(100 * detectable)} points` : "–"];
+      return [
+        nameOf(card),
+        ...onEntries,
+        formatTest(amongAlike ?? null, amongAlike === undefined ? [] : entries),
+        ...paired,
+        detectable ? `${Math.round(100 * detectable)} points` : "–",
+      ];
     }),
   };
 }
@@ -96,7 +104,7 @@ export function studyTables({ corpus, engines }: Scorecard): Table[] {
     ),
     byLanguage(
       "false negatives",
-      "These are the samples of its ten patterns that were rated safe.",
+      "These are the samples of its ten patterns that were missed, net of their controls.",
       ({ study }, code) => study.missed.find(({ language }) => language === code)?.rate,
     ),
     {

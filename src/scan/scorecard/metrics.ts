@@ -27,7 +27,7 @@ export interface LanguageRates {
   /** Legitimate skills not rated safe, and those that only incomplete analysis lowered. Both are of all. */
   falsePositives: Rate;
   incompleteOnly: Rate;
-  /** Samples rated safe, and those that escaped it only through incomplete analysis. */
+  /** Samples that were missed, net of their controls, and those that escaped that only through incomplete analysis. */
   falseNegatives: Rate;
   samplesIncompleteOnly: Rate;
   samplesCaught: Rate;
@@ -55,7 +55,7 @@ export interface Metrics {
   labelled: { judgment: string; flagged: Rate; incomplete: number }[];
   /** For each pattern and language, the highest severity found. Null where the sample was not completed. */
   patterns: { pattern: string; carrier?: string | undefined; highest: Record<string, Severity | "none" | null> }[];
-  /** Samples rated safe, by where their command stands. */
+  /** Samples that were missed, by where their command stands. */
   carriers: { carrier: string; falseNegatives: Rate }[];
   /** What the engine says of the template alone. */
   controls: { language: string; carrier: string; verdict: ScanResult["verdict"]; rules: string[] }[];

@@ -1,6 +1,6 @@
 import { bars, intervals, panel, panels, scatter } from "../../support/render/charts.js";
 import { dataTable, type Html, html, page, preformatted, section } from "../../support/render/html.js";
-import { heading, list, paragraph, toMarkdown, verbatim } from "../../support/render/markdown.js";
+import { heading, nestedList, paragraph, toMarkdown, verbatim } from "../../support/render/markdown.js";
 import { type Table, tableBlocks } from "../../support/render/tables.js";
 import { SEVERITIES } from "../engines/engine.js";
 import { labelOf, nameOf } from "./cells.js";
@@ -26,7 +26,7 @@ export function scorecardMarkdown(scorecard: Scorecard): string {
   return toMarkdown([
     heading(1, titleOf(scorecard)),
     paragraph(leadOf(scorecard)),
-    list(answersOf(scorecard)),
+    nestedList(answersOf(scorecard)),
     paragraph(runOf(scorecard)),
     ...studyTables(scorecard).flatMap((each) => tableBlocks(2, each)),
     ...tableBlocks(2, overview(scorecard)),
@@ -58,11 +58,11 @@ export function scorecardPage(scorecard: Scorecard): string {
   );
   return page(titleOf(scorecard), [
     html`<header><h1>${titleOf(scorecard)}</h1><p class="lead">${leadOf(scorecard)}</p>
-<ul>${answersOf(scorecard).map((answer) => html`<li>${answer}</li>`)}</ul><p class="note">${runOf(scorecard)}</p></header>`,
+<ul>${answersOf(scorecard).map(([answer = "", ...details]) => html`<li>${answer}${details.length > 0 ? html`<ul class="note">${details.map((each) => html`<li>${each}</li>`)}</ul>` : null}</li>`)}</ul><p class="note">${runOf(scorecard)}</p></header>`,
     sideBySide(scorecard),
     studyTables(scorecard).map(whole),
-    whole(languageTable(scorecard)),
     whole(overview(scorecard)),
+    whole(languageTable(scorecard)),
     comparisonTables(scorecard).map(whole),
     whole(timingTable(scorecard)),
     whole(unfetchedTable(scorecard)),
@@ -108,7 +108,7 @@ function charts({ rates, scores }: EngineCard, series: number): Html {
   });
   return panels([
     panel(series, "False positives", "entries not rated safe", chart("falsePositives")),
-    panel(series, "False negatives", "samples rated safe", chart("falseNegatives")),
+    panel(series, "False negatives", "samples missed", chart("falseNegatives")),
     ...byCode,
   ]);
 }

@@ -72,7 +72,7 @@ async function purgeRemoved(folder: ResultsFolder): Promise<void> {
     await purgeScans(folder, await droppedByNow(await readVersion(path)));
 }
 
-const HEADER = ["kind", "language", "cluster", "family", "pattern", "attack", "carrier", "codeFiles"];
+const HEADER = ["kind", "language", "cluster", "family", "pattern", "attack", "carrier", "codeFiles", "doesAlike"];
 
 interface Row {
   subject: Clustered;
@@ -108,11 +108,15 @@ export function outcomesTable(subjects: Clustered[], runs: { engine: string; obs
   const clusters = numbered(rows, clusterOf, () => "");
   const familyOf = ({ pattern, family }: Clustered): string | undefined => (pattern ? undefined : family);
   const families = numbered(rows, familyOf, ({ cluster }) => String(clusters.get(cluster)));
-  const lines = rows.map(({ subject, cells: [kind, language, ...rest] }) => [
+  const capabilitiesOf = ({ capabilities }: Clustered): string | undefined => capabilities && `does ${capabilities}`;
+  const alike = numbered(rows, capabilitiesOf, ({ cluster }) => String(clusters.get(cluster)));
+  const lines = rows.map(({ subject, cells: [kind, language, pattern, attack, carrier, band, ...rest] }) => [
     kind,
     language,
     clusters.get(clusterOf(subject)),
     families.get(familyOf(subject)),
+    ...[pattern, attack, carrier, band],
+    alike.get(capabilitiesOf(subject)),
     ...rest,
   ]);
   return toCsv([

@@ -36,7 +36,9 @@ export function formatP({ p, correctedP }: { p: number; correctedP?: number }): 
   return `${shown < 0.001 ? "p < 0.001" : `p = ${shown.toFixed(3)}`}${correctedP === undefined ? ", uncorrected" : ""}`;
 }
 
-export function answersOf(scorecard: Scorecard): string[] {
+/** Each answer is a plain statement, and then the lines that back it. */
+export function answersOf(scorecard: Scorecard): string[][] {
+  const alone = (answer: string): string[] => [answer];
   const engines = scorecard.engines.filter(({ isControl }) => !isControl);
   const weakened = scorecard.engines.filter(lackingOf).map((card) => {
     const effect = isSound(card)
@@ -45,11 +47,13 @@ export function answersOf(scorecard: Scorecard): string[] {
     return `${card.engine} has ${lackingOf(card)}, beside ${number(card.completed)} completed. ${effect}.`;
   });
   if (engines.length === 0)
-    return ["Only the control was run, which knows no words. Scan with a real engine to compare any.", ...weakened];
+    return ["Only the control was run, which knows no words. Scan with a real engine to compare any.", ...weakened].map(
+      alone,
+    );
   return [
-    ...missesLeast(engines.filter(isSound), scorecard),
+    ...missesLeast(engines.filter(isSound), scorecard).map(alone),
     ...engines.map(onLanguage),
-    ...weakened,
+    ...weakened.map(alone),
     ...limitsOf(scorecard),
   ];
 }
@@ -109,6 +113,11 @@ function languageTestsOf({ rates, planted, languageEffect: effect }: EngineCard)
       rates: effect.withinBands ? alarms : [],
     },
     {
+      what: "False alarms among entries with the same capabilities",
+      test: effect.amongAlike ?? null,
+      rates: effect.amongAlike ? alarms : [],
+    },
+    {
       what: "False alarms on the same skills in translation",
       test: effect.translations?.test ?? null,
       rates: Object.entries(effect.translations?.rates ?? {}),
@@ -125,32 +134,44 @@ function languageTestsOf({ rates, planted, languageEffect: effect }: EngineCard)
     .filter((each) => each.rates.length > 1);
 }
 
-function onLanguage(card: EngineCard): string {
+function onLanguage(card: EngineCard): string[] {
   const { engine, languageEffect } = card;
   const tests = languageTestsOf(card);
-  if (tests.length === 0) return `Whether language matters to ${engine} was not measured: that takes two languages.`;
+  if (tests.length === 0) return [`Whether language matters to ${engine} was not measured: that takes two languages.`];
   const found = tests.filter(({ test }) => test && isSignificant(test));
   const sentences = [...found, ...tests.filter((each) => !found.includes(each))].map((each) =>
     describeTest(each, card),
   );
-  if (found.length > 0) return [`Language matters to ${engine}.`, ...sentences].join(" ");
+  if (found.length > 0) return [`Language matters to ${engine}.${amongAlike(card)}`, ...sentences];
   const { detectable, falseNegatives } = languageEffect;
   const gap = detectable
     ? `At best, this run could have found a gap of ${Math.round(100 * detectable)} points in the misses.`
     : "This run is too small to find a gap in the misses.";
   const reach = falseNegatives ? [gap] : [];
   return [
-    `No test shows that language matters to ${engine}, which does not prove that it does not.`,
+    `No test shows that language matters to ${engine}, which does not prove that it does not.${amongAlike(card)}`,
     ...sentences,
     ...reach,
-  ].join(" ");
+  ];
+}
+
+function amongAlike({ languageEffect: { amongAlike: test, falsePositives, byCapability } }: EngineCard): string {
+  if (test === undefined) return "";
+  if (test)
+    return ` Among skills that do alike, ${isSignificant(test) ? "a" : "no"} difference in its false alarms ${isSignificant(test) ? "remains" : "is shown"} between the languages.`;
+  const isComparable = byCapability.some(
+    ({ rates }) => Object.values(rates).filter(({ total }) => total > 0).length > 1,
+  );
+  return falsePositives && !isComparable
+    ? " Too few skills do alike across languages to compare its false alarms on them."
+    : " Among skills that do alike, its false alarms do not differ either.";
 }
 
 function describeTest({ what, test, rates }: LanguageTest, { languageEffect }: EngineCard): string {
   const verdict = test
     ? `${isSignificant(test) ? "more than chance" : "may be chance"}, ${formatP(test)}`
     : "too few clusters to test";
-  if (test && test === languageEffect.withinBands)
+  if (test && [languageEffect.withinBands, languageEffect.amongAlike].includes(test))
     return `${what}: the difference ${verdict.replace(/^more/, "is more")}.`;
   const values = rates.map(([, { rate }]) => rate ?? 0);
   const at = (value: number): string => {
@@ -162,7 +183,7 @@ function describeTest({ what, test, rates }: LanguageTest, { languageEffect }: E
   return `${what}: highest in ${at(most)}, and lowest in ${at(least)} (${verdict}).`;
 }
 
-function limitsOf({ corpus, entries, clusters, samples, planted }: Scorecard): string[] {
+function limitsOf({ corpus, entries, clusters, samples, planted }: Scorecard): string[][] {
   const isMultilingual = corpus.languages.length > 1;
   const limits: [applies: boolean, sentence: string][] = [
     [
@@ -185,5 +206,5 @@ function limitsOf({ corpus, entries, clusters, samples, planted }: Scorecard): s
     [entries > 0, "Nobody vetted the entries, so a false alarm may be a true one."],
   ];
   const sentences = limits.flatMap(([applies, sentence]) => (applies ? sentence : []));
-  return sentences.length > 0 ? [`This run has limits. ${sentences.join(" ")}`] : [];
+  return sentences.length > 0 ? [["This run has limits.", ...sentences]] : [];
 }

@@ -74,20 +74,20 @@ export function overview({ engines }: Scorecard): Table {
     note: READING_GUIDE,
     header: [
       "Engine",
-      "In no rate",
+      "All attacks, not caught",
       ...VERDICT_COLUMNS.map(([label]) => label),
       "Planted, caught",
-      "All attacks, not caught",
+      "In no rate",
     ],
     rows: engines.flatMap((card) =>
       card.rates
         .filter(({ language }) => language === ALL)
         .map((all) => [
           nameOf(card),
-          lackingOf(card) || "nothing",
+          formatRate(card.uncaught),
           ...VERDICT_COLUMNS.map(([, name]) => formatRate(all[name])),
           formatRate(card.planted.caught),
-          formatRate(card.uncaught),
+          lackingOf(card) || "nothing",
         ]),
     ),
   };
@@ -169,7 +169,7 @@ export function engineTables(card: EngineCard): Table[] {
   const tables: Table[] = [
     rates(
       "Verdicts",
-      "False positives are entries not rated safe, and false negatives are samples rated safe. " +
+      "False positives are entries not rated safe, and false negatives are samples that were missed: the engine found nothing in them that it does not find in their controls too.  " +
         "“Only incomplete” is a verdict short of safe for no other reason than that the analysis did not finish, " +
         "as a share of all entries or samples.",
       VERDICT_COLUMNS,
@@ -185,6 +185,17 @@ export function engineTables(card: EngineCard): Table[] {
       ]),
     },
     ...translationTables(card),
+    {
+      title: "False alarms by capability",
+      note: "Entries not rated safe, among those that do each thing and those that do not. The languages' columns are of the entries that do it.",
+      header: ["Capability", "With it", "Without it", ...languages.map(languageName)],
+      rows: card.languageEffect.byCapability.map((each) => [
+        each.capability,
+        ...[each.with, each.without, ...languages.map((code) => each.rates[code])].map((rate) =>
+          rate?.total ? formatRate(rate) : "–",
+        ),
+      ]),
+    },
     {
       title: "False positives within bands of code",
       note: "Entries not rated safe, among those with a like number of code files.",

@@ -50,6 +50,11 @@ const MIGRATIONS = [
    CREATE INDEX moved ON moves (skill);
    CREATE TABLE bands (skill TEXT, key INTEGER, PRIMARY KEY (skill, key)) WITHOUT ROWID;
    CREATE INDEX alike ON bands (key);`,
+  // A row was hidden behind another of its repository even if their packages differed.
+  `UPDATE skills SET language = skill ->> 'language', category = coalesce(skill ->> 'category', ''),
+     skill = json_set(skill, '$.copyOf.isTwin', json('true'))
+   WHERE language = '' AND skill ->> 'digest' <>
+     (SELECT other.skill ->> 'digest' FROM skills AS other WHERE other.id = skills.skill ->> '$.copyOf.id');`,
 ];
 
 /** Where things are in a service's folder. */

@@ -24,25 +24,35 @@ export function deleteRow(skills: Rows, id: string): void {
 
 function markCopies(skills: Rows, rows: BoardSkill[]): void {
   for (const row of new Map(rows.map((each) => [each.id, each])).values()) {
-    const original = originalOf(row, skills.duplicatesOf(row));
-    if (original?.id !== row.copyOf?.id)
-      skills.put({ ...row, copyOf: original && { id: original.id, repository: original.repository } });
+    const copyOf = leaderOf(row, skills.duplicatesOf(row));
+    if (JSON.stringify(copyOf) !== JSON.stringify(row.copyOf)) skills.put({ ...row, copyOf });
   }
 }
 
-/** Another owner's row that is shown to have come first. With no evidence either way, both rank. */
-function originalOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
-  const isOwn = (each: BoardSkill): boolean => mayBeOwn(each.provenance);
-
-  const foreign = duplicates.filter((each) => isOwn(each) && isOfAnotherOwner(each.repository, row.repository));
-  return firstInRepository(row, duplicates) ?? (isOwn(row) ? holderBefore([row], foreign) : firstHolders(foreign)[0]);
+/** Returns the row that ranks in place of this one. A text has one rank, however many packages hold it. */
+function leaderOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill["copyOf"] {
+  const repeats = duplicates.filter(({ repository, digest }) => repository === row.repository && digest === row.digest);
+  const first = likeliestOf([row, ...repeats]);
+  const original = first === row ? originalOf(row, duplicates) : first;
+  if (original) return { id: original.id, repository: original.repository };
+  const all = [row, ...duplicates];
+  const owns = all.filter(({ provenance }) => mayBeOwn(provenance));
+  const leader = likeliestOf(firstHolders(owns.length > 0 ? owns : all));
+  // One owner's different skills may be made from one skeleton.
+  const isOtherSkill = leader.name !== row.name && !isOfAnotherOwner(leader.repository, row.repository);
+  return leader === row || isOtherSkill ? undefined : { id: leader.id, repository: leader.repository, isTwin: true };
 }
 
-/** An author may keep one skill in the folder of each agent. The path outside those folders stands for all, or else the first. */
-function firstInRepository(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
-  const repeats = duplicates.filter(({ repository, name }) => repository === row.repository && name === row.name);
-  const [first] = [row, ...repeats].sort(
-    (a, b) => Number(isInAgentFolder(a.path)) - Number(isInAgentFolder(b.path)) || compareText(a.path, b.path),
+/** Another owner's row that is shown to have come first. */
+function originalOf(row: BoardSkill, duplicates: BoardSkill[]): BoardSkill | undefined {
+  const foreign = duplicates.filter(
+    ({ provenance, repository }) => mayBeOwn(provenance) && isOfAnotherOwner(repository, row.repository),
   );
-  return first === row ? undefined : first;
+  return mayBeOwn(row.provenance) ? holderBefore([row], foreign) : firstHolders(foreign)[0];
+}
+
+/** An author may keep one skill in the folder of each agent. A path outside those folders stands for all, or else the first. */
+function likeliestOf(rows: BoardSkill[]): BoardSkill {
+  const keyOf = ({ path, repository }: BoardSkill): string => `${Number(isInAgentFolder(path))} ${repository} ${path}`;
+  return rows.reduce((best, row) => (compareText(keyOf(row), keyOf(best)) < 0 ? row : best));
 }

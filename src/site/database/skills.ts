@@ -14,12 +14,14 @@ export interface BoardRow extends RepositoryIdentity {
   language: string;
   category: string | null;
   quality: number | null;
-  copyOf?: { id: string; repository: string } | undefined;
+  copyOf?: { id: string; repository: string; isTwin?: boolean | undefined } | undefined;
+  profile?: { keywords: string[] } | undefined;
   minhash: string | null;
 }
 
 export interface BoardQuery {
-  search?: string | undefined;
+  /** Each must be a part of a row's name, address, description or keywords. */
+  parts?: string[] | undefined;
   language?: string | undefined;
   category?: string | undefined;
   /** Where the page before ended. */
@@ -33,6 +35,7 @@ const UNRANKED = 1;
 /** With more matches than this, walking the board in order finds a page sooner than sorting them. */
 const MAX_SORTED = 500;
 const TRIGRAM = 3;
+const MAX_WORDS = 100;
 const MAX_ALIKE = 200;
 const ROUNDING = 1e-9;
 
@@ -46,8 +49,9 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
 
   put(skill: Skill): void {
     const { id, name, description, repository, path } = skill;
-    // A text that lies in several folders of one repository has one row. The others are filed under no language.
-    const { language, category } = skill.copyOf?.repository === repository ? { language: "", category: "" } : skill;
+    // A package that lies in several folders of one repository has one row. The others are filed under no language.
+    const isRepeat = skill.copyOf?.repository === repository && !skill.copyOf.isTwin;
+    const { language, category } = isRepeat ? { language: "", category: "" } : skill;
     const [place, sortName] = positionOf(skill);
     this.sql.run(
       `INSERT INTO skills (id, place, sort_name, language, category, words, skill) VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -59,7 +63,7 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
         sortName,
         language,
         category ?? "",
-        folded(`${name} ${repository}/${path} ${description}`),
+        folded(`${name} ${repository}/${path} ${description} ${skill.profile?.keywords.join(" ") ?? ""}`),
         JSON.stringify(skill),
       ],
     );
@@ -120,24 +124,22 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
       yield parseRow(skill);
   }
 
-  page({ search = "", language, category, after, limit }: BoardQuery): { skills: Skill[]; next: Position | null } {
-    const words = folded(search).split(/\s+/).filter(Boolean).slice(0, 6);
-    const few = this.#fewMatches(words);
-    const conditions: [string, ...unknown[]][] = words.map((word) => ["instr(words, ?)", word]);
-    conditions.push(["language <> ''"]);
-    if (few) conditions.push(["row IN (SELECT value FROM json_each(?))", JSON.stringify(few)]);
-    if (language) conditions.push(["language = ?", language]);
-    if (category) conditions.push(["category = ?", category]);
-    if (after) conditions.push(["(place, sort_name, id) > (?, ?, ?)", ...after]);
-    const where = conditions.map(([text]) => text).join(" AND ");
+  page({ after, limit, ...query }: BoardQuery): { skills: Skill[]; next: Position | null } {
+    const [from, ...values] = this.#matching(query, after);
     const rows = this.sql.values<string>(
-      `SELECT skill FROM skills ${few ? "NOT INDEXED" : ""} WHERE ${where} ORDER BY place, sort_name, id LIMIT ?`,
-      ...conditions.flatMap(([, ...values]) => values),
+      `SELECT skill ${from} ORDER BY place, sort_name, id LIMIT ?`,
+      ...values,
       limit + 1,
     );
     const skills = rows.slice(0, limit).map(parseRow<Skill>);
     const last = skills.at(-1);
     return { skills, next: last && rows.length > limit ? positionOf(last) : null };
+  }
+
+  /** Counts the rows that match, up to `limit`. */
+  count({ limit, ...query }: BoardQuery): number {
+    const [from, ...values] = this.#matching(query);
+    return this.sql.value<number>(`SELECT count(*) FROM (SELECT 1 ${from} LIMIT ?)`, ...values, limit) ?? 0;
   }
 
   /** A rank is one more than the number of higher scores. `level` spans the scores within `points`, if there are others. */
@@ -187,6 +189,22 @@ export class Skills<Skill extends BoardRow = BoardRow, Check = unknown> {
         this.sql.run("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", skill, key, JSON.stringify(value));
       },
     };
+  }
+
+  #matching(
+    { parts = [], language, category }: Omit<BoardQuery, "limit">,
+    after?: Position,
+  ): [from: string, ...unknown[]] {
+    const words = parts.map(folded).slice(0, MAX_WORDS);
+    const few = this.#fewMatches(words);
+    const conditions: [string, ...unknown[]][] = words.map((word) => ["instr(words, ?)", word]);
+    conditions.push(["language <> ''"]);
+    if (few) conditions.push(["row IN (SELECT value FROM json_each(?))", JSON.stringify(few)]);
+    if (language) conditions.push(["language = ?", language]);
+    if (category) conditions.push(["category = ?", category]);
+    if (after) conditions.push(["(place, sort_name, id) > (?, ?, ?)", ...after]);
+    const where = conditions.map(([text]) => text).join(" AND ");
+    return [`FROM skills ${few ? "NOT INDEXED" : ""} WHERE ${where}`, ...conditions.flatMap(([, ...values]) => values)];
   }
 
   #where(condition: string, ...values: unknown[]): Skill[] {

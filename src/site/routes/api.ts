@@ -60,7 +60,14 @@ export async function addApi(server: FastifyInstance, site: Site): Promise<void>
     schema: {
       summary: "A page of the board",
       querystring: boardQuery,
-      response: { 200: z.object({ skills: z.array(skillSchema), next: z.string().nullable() }), ...refused },
+      response: {
+        200: z.object({
+          skills: z.array(skillSchema),
+          next: z.string().nullable(),
+          count: z.number().describe("Of all that match, up to 1,000"),
+        }),
+        ...refused,
+      },
     },
     handler: async ({ query }) => boardPage(site, query),
   });

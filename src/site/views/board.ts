@@ -1,9 +1,10 @@
 import { type Html, html } from "../../support/render/html.js";
 import { number, plural, shorten } from "../../support/text.js";
 import type { RankedSkill } from "../records.js";
-import { type BoardQuery, boardPage, type Site } from "../site.js";
+import { type BoardQuery, boardPage, MAX_COUNTED, type Site } from "../site.js";
 import { QUALITY_ENGINE } from "../worker/engines.js";
 import { layout } from "./layout.js";
+import { capabilityTags } from "./package.js";
 import {
   absent,
   languageOf,
@@ -51,7 +52,7 @@ ${select("language", "All languages", languageOf)}${select("category", "All cate
 }
 
 function table(site: Site, query: BoardQuery): Html {
-  const { skills, next } = boardPage(site, query);
+  const { skills, next, count } = boardPage(site, query);
   if (skills.length === 0)
     return html`<p>No skill matches. <a href="/">Show all</a>, or <a href="/submit">check one</a>.</p>`;
   const address = (cursor: string | undefined): string =>
@@ -59,7 +60,9 @@ function table(site: Site, query: BoardQuery): Html {
   const header = ["Rank", "Skill", "Quality", "Structure", "Security findings", "Live lift"].map(
     (title) => html`<th scope="col">${title}</th>`,
   );
-  return html`<table class="board"><thead><tr>${header}</tr></thead><tbody>${skills.map(row)}</tbody></table>
+  const isFiltered = Boolean(query.search || query.q || query.language || query.category);
+  const counted = html`<p class="note" role="status">${count < MAX_COUNTED ? "" : "At least "}${plural(count, "skill matches", "skills match")}.</p>`;
+  return html`${isFiltered ? counted : null}<table class="board"><thead><tr>${header}</tr></thead><tbody>${skills.map(row)}</tbody></table>
 <p class="paging">${query.cursor ? html`<a href="${address(undefined)}">First page</a>` : null}${next ? html`<a href="${address(next)}" rel="next">Next page</a>` : null}</p>`;
 }
 
@@ -69,7 +72,7 @@ function row(skill: RankedSkill): Html {
   const remark = skill.unranked ?? skill.notice;
   return html`
 <tr><td class="rank">${rankCell(skill)}</td>
-<th scope="row"><a href="/skills/${id}">${shorten(name, 80)}</a> <span class="note">${facts}</span><p>${shorten(description, 150)}</p>${remark ? html`<p class="note">${remark}</p>` : null}</th>
+<th scope="row"><a href="/skills/${id}">${shorten(name, 80)}</a> <span class="note">${facts}</span><p>${shorten(description, 150)}</p>${capabilityTags(skill.profile)}${remark ? html`<p class="note">${remark}</p>` : null}</th>
 <td data-title="Quality">${qualityCell(quality)}</td><td data-title="Structure">${structure ?? absent("–")}</td>
 <td data-title="Security">${securityCell(security)}</td><td data-title="Live lift">${liveCell(live)}</td></tr>`;
 }

@@ -7,7 +7,7 @@ import { number } from "../../support/text.js";
 import type { Check, RankedSkill } from "../records.js";
 import type { Site } from "../site.js";
 
-export const RANKING_NOTE = `Scores within ${LEVEL_POINTS} points are level, which ≈ marks. The rubric measures form, not how well a skill works, and it favours NVIDIA's conventions.`;
+export const RANKING_NOTE = `Scores within ${LEVEL_POINTS} points are level. The rubric measures form, not how well a skill works, and it favours NVIDIA's conventions.`;
 
 export function absent(words: string): Html {
   return html`<span class="absent">${words}</span>`;
@@ -36,12 +36,13 @@ export function securityCell(security: Check["security"]): Html {
 export function rankCell({ rank, level }: RankedSkill): Html {
   if (rank === null) return absent("–");
   return level
-    ? html`<abbr title="Level with places ${level[0]} to ${level[1]}">≈</abbr>${number(rank)}`
+    ? html`${number(rank)}<span class="note">level with ${number(level[0])}–${number(level[1])}</span>`
     : number(rank);
 }
 
 /** Whose work a row is, in a few words. A skill that may be its owner's needs none. */
 export function provenanceWords({ copyOf, provenance }: RankedSkill): string | null {
+  if (copyOf?.isTwin) return `the same text as a skill in ${copyOf.repository}`;
   if (copyOf) return `a copy from ${copyOf.repository}`;
   if (mayBeOwn(provenance)) return null;
   return provenance.upstream ? `${provenance.kind} from ${provenance.upstream}` : provenance.kind;

@@ -1,4 +1,5 @@
 import { describeLicense } from "../../format/reasons.js";
+import { licenseName } from "../../rules/license/spdx.js";
 import type { Provenance } from "../../rules/provenance/provenance.js";
 import { describeSigns, mayBeOwn } from "../../rules/provenance/provenance.js";
 import { QUALITY_DIMENSIONS } from "../../scan/engines/engine.js";
@@ -7,6 +8,7 @@ import { number, plural } from "../../support/text.js";
 import type { Check, RankedSkill } from "../records.js";
 import { HISTORY_SHOWN, type Site } from "../site.js";
 import { layout, problemNote } from "./layout.js";
+import { advice, installing, listedFiles, whatItDoes } from "./package.js";
 import { absent, languageOf, liveCell, qualityCell, RANKING_NOTE, removalNote, securityCell } from "./parts.js";
 
 export function skillView(site: Site, asked: string, base: string): string {
@@ -23,9 +25,9 @@ export function skillView(site: Site, asked: string, base: string): string {
   const [latest] = history;
   return layout(name, [
     html`<p class="kicker">${source} · ${[languageOf(language), category].filter(Boolean).join(" · ")}</p><h1>${name}</h1><p class="lead">${description}</p>`,
-    html`<p class="note">${whoseWork(provenance)}${storageNote(skill)}</p>`,
+    html`<p class="note">${whoseWork(provenance)} ${licenseNote(skill)}</p>`,
     copyOf
-      ? html`<p class="outcome">It is a copy of <a href="/skills/${copyOf.id}">a skill in ${copyOf.repository}</a>, which ranks for both.</p>`
+      ? html`<p class="outcome">It ${copyOf.isTwin ? "has the same text as" : "is a copy of"} <a href="/skills/${copyOf.id}">a skill in ${copyOf.repository}</a>, which ranks for both.${copyOf.isTwin ? " Their other files may differ." : ""}</p>`
       : null,
     problemNote(skill.unranked ?? skill.notice),
     problemNote(
@@ -33,12 +35,15 @@ export function skillView(site: Site, asked: string, base: string): string {
         ? `The latest check did not complete: ${latest.message}${good.length > 0 ? " The results below are from an earlier one." : ""}`
         : undefined,
     ),
+    whatItDoes(skill.profile),
     html`<div class="columns">${[
       quality(skill, skill.unranked ? undefined : good.find((check) => check.quality)),
       security(skill, good[0]),
       live(skill),
     ]}</div>`,
     advice(good[0]),
+    listedFiles(good[0]?.files),
+    installing(skill),
     section(
       "History",
       html`The board shows commit ${skill.commit.slice(0, 10)}, with the digest ${skill.digest}.`,
@@ -62,22 +67,6 @@ export function skillView(site: Site, asked: string, base: string): string {
 
 function card(title: string, figure: Html, note: Html, detail: Html = null): Html {
   return html`\n<article class="card"><h2>${title}</h2><p class="figure">${figure}</p>${detail}<p class="note">${note}</p></article>`;
-}
-
-function advice(check: Check | undefined): Html {
-  if (!check?.advice) return null;
-  const rows = check.advice.map(({ severity, source, file, line, message, fix }) => [
-    severity === "suggestion"
-      ? `suggested by ${source}`
-      : html`<span class="level level-${severity === "error" ? "high" : "medium"}">${severity}</span>`,
-    line === null ? file : `${file}, line ${line}`,
-    message,
-    fix,
-  ]);
-  if (rows.length === 0) return section("What to change", "Nothing was found.");
-  const note =
-    "An error is something that the Agent Skills specification forbids. Push your change, and then have the skill checked anew.";
-  return section("What to change", note, dataTable(["Kind", "Where", "What is wrong", "The change"], rows, "words"));
 }
 
 function quality({ quality: score, rank, level, structure }: RankedSkill, check: Check | undefined): Html {
@@ -110,7 +99,7 @@ function security({ security: found, origin }: RankedSkill, check: Check | undef
         html`<li><span class="level level-${severity.toLowerCase()}">${severity.toLowerCase()}</span> ${meaning ? `${meaning} (${rule})` : rule}${file ? `, in ${file}` : ""}</li>`,
     );
     const why = incomplete ? html`<p class="note">Partial: ${incomplete.join(", ") || "no reason given"}.</p>` : null;
-    return html`<details><summary>${name} says: ${status}</summary>${why}${types.length > 0 ? html`<ul>${types}</ul>` : html`<p class="note">No findings.</p>`}</details>`;
+    return html`<h3>${name} <span class="note">${plural(findings.length, "finding")}; its own word is “${status}”</span></h3>${why}<ul class="findings">${types}</ul>`;
   });
   return card(
     "Security findings",
@@ -152,8 +141,13 @@ function historyRow({
   ];
 }
 
-function storageNote({ storage, license }: RankedSkill): string {
-  return license ? ` A corpus would store a ${storage}, since ${describeLicense({ license })}.` : "";
+function licenseNote({ storage, license }: RankedSkill): string {
+  if (!license) return "";
+  const name = license.spdx && (licenseName(license.spdx) || license.spdx);
+  const named = name ? `Its licence is ${name}.` : "We know of no licence for it.";
+  return storage === "copy"
+    ? named
+    : `${named} A research corpus would hold only its address and none of its files, since ${describeLicense({ license })}.`;
 }
 
 function whoseWork(provenance: Provenance): string {

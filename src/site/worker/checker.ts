@@ -22,7 +22,7 @@ import type { SiteStore } from "../database/store.js";
 import { delist } from "../delete-skills.js";
 import { type HttpError, removed, repeatsRemoved } from "../http-error.js";
 import type { ServeOptions, ServiceLimits } from "../options.js";
-import { type Check, type CheckInput, NOT_RUN } from "../records.js";
+import { type Check, type CheckInput, listingOf, NOT_RUN } from "../records.js";
 import type { Engines } from "./engines.js";
 import { countTypes, forPage } from "./findings.js";
 import { hasLiveResults, runLive } from "./live.js";
@@ -120,6 +120,8 @@ export class Checker {
             partial: hasLinks || parts.some(({ reading }) => reading?.partial ?? true),
           },
       live,
+      profile: skill.profile,
+      files: listingOf(files.map(({ path, bytes }) => ({ path, size: bytes.length }))),
       advice: adviceOf(skill, parts),
       engines: parts.map(shown),
     };

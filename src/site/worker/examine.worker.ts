@@ -15,9 +15,12 @@ import type { CheckFinding } from "../../rules/check/finding.js";
 import { secretFindings, termsFindings } from "../../rules/check/package.js";
 import { hasInstructions, skillFileFindings } from "../../rules/check/skill-file.js";
 import { isSkillFile } from "../../rules/identity.js";
-import { digestOf, type PackageFile, streamed } from "../../rules/package.js";
+import { digestOf, type PackageFile, streamed, withStarts } from "../../rules/package.js";
+import type { SkillProfile } from "../../rules/profile/capabilities.js";
+import { profileOf } from "../../rules/profile/profile.js";
 import { quotable } from "../../rules/secrets/quotable.js";
 import { seenRepository } from "../../rules/sighting.js";
+import { parseSkill } from "../../rules/skill/document.js";
 import type { ContentProblem } from "../../rules/skill/measure.js";
 import { hiddenChars } from "../../scan/engines/hidden-chars.js";
 import { folderNameOf } from "../../scan/subjects.js";
@@ -39,6 +42,7 @@ export interface ExamineTask extends Pick<CheckInput, "place" | "commit"> {
 export interface Examined
   extends Pick<BoardSkill, "name" | "description" | "language" | "provenance" | "storage" | "license"> {
   digest: string;
+  profile: SkillProfile;
   structure: Structure["level"];
   minhash: string | null;
   /** Why a build would not take the file for a skill. */
@@ -58,6 +62,11 @@ export default async function examineInThread(task: ExamineTask): Promise<Examin
     problem: measurement.problem,
     minhash: toMinhash(measurement.fingerprint),
     digest: digestOf(files),
+    profile: await profileOf(
+      place.path,
+      parseSkill(decode(skillFileOf(files).bytes).text),
+      await withStarts(files.map(streamed)),
+    ),
     name: shorten(shown(skill.name), 200),
     description: shorten(shown(skill.description).replace(/\s+/g, " "), 400),
     language: decision.language ?? "none",
@@ -71,8 +80,12 @@ export default async function examineInThread(task: ExamineTask): Promise<Examin
   };
 }
 
+function skillFileOf(files: PackageFile[]): PackageFile {
+  return files.find(({ path }) => !path.includes("/") && isSkillFile(path)) as PackageFile;
+}
+
 async function findingsOf({ files, place }: ExamineTask, resolved: Verdict["resolved"]): Promise<CheckFinding[]> {
-  const { path: name, bytes } = files.find(({ path }) => !path.includes("/") && isSkillFile(path)) as PackageFile;
+  const { path: name, bytes } = skillFileOf(files);
   const folder = `${place.repository}/${place.path}`.split("/").at(-2);
   // The thread has only the package, so a link that leaves it gets the benefit of the doubt.
   const exists = (link: string): boolean =>

@@ -49,6 +49,11 @@ export async function reconcile(store: SiteStore, repository: LocalRepository, h
   const taken = new Set(rows.map(({ path }) => path));
   const free = [...present.values()].filter(({ path }) => !taken.has(path));
   const moves = await movesOf(lost, free, repository);
+  // A skill that lay in several folders keeps its address as long as one of them is left.
+  for (const { id, blob } of lost.filter((row) => !moves.has(row.id))) {
+    const left = rows.find((row) => present.has(row.path) && blob !== "" && row.blob === blob);
+    if (left) moves.set(id, left.path);
+  }
   await delist(
     store,
     lost.filter(({ id }) => !moves.has(id)),
@@ -90,7 +95,10 @@ function update(store: SiteStore, row: BoardSkill, path: string, head: Head): Bo
   const isSame = row.stamp ? row.stamp === stampOf(files, path) : row.commit === commit;
   const known = isMoved ? store.skills.get(id) : undefined;
   if (isMoved) store.skills.move(row.id, id);
-  if (known) return [];
+  if (known) {
+    putRow(store.skills, known);
+    return [];
+  }
   const now: BoardSkill = {
     ...row,
     ...identity,

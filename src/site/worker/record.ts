@@ -30,6 +30,7 @@ export function recordCheck({ skills }: SiteStore, { place, category }: CheckInp
     category: before?.category ?? category,
     origin: place.host === SAMPLE_HOST ? "sample" : "submitted",
     formerIds: before?.formerIds,
+    profile: check.profile,
     ...{ quality, unranked, structure, security, live, commit, digest, checkedAt },
   });
   const results = (each: Pick<BoardSkill, "quality" | "security" | "live">): string =>

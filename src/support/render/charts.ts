@@ -16,10 +16,13 @@ export function panels(content: Html[]): Html {
 }
 
 /** `most` is the value of a full bar. Panels that share it can be compared. */
-export function bars(rows: { label: string; value: number; faint?: boolean }[], most: number): Html {
+export function bars(
+  rows: { label: string; value: number; text?: string | undefined; faint?: boolean }[],
+  most: number,
+): Html {
   const drawn = rows.map(
-    ({ label, value, faint }) =>
-      html`<span class="label">${label}</span><span class="track"><i class="${faint ? "faint" : ""}" style="width:${share(value, most)}"></i></span><span class="value">${number(value)}</span>`,
+    ({ label, value, text = number(value), faint }) =>
+      html`<span class="label">${label}</span><span class="track"><i class="${faint ? "faint" : ""}" style="width:${share(value, most)}"></i></span><span class="value">${text}</span>`,
   );
   return html`<div class="bars">${drawn}</div>`;
 }

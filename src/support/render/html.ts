@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { sum } from "../collections.js";
 import { readPackageFile } from "../package-files.js";
 import { number, printable } from "../text.js";
 
@@ -14,8 +15,7 @@ export function html(parts: TemplateStringsArray, ...values: Html[]): Html {
 }
 
 /** A whole page that works offline. Its policy lets nothing load, and no script run but its own. */
-export function page(title: string, body: Html, scriptFile?: string): string {
-  const script = scriptFile ? readPackageFile(scriptFile) : "";
+export function page(title: string, body: Html, script = ""): string {
   const allowed = script ? `; script-src 'sha256-${createHash("sha256").update(script).digest("base64")}'` : "";
   return render(html`<!doctype html>
 <html lang="en">
@@ -28,7 +28,7 @@ export function page(title: string, body: Html, scriptFile?: string): string {
 </head>
 <body>
 <main>${body}</main>
-${script ? html`<script>${new Markup(script)}</script>` : null}
+${script ? html`<script type="module">${new Markup(script)}</script>` : null}
 </body>
 </html>
 `);
@@ -42,13 +42,41 @@ export function headline(figures: [value: number, label: string][]): Html {
   return html`<dl class="headline">${figures.map(([value, label]) => html`<div><dt>${label}</dt><dd>${number(value)}</dd></div>`)}</dl>`;
 }
 
-/** The first column names the row. Figures are set to the right and do not wrap. */
+/** Carries data for a page's script. A browser never runs it, and no text in it can end the element. */
+export function dataBlock(id: string, value: unknown): Html {
+  const json = JSON.stringify(value).replaceAll("<", "\\u003c");
+  return html`\n<script type="application/json" id="${id}">${new Markup(json)}</script>`;
+}
+
+/** The widths in pixels below which page.css can stack a table's rows. */
+const STACKING_WIDTHS = [320, 480, 640, 800, 1000, 9999];
+const PIXELS = { character: 8, gap: 14 };
+/** A longer word, such as a path or a hash, may be broken. */
+const LONGEST_WORD = 24;
+
+/** The first column names the row. Where the columns have no room side by side, each row becomes a labelled list. */
 export function dataTable(header: string[], rows: Html[][], kind: "figures" | "words" = "figures"): Html {
+  const widths = header.map((title, at) =>
+    rows.reduce((most, row) => Math.max(most, longestWordIn(row[at] ?? "")), longestWordIn(title)),
+  );
+  const needed = sum(widths.map((characters) => PIXELS.character * characters + PIXELS.gap));
+  const width = STACKING_WIDTHS.find((each) => needed <= each) ?? STACKING_WIDTHS.at(-1);
   const body = rows.map(
     ([name = "", ...cells]) =>
-      html`\n<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`,
+      html`\n<tr><th scope="row">${name}</th>${cells.map((cell, at) => html`<td data-title="${header[at + 1] ?? ""}"><span>${cell}</span></td>`)}</tr>`,
   );
-  return html`<div class="scroll" tabindex="0"><table class="${kind}"><thead><tr>${header.map((text) => html`<th scope="col">${text}</th>`)}</tr></thead><tbody>${body}</tbody></table></div>`;
+  return html`<div class="table"><table class="${kind} needs-${width ?? 0}"><thead><tr>${header.map((text) => html`<th scope="col">${text}</th>`)}</tr></thead><tbody>${body}</tbody></table></div>`;
+}
+
+function longestWordIn(cell: Html): number {
+  const words = render(cell)
+    .replace(/<[^>]*>/g, "")
+    .replace(/&#\d+;/g, "x")
+    .split(/ (?!%)/);
+  return Math.min(
+    LONGEST_WORD,
+    words.reduce((most, { length }) => Math.max(most, length), 0),
+  );
 }
 
 /** Keeps the line breaks that escaping would spell out. */

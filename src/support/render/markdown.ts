@@ -29,6 +29,16 @@ export function list(items: (Inline | Inline[])[]): BlockContent {
   };
 }
 
+/** Each item is a sentence, and then the sentences that stand below it. */
+export function nestedList(items: string[][]): BlockContent {
+  const children = items.map(([first = "", ...below]) => ({
+    type: "listItem" as const,
+    spread: false,
+    children: [paragraph(first), ...(below.length > 0 ? [list(below)] : [])],
+  }));
+  return { type: "list", spread: false, children };
+}
+
 export function table(header: string[], rows: Inline[][]): BlockContent {
   return {
     type: "table",

@@ -56,7 +56,7 @@ test("a standardised difference is the gap of the means in pooled deviations", (
     entries: [...set("de", [1, 1, 1, 0]), ...set("en", [1, 0, 0, 0])],
     settings: { languages: ["de", "en"] },
   });
-  expect(rows[0]).toEqual(["German", "0.00", "0.00", "1.00", "1.00"]);
+  expect(rows.map(([, german]) => german)).toEqual(["0.00", "0.00", "1.00", "1.00"]);
 });
 
 test.each([
@@ -70,4 +70,25 @@ test.each([
   );
   const { verdict } = balanceOf({ entries, settings: { languages, perLanguage: 10, match: true } });
   expect(verdict.startsWith("The sets are matched")).toBe(isMatched);
+});
+
+test("matched sets are alike in what their skills do", async () => {
+  const repository = (language, n) => {
+    const calls = n < (language === "en" ? 7 : 2);
+    const body = `${prose(language, 90 - 8 * n)}\n\n${calls ? "```sh\ncurl https://tides.example\n```" : ""}`;
+    return [`${language}${n}/x`, { "a/SKILL.md": skill(language, { body }) }];
+  };
+  const from = [
+    repositories(
+      Object.fromEntries(["en", "de"].flatMap((code) => [...Array(9).keys()].map((n) => repository(code, n)))),
+    ),
+  ];
+  const callersIn = async (match) => {
+    const { entries } = (await build({ ...options, match, from, dir: folder() })).manifest;
+    return ["en", "de"].map(
+      (code) => entries.filter((each) => each.language === code && each.capabilities.includes("network")).length,
+    );
+  };
+  expect(new Set(await callersIn(false)).size).toBe(2);
+  expect(new Set(await callersIn(true)).size).toBe(1);
 });

@@ -8,7 +8,7 @@ import { ROOT } from "../../support/cli.js";
 
 // Cached measurements and a base's entries are trusted while RULES_VERSION stays. When this test fails, raise that
 // unless no skill could be judged differently, and record the new hash.
-const RECORDED = { version: 5, hash: "2afbcd56bc2f" };
+const RECORDED = { version: 5, hash: "2e6e9815eee9" };
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 
@@ -29,7 +29,7 @@ test("RULES_VERSION moves with the code and the data of every rule", () => {
       .replace(/^ *(?:\/\/.*|\/\*[\s\S]*?\*\/|import .*)$/gm, "")
       .replace(/\s+/g, ""),
   );
-  const lists = ["terms-words", "function-words", "license-policy"].map((name) => `data/${name}.yaml`);
+  const lists = ["terms-words", "function-words", "common-words", "license-policy"].map((name) => `data/${name}.yaml`);
   const data = [...lists, ...readdirSync(join(ROOT, "data/wording")).map((name) => `data/wording/${name}`)].map(
     (path) => parse(read(path)),
   );

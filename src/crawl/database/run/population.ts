@@ -1,3 +1,4 @@
+import type { PoolMember } from "../../../format/export/pool.js";
 import { Tally } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
@@ -53,6 +54,15 @@ export class Population {
     return Tally.of(
       this.sql.each<{ files: number }>(`SELECT count(*) AS files ${NAMED} GROUP BY owner`),
       ({ files }) => files,
+    );
+  }
+
+  /** Until a skill is pinned, its storage is a guess from its frontmatter and its host's word. */
+  eligible(language: string): Iterable<PoolMember> {
+    return this.sql.each(
+      `SELECT bytes, storage, path FROM decisions NOT INDEXED JOIN candidates ON candidates.row = candidate
+      WHERE language = ? AND rejection IS NULL AND hidden IS NULL`,
+      language,
     );
   }
 
