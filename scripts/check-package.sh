@@ -39,6 +39,8 @@ run 1 doctor
 run 0 inspect node_modules/skillcorpus/examples/library-desk
 id=$(node -p 'require("./corpus/v1/manifest.json").entries[0].id')
 run 0 explain "$id" --dir corpus
+run 0 search corpus/v1 recipes
+run 1 describe corpus/v1 --model none --base-url http://127.0.0.1:9 --budget 1
 run 0 fetch corpus/v1 --out packages --table texts.parquet
 run 0 verify corpus/v1
 run 0 diff corpus/v1 corpus/v2

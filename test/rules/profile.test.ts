@@ -29,6 +29,18 @@ test.each([
   ["a command that Claude Code runs", { body: "Status: !`git status`" }, "shell"],
   ["a comment in a fence", { body: fence("sh", "ls # then curl https://tides.example and rm it") }, "shell"],
   ["a call to this machine", { body: fence("sh", "curl http://localhost:3000/health") }, "shell"],
+  [
+    "a host that a variable keeps on this machine",
+    { body: `${fence("sh", 'API="http://127.0.0.1:3007"')}\n\n${fence("sh", 'curl "$API/x"')}` },
+    "shell",
+  ],
+  [
+    "any program that is given an address",
+    { body: fence("sh", "tidetool open https://tides.example") },
+    "shell network",
+  ],
+  ["a command after a condition", { body: "If it is not installed: `npm install -g tides`" }, "installs"],
+  ["an exclamation mark in code", { body: "Avoid `!` and `as any` here." }, ""],
   ["a pipe", { body: fence("console", "$ ls | sudo xargs rm -f && git push") }, "shell network deletes"],
   [
     "PowerShell",

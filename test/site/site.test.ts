@@ -408,3 +408,8 @@ testWithValkey("with a queue, a check waits for a worker elsewhere", async () =>
   startWorker(url, [], envFor(github));
   expect(await until(job)).toMatchObject({ result: { quality: { overall: 75 } } });
 });
+
+test("a package that an earlier release hid behind another one gets its own row", async () => {
+  const { call } = await start({}, { dir: join(unpacked("service-2"), "service") });
+  expect((await call("skills")).skills.map(({ path }) => path).sort()).toEqual([".claude/b/SKILL.md", "b/SKILL.md"]);
+});

@@ -11,7 +11,7 @@ import type { Searchable } from "../../rules/search/word-index.js";
 import { unique } from "../../support/collections.js";
 import { readPackageFile } from "../../support/package-files.js";
 import type { Html } from "../../support/render/html.js";
-import { dataBlock, html } from "../../support/render/html.js";
+import { html } from "../../support/render/html.js";
 import { number, plural, printable } from "../../support/text.js";
 import { decisionsOn, describeLicense } from "../reasons.js";
 import type { Entry, Manifest } from "../schema.js";
@@ -101,15 +101,10 @@ export function explorer({ entries, settings }: Manifest): Html {
 }
 
 /** This stands at the end of the page, so that all else is drawn before it is read. */
-export function explorerData({ entries }: Manifest, { blocks, places }: PackedTexts): Html {
-  return [
-    dataBlock(
-      "entry-data",
-      entries.map((entry) => ({ ...listed(entry), text: places.get(entry) })),
-    ),
-    dataBlock("stop-words", [...stopWords()]),
-    ...blocks.map((block, at) => dataBlock(`texts-${at}`, block)),
-  ];
+export function* explorerData({ entries }: Manifest, { blocks, places }: PackedTexts): Generator<[string, unknown]> {
+  yield ["entry-data", entries.map((entry) => ({ ...listed(entry), text: places.get(entry) }))];
+  yield ["stop-words", [...stopWords()]];
+  for (const [at, block] of blocks.entries()) yield [`texts-${at}`, block];
 }
 
 /** The page searches with the very modules that the `search` command uses. */

@@ -20,14 +20,14 @@ export function breakdownsOf(manifest: Manifest): Breakdown[] {
   const { entries } = manifest;
   const profiled = entries.filter(({ capabilities }) => capabilities);
   const labelled = entries.filter(({ topic }) => topic);
-  const meanings = CAPABILITIES.map((name) => `${name}, it ${describeCapability(name)}`).join("; ");
+  const meanings = CAPABILITIES.map((name) => `“${name}” ${describeCapability(name)}`).join(", ");
   const topics = Tally.of(labelled, ({ topic }) => topic as string)
     .ranked()
     .map(([topic]) => topic);
   const all: Breakdown[] = [
     {
       title: "What the skills do",
-      note: `These are read from each package's commands and programs, with no model, and say nothing of whether it is safe: ${meanings}.`,
+      note: `These are read from each package's commands and programs, with no model, and say nothing of whether it is safe. A skill with ${meanings}.`,
       values: CAPABILITIES,
       sets: setsOf(manifest, profiled, CAPABILITIES, ({ capabilities = [] }) => capabilities),
     },

@@ -2,7 +2,7 @@ import { ownerKey, repositoryKey } from "../../rules/identity.js";
 import { licenseName } from "../../rules/license/spdx.js";
 import { sum, Tally, unique } from "../../support/collections.js";
 import { bars, binned, histogram, panel, panels } from "../../support/render/charts.js";
-import { dataTable, type Html, headline, html, page, section } from "../../support/render/html.js";
+import { dataTable, type Html, headline, html, page, section, withData } from "../../support/render/html.js";
 import { tableSection } from "../../support/render/tables.js";
 import { median, quantile } from "../../support/statistics.js";
 import { number, percent, plural } from "../../support/text.js";
@@ -43,7 +43,11 @@ const OWNER_BINS: [number, string][] = [
 ];
 const MAX_LICENSES_SHOWN = 8;
 
-export function reportPage(manifest: Manifest, texts: PackedTexts): string {
+export function reportPage(manifest: Manifest, texts: PackedTexts): Iterable<string> {
+  return withData(pageOf(manifest), explorerData(manifest, texts));
+}
+
+function pageOf(manifest: Manifest): string {
   const { about, name, revision, createdAt, entries, settings, tool } = manifest;
   const copies = entries.filter(({ storage }) => storage === "copy").length;
   const totals: [number, string][] = [
@@ -108,7 +112,6 @@ export function reportPage(manifest: Manifest, texts: PackedTexts): string {
       codes(manifest),
       html`<footer>Built with ${tool.name} ${tool.version}. This page is under ${about.license}, apart from the skills' texts. Each of those keeps its own licence, which ${FILES.attribution} leads to.
 ${about.removalContact ? ` To ask for removal, write to ${about.removalContact}.` : ""}</footer>`,
-      explorerData(manifest, texts),
     ],
     explorerScript(manifest),
   );

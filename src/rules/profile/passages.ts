@@ -61,9 +61,13 @@ const COMMAND_LINE =
   /^[ \t]*(?:\$ +\w|\.\/[\w-]+\S*\.\w+|(?:sudo|cd|ls|cat|grep|rg|find|mkdir|cp|mv|rm|chmod|export|source|bash|sh|python3?|pip3?|uvx?|node|npm|npx|pnpm|yarn|bunx?|git|gh|curl|wget|docker|kubectl|cargo|dotnet|brew|make|pytest|powershell(?:\.exe)?|pwsh) +[-a-z.$~/"'<{])/m;
 /** A line that starts with a slash and a word is a command for the agent, and not for a shell. */
 const ONLY_FOR_THE_AGENT = /^[ \t]*\/[\w:-]+(?: .*)?$/gm;
-const SPAN = /(!?)`([^`\n]{3,400})`/g;
+const SPAN = /((?<![^\s])!)?`([^`\n]{1,400})`/g;
 export const NEGATION =
   /\b(?:never|not|don['’]t|no|avoid|without|instead of|forbid\w*|block\w*|dangerous|destructive|nie(?:mals)?|nicht|kein\w*|ohne|verboten)\b|(?<!\p{L})(?:не|без|никогда|нельзя|запрещ\p{L}*)(?!\p{L})|不要|不得|不能|禁止|严禁|切勿|避免|危险|❌|🚫/iu;
+
+/** "If it is not installed: …" denies nothing. */
+const CONDITION = /.*(?:\b(?:if|wenn|falls)\b|если|如果|若).*?[:,，：—]|.*[.。|] /iu;
+const MAX_LEAD = 200;
 
 /** `start` is the beginning of the file, which may name its interpreter. */
 export function programmingLanguageOf(path: string, start: string): string | undefined {
@@ -103,9 +107,9 @@ function passageOfFence(label: string, text: string, line: number): Passage | un
 /** Claude Code runs a span that follows an exclamation mark. A sentence that warns of a command does not give it. */
 function spansIn(text: string, line: number): Passage[] {
   if (!text.includes("`")) return [];
-  const isWarning = NEGATION.test(text.replace(SPAN, ""));
-  return [...text.matchAll(SPAN)].flatMap(([, mark, code = ""]): Passage[] => {
+  return [...text.matchAll(SPAN)].flatMap(({ 1: mark, 2: code = "", index }): Passage[] => {
     if (mark) return [{ kind: "shell", line, code }];
+    const isWarning = NEGATION.test(text.slice(Math.max(0, index - MAX_LEAD), index).replace(CONDITION, ""));
     return isWarning ? [] : [{ kind: "span", line, code }];
   });
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { compareText, unique } from "../../support/collections.js";
+import { compareText, lazy, unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import { agentFolderOf, isPlainLicense, isReadme } from "../file-kinds.js";
 import type { StartedFile } from "../package.js";
@@ -11,15 +11,15 @@ import type { StreamedFile } from "../tree-file.js";
 import { CAPABILITIES, type Capability, type Place, type SkillProfile } from "./capabilities.js";
 import { keywordsOf } from "./keywords.js";
 import { NEGATION, type Passage, passageOfProgram, passagesOfPage, programmingLanguageOf } from "./passages.js";
-import { CREDENTIAL_NAME, MCP_TOOL, type Shown, signsIn } from "./signs.js";
+import { CREDENTIAL_NAME, hostsKeptIn, MCP_TOOL, type Shown, signsIn } from "./signs.js";
 
 /** These are for the skill's developers, and an agent that uses the skill does not run them. */
 const FOR_DEVELOPERS =
-  /(?:^|\/)(?:\.[^/]+|tests?|__tests__|evals?|fixtures|node_modules)\/|(?:^|\/)(?:test_[^/]*|[^/]*[._]test\.\w+|(?:changelog|contributing|security|install)[^/]*\.md)$/i;
+  /(?:^|\/)(?:\.[^/]+|tests?|__tests__|evals?|fixtures|node_modules)\/|(?:^|\/)(?:test_[^/]*|[^/]*[._]test\.\w+|(?:changelog|contributing|security)[^/]*\.md)$/i;
 const SHELL_TOOL = /^(?:allowed[-_])?tools:(?:.|\n(?=[ \t-]))*?\b(?:Bash|PowerShell|shell|run_shell_command)\b/m;
 const NAMES_MCP = /\bMCP\b/;
 const USES_MCP =
-  /\b(?:use[sd]?|using|via|through|requires?|needs?|calls?|with|from|über|via|mit|nutz\w+|verwende\w*|per)\b[^.\n]{0,50}\bMCP\b|\bMCP[- ](?:tools?|server|connector)s?\b[^.\n]{0,30}(?:`|required|must|connected)|(?:через|использу\p{L}*|нужен|требу\p{L}*|使用|通[过過]|调用|依赖|需要)[^.。\n]{0,30}MCP|MCP[- ]?(?:инструмент|工具)/iu;
+  /\b(?:use[sd]?|using|via|through|requires?|needs?|calls?|with|from|über|via|mit|nutz\w+|verwende\w*|per)\b[^.\n]{0,50}\bMCP\b|\bMCP[- ](?:tools?|server|connector)s?\b[^.\n]{0,30}(?:required|must|connected)|(?:через|использу\p{L}*|нужен|требу\p{L}*|使用|通[过過]|调用|依赖|需要)[^.。\n]{0,30}MCP|MCP[- ]?(?:инструмент|工具)|\bMCP\b[:( ]{1,3}`/iu;
 /** A skill on how to write or set up a server names MCP all the time, and needs none. */
 const ABOUT_MCP =
   /(?:build|creat|develop|writ|implement|audit|design|test|erstell|entwick|созда|разраб|构建|建立|开发|创建)[^.。\n]{0,40}(?:MCP|Model Context Protocol)/i;
@@ -62,9 +62,10 @@ class Findings {
 
   /** A page of reference quotes many commands in passing, so only its fences count. */
   read(path: string, passages: Passage[], isReference = false): void {
+    const kept = lazy(() => hostsKeptIn(passages.filter(({ kind }) => kind !== "settings")));
     for (const passage of passages) {
       if (isReference && passage.kind === "span") continue;
-      const { shown, hosts } = signsIn(passage);
+      const { shown, hosts } = signsIn(passage, kept);
       const isCommand = passage.kind === "shell" && /\.md$/i.test(path);
       this.add(path, isCommand ? [...shown, { capability: "shell", line: passage.line }] : shown);
       for (const host of hosts) this.hosts.add(host);
@@ -83,7 +84,7 @@ function statedIn({ text, yaml, name, description, markdown, linesAbove }: Skill
   const usesMcp = (line: string): boolean =>
     NAMES_MCP.test(line) && line.split(/[.。;]\s/).some((part) => USES_MCP.test(part) && !NEGATION.test(part));
   const lines = isAboutMcp || !NAMES_MCP.test(text) ? [] : [description ?? "", ...withoutFences(markdown())];
-  const said = lines.findIndex(usesMcp);
+  const said = lines.findIndex((line, at) => (at === 0 ? NAMES_MCP.test(line) : usesMcp(line)));
   return [
     ...at("shell", SHELL_TOOL, yaml),
     ...at("credentials", CREDENTIAL_NAME, yaml),

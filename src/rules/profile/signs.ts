@@ -13,6 +13,7 @@ const BEFORE_A_SUBPROCESS = /\b(?:run|call|check_\w+|Popen|system|exec\w*|spawn\
 const COMMANDS = {
   network: anyOf(
     /(?:curl(?:\.exe)?|wget|Invoke-WebRequest|Invoke-RestMethod|iwr|irm|yt-dlp|ssh|scp|sftp|ping|dig|nslookup|whois|nmap|traceroute|telnet) +(?!--?(?:version|help)\b)\S/,
+    /(?!git |export |echo )[a-z][\w.-]* +(?:[\w./-]+ +){0,4}["']?https?:\/\//,
     /git +(?:-C +\S+ +)?(?:clone|fetch|pull|push|ls-remote)\b/,
     /(?:gh|glab) +(?:api|pr|mr|issue|repo|release|run|workflow|search|gist|project|label)\b/,
     /(?:aws|gcloud|gsutil|az|kubectl|doctl|heroku|flyctl) +(?!--?(?:version|help)\b)[-a-z]/,
@@ -96,7 +97,7 @@ const SIGNS: Record<Passage["kind"], [Capability, RegExp][]> = {
 };
 
 const ADDRESS =
-  /\b(?:https?|wss?):\/\/(?:[^\s/@"']{1,100}@)?([\w.-]{1,200}|\[::1\])(?![\w.-]*[{$])|\b(localhost|127\.0\.0\.1):\d/g;
+  /\b(?:https?|wss?):\/\/(?:[^\s/@"']{1,100}@)?([\w.-]{1,200}|\[::1\])(?![\w.-]*[{$])|(?<=["'\s])(localhost|127\.0\.0\.1)(?=:\d|["'])/g;
 const LOOPBACK = /^(?:localhost|127\.|0\.0\.0\.0|\[::1\])/;
 const HOST = /^(?:[a-z\d][a-z\d-]*\.)+[a-z]{2,24}$|^\d+(?:\.\d+){3}$/;
 /** Placeholders, and the addresses that only name an XML vocabulary. */
@@ -109,7 +110,7 @@ export interface Shown {
 }
 
 /** Returns the first line that shows each capability in a passage, and the hosts that it calls. */
-export function signsIn(passage: Passage): { shown: Shown[]; hosts: string[] } {
+export function signsIn(passage: Passage, kept: () => string[]): { shown: Shown[]; hosts: string[] } {
   const { kind, code } = passage;
   const lineAt = (index: number): number => passage.line + code.slice(0, index).split("\n").length - 1;
   const shown: Shown[] = [];
@@ -117,25 +118,30 @@ export function signsIn(passage: Passage): { shown: Shown[]; hosts: string[] } {
   for (const [capability, pattern] of SIGNS[kind]) {
     const match = pattern.exec(code);
     if (!match) continue;
-    const calls = capability === "network" ? remoteCalls(passage, pattern) : [{ index: match.index, hosts: [] }];
+    const calls = capability === "network" ? remoteCalls(passage, pattern, kept) : [{ index: match.index, hosts: [] }];
     hosts.push(...calls.flatMap((call) => call.hosts));
     if (calls[0]) shown.push({ capability, line: lineAt(calls[0].index) });
   }
   return { shown, hosts: unique(hosts) };
 }
 
-/** A call goes to the addresses in its own command. If it has none, it goes to those that the passage keeps in strings. */
-function remoteCalls({ code }: Passage, pattern: RegExp): { index: number; hosts: string[] }[] {
-  const kept = hostsIn((code.match(/(?<=["'`=])(?:https?|wss?):\/\/[^\s"'`]+/g) ?? []).join(" "));
+/** A call goes to the addresses in its own command. If it has none, it goes to those that its file keeps in strings. */
+function remoteCalls({ code }: Passage, pattern: RegExp, kept: () => string[]): { index: number; hosts: string[] }[] {
   return [...code.matchAll(new RegExp(pattern, "gm"))].flatMap(({ index, 0: call }) => {
     COMMAND_END.lastIndex = index + call.length;
     const command = code.slice(index, COMMAND_END.exec(code)?.index);
     const own = hostsIn(command);
-    const named = own.length > 0 ? own : kept;
+    const named = own.length > 0 ? own : kept();
     const isLocal = (named.length > 0 && named.every((host) => LOOPBACK.test(host))) || /\(\s*["'`]\//.test(command);
     const hosts = named.filter((host) => HOST.test(host) && !LOOPBACK.test(host) && !NEVER_CALLED.test(host));
     return isLocal ? [] : { index, hosts };
   });
+}
+
+/** Returns the hosts that some passages keep in strings and variables. */
+export function hostsKeptIn(passages: Passage[]): string[] {
+  const addresses = passages.flatMap(({ code }) => code.match(/(?<=["'`=]|:-)(?:https?|wss?):\/\/[^\s"'`}]+/g) ?? []);
+  return unique(hostsIn(addresses.join(" ")));
 }
 
 function hostsIn(text: string): string[] {

@@ -91,7 +91,7 @@ export class WordIndex<Item> {
       if (bare === own) return LIKENESS.same;
       const startsAlike = bare.startsWith(start);
       if (startsAlike && stemsOf(word).some((stem, at) => stem === stems[at])) return LIKENESS.form;
-      if (part && bare.includes(part)) return LIKENESS.part;
+      if ((part && bare.includes(part)) || (bare.length > MIN_PART && own.includes(bare))) return LIKENESS.part;
       return startsAlike && own.length >= COMMON_START && bare.startsWith(own) ? LIKENESS.start : 0;
     };
   }

@@ -42,10 +42,13 @@ export function headline(figures: [value: number, label: string][]): Html {
   return html`<dl class="headline">${figures.map(([value, label]) => html`<div><dt>${label}</dt><dd>${number(value)}</dd></div>`)}</dl>`;
 }
 
-/** Carries data for a page's script. A browser never runs it, and no text in it can end the element. */
-export function dataBlock(id: string, value: unknown): Html {
-  const json = JSON.stringify(value).replaceAll("<", "\\u003c");
-  return html`\n<script type="application/json" id="${id}">${new Markup(json)}</script>`;
+/** Adds data for a page's script, a block at a time, since all of it may be too long for one string. No text can end its block. */
+export function* withData(whole: string, blocks: Iterable<[id: string, value: unknown]>): Generator<string> {
+  const end = whole.indexOf("</main>");
+  yield whole.slice(0, end);
+  for (const [id, value] of blocks)
+    yield `\n<script type="application/json" id="${id}">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>`;
+  yield whole.slice(end);
 }
 
 /** The widths in pixels below which page.css can stack a table's rows. */
