@@ -18,7 +18,7 @@ export function keywordsOf({ description, body }: SkillDocument): string[] {
   const tellingWords = (text: string): string[] =>
     wordsIn(text).filter((word) => KEYWORD.test(word) && !stopWords().has(word));
   const stemOf = (word: string): string => word.slice(0, STEM_LENGTH);
-  const start = body.slice(0, READ_CHARACTERS).replace(/```[^]*?(?:```|$)|`[^`\n]*`|\S*[/@]\S*/g, " ");
+  const start = body.slice(0, READ_CHARACTERS).replace(/```[\s\S]*?(?:```|$)|`[^`\n]*`|\S*[/@]\S*/g, " ");
   const said = quotable((description ?? "").slice(0, READ_CHARACTERS)).replace(/\[hidden\]|\w+:\/\/\S+/g, " ");
   const inBody = Tally.of(tellingWords(start), stemOf);
   const scores = new Tally<string>();
