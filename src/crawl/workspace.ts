@@ -44,7 +44,7 @@ export interface Workspace {
 interface Plan {
   settings: Settings;
   rules: Rules;
-  /** A census pins nothing, and so asks nothing about a table's repositories. */
+  /** A census pins nothing, and so asks nothing about a table's repositories, and measures its texts in full at once. */
   willPin: boolean;
 }
 
@@ -76,7 +76,7 @@ export async function withWorkspace<Result>(
       const current = { rulings: rulings.covering(cache.blobs.purged()) };
       const run = cache.run(JSON.stringify([settings.name, settings.maxHits, settings.reuseSearch, planned.identity]));
       const missing = new Missing(settings.allowMissing, current, watch);
-      const measurer = new Measurer(cache.blobs, rules, current);
+      const measurer = new Measurer(cache.blobs, rules, current, willPin ? "sketch" : "full");
       const abort = (reason: unknown): void => stop.abort(reason);
       const { sources, open } = planned.connect(
         { ...settings, ...rules },

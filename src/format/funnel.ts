@@ -1,7 +1,7 @@
 import { wasEligible } from "../rules/outcome.js";
 import { type Quotas, quotaOf } from "../rules/select/round-robin.js";
 import { sum, Tally } from "../support/collections.js";
-import { number } from "../support/text.js";
+import { number, plural } from "../support/text.js";
 import type { Candidate, Entry, FunnelRow, Manifest } from "./schema.js";
 
 export const OTHER = "other";
@@ -9,13 +9,16 @@ export const OTHER = "other";
 /** Counts candidates as they go by. */
 export class Funnel {
   readonly #tallies: Map<string, Tally<string>>;
+  readonly #provisional = new Tally<string>();
 
   constructor(private readonly settings: Pick<Manifest["settings"], "languages" | "perLanguage" | "quotas">) {
     this.#tallies = new Map([...settings.languages, OTHER].map((language) => [language, new Tally<string>()]));
   }
 
-  add({ language, outcome }: Pick<Candidate, "language" | "outcome">): void {
-    (this.#tallies.get(language ?? OTHER) ?? this.#tallies.get(OTHER))?.add(outcome);
+  add({ language, outcome, provisional }: Pick<Candidate, "language" | "outcome" | "provisional">): void {
+    const row = language !== null && this.#tallies.has(language) ? language : OTHER;
+    this.#tallies.get(row)?.add(outcome);
+    if (provisional) this.#provisional.add(row);
   }
 
   rows(entries: Entry[]): FunnelRow[] {
@@ -31,6 +34,7 @@ export class Funnel {
         pointers: own.length - copies,
         shortfall: language === OTHER ? 0 : quotaOf(this.settings, language) - own.length,
         outcomes: Object.fromEntries(outcomes.ranked()),
+        provisional: this.#provisional.get(language),
       };
     });
   }
@@ -51,6 +55,13 @@ export const FUNNEL_HEADER = [
 export function funnelCells(row: FunnelRow, label = row.language): (string | number)[] {
   const reasons = mainReasons(row, 3).map(([outcome, count]) => `${outcome} ${number(count)}`);
   return [label, row.found, row.eligible, row.selected, row.copies, row.pointers, row.shortfall, reasons.join(", ")];
+}
+
+/** Says so in a sentence if some candidates have only a sketch. */
+export function provisionalLabels(funnel: FunnelRow[]): string[] {
+  const count = sum(funnel.map(({ provisional = 0 }) => provisional));
+  const what = `The language of ${plural(count, "candidate")} is provisional: a sample of the text was plainly English.`;
+  return count > 0 ? [`${what} Every entry was measured in full.`] : [];
 }
 
 /** The most frequent reasons for leaving a skill out, and the rest as one, so that they add up. */

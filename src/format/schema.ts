@@ -170,6 +170,10 @@ export const candidateSchema = z.object({
   path: z.string(),
   blob: objectId,
   language: z.string().nullable(),
+  provisional: z
+    .literal(true)
+    .optional()
+    .describe("Its language and its shares were guessed from a sample of its text"),
   outcome: z.string(),
   ...familyFields,
   links: z
@@ -219,6 +223,7 @@ const funnelSchema = z.object({
   pointers: count,
   shortfall: count,
   outcomes: z.record(z.string(), count),
+  provisional: count.optional().describe("Of those found, the candidates whose language was guessed from a sample"),
   pool: z
     .object({ skills: count, medianBytes: z.number(), copies: count, inAgentFolders: count, atRoots: count })
     .optional()

@@ -198,8 +198,9 @@ export function holdsSecretAt(stage: CandidateStage): boolean {
 }
 
 export function textFactsOf(measurement: Measurement, originals: KnownOriginals): TextFacts {
-  const { bytes, problem, language, licenses, shares, forbidsCopying, source } = measurement;
-  return { bytes, problem, language, licenses, shares, forbidsCopying, source, original: originals.find(measurement) };
+  const { bytes, problem, language, licenses, shares, forbidsCopying, source, isProvisional } = measurement;
+  const original = originals.find(measurement);
+  return { bytes, problem, language, licenses, shares, forbidsCopying, source, isProvisional, original };
 }
 
 /** A kept entry is not measured again, but a ban that today's rules find in its text counts. */

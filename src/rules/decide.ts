@@ -16,7 +16,7 @@ export type Storage = (typeof STORAGES)[number];
 /** What a decision needs of a measurement. */
 export type TextFacts = Pick<
   Measurement,
-  "bytes" | "problem" | "language" | "licenses" | "shares" | "forbidsCopying" | "source"
+  "bytes" | "problem" | "language" | "licenses" | "shares" | "forbidsCopying" | "source" | "isProvisional"
 > & { original?: KnownOriginal | undefined };
 
 export interface CandidateFacts {

@@ -98,3 +98,22 @@ export function memoised<Inputs extends unknown[], Result>(
     return result;
   };
 }
+
+/** Keeps the values that were last made for some whole numbers, in a fixed number of slots. */
+export class Recent<Value> {
+  readonly #kept = new Map<number, { key: number; value: Value }>();
+
+  constructor(private readonly slots: number) {}
+
+  of(key: number, make: () => Value): Value {
+    const kept = this.#kept.get(key % this.slots);
+    if (kept?.key === key) return kept.value;
+    const value = make();
+    this.#kept.set(key % this.slots, { key, value });
+    return value;
+  }
+
+  clear(): void {
+    this.#kept.clear();
+  }
+}

@@ -242,9 +242,21 @@ class Examination {
       await yieldToEventLoop(this.deps.signal);
       const measured = await this.#measurePackage(candidate);
       if (typeof measured === "string") results.push({ ...candidate, fetchRejection: measured });
-      else results.push({ ...candidate, stage: { ...candidate.stage, name: "packaged", package: measured } });
+      else {
+        const facts = await this.#factsInFull(candidate);
+        results.push({ ...candidate, facts, stage: { ...candidate.stage, name: "packaged", package: measured } });
+      }
     }
     return results;
+  }
+
+  /** A table's text may have only a sketch until its package is read. */
+  async #factsInFull({ blob, facts }: KnownCandidate): Promise<TextFacts | null> {
+    if (!facts?.isProvisional) return facts;
+    const { texts, limits, originals } = this.deps;
+    await readTexts(this.snapshot.store, [blob], texts, limits.skillBytes);
+    const measurement = texts.measurement(blob);
+    return measurement ? textFactsOf(measurement, originals) : null;
   }
 
   /** A history that is not at hand is fetched only where it could show that a skill is older than its indexed original. */

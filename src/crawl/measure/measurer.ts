@@ -6,11 +6,11 @@ import type { CoveredText, CurrentRulings } from "../../rules/rulings/rulings.js
 import { plainlyHoldsSecret } from "../../rules/secrets/secrets.js";
 import { measureAllInTime } from "../../rules/skill/deadline.js";
 import { fingerprintFromBytes } from "../../rules/skill/fingerprint.js";
-import { type Measurement, type MeasureRules, unread } from "../../rules/skill/measure.js";
+import { type Measurement, type MeasureRules, type Tier, unread } from "../../rules/skill/measure.js";
 import { blobsOf } from "../../rules/tree-file.js";
-import { sum, unique } from "../../support/collections.js";
+import { groupBy, sum, unique } from "../../support/collections.js";
 import { packagePath } from "../../support/package-files.js";
-import type { Blobs, MeasuredBlob } from "../database/state/blobs.js";
+import type { Blobs, Keys, MeasuredBlob } from "../database/state/blobs.js";
 import type { Text, Texts } from "../sources/source.js";
 import { type StoredMeasurement, toStored } from "./stored.js";
 import type { Batch } from "./worker.js";
@@ -27,12 +27,18 @@ export class Measurer implements Texts {
   #threads: Promise<Piscina<Batch, StoredMeasurement[]>> | undefined;
   #bytesMeasured = 0;
   #unsaved: MeasuredBlob[] = [];
+  /** Sketches count once a table has been read. */
+  #keys: Keys;
 
+  /** `bulkTier` is how closely the texts of a table are measured. */
   constructor(
     private readonly blobs: Blobs,
     private readonly rules: Pick<Rules, "measure" | "measureKey">,
     private readonly current: CurrentRulings,
-  ) {}
+    private readonly bulkTier: Tier,
+  ) {
+    this.#keys = [rules.measureKey, null];
+  }
 
   async lacking(blobs: string[]): Promise<string[]> {
     const lacking: string[] = [];
@@ -45,7 +51,7 @@ export class Measurer implements Texts {
   }
 
   async add(texts: Text[]): Promise<void> {
-    const measured = await this.#measure(texts, WITHOUT_THREADS_BYTES.single);
+    const measured = await this.#measure(texts, "full", WITHOUT_THREADS_BYTES.single);
     // A text with a key in it is measured and not kept.
     const kept = texts.map(({ bytes }) => (plainlyHoldsSecret(bytes) ? null : bytes));
     this.#save(measured.map((each, at) => ({ ...each, bytes: kept[at] ?? null })));
@@ -56,9 +62,10 @@ export class Measurer implements Texts {
   }
 
   async addInBulk(texts: Text[]): Promise<void> {
+    this.#keys = [this.rules.measureKey, this.#keyOf(this.bulkTier)];
     const due = this.#unsettledAmong(texts);
     if (due.length === 0) return;
-    const measured = await this.#measure(due, WITHOUT_THREADS_BYTES.bulk);
+    const measured = await this.#measure(due, this.bulkTier, WITHOUT_THREADS_BYTES.bulk);
     if (this.#unsaved.push(...measured) >= SAVED_TOGETHER) this.finishBulk();
   }
 
@@ -71,7 +78,7 @@ export class Measurer implements Texts {
   }
 
   measurements(blobs: string[]): Map<string, Measurement> {
-    return this.blobs.measurements(blobs, this.rules.measureKey);
+    return this.blobs.measurements(blobs, this.#keys);
   }
 
   /** What a stopped run had measured is kept for the next. */
@@ -80,23 +87,27 @@ export class Measurer implements Texts {
     this.finishBulk();
   }
 
+  #keyOf(tier: Tier): string {
+    return tier === "full" ? this.rules.measureKey : `${this.rules.measureKey}~`;
+  }
+
   /** A text is settled once it is measured, or is known to be removed. */
   #unsettledAmong<Each extends { blob: string }>(texts: Each[]): Each[] {
-    const measured = this.blobs.measuredAmong(blobsOf(texts), this.rules.measureKey);
+    const measured = this.blobs.measuredAmong(blobsOf(texts), this.#keys);
     return texts.filter(({ blob }) => !measured.has(blob) && !this.current.rulings.dropsText(blob));
   }
 
-  async #measure(texts: Text[], withoutThreads: number): Promise<MeasuredBlob[]> {
+  async #measure(texts: Text[], tier: Tier, withoutThreads: number): Promise<MeasuredBlob[]> {
     const files = texts.map(({ bytes }) => bytes);
     this.#bytesMeasured += sum(files.map(({ length }) => length));
     const measured =
       this.#bytesMeasured <= withoutThreads
-        ? measureAllInTime(files, this.rules.measure).map(toStored)
-        : await this.#measureInThread(files);
+        ? measureAllInTime(files, this.rules.measure, tier).map(toStored)
+        : await this.#measureInThread(files, tier);
     return measured.map((each, at) => ({ blob: texts[at]?.blob ?? "", bytes: null, ...each }));
   }
 
-  async #measureInThread(files: Uint8Array[]): Promise<StoredMeasurement[]> {
+  async #measureInThread(files: Uint8Array[], tier: Tier): Promise<StoredMeasurement[]> {
     const sizes = files.map(({ length }) => length);
     const bytes = new Uint8Array(sum(sizes));
     let at = 0;
@@ -105,7 +116,7 @@ export class Measurer implements Texts {
       at += file.length;
     }
     this.#threads ??= startThreads(this.rules.measure);
-    return (await this.#threads).run({ bytes, sizes }, { transferList: [bytes.buffer] });
+    return (await this.#threads).run({ bytes, sizes, tier }, { transferList: [bytes.buffer] });
   }
 
   #save(measured: MeasuredBlob[]): void {
@@ -120,7 +131,8 @@ export class Measurer implements Texts {
     }
     for (const text of dropped) this.blobs.markPurged(text);
 
-    if (kept.length > 0) this.blobs.saveAll(kept, this.rules.measureKey);
+    for (const [tier, own] of groupBy(kept, ({ isProvisional }): Tier => (isProvisional ? "sketch" : "full")))
+      this.blobs.saveAll(own, this.#keyOf(tier));
   }
 }
 

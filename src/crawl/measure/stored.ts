@@ -8,6 +8,7 @@ export function toStored({ fingerprint, ...rest }: Measurement): StoredMeasureme
   // The fingerprint is copied, or a thread would send the whole pool of which a small Buffer is a view.
   return {
     problem: rest.problem,
+    isProvisional: rest.isProvisional,
     json: JSON.stringify(rest),
     fingerprint: fingerprint && new Uint8Array(fingerprintToBytes(fingerprint)),
   };

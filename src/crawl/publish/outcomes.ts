@@ -58,6 +58,7 @@ export function* candidateLines(
       path: candidate.path,
       blob: candidate.blob,
       language,
+      provisional: text?.isProvisional,
       outcome,
       ...(profile === "default" && language !== null && familyFieldsOf(decision)),
       excludedBecause: decision.excludedBecause ?? undefined,

@@ -6,7 +6,7 @@ import type { Link, LinkEvidence, PlacedText, TextPlace } from "../../rules/grap
 import { differInLanguage, UNDATED } from "../../rules/graph/links.js";
 import type { Counterpart } from "../../rules/graph/neighbours.js";
 import { lackingSource, linksToNeighbour, neighboursIn } from "../../rules/graph/neighbours.js";
-import { decodeOutline, encodeOutline, nameHash, outlineOf } from "../../rules/graph/outline.js";
+import { encodeOutline, nameHash, outlineOf, parseOutline } from "../../rules/graph/outline.js";
 import { isRepository } from "../../rules/provenance/names.js";
 import { correctionsOf } from "../../rules/rulings/corrections.js";
 import { isFollowed } from "../../rules/rulings/ruling.js";
@@ -49,9 +49,7 @@ export class Relater {
     private readonly deps: RelateDeps,
   ) {
     this.graph = new Graph(db.texts, ({ text, repository, folder }) =>
-      db.candidates
-        .beside(text, repository)
-        .flatMap((each) => (folderHash(each.path) === folder ? [] : (db.texts.fingerprintAt(each.text) ?? []))),
+      db.candidates.beside(text, repository).flatMap((each) => (folderHash(each.path) === folder ? [] : each.text)),
     );
   }
 
@@ -242,7 +240,7 @@ export class Relater {
       const versions = some.map((skill) => ({ blobs: olderBlobsOf(skill), language: skill.outline.language }));
       const outlines = await this.#outlinesOf(versions, repository);
       for (const [at, skill] of some.entries()) {
-        const older = (outlines[at] ?? []).flatMap((each) => decodeOutline(Buffer.from(each, "base64")) ?? []);
+        const older = (outlines[at] ?? []).flatMap((each) => parseOutline(each) ?? []);
         counterparts.push({ ...skill, older });
       }
     }

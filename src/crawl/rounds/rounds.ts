@@ -166,6 +166,7 @@ export class Rounds {
     for (const { repository } of results) repositories.save(repository);
     for (const candidate of changed) candidates.save(candidate);
     this.deps.known.number(changed.map(({ blob }) => blob));
+    for (const candidate of changed) if (candidate.stage.name === "packaged") candidates.settleFacts(candidate);
     return changed.map(({ row }) => candidates.at(row));
   }
 

@@ -7,7 +7,7 @@ import { code, codeBlock, heading, link, list, paragraph, table, toMarkdown } fr
 import { tableBlocks } from "../../support/render/tables.js";
 import { formatRate, wilson } from "../../support/statistics.js";
 import { plural } from "../../support/text.js";
-import { describeQuotas, FUNNEL_HEADER, funnelCells, shortfalls } from "../funnel.js";
+import { describeQuotas, FUNNEL_HEADER, funnelCells, provisionalLabels, shortfalls } from "../funnel.js";
 import { decisionsOn } from "../reasons.js";
 import type { Entry, Manifest, Review, SourceKind } from "../schema.js";
 import { FILES } from "../version.js";
@@ -121,7 +121,7 @@ function composition(manifest: Manifest): RootContent[] {
   return [
     heading(2, "Composition"),
     table(FUNNEL_HEADER, rows),
-    ...shortfalls(manifest).map((sentence) => paragraph(sentence)),
+    ...[...shortfalls(manifest), ...provisionalLabels(funnel)].map((sentence) => paragraph(sentence)),
     paragraph(
       `Dropped on request and not named: ${plural(removed, "skill")}. Redacted after publication: ${plural(tombstones.length, "entry", "entries")}.`,
     ),

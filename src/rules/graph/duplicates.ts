@@ -29,6 +29,8 @@ export function lshKey(print: Fingerprint | null, band: number): number {
 export interface TextStore {
   readonly size: number;
   fingerprintAt: (text: number) => Fingerprint | null;
+  /** The same without a copy, so the next call may overwrite it. */
+  glanceAt: (text: number) => Fingerprint | null;
   outlineAt: (text: number) => Outline | null;
   /** The columns below `LSH_BANDS` hold the `lshKey` of every text. The caller may overwrite what it gets. */
   keysIn: (column: number) => Uint32Array;
@@ -52,7 +54,7 @@ export function* findDuplicates(
     let other = earlier[text] as number;
     for (let looked = 0; other >= 0 && looked < MAX_COMPARISONS; looked++) {
       const isApart = keys[other] === keys[text] && groups.of(other) !== groups.of(text);
-      if (isApart && areDuplicates(store.fingerprintAt(text), store.fingerprintAt(other))) join(text, other);
+      if (isApart && areDuplicates(store.fingerprintAt(text), store.glanceAt(other))) join(text, other);
       other = earlier[other] as number;
     }
   };

@@ -1,10 +1,11 @@
-import { append, chunks, groupBy, memoised, unique } from "../../support/collections.js";
+import { append, chunks, groupBy, memoised, Recent, unique } from "../../support/collections.js";
+import { type Fingerprint, similarity } from "../skill/fingerprint.js";
 import { Components } from "./components.js";
 import type { TextStore } from "./duplicates.js";
 import { findDuplicates, LSH_BANDS } from "./duplicates.js";
 import { KEY_KINDS, keysOf, LikelyPairs } from "./likely-pairs.js";
 import type { Comparison, Link, PlacedText, TextPlace } from "./links.js";
-import { areRivals, isBefore, linkBetween, UNDATED } from "./links.js";
+import { areRivals, isBefore, linkBetween, mayShareWording, skeletonOf, UNDATED } from "./links.js";
 import type { Outline } from "./outline.js";
 import { nameHash } from "./outline.js";
 import { AnchorCounts, Templates } from "./resemblance.js";
@@ -23,6 +24,7 @@ const COLUMNS = [
 /** Each round compares a text with at most this many partners outside its family. */
 const PARTNERS_A_ROUND = 8;
 const TEXTS_A_STEP = 1024;
+const SKELETONS_KEPT = 32_768;
 
 /**
  * All known texts, and what relates them. Duplicates form a group, and groups that are linked form a family. Both are
@@ -45,15 +47,18 @@ export class Graph {
   readonly #leads: number[] = [];
   readonly #leadsByRepository = new Map<number, number[]>();
   readonly #isolated = new Set<number>();
+  /** A much-copied text is compared again and again. */
+  readonly #skeletons = new Recent<Uint8Array>(SKELETONS_KEPT);
   #changed: number[] = [];
   #size = 0;
   #compared = 0;
 
+  /** `siblingsOf` returns the texts with other names that lie beside one. */
   constructor(
     private readonly store: TextStore,
-    siblingsOf: Comparison["siblingsOf"],
+    private readonly siblingsOf: (text: PlacedText) => number[],
   ) {
-    this.comparison = { counts: new AnchorCounts(store.size), siblingsOf };
+    this.comparison = { counts: new AnchorCounts(store.size), skeletonAt: (text) => this.#skeletonAt(text) };
   }
 
   get size(): number {
@@ -95,6 +100,8 @@ export class Graph {
   *compareNewTexts(): Generator<number> {
     const fresh = yield* this.#chooseLeads();
     if (fresh.length === 0) return;
+    this.#skeletons.clear();
+
     const { arrival } = this.#columns;
     const arrivalOf = (lead: number): number => arrival[this.#leads[lead] as number] as number;
     const earliestFirst = Uint32Array.from(this.#leads.keys()).sort((a, b) => arrivalOf(a) - arrivalOf(b) || a - b);
@@ -155,10 +162,13 @@ export class Graph {
     this.#changed.push(text);
   }
 
-  /** Returns the families that have changed since the last call. */
+  /** Returns the families that have changed since the last call. Those of one repository come together, as its rows do. */
   takeChanged(): Int32Array {
+    const { repository } = this.#columns;
     const families = Int32Array.from(this.#changed.splice(0), (text) => this.families.of(text)).sort();
-    return families.filter((family, at) => family !== families[at - 1]);
+    return families
+      .filter((family, at) => family !== families[at - 1])
+      .sort((a, b) => (repository[a] as number) - (repository[b] as number));
   }
 
   templateOf(group: number): number | null {
@@ -236,14 +246,17 @@ export class Graph {
     const text = this.#leads[lead] as number;
     const families = new Set([this.families.of(text)]);
     const partners: number[] = [];
-    for (const other of pairs.partnersOf(lead).map((each) => this.#leads[each] as number)) {
+    for (const partner of pairs.partnersOf(lead)) {
+      const other = this.#leads[partner] as number;
+
       if (families.has(this.families.of(other)) || this.#areSiblings(text, other, "owner")) continue;
       families.add(this.families.of(other));
       if (partners.push(other) === PARTNERS_A_ROUND) break;
     }
-    if (partners.length === 0) return [];
+    const likely = this.#withoutStrangers(text, partners);
+    if (likely.length === 0) return [];
     const own = this.#placed(text);
-    const links = partners.flatMap((other) => linkBetween(own, this.#placed(other), this.comparison) ?? []);
+    const links = likely.flatMap((other) => linkBetween(own, this.#placed(other), this.comparison) ?? []);
     const byLanguage = groupBy(
       links.sort((a, b) => b.score - a.score),
       ({ to }) => this.#columns.language[to],
@@ -251,11 +264,40 @@ export class Graph {
     return [...byLanguage.values()].flatMap((some) => some.slice(0, 2));
   }
 
-  /** Whether two leads have one language, one owner or repository, and no name in common. */
+  /** Most partners are ruled out by their fingerprints, and their outlines are then not read. */
+  #withoutStrangers(text: number, partners: number[]): number[] {
+    const { bytes } = this.#columns;
+    return partners.filter((other) => {
+      if (!this.#needWording(text, other)) return true;
+      const [own, theirs] = [this.store.fingerprintAt(text), this.store.glanceAt(other)];
+      return own && theirs && mayShareWording(similarity(own, theirs), bytes[text] as number, bytes[other] as number);
+    });
+  }
+
+  /** Whether two leads have one language and no name in common. */
+  #needWording(a: number, b: number): boolean {
+    const { language, folder, name } = this.#columns;
+    const isNameOfB = (each: number | undefined): boolean => each !== 0 && (each === folder[b] || each === name[b]);
+    return language[a] === language[b] && !isNameOfB(folder[a]) && !isNameOfB(name[a]);
+  }
+
+  /** Whether they have one owner or repository besides. */
   #areSiblings(a: number, b: number, within: "owner" | "repository"): boolean {
-    const { language, folder, name, [within]: place } = this.#columns;
-    if (!place[a] || place[a] !== place[b] || language[a] !== language[b]) return false;
-    return ![folder[a], name[a]].some((each) => each && (each === folder[b] || each === name[b]));
+    const place = this.#columns[within];
+    return place[a] !== 0 && place[a] === place[b] && this.#needWording(a, b);
+  }
+
+  #skeletonAt(placed: PlacedText): Uint8Array {
+    return this.#skeletons.of(placed.text, () =>
+      skeletonOf(placed.fingerprint as Fingerprint, this.#glancesAt(this.siblingsOf(placed))),
+    );
+  }
+
+  *#glancesAt(texts: number[]): Generator<Fingerprint> {
+    for (const text of texts) {
+      const fingerprint = this.store.glanceAt(text);
+      if (fingerprint) yield fingerprint;
+    }
   }
 
   /**

@@ -15,7 +15,11 @@ const MAX_SHARING = 40;
 const REPRESENTATIVES = { earliest: 3, mostTypical: 3 };
 /** One shared key is enough for a comparison if it is one of wording, or if this few texts have it. */
 const RARELY_SHARED = 6;
-const IN_CROWD = 2 ** 31;
+const IN_CROWD = 2 ** 30;
+const MAX_VOTES = 2 * KEY_KINDS;
+/** This is room for 67 million texts. */
+const RANK_BITS = 26;
+const RANK_MASK = 2 ** RANK_BITS - 1;
 
 export function keysOf({ outline, fingerprint, folder }: PlacedText, counts: AnchorCounts): number[] {
   const wording = Array.from({ length: WORDING_KEYS }, (_, at) =>
@@ -31,6 +35,7 @@ export class LikelyPairs {
   readonly #representatives: number[][] = [];
   readonly #ranks: Uint32Array;
   readonly #votes: Uint8Array;
+  readonly #sorted = new Uint32Array(KEY_KINDS * MAX_SHARING);
 
   constructor(private readonly earliestFirst: Uint32Array) {
     this.#votes = new Uint8Array(earliestFirst.length);
@@ -66,25 +71,31 @@ export class LikelyPairs {
     }
   }
 
-  /** Those that share the most keys come first, and of those the earliest. */
-  partnersOf(item: number): number[] {
+  /** Those that share the most keys come first, and of those the earliest. The next call overwrites the array. */
+  partnersOf(item: number): Uint32Array {
     const votes = this.#votes;
     const met: number[] = [];
-    for (const [kind, ring] of this.#rings.entries()) {
+    for (let kind = 0; kind < KEY_KINDS; kind++) {
+      const ring = this.#rings[kind] as Uint32Array;
       const next = ring[item] as number;
       if (next === item) continue;
-      const holders = this.#representatives[next - IN_CROWD] ?? ringFrom(item, ring);
+      const holders = next < IN_CROWD ? ringFrom(item, ring) : (this.#representatives[next - IN_CROWD] as number[]);
       const isTelling = kind < WORDING_KEYS || (next < IN_CROWD && holders.length <= RARELY_SHARED);
       for (const other of holders) {
         if (votes[other] === 0) met.push(other);
         votes[other] = (votes[other] as number) + (isTelling ? 2 : 1);
       }
     }
-    const likely = met.filter((other) => other !== item && (votes[other] as number) > 1);
-    likely.sort(
-      (a, b) => (votes[b] as number) - (votes[a] as number) || (this.#ranks[a] as number) - (this.#ranks[b] as number),
-    );
-    for (const other of met) votes[other] = 0;
+    // Votes and rank are packed into one number, since numbers sort many times faster without a comparing function.
+    let count = 0;
+    for (const other of met) {
+      const lacking = MAX_VOTES - (votes[other] as number);
+      if (other !== item && lacking < MAX_VOTES - 1)
+        this.#sorted[count++] = (lacking << RANK_BITS) | (this.#ranks[other] as number);
+      votes[other] = 0;
+    }
+    const likely = this.#sorted.subarray(0, count).sort();
+    for (let at = 0; at < count; at++) likely[at] = this.earliestFirst[(likely[at] as number) & RANK_MASK] as number;
     return likely;
   }
 }

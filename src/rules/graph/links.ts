@@ -55,8 +55,8 @@ export interface PlacedText extends TextPlace {
 
 export interface Comparison {
   counts: AnchorCounts;
-  /** Returns the fingerprints of the skills with other names that lie beside a text. */
-  siblingsOf: (text: PlacedText) => Fingerprint[];
+  /** Returns `skeletonOf` a text and the skills with other names that lie beside it. */
+  skeletonAt: (text: PlacedText) => Uint8Array;
   /** Other links, or a credit, tie the two repositories together. */
   areNeighbours?: boolean;
 }
@@ -87,6 +87,7 @@ const MIN_REVISED_SIMILARITY = 0.4;
 /** A later skill may be one of a few variants of the earlier, so its wording is a skeleton only if so many siblings have it. */
 const SIBLINGS_OF_LATER = 3;
 const TELLING_PART = 0.2;
+const UNCLEAR = new Set(["mixed", "other", "none"]);
 
 export function scoreOf(a: Outline, b: Outline, counts: AnchorCounts): { structure: number; anchors: number } {
   const { blocks, blockWeight, anchors, anchorWeight } = resemblanceOf(a, b, counts);
@@ -144,28 +145,42 @@ export function linkBetween(a: PlacedText, b: PlacedText, comparison: Comparison
  * Returns the share of the shorter text that the longer holds. Skills with different names may be different commands
  * from one skeleton, so what either has in common with its own siblings does not count for them.
  */
-function heldWording(a: PlacedText, b: PlacedText, alike: number, { siblingsOf }: Comparison): number {
-  const held = heldShare(alike, a.bytes, b.bytes);
-  if (haveOneName(a, b)) return alike >= MIN_SIMILARITY.named ? held : 0;
-  if (a.owner === b.owner || alike < MIN_SIMILARITY.other || held < WORDING_STEPS.other[0].held) return 0;
+function heldWording(a: PlacedText, b: PlacedText, alike: number, { skeletonAt }: Comparison): number {
+  if (haveOneName(a, b)) return alike >= MIN_SIMILARITY.named ? heldShare(alike, a.bytes, b.bytes) : 0;
+  if (a.owner === b.owner || !mayShareWording(alike, a.bytes, b.bytes)) return 0;
   const apartFromSkeleton = (own: PlacedText, other: PlacedText): number => {
-    const siblings = siblingsOf(own).filter((sibling) => !areDuplicates(sibling, own.fingerprint));
     const least = isBefore(other, own) ? SIBLINGS_OF_LATER : 1;
     return own.fingerprint && other.fingerprint
-      ? similarityApartFrom(siblings, least, own.fingerprint, other.fingerprint)
+      ? similarityApartFrom(skeletonAt(own), least, own.fingerprint, other.fingerprint)
       : 0;
   };
-  const particular = Math.min(apartFromSkeleton(a, b), apartFromSkeleton(b, a));
+  const ofFirst = apartFromSkeleton(a, b);
+  if (!mayShareWording(ofFirst, a.bytes, b.bytes)) return 0;
+  const particular = Math.min(ofFirst, apartFromSkeleton(b, a));
   return particular >= MIN_SIMILARITY.other ? heldShare(particular, a.bytes, b.bytes) : 0;
 }
 
+/** Whether two texts in one language and with different names are alike enough for any link. */
+export function mayShareWording(alike: number, bytes: number, otherBytes: number): boolean {
+  return alike >= MIN_SIMILARITY.other && heldShare(alike, bytes, otherBytes) >= WORDING_STEPS.other[0].held;
+}
+
+/** Counts, for each place of a fingerprint, the siblings that agree with it there. Its duplicates are no siblings. */
+export function skeletonOf(own: Fingerprint, siblings: Iterable<Fingerprint>): Uint8Array {
+  const holders = new Uint8Array(own.length);
+  for (const sibling of siblings) {
+    if (areDuplicates(sibling, own)) continue;
+    for (let place = 0; place < own.length; place++)
+      if (sibling[place] === own[place]) holders[place] = (holders[place] as number) + 1;
+  }
+  return holders;
+}
+
 /** The similarity of two fingerprints, at the places where fewer than `least` siblings agree with the first. */
-function similarityApartFrom(siblings: Fingerprint[], least: number, own: Fingerprint, other: Fingerprint): number {
+function similarityApartFrom(skeleton: Uint8Array, least: number, own: Fingerprint, other: Fingerprint): number {
   let [particular, shared] = [0, 0];
   for (let place = 0; place < own.length; place++) {
-    let holders = 0;
-    for (const sibling of siblings) holders += Number(sibling[place] === own[place]);
-    if (holders >= least) continue;
+    if ((skeleton[place] as number) >= least) continue;
     particular++;
     if (other[place] === own[place]) shared++;
   }
@@ -186,7 +201,7 @@ function leastScoreInOneLanguage(
 
 /** A text whose language is unclear may be in the other's, so it cannot count as a translation. */
 export function differInLanguage(a: Pick<Outline, "language">, b: Pick<Outline, "language">): boolean {
-  return a.language !== b.language && ![a, b].some(({ language }) => ["mixed", "other", "none"].includes(language));
+  return a.language !== b.language && !UNCLEAR.has(a.language) && !UNCLEAR.has(b.language);
 }
 
 export function leastScore(isNamed: boolean, areNeighbours: boolean): number {

@@ -35,11 +35,11 @@ const [PARAGRAPH, RULE, LIST, NUMBERED_LIST, TABLE, QUOTE, FENCE] = [0, 7, 8, 9,
 const BLOCK_START = /^[ \t]*(?:(#{1,6})[ \t]|([-*_])(?: ?\2){2,}[ \t]*$|([-*+])[ \t]|(\d{1,3})[.)][ \t]|(\|)|(>))/;
 const LANGUAGE_ENDING = /-(?:zh|cn|tw|zht|zh-(?:cn|tw|han[st])|ja|jp|ko|kr|ru|uk|de|fr|es|pt|pt-br|it|tr|vi|pl|en)$/;
 
-export function outlineOf({ body, markdown }: SkillDocument, name: string, language: string): Outline {
+export function outlineOf({ body, fenced }: SkillDocument, name: string, language: string): Outline {
   const reader = new ShapeReader();
-  const { lines } = markdown();
+  const { lines } = fenced();
   let next = 0;
-  for (const { from, to, isClosed } of fencesOf(markdown())) {
+  for (const { from, to, isClosed } of fencesOf(fenced())) {
     for (const line of lines.slice(next, from)) reader.read(line);
     reader.addFence(lines.slice(from + 1, isClosed ? to - 1 : to).filter(Boolean).length);
     next = to;
@@ -221,6 +221,11 @@ export function encodeOutline({ language, name, headings, headingCount, blocks, 
   for (const [at, anchor] of anchors.entries())
     bytes.writeUIntLE(anchor, HEADER_BYTES + blocks.length + ANCHOR_BYTES * at, ANCHOR_BYTES);
   return bytes.toString("base64");
+}
+
+/** Reads what `encodeOutline` wrote. */
+export function parseOutline(stored: string | null | undefined): Outline | null {
+  return stored ? decodeOutline(Buffer.from(stored, "base64")) : null;
 }
 
 /** Returns null for bytes that are no outline. */

@@ -2,15 +2,16 @@ import type { Measurement } from "../skill/measure.js";
 import { LSH_BANDS, lshKey, type TextStore } from "./duplicates.js";
 import { Graph } from "./graph.js";
 import { UNDATED } from "./links.js";
-import { decodeOutline } from "./outline.js";
+import { parseOutline } from "./outline.js";
 
 /** Returns the groups and families of texts that fit in memory, and of which no owner or date is known. */
 export function graphOf(texts: Pick<Measurement, "fingerprint" | "outline" | "bytes">[]): Graph {
-  const outlines = texts.map(({ outline }) => (outline ? decodeOutline(Buffer.from(outline, "base64")) : null));
+  const outlines = texts.map(({ outline }) => parseOutline(outline));
   const appended = new Map<number, number[]>();
   const store: TextStore = {
     size: texts.length,
     fingerprintAt: (text) => texts[text]?.fingerprint ?? null,
+    glanceAt: (text) => texts[text]?.fingerprint ?? null,
     outlineAt: (text) => outlines[text] ?? null,
     keysIn: (column) =>
       Uint32Array.from(

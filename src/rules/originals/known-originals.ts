@@ -3,7 +3,7 @@
 import { compareText, groupBy, lazy, sum, Tally } from "../../support/collections.js";
 import { differInLanguage, leastScore, scoreOf } from "../graph/links.js";
 import type { Outline } from "../graph/outline.js";
-import { decodeOutline, isIdentifier, LAST_PLAIN_BLOCK, nameHash } from "../graph/outline.js";
+import { decodeOutline, isIdentifier, LAST_PLAIN_BLOCK, nameHash, parseOutline } from "../graph/outline.js";
 import { AnchorCounts } from "../graph/resemblance.js";
 import type { Relation } from "../provenance/provenance.js";
 import { hashesIn } from "../skill/fingerprint.js";
@@ -43,7 +43,7 @@ export class KnownOriginals {
   }
 
   find({ sample, outline: stored }: IndexedText): KnownOriginal | undefined {
-    const outline = stored && this.#works().length > 0 ? decodeOutline(Buffer.from(stored, "base64")) : null;
+    const outline = this.#works().length > 0 ? parseOutline(stored) : null;
     if (!outline) return undefined;
     const worded = likeliestOf(this.#matchWording(hashesIn(sample), outline));
     const match = worded ?? likeliestOf(this.#outlines().match(outline));
@@ -73,11 +73,14 @@ export class KnownOriginals {
     }
     if (hits.length < LEAST.named.shingles) return [];
     return [...groupBy(hits, ({ work }) => work.repository).values()].flatMap((own) => {
+      if (own.length < LEAST.named.shingles) return [];
+
       const weightOf = ([work, count]: [IndexedWork, number]): number => count + Number(work.name === name) / 2;
       const counts = [...Tally.of(own, ({ work }) => work)];
       const [[work, count] = [own[0].work, 0]] = counts.sort((a, b) => weightOf(b) - weightOf(a));
-      const shared = new Set(own.flatMap(({ hash }) => (hash <= work.limit ? hash : [])));
-      const strength = shared.size / hashes.filter((hash) => hash <= work.limit).length;
+      const shared = new Set(own.map(({ hash }) => hash).filter((hash) => hash <= work.limit));
+      const strength = shared.size / (hashes.findLastIndex((hash) => hash <= work.limit) + 1);
+
       const least = LEAST[work.name === name ? "named" : "other"];
       return count >= least.shingles && strength >= least.share ? { work, strength } : [];
     });

@@ -28,7 +28,11 @@ export function standInKind(text: string): "lfs-pointer" | "symlink" | null {
 /** A caller that has the prose already can give it. */
 export function problemOf(document: SkillDocument, prose = (): Prose => proseOf(document)): ContentProblem | null {
   if (mayBeGarbled(document.text) && isGarbled(prose().passages.join(" "))) return "garbled";
-  const { problem, name, description, body } = document;
+  return formProblemOf(document);
+}
+
+/** Returns what is wrong with a text that can be read. */
+export function formProblemOf({ problem, name, description, body }: SkillDocument): ContentProblem | null {
   return problem ?? nonSkillKind({ name: shorten(name ?? "", MAX_NAME_LENGTH), description: description ?? "", body });
 }
 

@@ -4,8 +4,8 @@ import { oneLine, shorten } from "../../support/text.js";
 import { DEFAULT_LIMITS } from "../limits.js";
 import type { WrittenFields } from "./fields.js";
 import { readWrittenFields } from "./fields.js";
-import type { Markdown } from "./markdown.js";
-import { readMarkdown } from "./markdown.js";
+import type { Fenced, Markdown } from "./markdown.js";
+import { readFences, readMarkdown } from "./markdown.js";
 
 export type FrontmatterProblem =
   "no-frontmatter" | "frontmatter-too-large" | "invalid-frontmatter" | "no-name" | "no-description";
@@ -33,6 +33,8 @@ export interface SkillDocument {
   linesAbove: number;
   /** The blocks of the body. */
   markdown: () => Markdown;
+  fenced: () => Fenced;
+
   /**
    * The frontmatter as YAML reads it, with its faults.
    * @internal
@@ -140,14 +142,16 @@ function partsOf(
   text: string,
   yaml: string,
   body: string,
-): Pick<SkillDocument, "text" | "yaml" | "body" | "linesAbove" | "markdown" | "syntax" | "writtenFields"> {
+): Pick<SkillDocument, "text" | "yaml" | "body" | "linesAbove" | "markdown" | "fenced" | "syntax" | "writtenFields"> {
   const linesAbove = text.slice(0, text.length - body.length).split("\n").length - 1;
+  const markdown = lazy(() => readMarkdown(body));
   return {
     text,
     yaml,
     body,
     linesAbove,
-    markdown: lazy(() => readMarkdown(body)),
+    markdown,
+    fenced: lazy(() => readFences(body, markdown)),
     syntax: lazy(() => parseYaml(yaml)),
     writtenFields: lazy(() => readWrittenFields(text.split("\n"))),
   };

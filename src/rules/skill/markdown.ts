@@ -112,19 +112,27 @@ export function visitNodes(root: Node, enter: (node: Node) => void): void {
   }
 }
 
-export function fencesOf({ blocks }: Markdown): Block[] {
+/** A text's lines, and of its blocks at least the fences. */
+export type Fenced = Pick<Markdown, "lines" | "blocks">;
+
+/** A text without the marks of a fence is spared the parser. */
+export function readFences(text: string, markdown: () => Markdown): Fenced {
+  return text.includes("```") || text.includes("~~~") ? markdown() : { lines: text.split("\n"), blocks: [] };
+}
+
+export function fencesOf({ blocks }: Fenced): Block[] {
   return blocks.filter(({ kind }) => kind === "fence");
 }
 
 /** Returns the lines, with those of the fences emptied. */
-export function withoutFences(markdown: Markdown, fences = fencesOf(markdown)): string[] {
+export function withoutFences(markdown: Fenced, fences = fencesOf(markdown)): string[] {
   const lines = [...markdown.lines];
   for (const { from, to } of fences) lines.fill("", from, to);
   return lines;
 }
 
 /** Returns the line of a merge conflict's first marker. A skill about merging shows markers in fenced code, as examples. */
-export function conflictMarkerAt(markdown: Markdown): number | null {
+export function conflictMarkerAt(markdown: Fenced): number | null {
   const isOpening = (line: string): boolean => line.startsWith("<<<<<<< ");
   if (!markdown.lines.some(isOpening)) return null;
   const lines = withoutFences(markdown);

@@ -3,14 +3,15 @@ import { shorten } from "../../support/text.js";
 import { encodeOutline, outlineOf } from "../graph/outline.js";
 import { creditedIn } from "../provenance/credits.js";
 import type { ContentProblem } from "./content.js";
-import { MAX_NAME_LENGTH, problemOf, proseOf, standInKind, statedTermsOf } from "./content.js";
+import { formProblemOf, MAX_NAME_LENGTH, problemOf, proseOf, standInKind, statedTermsOf } from "./content.js";
 import type { SkillDocument } from "./document.js";
 import { parseSkill } from "./document.js";
 import type { Fingerprint } from "./fingerprint.js";
 import { wordingOf } from "./fingerprint.js";
+import { guessEnglish } from "./guess.js";
 import { type DetectedLanguage, detectLanguage, type LanguageRule, languageByThresholds } from "./language.js";
 import type { Lexicon } from "./lexicon.js";
-import { conflictMarkerAt, readMarkdown } from "./markdown.js";
+import { conflictMarkerAt, fencesOf, readMarkdown, withoutFences } from "./markdown.js";
 import type { Profile } from "./profiles.js";
 import { extractProse, removeFences } from "./prose.js";
 
@@ -50,9 +51,14 @@ export interface Measurement extends Omit<DetectedLanguage, "language"> {
   /** The least hashes of its shingles, in Base64. */
   sample: string;
   outline: string | null;
+  /** Its language, with the shares and the evidence, is that of a sample. */
+  isProvisional?: true | undefined;
 }
 
-export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
+/** A sketch is a measurement that may guess the language from a sample, and so is spared reading the prose. */
+export type Tier = "sketch" | "full";
+
+export function measure(bytes: Uint8Array, rules: MeasureRules, tier: Tier = "full"): Measurement {
   if (bytes.length > rules.skillBytes) return unread(bytes.length, "too-large");
   const { text, warnings, isDamaged } = decode(bytes);
   if (isDamaged) return unread(bytes.length, "unreadable");
@@ -61,27 +67,42 @@ export function measure(bytes: Uint8Array, rules: MeasureRules): Measurement {
 
   const lenient = rules.profile === "default";
   const document = parseSkill(text, { frontmatterBytes: rules.frontmatterBytes, lenient });
-  const prose = lenient ? proseOf(document) : removeFences(document.markdown());
-  const problem = lenient ? problemOf(document, () => prose) : document.problem;
-  if (problem === "garbled") return unread(bytes.length, problem);
+  const guessed = tier === "sketch" && lenient ? guessFromSample(document, rules) : null;
+  const read = guessed ?? readProse(document, rules);
+  if (read.problem === "garbled") return unread(bytes.length, read.problem);
   const name = document.name && shorten(document.name, MAX_NAME_LENGTH);
-  const detected = (lenient ? detectLanguage : languageByThresholds)(prose.passages, rules.languages, rules.lexicon);
   return {
     bytes: bytes.length,
-    problem,
+    ...read,
     ...statedTermsOf(document),
     source: document.source,
     author: document.author,
     originalAuthor: document.originalAuthor,
     credit: creditedIn(document.body),
     name,
-
-    ...detected,
-    hasCodeBlocks: prose.hasCodeBlocks,
     warnings: [...warnings, ...document.warnings, ...warningsOf(document)],
     ...wordingOf(document.body),
-    outline: encodeOutline(outlineOf(document, name ?? "", detected.language)),
+    outline: encodeOutline(outlineOf(document, name ?? "", read.language)),
   };
+}
+
+type OfProse = DetectedLanguage & Pick<Measurement, "problem" | "hasCodeBlocks" | "isProvisional">;
+
+function readProse(document: SkillDocument, { profile, languages, lexicon }: MeasureRules): OfProse {
+  const lenient = profile === "default";
+  const prose = lenient ? proseOf(document) : removeFences(document.markdown());
+  return {
+    problem: lenient ? problemOf(document, () => prose) : document.problem,
+    ...(lenient ? detectLanguage : languageByThresholds)(prose.passages, languages, lexicon),
+    hasCodeBlocks: prose.hasCodeBlocks,
+  };
+}
+
+function guessFromSample(document: SkillDocument, { lexicon }: MeasureRules): OfProse | null {
+  const hasCodeBlocks = fencesOf(document.fenced()).length > 0;
+  const text = hasCodeBlocks ? withoutFences(document.fenced()).filter(Boolean).join("\n") : document.body;
+  const guess = guessEnglish(text, lexicon);
+  return guess && { problem: formProblemOf(document), ...guess, hasCodeBlocks, isProvisional: true };
 }
 
 /** Agents choose a skill by its description, which may be in another language than the body. Null means unknown. */
@@ -93,9 +114,9 @@ export function languageOfDescription(
   return language === "other" || language === "none" ? null : language;
 }
 
-function warningsOf({ name, yaml, markdown }: SkillDocument): string[] {
+function warningsOf({ name, yaml, fenced }: SkillDocument): string[] {
   const isShortened = name !== null && name !== shorten(name, MAX_NAME_LENGTH);
-  const hasConflict = /^<{7} /m.test(yaml) || conflictMarkerAt(markdown()) !== null;
+  const hasConflict = /^<{7} /m.test(yaml) || conflictMarkerAt(fenced()) !== null;
   return [...(isShortened ? ["name-shortened"] : []), ...(hasConflict ? ["conflict-markers"] : [])];
 }
 

@@ -53,6 +53,11 @@ function restores(sample: string, encoding: string): boolean {
   return letters >= MIN_LETTERS && Buffer.byteLength(restored) >= MIN_RESTORED_SHARE * (bytes.length - spaces);
 }
 
+/** Whether a text has too few letters outside ASCII, and too few other signs, for a garbled passage. */
+export function isNearlyAscii(text: string): boolean {
+  return text.split(SIGN_OF_GARBLING, MIN_LETTERS + 1).length <= MIN_LETTERS;
+}
+
 /** A quick test of a whole file. It fails only where `isGarbled` would fail for any part of it. */
 export function mayBeGarbled(text: string): boolean {
   return SIGN_OF_GARBLING.test(text);

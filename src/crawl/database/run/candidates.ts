@@ -151,6 +151,16 @@ export class Candidates {
     );
   }
 
+  /** Replaces what a sketch said of a text. */
+  settleFacts({ blob, facts }: Pick<CandidateRow, "blob" | "facts">): void {
+    if (facts && !facts.isProvisional)
+      this.sql.run(
+        "UPDATE texts SET facts = ? WHERE blob = ? AND facts ->> 'isProvisional'",
+        JSON.stringify(facts),
+        blob,
+      );
+  }
+
   withTexts(texts: number[]): CandidateRow[] {
     const query = `SELECT ${COLUMNS} FROM (SELECT value FROM json_each(?)) CROSS JOIN texts ON number = value CROSS JOIN candidates USING (blob)`;
     return this.sql.tuples<Stored>(query, JSON.stringify(texts)).map((each) => this.#parse(each));

@@ -1,7 +1,7 @@
 import { ownerHash, type RepositoryIdentity, repositoryKey } from "../../../rules/identity.js";
 import { identitiesOf, type SeenRepository } from "../../../rules/sighting.js";
 import { GITHUB } from "../../../rules/target.js";
-import { unique } from "../../../support/collections.js";
+import { Recent, unique } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
 export interface Repository extends SeenRepository {
@@ -15,8 +15,11 @@ interface Stored {
 }
 
 const PAGE = 500;
+const KEPT = 16_384;
 
 export class Repositories {
+  readonly #recent = new Recent<Repository>(KEPT);
+
   constructor(private readonly sql: Sql) {}
 
   get count(): number {
@@ -41,6 +44,10 @@ export class Repositories {
   }
 
   at(row: number): Repository {
+    return this.#recent.of(row, () => this.#read(row));
+  }
+
+  #read(row: number): Repository {
     const stored = this.sql.row<Stored>("SELECT row, facts FROM repositories WHERE row = ?", row);
     if (!stored) throw new RangeError(`There is no repository ${row}`);
     return parse(stored);
@@ -54,6 +61,7 @@ export class Repositories {
   }
 
   save({ row, ...facts }: Repository): void {
+    this.#recent.clear();
     this.sql.run(
       "INSERT OR REPLACE INTO repositories VALUES (?, ?, ?, ?, ?, ?, ?)",
       row,
@@ -78,6 +86,8 @@ export class Repositories {
 
   /** Of a path that both have, the candidate of `into` stays. */
   #merge(row: number, into: number): void {
+    this.#recent.clear();
+
     this.sql.run("DELETE FROM decisions WHERE candidate IN (SELECT row FROM candidates WHERE repository = ?)", row);
     this.sql.run("UPDATE OR IGNORE candidates SET repository = ? WHERE repository = ?", into, row);
     this.sql.run("DELETE FROM candidates WHERE repository = ?", row);

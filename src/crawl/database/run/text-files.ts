@@ -16,19 +16,20 @@ import { decodeOutline } from "../../../rules/graph/outline.js";
 import type { KnownText } from "../../../rules/known-text.js";
 import type { Fingerprint } from "../../../rules/skill/fingerprint.js";
 import { FINGERPRINT_LENGTH } from "../../../rules/skill/fingerprint.js";
-import { append, sum } from "../../../support/collections.js";
+import { append, lazy, Recent, sum } from "../../../support/collections.js";
 
 /** A run with fewer texts than this keeps them all in memory. */
 const BUFFERED = 4096;
-/** The texts of one bucket are compared again and again, so this many of those last read are kept. */
-const REMEMBERED = 4096;
+/** A text is mostly read several times in a row. More are not kept, since they would outlive the young heap. */
+const REMEMBERED = 64;
+/** The texts that stand for a crowd are glanced at again and again. */
+const GLANCES_KEPT = 16_384;
 const PRINT_BYTES = 2 * FINGERPRINT_LENGTH;
 /** A record holds the fingerprint, whether there is one, the length of the outline and the outline. */
 const RECORD_BYTES = 1024;
 const OUTLINE_AT = PRINT_BYTES + 3;
 
 interface Stored {
-  number: number;
   fingerprint: Fingerprint | null;
   outlineBytes: Buffer;
   outline?: Outline | null;
@@ -39,7 +40,11 @@ export class TextFiles implements TextStore {
   #file: number | undefined;
   #written = 0;
   #pending: Stored[] = [];
-  readonly #remembered = new Map<number, Stored>();
+  readonly #remembered = new Recent<Stored>(REMEMBERED);
+  readonly #glances = lazy(() => ({
+    texts: new Int32Array(GLANCES_KEPT).fill(-1),
+    records: new Uint16Array(GLANCES_KEPT * (FINGERPRINT_LENGTH + 1)),
+  }));
   readonly #unwrittenKeys = new Map<number, Uint32Array[]>();
 
   constructor(private readonly folder: string) {}
@@ -52,12 +57,22 @@ export class TextFiles implements TextStore {
   add({ fingerprint, outline = "" }: Pick<KnownText, "fingerprint" | "outline">): number {
     const number = this.size;
     const outlineBytes = Buffer.from(outline, "base64").subarray(0, RECORD_BYTES - OUTLINE_AT);
-    if (this.#pending.push({ number, fingerprint, outlineBytes }) >= BUFFERED) this.#flush();
+    if (this.#pending.push({ fingerprint, outlineBytes }) >= BUFFERED) this.#flush();
     return number;
   }
 
   fingerprintAt(text: number): Fingerprint | null {
     return this.#at(text).fingerprint;
+  }
+
+  glanceAt(text: number): Fingerprint | null {
+    if (text >= this.#written) return this.fingerprintAt(text);
+    const { texts, records } = this.#glances();
+    const slot = text % GLANCES_KEPT;
+    const start = slot * (FINGERPRINT_LENGTH + 1);
+    if (texts[slot] !== text) readSync(this.#file as number, records, 2 * start, PRINT_BYTES + 1, text * RECORD_BYTES);
+    texts[slot] = text;
+    return records[start + FINGERPRINT_LENGTH] ? records.subarray(start, start + FINGERPRINT_LENGTH) : null;
   }
 
   outlineAt(text: number): Outline | null {
@@ -91,17 +106,18 @@ export class TextFiles implements TextStore {
   }
 
   #at(number: number): Stored {
-    const known = this.#pending[number - this.#written] ?? this.#remembered.get(number % REMEMBERED);
-    if (known?.number === number) return known;
+    if (number >= this.#written) return this.#pending[number - this.#written] as Stored;
+    return this.#remembered.of(number, () => this.#read(number));
+  }
+
+  #read(number: number): Stored {
     const record = Buffer.allocUnsafe(RECORD_BYTES);
     readSync(this.#file as number, record, 0, RECORD_BYTES, number * RECORD_BYTES);
     const fingerprint = record[PRINT_BYTES]
       ? new Uint16Array(record.buffer, record.byteOffset, FINGERPRINT_LENGTH)
       : null;
     const outlineBytes = record.subarray(OUTLINE_AT, OUTLINE_AT + record.readUInt16LE(PRINT_BYTES + 1));
-    const stored = { number, fingerprint, outlineBytes };
-    this.#remembered.set(number % REMEMBERED, stored);
-    return stored;
+    return { fingerprint, outlineBytes };
   }
 
   #flush(): void {

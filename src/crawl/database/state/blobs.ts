@@ -9,11 +9,15 @@ export interface MeasuredBlob {
   /** Null for a text that a table holds, or that is over the limit. */
   bytes: Uint8Array | null;
   problem: string | null;
+  isProvisional?: true | undefined;
   json: string;
   fingerprint: Uint8Array | null;
 }
 
-const AMONG = "FROM json_each(?) CROSS JOIN measurements ON blob = value AND rules = ?";
+/** The keys under which measurements count. Sketches count only if they have a key here. */
+export type Keys = [full: string, sketch: string | null];
+
+const AMONG = "FROM json_each(?) CROSS JOIN measurements ON blob = value AND rules IN (?, ?)";
 
 /** File contents, shared by all runs, and their measurements under each set of rules. */
 export class Blobs {
@@ -26,22 +30,22 @@ export class Blobs {
     return this.sql.value("SELECT bytes FROM blobs WHERE blob = ?", blob);
   }
 
-  measuredAmong(blobs: string[], rules: string): Set<string> {
-    return new Set(this.sql.values(`SELECT blob ${AMONG}`, JSON.stringify(blobs), rules));
+  measuredAmong(blobs: string[], keys: Keys): Set<string> {
+    return new Set(this.sql.values(`SELECT blob ${AMONG}`, JSON.stringify(blobs), keys));
   }
 
-  /** Returns the measurements of those of the blobs that have one. */
-  measurements(blobs: string[], rules: string): Map<string, Measurement> {
+  /** Returns the measurements of those of the blobs that have one. A full one goes before a sketch. */
+  measurements(blobs: string[], keys: Keys): Map<string, Measurement> {
     const rows = this.sql.tuples<[string, string, Buffer | null]>(
       `SELECT blob, measurement, fingerprint ${AMONG}`,
       JSON.stringify(blobs),
-      rules,
+      keys,
     );
     const measurements = new Map<string, Measurement>();
     for (const [blob, json, fingerprint] of rows) {
       const measurement: Measurement = JSON.parse(json);
       measurement.fingerprint = fingerprint && fingerprintFromBytes(fingerprint);
-      measurements.set(blob, measurement);
+      if (!measurement.isProvisional || !measurements.has(blob)) measurements.set(blob, measurement);
     }
     return measurements;
   }
