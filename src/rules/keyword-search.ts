@@ -1,7 +1,8 @@
 import { codeUnitsOf, lowered } from "./skill/scripts.js";
 
-/** A place is looked up by this many characters. A keyword may be shorter. */
-const START_LENGTH = 3;
+/** Every place is looked up by three characters, and one that passes by up to this many. A keyword may be shorter. */
+const START_LENGTH = 6;
+const GOES_ON = 1;
 const SLOTS = 1 << 16;
 /** A pattern is read as groups, classes, escapes, counts and single characters. */
 const TOKEN = /\(\?:|\[[^\]]*\]|\\.|\{\d+,?\d*\}|./gsu;
@@ -14,15 +15,15 @@ const UNKNOWN = "\0";
  */
 export class KeywordSearch {
   readonly #pattern: RegExp;
-  /** Bit `n` of a slot is set if a keyword starts with `n` characters that hash to that slot. */
+  /** Bit `n` of a slot is set if a keyword starts with `n` characters that hash to that slot. `GOES_ON` marks the first three of more. */
   readonly #starts = new Uint8Array(SLOTS);
 
   constructor(source: string) {
     this.#pattern = new RegExp(source, "iy");
     for (const start of startsOf(source)) {
       if (!start) throw new Error(`Every alternative of ${source} must start with a known character`);
-      const slot = [...start].reduce((hash, character) => next(hash, lowered(character.charCodeAt(0))), 0);
-      this.#starts[slot] = (this.#starts[slot] ?? 0) | (1 << start.length);
+      this.#mark(start, 1 << start.length);
+      if (start.length > 3) this.#mark(start.slice(0, 3), GOES_ON);
     }
   }
 
@@ -31,21 +32,43 @@ export class KeywordSearch {
     const units = codeUnitsOf(text);
     const starts = this.#starts;
     const matches: RegExpExecArray[] = [];
-    let second = lowered(units[0] as number);
-    let third = lowered(units[1] ?? 0);
+    let second = folded(units[0] as number);
+    let third = folded(units[1] ?? 0);
     for (let at = 0; at < text.length; at++) {
       const one = second;
       second = third;
-      third = at + 2 < units.length ? lowered(units[at + 2] as number) : 0;
+      third = at + 2 < units.length ? folded(units[at + 2] as number) : 0;
       const two = next(one, second);
       const three = next(two, third);
-      if (!(((starts[one] as number) & 2) | ((starts[two] as number) & 4) | ((starts[three] as number) & 8))) continue;
+      const found =
+        ((starts[one] as number) & 2) | ((starts[two] as number) & 4) | ((starts[three] as number) & (8 | GOES_ON));
+      if (found === 0 || (found === GOES_ON && !this.#goesOn(three, units, at))) continue;
+
       this.#pattern.lastIndex = at;
       const match = this.#pattern.exec(text);
       if (match) matches.push(match);
     }
     return matches;
   }
+
+  #mark(start: string, bit: number): void {
+    const slot = [...start].reduce((hash, character) => next(hash, folded(character.charCodeAt(0))), 0);
+    this.#starts[slot] = (this.#starts[slot] ?? 0) | bit;
+  }
+
+  #goesOn(hashOfThree: number, units: Uint16Array, at: number): boolean {
+    let hash = hashOfThree;
+    for (let length = 4; length <= START_LENGTH && at + length < units.length; length++) {
+      hash = next(hash, folded(units[at + length - 1] as number));
+      if ((this.#starts[hash] as number) & (1 << length)) return true;
+    }
+    return false;
+  }
+}
+
+/** Gives both cases of a letter one number. */
+function folded(unit: number): number {
+  return unit < 128 ? unit | 0x20 : lowered(unit);
 }
 
 function next(hash: number, unit: number): number {

@@ -1,6 +1,6 @@
 import { slugOf } from "../provenance/names.js";
 import type { SkillDocument } from "../skill/document.js";
-import { mix } from "../skill/fingerprint.js";
+import { mix, withoutRepeats } from "../skill/fingerprint.js";
 import { fencesOf } from "../skill/markdown.js";
 import { codeUnitsOf } from "../skill/scripts.js";
 
@@ -164,11 +164,7 @@ function anchorsIn(body: string): Uint32Array {
     if (first === BACKTICK) isInCode = !isInCode;
     if (first !== OTHER && first < HYPHEN) at = readWord(units, at, isInCode, found) - 1;
   }
-  const sorted = new Uint32Array(found).sort();
-  let count = 0;
-  for (let at = 0; at < sorted.length && count < MAX_ANCHORS; at++)
-    if (count === 0 || sorted[at] !== sorted[count - 1]) sorted[count++] = sorted[at] as number;
-  return sorted.subarray(0, count);
+  return withoutRepeats(new Uint32Array(found).sort()).subarray(0, MAX_ANCHORS);
 }
 
 /** Adds the word that begins at `start` if it is an anchor, and returns where it ends. */

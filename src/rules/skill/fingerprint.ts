@@ -16,10 +16,13 @@ const KIND_BY_SCRIPT = Uint8Array.from(SCRIPTS, (script) =>
   ["cjk", "kana", "thai"].includes(script) ? SINGLE : LETTERS,
 );
 
+const KIND_IN_ASCII = Uint8Array.from({ length: 128 }, (_, code) => tokenKind(code));
+
 // Working space that every call shares, since a typed array costs more to make than to fill.
 const filledIn = new Int32Array(FINGERPRINT_LENGTH);
 const least = new Uint32Array(FINGERPRINT_LENGTH);
 let tokenSpace = new Int32Array(0);
+let sampleSpace = new Uint32Array(0);
 
 export function fingerprintOf(body: string): Fingerprint | null {
   return fingerprintOfShingles(hashShingles(hashTokens(body.toLowerCase())));
@@ -28,9 +31,9 @@ export function fingerprintOf(body: string): Fingerprint | null {
 /** The fingerprint tells how alike two texts are. The sample tells how much of one stands in an indexed other. */
 export function wordingOf(body: string): { fingerprint: Fingerprint | null; sample: string } {
   const shingles = hashShingles(hashTokens(body.toLowerCase()));
-  const least = leastOf(shingles, (2 * SAMPLE_LENGTH * 2 ** 32) / shingles.length);
+  const least = leastOf(shingles, (1.3 * SAMPLE_LENGTH * 2 ** 32) / shingles.length);
   const bytes = Buffer.allocUnsafe(4 * least.length);
-  for (const [at, hash] of least.entries()) bytes.writeUInt32LE(hash, 4 * at);
+  for (let at = 0; at < least.length; at++) bytes.writeUInt32LE(least[at] as number, 4 * at);
   return { fingerprint: fingerprintOfShingles(shingles), sample: bytes.toString("base64") };
 }
 
@@ -44,13 +47,24 @@ export function hashesIn(sample: string): number[] {
 
 /** Only the hashes below a bound are sorted. The bound is raised if too few of them are distinct. */
 function leastOf(shingles: Int32Array, bound: number): Uint32Array {
-  const below: number[] = [];
-  for (let at = 0; at < shingles.length; at++)
-    if ((shingles[at] as number) >>> 0 < bound) below.push(shingles[at] as number);
-  const sorted = new Uint32Array(below).sort();
-  const distinct = sorted.filter((hash, at) => hash !== sorted[at - 1]);
-  const isEnough = distinct.length >= SAMPLE_LENGTH || below.length === shingles.length;
-  return isEnough ? distinct.subarray(0, SAMPLE_LENGTH) : leastOf(shingles, 4 * bound);
+  if (sampleSpace.length < shingles.length) sampleSpace = new Uint32Array(2 * shingles.length);
+  const below = sampleSpace;
+  let count = 0;
+  for (let at = 0; at < shingles.length; at++) {
+    below[count] = shingles[at] as number;
+    count += Number((below[count] as number) < bound);
+  }
+  const distinct = withoutRepeats(below.subarray(0, count).sort());
+  const isEnough = distinct.length >= SAMPLE_LENGTH || count === shingles.length;
+  return isEnough ? distinct.subarray(0, SAMPLE_LENGTH) : leastOf(shingles, 2 * bound);
+}
+
+/** This works in place, on sorted numbers. */
+export function withoutRepeats<Numbers extends Int32Array | Uint32Array>(sorted: Numbers): Numbers {
+  let count = 0;
+  for (let at = 0; at < sorted.length; at++)
+    if (count === 0 || sorted[at] !== sorted[count - 1]) sorted[count++] = sorted[at] as number;
+  return sorted.subarray(0, count) as Numbers;
 }
 
 /**
@@ -90,8 +104,7 @@ export function forEachDraw(shingles: Int32Array, rounds: number, each: (place: 
 
 /** The distinct shingles that a fingerprint samples, sorted, for comparing two texts exactly. */
 export function shinglesOf(body: string): Int32Array {
-  const sorted = hashShingles(hashTokens(body.toLowerCase())).toSorted();
-  return sorted.filter((hash, at) => hash !== sorted[at - 1]);
+  return withoutRepeats(hashShingles(hashTokens(body.toLowerCase())).toSorted());
 }
 
 export function similarity(a: Fingerprint, b: Fingerprint): number {
@@ -116,7 +129,7 @@ export function fingerprintFromBytes(bytes: Uint8Array): Fingerprint {
 
 /** A token is a run of letters, a run of digits, or one character of a script written without spaces. */
 function hashTokens(text: string): Int32Array {
-  if (tokenSpace.length < text.length) tokenSpace = new Int32Array(2 * text.length);
+  if (tokenSpace.length <= text.length) tokenSpace = new Int32Array(2 * text.length);
   const tokens = tokenSpace;
   const units = codeUnitsOf(text);
   const { length } = text;
@@ -126,16 +139,15 @@ function hashTokens(text: string): Int32Array {
   for (let at = 0; at < length; at++) {
     const codePoint = codePointIn(units, at);
     if (codePoint > 0xffff) at++;
-    const kind = tokenKind(codePoint);
-    if (open !== NO_TOKEN && (kind !== open || open === SINGLE)) {
-      tokens[count++] = hash;
-      hash = FNV_OFFSET;
-    }
-    if (kind !== NO_TOKEN) hash = Math.imul(hash ^ codePoint, FNV_PRIME);
+    const kind = codePoint < 128 ? (KIND_IN_ASCII[codePoint] as number) : tokenKind(codePoint);
+    // No processor can predict where a word ends, so this has no branch: a token is written until it is complete.
+    const isNew = Number(kind !== open) | Number(kind === SINGLE);
+    count += isNew & Number(open !== NO_TOKEN);
+    hash = Math.imul(((hash & (isNew - 1)) | (FNV_OFFSET & -isNew)) ^ codePoint, FNV_PRIME);
+    tokens[count] = hash;
     open = kind;
   }
-  if (open !== NO_TOKEN) tokens[count++] = hash;
-  return tokens.subarray(0, count);
+  return tokens.subarray(0, count + Number(open !== NO_TOKEN));
 }
 
 function tokenKind(codePoint: number): number {

@@ -46,7 +46,8 @@ const COLUMNS =
 const SELECT = `SELECT ${COLUMNS} FROM candidates LEFT JOIN texts USING (blob)`;
 const SIBLINGS_A_SIDE = 32;
 const WITNESS = 2;
-const PAGE = 2000;
+/** A larger page of rows would outlive the young heap. */
+const PAGE = 250;
 
 export class Candidates {
   constructor(private readonly sql: Sql) {}

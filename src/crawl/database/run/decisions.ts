@@ -58,7 +58,8 @@ export class Decisions {
   index(): void {
     this.sql.exec(`CREATE INDEX IF NOT EXISTS by_rank ON decisions (language, pool, ${RANK}) WHERE ${ELIGIBLE} AND outranked IS NULL;
       CREATE INDEX IF NOT EXISTS by_group ON decisions (grp);
-      CREATE INDEX IF NOT EXISTS inclusions ON decisions (included) WHERE included`);
+      CREATE INDEX IF NOT EXISTS inclusions ON decisions (included) WHERE included;
+      CREATE INDEX IF NOT EXISTS pins ON decisions (family) WHERE pinned`);
   }
 
   of(candidate: number): StoredDecision | undefined {
@@ -128,7 +129,7 @@ export class Decisions {
 
   /** Returns the families of which some member has been read at a pin. */
   pinnedFamilies(): number[] {
-    return this.sql.values("SELECT DISTINCT family FROM decisions NOT INDEXED WHERE pinned");
+    return this.sql.values("SELECT DISTINCT family FROM decisions INDEXED BY pins WHERE pinned");
   }
 
   #totals(query: string, ...parameters: unknown[]): Map<string, number> {
