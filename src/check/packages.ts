@@ -2,7 +2,7 @@
 
 import { posix, relative, sep } from "node:path";
 import type { GitOptions } from "../clients/git/run.js";
-import { readContents } from "../crawl/examine/contents.js";
+import { openPackage, readContents } from "../crawl/examine/contents.js";
 import { LocalTree } from "../crawl/inspect/local-tree.js";
 import { gitPackage, readPackage } from "../format/packages/reader.js";
 import { unpackArchives } from "../format/packages/unpack.js";
@@ -50,9 +50,10 @@ export class PackageChecker {
     const path = pathInTree(skill);
     const name = posix.basename(path);
     const source = gitPackage(local, local.tree, path);
-    const rules = { license: license(), limits: DEFAULT_LIMITS };
     const read = source.regular.every((file) => isWindowsPath(file.path))
-      ? await readPackage(source, DEFAULT_LIMITS, ({ files }) => readContents(files, source.regular, path, rules))
+      ? await readPackage(source, DEFAULT_LIMITS, async ({ files }) =>
+          readContents(await openPackage(files, source.regular, DEFAULT_LIMITS), path, license()),
+        )
       : { rejection: "unsafe-path" as const };
     const facts = "value" in read ? read.value.facts : null;
     const terms = await this.#termsOf(path, document, repository);

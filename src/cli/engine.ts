@@ -8,6 +8,8 @@ const LOOK_MS = 250;
 export function tuneEngine(): void {
   // V8 11 optimises a function so early that a command spends a fifth of its CPU time on code that soon ends. Later ones lack the flag.
   if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=1000000");
+  // The young heap starts small and would be collected dozens of times while it grows.
+  setFlagsFromString("--semi-space-growth-factor=16");
   // With memory to spare, V8 lets garbage grow to several times the live heap. A fixed amount is as fast, and bounds the memory.
   setInterval(() => {
     const percent = Math.round((100 * GARBAGE_BYTES) / getHeapStatistics().used_heap_size);

@@ -11,7 +11,7 @@ import { datasetVersionOf, FILES, readFingerprintLines } from "../format/version
 import { isFolder } from "../support/files.js";
 
 /** Publishes other metadata for a version, as its next revision. */
-export async function amend(version: Version, wanted: Manifest): Promise<Manifest> {
+export async function amend(version: Version, wanted: Manifest, signal?: AbortSignal): Promise<Manifest> {
   const { folder } = version;
   await requireIntact(folder, [FILES.manifest, FILES.fingerprints, FILES.removals]);
   const manifest = { ...wanted, revision: wanted.revision + 1, datasetVersion: datasetVersionOf(wanted, "metadata") };
@@ -25,7 +25,7 @@ export async function amend(version: Version, wanted: Manifest): Promise<Manifes
   await revise(
     folder,
     () => true,
-    (draft) => writeVersionFiles(draft, contents, { known: checksums }),
+    (draft) => writeVersionFiles(draft, contents, { known: checksums, signal }),
   );
   return manifest;
 }

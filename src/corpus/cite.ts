@@ -34,7 +34,7 @@ export async function cite(path: string, options: CiteOptions = {}): Promise<Cit
     const version = await readVersion(path);
     const wanted = await withMetadata(version.manifest, { doi, update: options.update }, dir);
     const isRevised = toJson(wanted) !== toJson(version.manifest);
-    const manifest = isRevised ? await amend(version, wanted) : wanted;
+    const manifest = isRevised ? await amend(version, wanted, options.signal) : wanted;
     const message = citationWarning(manifest.about);
     if (message) options.onProgress?.({ type: "warning", message });
     const { revision } = manifest;

@@ -53,7 +53,7 @@ export interface ExplainedSkill
 export async function explain(written: string, { dir = DEFAULT_DIR, name }: ExplainOptions = {}): Promise<Explanation> {
   const asked = requireTarget(written);
   const version = await chooseVersion(dir, name);
-  const targets = await resolveSkillName(asked, [version]);
+  const targets = await resolveSkillName(asked, async () => [version]);
   const [target = asked] = targets;
   const pending = dir.endsWith(".json") ? new Rulings() : await loadRulings(dir);
   const skills = (await Promise.all(targets.map((each) => explainSkills(version, each, pending)))).flat();

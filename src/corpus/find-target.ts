@@ -21,11 +21,11 @@ async function* skillsIn(versions: Version[]): AsyncGenerator<KnownSkill> {
  * Authors write `owner/repo/skill-name`, wherever the skill lies. Returns a target for each folder that holds a skill
  * of that name, or the target as it is if it is a path that the corpus knows, or nothing fits.
  */
-export async function resolveSkillName(target: Target, versions: Version[]): Promise<Target[]> {
+export async function resolveSkillName(target: Target, versions: () => Promise<Version[]>): Promise<Target[]> {
   if (target.kind !== "repository" || !target.path || target.path.includes("/")) return [target];
   const exact = keysOfTarget(target);
   const paths: string[] = [];
-  for await (const skill of skillsIn(versions)) {
+  for await (const skill of skillsIn(await versions())) {
     const keys = keysOfSkill(skill);
     if (exact.some((key) => keys.includes(key))) return [target];
     const folder = posix.dirname(skill.path);

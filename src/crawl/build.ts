@@ -70,7 +70,8 @@ async function runStages(
   const { base, limits, dir } = settings;
   if (base) await requireSoundBase(base);
   const policy = { ...settings, license: rules.license };
-  const memory = cache.memos(groundsOfMemos(settings, rules));
+  const indexes = settings.references.indexes.map((path) => sha256(readFileSync(path)));
+  const memory = cache.memos(groundsOfMemos(settings, rules, indexes));
   const stores = { ...watch, memory, cache, run, current, texts, missing, sources, open, limits, policy };
   const pinner = new Pinner(db, { ...stores, ...rules, licenses: new LicenseResolver(rules.license) });
   const generations = await generationsOf(lock, versions, base);
@@ -90,7 +91,7 @@ async function runStages(
   await discover(db, sources, pinner.examineAt.bind(pinner));
   // An entry that is kept at its old pin hides what lies at its path now, so moves are sought before that as well.
   if (base && !settings.refresh && current.rulings.all.length > 0) await follow();
-  const references = digestOfReferences(sources, settings);
+  const references = digestOfReferences(sources, settings, indexes);
   const hasNewReferences = references !== undefined && references !== base?.manifest.inputs?.references;
   const deadPins = base
     ? await continueBase(db, base, settings.refresh, { ...stores, pinner, generations, hasNewReferences })
@@ -136,8 +137,7 @@ async function runStages(
   return publish(db, found, settings, { ...stores, known, rounds, saveLock });
 }
 
-function groundsOfMemos({ licensePolicy, limits, references }: Settings, { measureKey }: Rules): string {
-  const indexes = references.indexes.map((path) => sha256(readFileSync(path)));
+function groundsOfMemos({ licensePolicy, limits }: Settings, { measureKey }: Rules, indexes: string[]): string {
   return JSON.stringify([TOOL.version, RULES_VERSION, measureKey, licensePolicy, limits, indexes]);
 }
 
@@ -148,10 +148,10 @@ async function idsIn(version: Version | undefined): Promise<Set<string>> {
 }
 
 /** Changes when other references are given, or when one of them has changed. */
-function digestOfReferences(sources: Source[], { references }: Settings): string | undefined {
+function digestOfReferences(sources: Source[], { references }: Settings, indexes: string[]): string | undefined {
   const tables = references.tables.map((path) => `${basename(path)} ${statSync(path).size}`);
   const heads = sources.flatMap(({ referenceHeads }) => referenceHeads?.() ?? []);
-  const all = [...tables, ...heads, ...references.indexes.map((path) => sha256(readFileSync(path)))];
+  const all = [...tables, ...heads, ...indexes];
   return all.length > 0 ? sha256(all.join()).slice(0, 16) : undefined;
 }
 

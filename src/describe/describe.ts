@@ -74,7 +74,7 @@ export async function describe(path: string, options: DescribeOptions): Promise<
       ({ topic, topicModel }, at) =>
         topic !== manifest.entries[at]?.topic || topicModel !== manifest.entries[at]?.topicModel,
     );
-    const { revision } = isChanged ? await amend(version, { ...manifest, entries }) : manifest;
+    const { revision } = isChanged ? await amend(version, { ...manifest, entries }, options.signal) : manifest;
     const topics = Tally.of(
       entries.flatMap(({ topic }) => topic ?? []),
       String,

@@ -1,8 +1,8 @@
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { compareText } from "../support/collections.js";
 import { SkillcorpusError } from "../support/errors.js";
-import { readText, requireRegular, requireRegularBelow } from "../support/files.js";
+import { readText, requireRegular, requireRegularBelow, sliceOf } from "../support/files.js";
 import { sha256OfChunks } from "../support/hash.js";
 import type { Manifest } from "./schema.js";
 import { archivePath, FILES, licensePath } from "./version.js";
@@ -23,7 +23,7 @@ export function filesOf({ entries, datasetVersion }: Manifest): Map<string, stri
 
 export async function checksumOf(path: string): Promise<string> {
   requireRegular(path);
-  return sha256OfChunks(createReadStream(path));
+  return sha256OfChunks(sliceOf(path));
 }
 
 /** Throws unless these files of a version are regular, and are as they were published. */

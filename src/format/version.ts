@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { z } from "zod";
+import { z } from "zod";
 import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../rules/skill/fingerprint.js";
 import { compareText, Tally } from "../support/collections.js";
 import { SkillcorpusError, UsageError } from "../support/errors.js";
@@ -94,10 +94,15 @@ export async function listVersions(dir: string): Promise<Version[]> {
   );
 }
 
+/** A command may go through a version's candidates several times, and validating them costs more than reading them. */
+const validated = new WeakSet<Version>();
+
 /** Nothing, for a manifest that stands alone. */
-export async function* readCandidates({ folder }: Version): AsyncGenerator<Candidate> {
-  const path = join(folder, FILES.candidates);
-  if (existsSync(path)) yield* readJsonLines(path, candidateSchema);
+export async function* readCandidates(version: Version): AsyncGenerator<Candidate> {
+  const path = join(version.folder, FILES.candidates);
+  if (!existsSync(path)) return;
+  yield* readJsonLines(path, validated.has(version) ? z.custom<Candidate>() : candidateSchema);
+  validated.add(version);
 }
 
 export async function readFingerprintLines({ folder }: Version): Promise<z.infer<typeof fingerprintSchema>[]> {

@@ -6,7 +6,7 @@ import { reasonWithoutGrant } from "./license/terms.js";
 import type { Passage } from "./license/unexplained.js";
 import type { OriginalTerms } from "./license/upstream.js";
 import { licenseWithUpstream, type UpstreamTerms } from "./license/upstream.js";
-import type { KnownOriginals } from "./originals/known-originals.js";
+import type { KnownOriginal } from "./originals/known-originals.js";
 import type { Rejection } from "./outcome.js";
 import type { SkillProfile } from "./profile/capabilities.js";
 import type { Dates } from "./provenance/first-holder.js";
@@ -197,9 +197,9 @@ export function holdsSecretAt(stage: CandidateStage): boolean {
   return stage.name === "packaged" && stage.package.secrets.length > 0;
 }
 
-export function textFactsOf(measurement: Measurement, originals: KnownOriginals): TextFacts {
+export function textFactsOf(measurement: Measurement, original: KnownOriginal | undefined): TextFacts {
   const { bytes, problem, language, licenses, shares, forbidsCopying, source, isProvisional } = measurement;
-  const original = originals.find(measurement);
+
   return { bytes, problem, language, licenses, shares, forbidsCopying, source, isProvisional, original };
 }
 

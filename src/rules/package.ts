@@ -45,7 +45,7 @@ export class Tree {
   /** `nonSkills` are the paths of SKILL.md files that are no skills. Their folders stay part of the package around them. */
   constructor(
     readonly files: TreeFile[],
-    private readonly nonSkills: ReadonlySet<string> = new Set(),
+    readonly nonSkills: ReadonlySet<string> = new Set(),
   ) {}
 
   get folders(): Folders {

@@ -151,14 +151,19 @@ function keyIn(target: NamedTarget, who: string): string {
 }
 
 export function keysOfSkill(skill: SkillRef): string[] {
-  const { formerIds = [], formerPaths = [] } = skill;
-  const formerPlaces = formerPaths.flatMap((path) => keysOfPlace({ ...skill, path }));
-  // A ruling knows the places of its work by the id of the first generation there.
-  const placeIds = skill.generation && skill.path ? [skillId(skill, skill.path)] : [];
-  return [...keysOfPlace(skill), ...[...placeIds, ...formerIds].map((id) => `id ${id}`), ...formerPlaces];
+  const formerPlaces = (skill.formerPaths ?? []).flatMap((path) => keysOfPlace(skill, path));
+  return [...keysOfPlace(skill), ...keysOfOtherIds(skill), ...formerPlaces];
 }
 
-function keysOfPlace({ id, host, repository, repositoryId, ownerId, path }: SkillRef): string[] {
+function keysOfOtherIds(skill: SkillRef): string[] {
+  // A ruling knows the places of its work by the id of the first generation there.
+  const placeIds = skill.generation && skill.path ? [skillId(skill, skill.path)] : [];
+  return [...placeIds, ...(skill.formerIds ?? [])].map((id) => `id ${id}`);
+}
+
+function keysOfPlace(skill: SkillRef, path = skill.path): string[] {
+  const { id, host, repository, repositoryId, ownerId } = skill;
+
   const hosts = STANDS_FOR_GITHUB.has(host) ? [undefined, host, GITHUB] : [undefined, host];
   const names = (name: string, number: number | null): string[] => [
     ...hosts.map((each) => nameKey(each, name)),
@@ -184,13 +189,18 @@ function keysOfPlace({ id, host, repository, repositoryId, ownerId, path }: Skil
 /** Finds the values whose targets cover a skill. */
 export class TargetIndex<Value> {
   readonly #byKey = new Map<string, Value[]>();
+  /** Most of a skill's keys are for the folders of its path, and most targets name no path. */
+  #hasPaths = false;
 
   add(keys: string[], value: Value): void {
     for (const key of keys) append(this.#byKey, key, value);
+    this.#hasPaths ||= keys.some((key) => key.startsWith("repository ") && !key.endsWith(" "));
   }
 
   covering(skill: SkillRef): Value[] {
-    return this.#byKey.size === 0 ? [] : this.matching(keysOfSkill(skill));
+    if (this.#byKey.size === 0) return [];
+    if (this.#hasPaths) return this.matching(keysOfSkill(skill));
+    return this.matching([...keysOfPlace(skill, ""), ...keysOfOtherIds(skill)]);
   }
 
   matching(keys: string[]): Value[] {

@@ -136,9 +136,13 @@ export async function withDiskLimit<Result>(
   }
 }
 
-/** A stretch of a file, a chunk at a time. */
-export function sliceOf(path: string, start: number, size: number): AsyncIterable<Uint8Array> | Uint8Array[] {
-  return size === 0 ? [] : createReadStream(path, { start, end: start + size - 1 });
+/** Up to this size, setting up a stream costs more than the reading. */
+const READ_AT_ONCE_BYTES = 1024 * 1024;
+
+/** A file or a stretch of it, a chunk at a time. */
+export function sliceOf(path: string, start = 0, size = statSync(path).size): AsyncIterable<Uint8Array> | Uint8Array[] {
+  if (size > READ_AT_ONCE_BYTES) return createReadStream(path, { start, end: start + size - 1 });
+  return size === 0 ? [] : [firstBytes(path, size, start)];
 }
 
 export function removeAll(path: string): Promise<void> {
@@ -271,11 +275,11 @@ export async function moveIntoPlace(draft: string, folder: string): Promise<void
   }
 }
 
-export function firstBytes(path: string, most: number): Buffer {
+export function firstBytes(path: string, most: number, start = 0): Buffer {
   const file = openSync(path, "r");
   try {
     const buffer = Buffer.alloc(most);
-    return buffer.subarray(0, readSync(file, buffer));
+    return buffer.subarray(0, readSync(file, buffer, { position: start }));
   } finally {
     closeSync(file);
   }

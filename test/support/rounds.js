@@ -1,5 +1,6 @@
 import { RunDb } from "../../dist/crawl/database/run/run-db.js";
 import { discover } from "../../dist/crawl/discover.js";
+import { NO_MEMORY, NO_MEMORY } from "../../dist/crawl/examine/memory.js";
 import { followRulings } from "../../dist/crawl/rounds/follow.js";
 import { KnownTexts } from "../../dist/crawl/rounds/known-texts.js";
 import { Rounds } from "../../dist/crawl/rounds/rounds.js";
@@ -69,7 +70,7 @@ function examined(candidate, { text, terms = "open", credits, shows, fails }, as
   return {
     ...candidate,
     blob,
-    facts: textFactsOf(measured.get(blob), NO_INDEX),
+    facts: textFactsOf(measured.get(blob), undefined),
     fetchRejection: wantsPackage && fails ? "package-too-large" : candidate.fetchRejection,
     stage: candidate.isReference
       ? candidate.stage
@@ -150,7 +151,14 @@ export class MemoryCorpus {
     const loaded = learnFromVersions(this.rulings, this.versions);
     const current = await followRulings(db, loaded, { blobs: cache, texts, readBlobs, earlierIds });
     const generations = new Generations(this.generations);
-    const known = new KnownTexts(db, { texts, current, generations, remembered: this.remembered, originals: NO_INDEX });
+    const known = new KnownTexts(db, {
+      texts,
+      current,
+      generations,
+      remembered: this.remembered,
+      originals: NO_INDEX,
+      memory: NO_MEMORY,
+    });
     const policy = { ...SETTINGS, license: RULES.license };
     const rounds = new Rounds(db, {
       known,

@@ -15,7 +15,7 @@ import { groupBy } from "../../support/collections.js";
 import type { RemovalImpact } from "./impact.js";
 
 /** Takes what a request covers out of a published version, and returns the new revision. */
-export async function redactVersion(impact: RemovalImpact, rulings: Rulings): Promise<number> {
+export async function redactVersion(impact: RemovalImpact, rulings: Rulings, signal?: AbortSignal): Promise<number> {
   const { version, gone, demoted, unnamed, lostCopies, lostExclusions } = impact;
   const { folder, manifest } = version;
   const revision = manifest.revision + 1;
@@ -46,7 +46,7 @@ export async function redactVersion(impact: RemovalImpact, rulings: Rulings): Pr
       const { read } = new ShippedLicenses(folder);
       for (const [path, own] of groupBy(entries, (entry) => licensePath(entry, "")))
         if (thinned.has(path)) await packLicenses(draft, own, read);
-      const funnel = await writeCandidates(draft, remaining(impact, rulings), manifest.settings);
+      const funnel = await writeCandidates(draft, remaining(impact, rulings), manifest.settings, signal);
       const redacted: Manifest = {
         ...manifest,
         revision,
@@ -61,7 +61,7 @@ export async function redactVersion(impact: RemovalImpact, rulings: Rulings): Pr
         entries,
         tombstones: [...manifest.tombstones, ...gone.map(({ id, language }) => ({ id, language, revision }))],
       };
-      await writeVersionFiles(draft, { manifest: redacted, fingerprints, removals }, { known: checksums });
+      await writeVersionFiles(draft, { manifest: redacted, fingerprints, removals }, { known: checksums, signal });
     },
   );
   return revision;

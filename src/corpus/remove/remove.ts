@@ -32,7 +32,7 @@ import { surveyRequest } from "./survey.js";
 export async function removeFrom(stores: Store[], written: string, options: RemoveOptions): Promise<Receipt> {
   const asked = requireTarget(written);
   requireSoundOptions({ ...options, as: options.as ?? DEFAULT_MODE });
-  const [first = asked, ...others] = await resolveSkillName(asked, await listVersions(options.dir ?? DEFAULT_DIR));
+  const [first = asked, ...others] = await resolveSkillName(asked, () => listVersions(options.dir ?? DEFAULT_DIR));
   let receipt = await removeTarget(stores, first, options);
   for (const target of others) receipt = joinReceipts(receipt, await removeTarget(stores, target, options));
   return receipt;
@@ -46,7 +46,8 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
   const { dryRun = false } = options;
   return (dryRun ? withCacheIfAny : withCache)(dir, async (cache) => {
     if (!dryRun) await finishRevisions(dir);
-    const versions = (await listVersions(dir)).reverse();
+    const newestFirst = await listVersions(dir);
+    const versions = newestFirst.toReversed();
     const target = await resolveBranch(asked, versions, () => cache.sightings.all());
     const lookup = await lookUpIds(target, versions, env, signal);
     const named = await Promise.all(stores.map((store) => store.repositories?.(dir) ?? []));
@@ -55,7 +56,12 @@ async function removeTarget(stores: Store[], asked: Target, options: RemoveOptio
       yield* named.flat();
     }
     const cached = (blob: string): Fingerprint | null => cache.blobs.fingerprintOf(blob);
-    const loaded = await loadRulings(dir, { known, cached, added: [{ target, as, ...lookup.ids }] });
+    const loaded = await loadRulings(dir, {
+      versions: newestFirst,
+      known,
+      cached,
+      added: [{ target, as, ...lookup.ids }],
+    });
     const request = loaded.requests.find(({ key }) => key === requestKey(target)) as RemovalRequest;
     const shown = (await Promise.all(stores.map((store) => store.skills?.(dir) ?? []))).flat();
     const own = loaded.only(request.key);

@@ -66,10 +66,10 @@ export const CENSUS_STORE: Store = {
 
 export const VERSIONS_STORE: Store = {
   name: "the versions",
-  async purge(rulings, { request, impacts, redact }) {
+  async purge(rulings, { request, impacts, redact, git }) {
     const versions: Receipt["versions"] = [];
     for (const impact of impacts.filter(({ needsRedaction }) => needsRedaction)) {
-      const revision = redact ? await redactVersion(impact, rulings.only(request)) : null;
+      const revision = redact ? await redactVersion(impact, rulings.only(request), git.signal) : null;
       versions.push({ ...heldBy(impact), revision });
     }
     return { versions };

@@ -21,7 +21,8 @@ export async function surveyRequest(
   cache: Cache,
 ): Promise<RequestSurvey> {
   const found = new Map<Version, Found[]>();
-  for (const version of versions) found.set(version, await matchesInVersion(version, before.only(key), cache));
+  const own = before.only(key);
+  for (const version of versions) found.set(version, await matchesInVersion(version, own, cache));
   const all = [...found.values()].flat();
   const rulings = before.covering(coveredTexts(all)).coveringDuplicates(() => cache.blobs.fingerprints());
 

@@ -52,7 +52,7 @@ export async function review(path: string, options: ReviewOptions): Promise<Revi
   const record = await readRecord(dir);
   const disputes = openVerdicts(record, version, dir).filter(isDisputed);
   const named = await Promise.all(
-    (options.entry ?? []).map((each) => resolveSkillName(requireTarget(each), [version])),
+    (options.entry ?? []).map((each) => resolveSkillName(requireTarget(each), async () => [version])),
   );
   const { csv, ...counts } = await makeSheet(version, rules, { size, seed, record, disputes, targets: named.flat() });
   if (existsSync(out) && (await readText(out)) !== csv)

@@ -74,6 +74,7 @@ export async function census(options: CensusOptions = {}): Promise<Census & { wr
       current,
       generations: await generationsOf(lock, versions, null),
       remembered: lock.texts,
+      memory: NO_MEMORY,
       originals: rules.originals,
     });
     const policy = { ...settings, license: rules.license };

@@ -1,7 +1,7 @@
 // What a package's files hold that speaks against passing it on: secrets, terms of their own, and parts that cannot be read.
 
 import { posix } from "node:path";
-import { unpackArchives } from "../../format/packages/unpack.js";
+import { type Unpacked, unpackArchives } from "../../format/packages/unpack.js";
 import type { MeasuredPackage } from "../../rules/candidate.js";
 import { isPlainLicense } from "../../rules/file-kinds.js";
 import { isSkillFile } from "../../rules/identity.js";
@@ -30,14 +30,22 @@ export interface Contents {
   started: StartedFile[];
 }
 
-/** `listed` are the same files as the tree has them. */
+/** A package's files, and what its archives hold. */
+export interface OpenedPackage extends Unpacked {
+  files: StreamedFile[];
+  /** The same files, as the tree has them. */
+  listed: TreeFile[];
+}
+
+export async function openPackage(files: StreamedFile[], listed: TreeFile[], limits: Limits): Promise<OpenedPackage> {
+  return { files, listed, ...(await unpackArchives(files, limits)) };
+}
+
 export async function readContents(
-  files: StreamedFile[],
-  listed: TreeFile[],
+  { files, listed, members, unreadable }: OpenedPackage,
   skillPath: string,
-  { license, limits }: { license: LicenseRules; limits: Limits },
+  license: LicenseRules,
 ): Promise<Contents> {
-  const { members, unreadable } = await unpackArchives(files, limits);
   const started = await withStarts([...files, ...members]);
   const starts = readFileStarts(started, skillPath, license);
   const facts = {

@@ -144,7 +144,8 @@ class Examination {
   readonly #textAt = memoised((blob: string) => {
     const measurement = this.deps.texts.measurement(blob);
     const { name, source, author, originalAuthor, credit } = measurement ?? unread(0, "unreadable");
-    const facts = this.#knownFacts.get(blob) ?? (measurement && textFactsOf(measurement, this.deps.originals));
+    const facts =
+      this.#knownFacts.get(blob) ?? (measurement && textFactsOf(measurement, this.deps.originals.find(measurement)));
     return {
       facts: facts ?? null,
       claims: { name, source, author, originalAuthor, credit, original: facts?.original },
@@ -201,7 +202,7 @@ class Examination {
     const traced = { sample, committers: history?.committers ?? [] };
     const place = [repository.repository, repository.createdAt, commit, hasHistoryAtHand];
     const skillPaths = tree.skills().map(({ path }) => path);
-    const ofRepository = sha256(JSON.stringify([place, skillPaths, traced]));
+    const ofRepository = sha256(JSON.stringify([place, skillPaths, [...tree.nonSkills], traced]));
     const pinned: Candidate[] = [];
     // Evidence is held in memory for one chunk of skills at a time.
     for (const chunk of chunks(candidates, SKILLS_A_READ)) {
@@ -256,7 +257,7 @@ class Examination {
     const { texts, limits, originals } = this.deps;
     await readTexts(this.snapshot.store, [blob], texts, limits.skillBytes);
     const measurement = texts.measurement(blob);
-    return measurement ? textFactsOf(measurement, originals) : null;
+    return measurement ? textFactsOf(measurement, originals.find(measurement)) : null;
   }
 
   /** A history that is not at hand is fetched only where it could show that a skill is older than its indexed original. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { gitPackage, readPackage, rejectionByListing } from "../../format/packages/reader.js";
-import { unpackArchives } from "../../format/packages/unpack.js";
+
 import { findRemovedText } from "../../format/removals/removed-text.js";
 import type { MeasuredPackage } from "../../rules/candidate.js";
 import type { LicenseRules } from "../../rules/license/terms.js";
@@ -13,11 +13,11 @@ import { amountOf } from "../../rules/skill/amount.js";
 import { parseSkill } from "../../rules/skill/document.js";
 import { languageOfDescription, type MeasureRules } from "../../rules/skill/measure.js";
 import { outsideReferences } from "../../rules/skill/references.js";
-import type { StreamedFile, TreeFile } from "../../rules/tree-file.js";
 import { SUBMODULE_MODE, SYMLINK_MODE } from "../../rules/tree-file.js";
+import { lazy } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
-import type { Contents } from "./contents.js";
-import { readContents } from "./contents.js";
+import type { Contents, OpenedPackage } from "./contents.js";
+import { openPackage, readContents } from "./contents.js";
 import type { Snapshot } from "./examine.js";
 import type { Memory } from "./memory.js";
 
@@ -49,11 +49,12 @@ export async function measurePackage(
       others.filter(({ mode }) => mode === wanted).map(({ path }) => path);
     const skillFile = files.find(({ path }) => path === posix.basename(skillPath));
     const text = skillFile ? decode((await loaded(skillFile)).bytes).text : "";
-    const facts = await rules.memory.recall(["package", skillPath, source.regular], () =>
-      factsOfFiles(files, source.regular, { path: skillPath, text }, rules),
+    const opened = lazy(() => openPackage(files, source.regular, rules.limits));
+    const facts = await rules.memory.recall(["package", skillPath, source.regular], async () =>
+      factsOfFiles(await opened(), { path: skillPath, text }, rules),
     );
     const { rulings } = rules.current;
-    const { members = [] } = rulings.requests.length > 0 ? await unpackArchives(files, rules.limits) : {};
+    const { members = [] } = rulings.requests.length > 0 ? await opened() : {};
     const place = { ...repository, path: skillPath, blob: tree.file(skillPath)?.blob };
     const matches = await findRemovedText([...files, ...members], place, rulings);
     return {
@@ -77,12 +78,12 @@ type FactsOfFiles = Contents["facts"] &
 
 /** What the files alone decide, whatever commit they are part of and whatever has been removed. */
 async function factsOfFiles(
-  files: StreamedFile[],
-  listed: TreeFile[],
+  opened: OpenedPackage,
   { path, text }: { path: string; text: string },
   rules: PackageRules,
 ): Promise<FactsOfFiles> {
-  const { facts, started } = await readContents(files, listed, path, rules);
+  const { facts, started } = await readContents(opened, path, rules.license);
+  const { files } = opened;
   const document = parseSkill(text, rules.limits);
   return {
     digest: await digestOfStreams(files),

@@ -8,7 +8,7 @@ import { removedTextsOf } from "../../rules/rulings/ruling.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import type { Generations } from "../../rules/rulings/work.js";
 import type { Measurement } from "../../rules/skill/measure.js";
-import { append, unique } from "../../support/collections.js";
+import { append, groupBy, unique } from "../../support/collections.js";
 import { sha256 } from "../../support/hash.js";
 import type { RunOptions } from "../../support/progress.js";
 import { startStage } from "../../support/progress.js";
@@ -16,6 +16,7 @@ import { yieldToEventLoop } from "../../support/tasks.js";
 import type { CandidateRow } from "../database/run/candidates.js";
 import type { Repository } from "../database/run/repositories.js";
 import type { RunDb } from "../database/run/run-db.js";
+import type { Memory } from "../examine/memory.js";
 import type { Texts } from "../sources/source.js";
 
 interface KnownTextsDeps extends RunOptions {
@@ -23,6 +24,7 @@ interface KnownTextsDeps extends RunOptions {
   current: CurrentRulings;
   generations: Generations;
   originals: KnownOriginals;
+  memory: Memory;
   /** The texts of the base version's entries, which are not measured again, and those that the lock remembers. */
   remembered: KnownText[];
 }
@@ -60,7 +62,9 @@ export class KnownTexts {
     const step = startStage("group", this.db.candidates.indexBlobs(), this.deps);
     for (const blobs of this.db.candidates.blobPages()) {
       const measurements = texts.measurements(blobs);
-      for (const blob of blobs) this.#number(blob, measurements.get(blob));
+      const originals = await this.#originalsOf(measurements);
+      for (const blob of blobs) this.#number(blob, measurements.get(blob), originals.get(blob));
+
       step(blobs.length);
       await yieldToEventLoop(signal);
     }
@@ -74,7 +78,8 @@ export class KnownTexts {
       .sort()
       .filter((each) => !candidates.isRead(each))) {
       const measurement = this.deps.texts.measurement(blob);
-      if (measurement || candidates.textOf(blob) === undefined) this.#number(blob, measurement);
+      if (measurement || candidates.textOf(blob) === undefined)
+        this.#number(blob, measurement, measurement && this.deps.originals.find(measurement));
     }
   }
 
@@ -115,10 +120,24 @@ export class KnownTexts {
     this.#remembered.set(text.blob, mergeTexts(this.#remembered.get(text.blob), text));
   }
 
-  #number(blob: string, measurement: Measurement | undefined): void {
+  /** Texts are looked up in the index by the start of their ids, so that a new one has only a few looked up again. */
+  async #originalsOf(measurements: Map<string, Measurement>): Promise<Map<string, KnownOriginal>> {
+    const { memory, originals } = this.deps;
+    const found = new Map<string, KnownOriginal>();
+    for (const some of groupBy(measurements, ([blob]) => blob.slice(0, 2)).values()) {
+      const asked = some.map(([blob, { language }]) => `${blob} ${language}`);
+      const answers = await memory.recall(["originals", asked], async () =>
+        some.map(([, text]) => originals.find(text) ?? null),
+      );
+      for (const [at, [blob]] of some.entries()) if (answers[at]) found.set(blob, answers[at]);
+    }
+    return found;
+  }
+
+  #number(blob: string, measurement: Measurement | undefined, original: KnownOriginal | undefined): void {
     const text = this.of(blob, measurement);
     const number = this.db.texts.add(text);
-    const facts = measurement ? textFactsOf(measurement, this.deps.originals) : null;
+    const facts = measurement ? textFactsOf(measurement, original) : null;
     this.db.candidates.saveText(number, text, facts);
     if (facts?.original)
       append(this.byOriginal, `${facts.original.repository}/${facts.original.path}`, {

@@ -1,4 +1,3 @@
-import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -63,7 +62,7 @@ export async function listArchive(archive: string | Buffer, mostFiles: number): 
     const isOdd = files.length > mostFiles || !Number.isSafeInteger(size) || size < 0 || (type !== "file" && size > 0);
     next(isOdd ? new Error("the archive is not one that a build wrote") : undefined);
   });
-  await pipeline(isPath ? createReadStream(archive) : [archive], extract);
+  await pipeline(isPath ? sliceOf(archive) : [archive], extract);
   return files;
 }
 

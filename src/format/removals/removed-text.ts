@@ -4,8 +4,9 @@ import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
 import { isBinary, loaded, type PackageFile, streamed } from "../../rules/package.js";
 import { type RemovalRequest, strictest } from "../../rules/rulings/ruling.js";
 import type { CoveredText, RemovedTextMatch, Rulings } from "../../rules/rulings/rulings.js";
-import { shinglesOf } from "../../rules/skill/fingerprint.js";
+
 import { REGULAR_MODE, type StreamedFile } from "../../rules/tree-file.js";
+import { oncePerObject } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import { blobId } from "../../support/hash.js";
 import { yieldToEventLoop } from "../../support/tasks.js";
@@ -69,13 +70,19 @@ export async function holdsDroppedText(files: StreamedFile[], rulings: Rulings):
 function matchesIn({ path, bytes }: PackageFile, rulings: Rulings): RemovedTextMatch[] {
   const blob = blobId(bytes);
   const exact = rulings.requestForText(blob);
-  const shares = exact ? new Map([[exact, 1]]) : sharesIn(bytes, rulings);
+  const shares = exact ? new Map([[exact, 1]]) : sharesIn({ blob, bytes }, rulings);
   return [...shares]
     .filter(([, share]) => share >= NEAR_MISS_SHARE)
     .map(([{ key, as }, share]) => ({ path, blob, key, as, share, isCertain: share >= MIN_CONTAINED_SHARE }));
 }
 
-function sharesIn(bytes: Uint8Array, rulings: Rulings): Map<RemovalRequest, number> {
-  if (rulings.texts.size === 0 || isBinary(bytes)) return new Map();
-  return rulings.sharesIn(shinglesOf(decode(bytes).text));
+/** Most files hold nothing, and are in one version after another. */
+const cleanUnder = oncePerObject((_: Rulings) => new Set<string>());
+
+function sharesIn({ blob, bytes }: { blob: string; bytes: Uint8Array }, rulings: Rulings): Map<RemovalRequest, number> {
+  const clean = cleanUnder(rulings);
+  if (rulings.texts.size === 0 || clean.has(blob) || isBinary(bytes)) return new Map();
+  const shares = rulings.sharesIn(decode(bytes).text);
+  if (shares.size === 0) clean.add(blob);
+  return shares;
 }

@@ -1,10 +1,16 @@
 import { append, Tally } from "../../support/collections.js";
-import { FINGERPRINT_LENGTH, type Fingerprint, forEachDraw } from "../skill/fingerprint.js";
+import {
+  FINGERPRINT_LENGTH,
+  type Fingerprint,
+  forEachDraw,
+  shinglesInOrder,
+  shinglesOf,
+} from "../skill/fingerprint.js";
 
 /** Enough for a text of fifty shingles to fill nearly all its places. */
 const ROUNDS = 32;
-/** The first rounds fill the most places, so a text that meets fewer than this in them holds next to nothing. */
-const FIRST = { rounds: 2, places: 2 };
+/** The first rounds fill the most places, so a text that meets fewer than this in them holds only a few shingles. */
+const FIRST = { rounds: 2, places: 8 };
 const VALUES = 2 ** 16;
 
 /**
@@ -25,9 +31,10 @@ export class Containment<Value> {
   }
 
   /** The share of each added text that stands in this one, to within about three points either way. */
-  sharesIn(shingles: Int32Array): Map<Value, number> {
-    const firstPlaces = this.#placesMet(shingles, FIRST.rounds);
+  sharesIn(text: string): Map<Value, number> {
+    const firstPlaces = this.#placesMet(shinglesInOrder(text), FIRST.rounds);
     if ([...firstPlaces.values()].every((count) => count < FIRST.places)) return new Map();
+    const shingles = shinglesOf(text);
     const places = this.#placesMet(shingles, ROUNDS);
     // A long text meets some draws by chance.
     const chance = 1 - Math.exp((-ROUNDS * shingles.length) / (FINGERPRINT_LENGTH * VALUES));

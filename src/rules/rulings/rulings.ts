@@ -157,9 +157,9 @@ export class Rulings {
   }
 
   /** For each request, the most of any one of its texts that stands in another. */
-  sharesIn(shingles: Int32Array): Map<RemovalRequest, number> {
+  sharesIn(text: string): Map<RemovalRequest, number> {
     const shares = new Map<RemovalRequest, number>();
-    for (const [{ request }, share] of this.#containment().sharesIn(shingles))
+    for (const [{ request }, share] of this.#containment().sharesIn(text))
       shares.set(request, Math.max(share, shares.get(request) ?? 0));
     return shares;
   }

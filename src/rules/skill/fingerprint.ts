@@ -25,12 +25,12 @@ let tokenSpace = new Int32Array(0);
 let sampleSpace = new Uint32Array(0);
 
 export function fingerprintOf(body: string): Fingerprint | null {
-  return fingerprintOfShingles(hashShingles(hashTokens(body.toLowerCase())));
+  return fingerprintOfShingles(shinglesInOrder(body));
 }
 
 /** The fingerprint tells how alike two texts are. The sample tells how much of one stands in an indexed other. */
 export function wordingOf(body: string): { fingerprint: Fingerprint | null; sample: string } {
-  const shingles = hashShingles(hashTokens(body.toLowerCase()));
+  const shingles = shinglesInOrder(body);
   const least = leastOf(shingles, (1.3 * SAMPLE_LENGTH * 2 ** 32) / shingles.length);
   const bytes = Buffer.allocUnsafe(4 * least.length);
   for (let at = 0; at < least.length; at++) bytes.writeUInt32LE(least[at] as number, 4 * at);
@@ -95,8 +95,8 @@ function fingerprintOfShingles(shingles: Int32Array): Fingerprint | null {
 /** Every value that these shingles could give to each place of a fingerprint, in so many rounds. */
 export function forEachDraw(shingles: Int32Array, rounds: number, each: (place: number, value: number) => void): void {
   for (let round = 0; round < rounds; round++) {
-    for (const shingle of shingles) {
-      const hash = mix((shingle + Math.imul(round, ROUND_STEP)) | 0);
+    for (let at = 0; at < shingles.length; at++) {
+      const hash = mix(((shingles[at] as number) + Math.imul(round, ROUND_STEP)) | 0);
       each(hash & (FINGERPRINT_LENGTH - 1), mix(hash) & 0xffff);
     }
   }
@@ -104,7 +104,12 @@ export function forEachDraw(shingles: Int32Array, rounds: number, each: (place: 
 
 /** The distinct shingles that a fingerprint samples, sorted, for comparing two texts exactly. */
 export function shinglesOf(body: string): Int32Array {
-  return withoutRepeats(hashShingles(hashTokens(body.toLowerCase())).toSorted());
+  return withoutRepeats(shinglesInOrder(body).toSorted());
+}
+
+/** Returns every shingle, repeats included. The next call overwrites the array. */
+export function shinglesInOrder(body: string): Int32Array {
+  return hashShingles(hashTokens(body.toLowerCase()));
 }
 
 export function similarity(a: Fingerprint, b: Fingerprint): number {
