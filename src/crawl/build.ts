@@ -19,7 +19,7 @@ import { discover } from "./discover.js";
 import { measureTheRest } from "./measure/measure.js";
 import { buildTime } from "./publish/manifest.js";
 import { publish } from "./publish/publish.js";
-import { askAbout } from "./rounds/ask.js";
+import { Asker } from "./rounds/ask.js";
 import { followRulings } from "./rounds/follow.js";
 import { KnownTexts } from "./rounds/known-texts.js";
 import { selectMatched } from "./rounds/matched.js";
@@ -88,7 +88,10 @@ async function runStages(
     await texts.add(spared);
   };
 
-  await discover(db, sources, pinner.examineAt.bind(pinner));
+  const asker = new Asker({ ...stores, readBlobs });
+  await discover(db, sources, async (repository, commit, files) =>
+    asker.expect(repository, await pinner.examineAt(repository, commit, files)),
+  );
   // An entry that is kept at its old pin hides what lies at its path now, so moves are sought before that as well.
   if (base && !settings.refresh && current.rulings.all.length > 0) await follow();
   const references = digestOfReferences(sources, settings, indexes);
@@ -106,15 +109,15 @@ async function runStages(
     known,
     pin,
     readBlobs,
-    ask: (selected) => askAbout(selected, { ...stores, readBlobs }),
+    ask: asker.askAbout.bind(asker),
     blobs: cache.blobs,
     ranking: settings,
     baseLinks: await linksOfBase(base),
   });
-  await rounds.start(db.repositories.readBySource());
-  const selection = await rounds.selectAndAsk(() =>
-    settings.match ? selectMatched(rounds, settings) : rounds.select(settings),
-  );
+  const selection = await asker.searchingAhead(async () => {
+    await rounds.start(db.repositories.readBySource());
+    return rounds.selectAndAsk(() => (settings.match ? selectMatched(rounds, settings) : rounds.select(settings)));
+  });
 
   memory.forgetUnused();
 

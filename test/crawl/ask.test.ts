@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { Asker } from "../../dist/crawl/rounds/ask.js";
 import { build, estimate } from "../../dist/index.js";
 import { entryIn, outcomesOf, repositories } from "../support/cli.js";
 import { FakeGithub } from "../support/github.js";
@@ -85,4 +86,53 @@ test("a question that cannot be answered leaves a pointer, and the next build as
   expect(entryIn(await build(options), "host/x").license.reason).toBe("unproven");
   github.fault = () => undefined;
   expect(entryIn(await build({ ...options, base: "v1" }), "host/x").storage).toBe("copy");
+});
+
+describe("searching ahead", () => {
+  const LISTED = { repositoryId: 1, state: "public", gitDir: null };
+  const examined = (blob, { reason = "open", kind = "unknown", secrets = [] } = {}) => {
+    const own = { license: { reason }, texts: [] };
+    const contents = { files: [], secrets, unexplained: [], unreadable: [] };
+    const provenance = { kind, evidence: [] };
+    return {
+      blob,
+      path: "SKILL.md",
+      stage: { name: "packaged", provenance, licenses: { ifOwn: own, ifBorrowed: own }, package: contents },
+    };
+  };
+  const askerWith = (searchAhead) =>
+    new Asker({
+      sources: [{ holdersOf: async () => [], searchAhead }],
+      readBlobs: async (_, [blob]) => new Map([[blob, Buffer.from(skill())]]),
+      missing: { check() {} },
+    });
+
+  test("sends only what a real question could", async () => {
+    const sent = [];
+    const asker = askerWith(async ({ blob }) => sent.push(blob));
+    asker.expect({ ...LISTED, gitDir: "clone" }, [examined("local")]);
+    asker.expect({ ...LISTED, state: "private" }, [examined("private")]);
+    asker.expect(LISTED, [
+      examined("unlicensed", { reason: "no-license" }),
+      examined("signed", { kind: "own" }),
+      examined("secret", { secrets: ["key"] }),
+      examined("unclaimed"),
+    ]);
+    await asker.searchingAhead(() => vi.waitUntil(() => sent.includes("unclaimed")));
+    expect(sent).toEqual(["unclaimed"]);
+  });
+
+  test("ends with the first real questions, and its failure is not the build's", async () => {
+    const sent = [];
+    const asker = askerWith(async ({ blob }) => sent.push(blob));
+    asker.expect(LISTED, [examined("first"), examined("second")]);
+    await asker.searchingAhead(async () => {
+      await asker.askAbout([]);
+      await vi.waitUntil(() => sent.length > 0);
+    });
+    expect(sent).toEqual(["first"]);
+    const failing = askerWith(() => Promise.reject(new Error("refused")));
+    failing.expect(LISTED, [examined("first")]);
+    expect(await failing.searchingAhead(async () => "built")).toBe("built");
+  });
 });

@@ -1,6 +1,6 @@
 import { RunDb } from "../../dist/crawl/database/run/run-db.js";
 import { discover } from "../../dist/crawl/discover.js";
-import { NO_MEMORY, NO_MEMORY } from "../../dist/crawl/examine/memory.js";
+import { NO_MEMORY } from "../../dist/crawl/examine/memory.js";
 import { followRulings } from "../../dist/crawl/rounds/follow.js";
 import { KnownTexts } from "../../dist/crawl/rounds/known-texts.js";
 import { Rounds } from "../../dist/crawl/rounds/rounds.js";

@@ -11,6 +11,7 @@ import { isRepository } from "../../rules/provenance/names.js";
 import { correctionsOf } from "../../rules/rulings/corrections.js";
 import { isFollowed } from "../../rules/rulings/ruling.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
+import type { SeenRepository } from "../../rules/sighting.js";
 import { parseSkill } from "../../rules/skill/document.js";
 import { keysOfTarget, skillRef, TargetIndex } from "../../rules/target.js";
 import { chunks, groupBy, memoised, unique } from "../../support/collections.js";
@@ -32,7 +33,7 @@ export interface RelateDeps extends RunOptions {
   /** Links between blobs that the base version knew. What showed them may be out of this build's sight. */
   baseLinks: BlobLink[];
   /** Reads some blobs of a repository. One that cannot be had is left out. */
-  readBlobs: (repository: Repository, blobs: string[]) => Promise<Map<string, Uint8Array>>;
+  readBlobs: (repository: SeenRepository, blobs: string[]) => Promise<Map<string, Uint8Array>>;
 }
 
 export type BlobLink = Pick<Link, "kind" | "evidence"> & { from: string; to: string };

@@ -14,6 +14,8 @@ export interface Source {
   repositories?: () => SeenRepository[];
   /** Finds the other holders of a sentence of a public skill. Returns null if that could not be asked. */
   holdersOf?: (question: Question) => Promise<Sighting[] | null>;
+  /** Makes only the search of such a question, and keeps its result in case the question is asked. */
+  searchAhead?: (question: Question) => Promise<unknown>;
   /** A digest of the commits at which it read its repositories. */
   heads?: () => string;
   /** The same, for a reference. */

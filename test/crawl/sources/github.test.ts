@@ -45,7 +45,7 @@ test("goes past 1,000 hits, and a dry run estimates it", async () => {
   expect(large.count("raw")).toBe(50);
 });
 
-test("a slow search has the likely entries examined before it ends", async () => {
+test("a slow search has the likely entries examined before it ends, and asked about once", async () => {
   const slow = await FakeGithub.start();
   // Repositories are asked about a hundred at a time.
   for (let n = 0; n < 100; n++) slow.add(`owner${n}/x`, { LICENSE: MIT, "a/SKILL.md": skill() }, { license: "MIT" });
@@ -62,13 +62,17 @@ test("a slow search has the likely entries examined before it ends", async () =>
   const packagesExamined = () => count("memos WHERE result LIKE '%digest%'");
   const until = (isSo) => vi.waitUntil(isSo, { timeout: 10_000 }).catch(() => {});
   let examinedEarly = 0;
+
   slow.fault = async ({ kind }) => {
     const searches = kind === "search" ? slow.count("search") : 0;
     if (searches === 3) await until(() => count("measurements") === 100 && count("facts") === 100);
     if (searches === 5) examinedEarly = await until(packagesExamined);
   };
-  await crawl({ dir, env: slow.env, perLanguage: 1 });
-  expect([examinedEarly, packagesExamined()]).toEqual([1, 1]);
+  const questions = () =>
+    slow.requests.filter(({ kind, query }) => kind === "search" && /^"[a-z ]+"/.test(query.get("q")));
+  const { manifest } = await crawl({ dir, env: slow.env, perLanguage: 1 });
+  expect([examinedEarly, packagesExamined(), questions().length]).toEqual([1, 1, 1]);
+  expect(manifest.entries[0].provenance.evidence).toEqual([{ sign: "searched" }]);
 });
 
 describe("limits", () => {

@@ -9,7 +9,7 @@ import type { Missing } from "../../missing.js";
 import type { ExamineEarly, Question, SearchCoverage, Source, Texts } from "../source.js";
 import { Downloads } from "./downloads.js";
 import { type EarlyPinDeps, EarlyPins } from "./early-pins.js";
-import { holdersOf } from "./holders.js";
+import { Holders } from "./holders.js";
 import { Phrases, type Planned, type SearchSettings } from "./phrases.js";
 
 const HITS_A_STEP = 1000;
@@ -20,7 +20,6 @@ const FILES_IN_HAND = 48;
 interface SearchDeps extends RunOptions, Omit<EarlyPinDeps, "examine"> {
   runId: number;
   texts: Texts;
-
   missing: Missing;
 
   /** Stops everything that is running, with this error. */
@@ -31,6 +30,7 @@ interface SearchDeps extends RunOptions, Omit<EarlyPinDeps, "examine"> {
 export class GithubSource implements Source {
   readonly #phrases: Phrases;
   readonly #downloads: Downloads;
+  readonly #holders: Holders;
   readonly #news = new EventEmitter();
   #isSearching = true;
   #followed = 0;
@@ -40,6 +40,7 @@ export class GithubSource implements Source {
     private readonly deps: SearchDeps,
   ) {
     this.#phrases = new Phrases(settings, { ...deps, api: deps.host.api });
+    this.#holders = new Holders(deps);
     this.#downloads = new Downloads(deps, (blob) => deps.store.holdersOf(this.#phrases.searches, blob));
   }
 
@@ -63,7 +64,11 @@ export class GithubSource implements Source {
   }
 
   holdersOf(question: Question): Promise<Sighting[] | null> {
-    return holdersOf(question, this.deps);
+    return this.#holders.of(question);
+  }
+
+  searchAhead(question: Question): Promise<unknown> {
+    return this.#holders.search(question);
   }
 
   coverage(): SearchCoverage {
