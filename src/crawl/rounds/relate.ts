@@ -14,7 +14,7 @@ import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import type { SeenRepository } from "../../rules/sighting.js";
 import { parseSkill } from "../../rules/skill/document.js";
 import { keysOfTarget, skillRef, TargetIndex } from "../../rules/target.js";
-import { chunks, groupBy, memoised, unique } from "../../support/collections.js";
+import { chunks, groupBy, memoised, Recent, unique } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";
 import type { RunOptions } from "../../support/progress.js";
 import { startStage } from "../../support/progress.js";
@@ -40,18 +40,20 @@ export type BlobLink = Pick<Link, "kind" | "evidence"> & { from: string; to: str
 
 const OLDER_VERSIONS = 6;
 const SKILLS_A_READ = 200;
+const SIBLINGS_A_SIDE = 32;
+const SHELVES_KEPT = 65_536;
 
 /** Gathers the evidence that relates texts from the run's rows, and gives it to the graph. */
 export class Relater {
   readonly graph: Graph;
+  /** For some repositories, their texts and those texts' folders, in the order of the paths. */
+  readonly #shelves = new Recent<{ texts: number[]; folders: number[] }>(SHELVES_KEPT);
 
   constructor(
     private readonly db: RunDb,
     private readonly deps: RelateDeps,
   ) {
-    this.graph = new Graph(db.texts, ({ text, repository, folder }) =>
-      db.candidates.beside(text, repository).flatMap((each) => (folderHash(each.path) === folder ? [] : each.text)),
-    );
+    this.graph = new Graph(db.texts, (text) => this.#siblingsOf(text));
   }
 
   /** Relates the texts that are new to all others. `examined` are the candidates whose pins have shown something since the last call. */
@@ -63,6 +65,8 @@ export class Relater {
     if (newTexts > 0) {
       this.#applyCredits();
       await inSteps(graph.compareNewTexts(), deps.signal, startStage("families", newTexts, deps));
+      this.#shelves.clear();
+
       await this.#accept([...this.#historyLinks(), ...this.#indexLinks()]);
     }
     const credits = this.#creditsOf(examined);
@@ -78,6 +82,17 @@ export class Relater {
       const [start, end] = [from, to].map((blob) => db.candidates.textOf(blob));
       if (start !== undefined && end !== undefined) this.#linkIfNews({ ...link, from: start, to: end, score: 1 });
     }
+  }
+
+  #siblingsOf({ text, repository, folder }: PlacedText): number[] {
+    const { texts, folders } = this.#shelves.of(repository, () => {
+      const rows = this.db.candidates.textsIn(repository);
+      return { texts: rows.map(([each]) => each), folders: rows.map(([, path]) => folderHash(path)) };
+    });
+    const own = texts.indexOf(text);
+    const from = Math.max(0, own - SIBLINGS_A_SIDE);
+    const near = own < 0 ? [] : texts.slice(from, own + SIBLINGS_A_SIDE + 1);
+    return near.filter((_, at) => from + at !== own && folders[from + at] !== folder);
   }
 
   async #accept(links: Link[]): Promise<void> {

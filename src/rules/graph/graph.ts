@@ -100,7 +100,6 @@ export class Graph {
   *compareNewTexts(): Generator<number> {
     const fresh = yield* this.#chooseLeads();
     if (fresh.length === 0) return;
-    this.#skeletons.clear();
 
     const { arrival } = this.#columns;
     const arrivalOf = (lead: number): number => arrival[this.#leads[lead] as number] as number;
@@ -119,6 +118,7 @@ export class Graph {
       const grown = new Set(made.map(({ from }) => this.families.of(from)));
       due = due.filter((lead) => grown.has(this.families.of(this.#leads[lead] as number)));
     }
+    this.#skeletons.clear();
   }
 
   /** Makes the strongest links first, but none that would put two different skills into one family. Returns those that it made. */

@@ -47,6 +47,7 @@ function create(path: string, format: Format): void {
   for (const stale of [draft, `${draft}-journal`, `${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
   const sql = new Sql(new Database(draft));
   try {
+    sql.exec("PRAGMA page_size = 8192");
     migrate(sql, 0, format);
   } finally {
     sql.close();

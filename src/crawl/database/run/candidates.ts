@@ -4,6 +4,7 @@ import type { TextFacts } from "../../../rules/decide.js";
 import type { KnownText } from "../../../rules/known-text.js";
 import type { Rejection } from "../../../rules/outcome.js";
 import type { Sighting, SkillVersion } from "../../../rules/sighting.js";
+import { memoised, Recent } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
 export interface CandidateRow extends KnownCandidate<Entry> {
@@ -24,6 +25,8 @@ export interface FirstPlace {
   bytes: number;
 }
 
+type SharedFacts = Omit<TextFacts, "bytes">;
+
 /** The columns of `SELECT`, in its order. */
 type Stored = [
   row: number,
@@ -37,19 +40,28 @@ type Stored = [
   lineage: string | null,
   stage: string | null,
   text: number | null,
-  facts: string | null,
+  bytes: number,
+  facts: number | null,
   asOriginal: string | null,
 ];
 
 const COLUMNS =
-  "row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, number, facts, asOriginal";
+  "row, repository, path, blob, queries, since, fetchRejection, isReference, lineage, stage, number, bytes, facts, asOriginal";
 const SELECT = `SELECT ${COLUMNS} FROM candidates LEFT JOIN texts USING (blob)`;
-const SIBLINGS_A_SIDE = 32;
+const FOUND = { name: "found" } as const;
+const FACTS_KEPT = 16_384;
+
 const WITNESS = 2;
 /** A larger page of rows would outlive the young heap. */
 const PAGE = 250;
 
 export class Candidates {
+  /** Apart from their sizes, most texts have the same facts. So these are stored once, and the table of texts stays small. */
+  readonly #rowOfFacts = memoised((facts: SharedFacts) =>
+    this.sql.value<number>("INSERT INTO text_facts (json) VALUES (?) RETURNING row", JSON.stringify(facts)),
+  );
+  readonly #facts = new Recent<SharedFacts>(FACTS_KEPT);
+
   constructor(private readonly sql: Sql) {}
 
   /** Two sightings of one file are one candidate. A search's word on its blob is newer than a table's. References come last. */
@@ -143,23 +155,12 @@ export class Candidates {
   }
 
   saveText(number: number, { blob, bytes = 0 }: KnownText, facts: TextFacts | null): void {
-    this.sql.run(
-      "INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)",
-      number,
-      blob,
-      bytes,
-      facts && JSON.stringify(facts),
-    );
+    this.sql.run("INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)", blob, number, bytes, facts && this.#store(facts));
   }
 
   /** Replaces what a sketch said of a text. */
   settleFacts({ blob, facts }: Pick<CandidateRow, "blob" | "facts">): void {
-    if (facts && !facts.isProvisional)
-      this.sql.run(
-        "UPDATE texts SET facts = ? WHERE blob = ? AND facts ->> 'isProvisional'",
-        JSON.stringify(facts),
-        blob,
-      );
+    if (facts) this.sql.run("UPDATE texts SET facts = ? WHERE blob = ?", this.#store(facts), blob);
   }
 
   withTexts(texts: number[]): CandidateRow[] {
@@ -182,16 +183,11 @@ export class Candidates {
     );
   }
 
-  /** Returns the skills that lie next to a text in a repository, by the order of their paths. */
-  beside(text: number, repository: number): { text: number; path: string }[] {
-    const path = this.sql.value(
-      "SELECT min(path) FROM texts CROSS JOIN candidates INDEXED BY by_blob USING (blob) WHERE number = ? AND repository = ?",
-      text,
+  /** Returns a repository's texts in the order of their paths. */
+  textsIn(repository: number): [text: number, path: string][] {
+    return this.sql.tuples(
+      "SELECT number, path FROM candidates CROSS JOIN texts USING (blob) WHERE repository = ? ORDER BY path",
       repository,
-    );
-    const among = "SELECT number AS text, path FROM candidates CROSS JOIN texts USING (blob) WHERE repository = ?";
-    return [`${among} AND path < ? ORDER BY path DESC LIMIT ?`, `${among} AND path > ? ORDER BY path LIMIT ?`].flatMap(
-      (query) => this.sql.rows<{ text: number; path: string }>(query, repository, path ?? null, SIBLINGS_A_SIDE),
     );
   }
 
@@ -217,6 +213,16 @@ export class Candidates {
     );
   }
 
+  #store({ bytes, ...shared }: TextFacts): number | undefined {
+    return this.#rowOfFacts(shared);
+  }
+
+  #factsAt(row: number): SharedFacts {
+    return this.#facts.of(row, () =>
+      JSON.parse(this.sql.value("SELECT json FROM text_facts WHERE row = ?", row) as string),
+    );
+  }
+
   #parse(stored: Stored): CandidateRow {
     const [
       row,
@@ -230,6 +236,7 @@ export class Candidates {
       lineage,
       stage,
       text,
+      bytes,
       facts,
       asOriginal,
     ] = stored;
@@ -245,8 +252,8 @@ export class Candidates {
       text,
       queries: queries ? [...new Set(queries.split("\n"))].sort() : [],
       lineage: lineage ? JSON.parse(lineage) : null,
-      stage: stage ? JSON.parse(stage) : { name: "found" },
-      facts: facts ? JSON.parse(facts) : null,
+      stage: stage ? JSON.parse(stage) : FOUND,
+      facts: facts === null ? null : { bytes, ...this.#factsAt(facts) },
       asOriginal: asOriginal ? JSON.parse(asOriginal) : undefined,
     };
   }

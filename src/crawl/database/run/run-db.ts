@@ -21,7 +21,8 @@ const SCHEMA = `
   CREATE TABLE candidates (
     row INTEGER PRIMARY KEY, repository INTEGER NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, queries TEXT, since TEXT,
     fetchRejection TEXT, stage TEXT, lineage TEXT, isReference INTEGER NOT NULL, asOriginal TEXT, UNIQUE (repository, path));
-  CREATE TABLE texts (number INTEGER PRIMARY KEY, blob TEXT NOT NULL UNIQUE, bytes INTEGER NOT NULL, facts TEXT);
+  CREATE TABLE texts (blob TEXT PRIMARY KEY, number INTEGER NOT NULL UNIQUE, bytes INTEGER NOT NULL, facts INTEGER) WITHOUT ROWID;
+  CREATE TABLE text_facts (row INTEGER PRIMARY KEY, json TEXT NOT NULL);
   CREATE TABLE versions (repository INTEGER, path TEXT, blob TEXT, time TEXT NOT NULL, PRIMARY KEY (repository, path, blob)) WITHOUT ROWID;
   CREATE TABLE decisions (
     candidate INTEGER PRIMARY KEY, repository INTEGER NOT NULL, id TEXT NOT NULL, owner TEXT NOT NULL, language TEXT,

@@ -1,6 +1,7 @@
 import type { CoveredText } from "../../../rules/rulings/rulings.js";
 import { type Fingerprint, fingerprintFromBytes, fingerprintToBytes } from "../../../rules/skill/fingerprint.js";
 import type { Measurement } from "../../../rules/skill/measure.js";
+import { compareText } from "../../../support/collections.js";
 import type { Sql } from "../../../support/sqlite/sql.js";
 
 /** A measurement as it is stored. Workers make these, so that the main thread only has to write them. */
@@ -51,8 +52,10 @@ export class Blobs {
   }
 
   saveAll(measured: MeasuredBlob[], rules: string): void {
+    // They are read in the order of their ids, and then come from few pages.
+    const inOrder = measured.toSorted((a, b) => compareText(a.blob, b.blob));
     this.sql.transaction(() => {
-      for (const { blob, bytes, problem, json, fingerprint } of measured) {
+      for (const { blob, bytes, problem, json, fingerprint } of inOrder) {
         if (bytes) this.sql.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blob, bytes);
         this.sql.run(
           "INSERT OR REPLACE INTO measurements VALUES (?, ?, ?, ?, ?)",

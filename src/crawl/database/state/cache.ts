@@ -59,6 +59,8 @@ export async function withCache<Result>(dir: string, task: (cache: Cache) => Pro
   let sql: Sql | undefined;
   try {
     sql = openDatabase(path, STATE_FORMAT);
+    // Its large tables are gone through in order, so more pages in memory would not be used again.
+    sql.exec("PRAGMA cache_size = -8000");
     const cache = new Cache(folder, sql);
     await removeAll(cache.scratch);
     await mkdir(cache.scratch);
