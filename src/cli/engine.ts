@@ -1,7 +1,7 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 
-const GARBAGE_BYTES = 80 * 1024 * 1024;
-const GROWTH_PERCENT = { least: 25, most: 300 };
+const GARBAGE_BYTES = 56 * 1024 * 1024;
+const GROWTH_PERCENT = { least: 20, most: 300 };
 const LOOK_MS = 250;
 
 /** Sets V8 up for a command line. The library leaves it alone, since the process is then its caller's. */

@@ -122,7 +122,7 @@ async function runStages(
   memory.forgetUnused();
 
   const { rulings } = current;
-  const hidden = rounds.assessments.toRemember();
+  const hidden = await rounds.assessments.toRemember();
   // The lock is saved before the version is in place, so that no version exists whose lessons are lost.
   const saveLock = async (entries: Entry[]): Promise<void> => {
     for (const { id, blob, generation = 0, ...place } of entries)

@@ -175,9 +175,8 @@ export class MemoryCorpus {
     const decisions = [...db.repositories.all()]
       .flatMap(({ row }) => [...db.candidates.of(row)])
       .map(({ row }) => db.decisions.of(row));
-    const results = rounds.assessments
-      .of(decisions)
-      .map(({ member, provenance, reason, storage, hidden, outranked, language, dates }, at) => {
+    const results = (await rounds.assessments.of(decisions)).map(
+      ({ member, provenance, reason, storage, hidden, outranked, language, dates }, at) => {
         const { id, generation, candidate, repository } = member;
         const isEntry = taken.some((each) => each.candidate === candidate.row);
         const family = known.familyName(decisions[at].family);
@@ -196,14 +195,15 @@ export class MemoryCorpus {
           at: placeOf(repository, candidate),
           said: { id, isEntry, reason, storage, hidden, outranked, language, family, provenance },
         };
-      });
+      },
+    );
     if (keeps) {
       const entries = results.filter(({ said }) => said.isEntry).map(({ skill }) => skill);
       for (const entry of entries) generations.add(skillId(entry, entry.path), entry.generation, entry);
       this.versions.unshift(entries);
       Object.assign(this, {
         rulings: current.rulings,
-        remembered: rounds.assessments.toRemember(),
+        remembered: await rounds.assessments.toRemember(),
         generations: generations.toKeep(),
         pinned,
       });

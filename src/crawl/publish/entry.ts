@@ -46,13 +46,14 @@ interface EntryDeps {
 
 type UntracedEntry = Omit<Entry, "provenance">;
 /** The selected skills, by language and then in reading order. */
-export function chooseEntries(
+export async function chooseEntries(
   db: RunDb,
   { taken }: Selection<RankedCandidate>,
   { languages, profile }: Pick<Settings, "languages" | "profile">,
   deps: EntryDeps,
-): Chosen[] {
-  const chosen = deps.rounds.assessments.of(taken).map((assessed, at) => {
+): Promise<Chosen[]> {
+  const assessments = await deps.rounds.assessments.of(taken);
+  const chosen = assessments.map((assessed, at) => {
     const { group, family, template } = taken[at] as RankedCandidate;
     const { entry, ...rest } = choose(assessed, db.decisions.countNamedIn(group) - 1, deps);
     const kin = { family: deps.known.familyName(family), template: templateName(template) };

@@ -69,10 +69,10 @@ export async function publish(
     onProgress,
     earlier: () => earlierSkills(settings, deps.cache),
   });
-  requireIncluded(rounds.assessments.of(db.decisions.included()), selection);
+  requireIncluded(await rounds.assessments.of(db.decisions.included()), selection);
   warnOfIdleRequests(known, rulings, deps);
   const draft = join(deps.cache.scratch, "version");
-  const chosen = chooseEntries(db, selection, settings, deps);
+  const chosen = await chooseEntries(db, selection, settings, deps);
   const scrubbed = chosen.map(({ entry }) => withoutDroppedSource(entry, rulings));
   const picked = withTopics(withTranslations(scrubbed), settings.base?.manifest.entries ?? [], settings.reviewedTopics);
   const counts = new StatedCounts(settings.base);

@@ -1,5 +1,5 @@
 import { NO_REASON } from "../../format/reasons.js";
-import type { Assessed, Assessment } from "../../rules/assess/assess.js";
+import type { Assessed, Assessment, Family } from "../../rules/assess/assess.js";
 import { assess } from "../../rules/assess/assess.js";
 import type { Grounds, HiddenMember } from "../../rules/assess/holder.js";
 import { isRead } from "../../rules/assess/holder.js";
@@ -12,10 +12,10 @@ import type { KnownText } from "../../rules/known-text.js";
 import { UNKNOWN } from "../../rules/provenance/provenance.js";
 import type { CurrentRulings } from "../../rules/rulings/rulings.js";
 import { rankScore } from "../../rules/select/round-robin.js";
-import { chunks, compareText, groupBy, memoised, unique } from "../../support/collections.js";
+import { append, chunks, compareText, groupBy, lazy, memoised, unique } from "../../support/collections.js";
 import type { RunOptions } from "../../support/progress.js";
 import { startStage } from "../../support/progress.js";
-import { yieldToEventLoop } from "../../support/tasks.js";
+import { inSteps, yieldToEventLoop } from "../../support/tasks.js";
 import type { CandidateRow } from "../database/run/candidates.js";
 import type { DecisionRow, RankedCandidate } from "../database/run/decisions.js";
 import type { RunDb } from "../database/run/run-db.js";
@@ -30,15 +30,18 @@ export interface AssessmentDeps extends RunOptions {
 
 export type Observed = Pick<Assessment<RowMember>, "releases" | "covered">;
 
-const TEXTS_A_STEP = 500;
+interface Reached extends Pick<Assessment<RowMember>, "toRemember"> {
+  byRow: Map<number, Assessed<RowMember>>;
+}
+
+const TEXTS_A_STEP = 250;
 /** Whether a repository is a collection is judged from this many of its skills, each with its likeliest other owners. */
 const SAMPLED = { skills: 200, owners: 50 };
 
 /** Hands families from the run's rows to `assess`, and writes down what it says. */
 export class Assessments {
   /** Only the families that selection has reached are held in memory. */
-  readonly #reached = new Map<number, Map<number, Assessed<RowMember>>>();
-
+  readonly #reached = new Map<number, Reached>();
   #isFirstUpdate = true;
 
   constructor(
@@ -53,42 +56,50 @@ export class Assessments {
     const observed: Observed = { releases: [], covered: [] };
     const step = startStage("judge", families.length, this.#isFirstUpdate ? this.deps : {});
     this.#isFirstUpdate = false;
-    const assessAll = this.#assessor();
-    for (const some of this.#inSteps(families)) {
-      for (const family of some) this.#reached.delete(family);
-      for (const [at, { members, releases, covered }] of assessAll(some).entries()) {
-        const family = some[at] as number;
-        this.#write(members, family);
-        observed.releases.push(...releases);
-        for (const each of covered) observed.covered.push(each);
+    const reached = new Set(families.filter((family) => this.#reached.delete(family)));
+    for await (const assessments of this.#assess(families)) {
+      for (const [family, assessment] of assessments) {
+        if (reached.has(family)) this.#keep(family, assessment);
+        observed.releases.push(...assessment.releases);
+        for (const each of assessment.covered) observed.covered.push(each);
       }
-      step(some.length);
-      await yieldToEventLoop(this.deps.signal);
+      await inSteps(this.#write(assessments), this.deps.signal);
+      step(assessments.size);
     }
     this.db.decisions.index();
     return observed;
   }
 
-  of(ranked: RankedCandidate[]): Assessed<RowMember>[] {
+  async of(ranked: RankedCandidate[]): Promise<Assessed<RowMember>[]> {
     const due = unique(ranked.map(({ family }) => family)).filter((family) => !this.#reached.has(family));
-    for (const [at, { members }] of (due.length > 0 ? this.#assessor()(due) : []).entries())
-      this.#reached.set(due[at] as number, new Map(members.map((each) => [each.member.candidate.row, each])));
-    return ranked.map(({ family, candidate }) => this.#reached.get(family)?.get(candidate) as Assessed<RowMember>);
+    for await (const assessments of this.#assess(due))
+      for (const [family, assessment] of assessments) this.#keep(family, assessment);
+    return ranked.map(
+      ({ family, candidate }) => this.#reached.get(family)?.byRow.get(candidate) as Assessed<RowMember>,
+    );
   }
 
   /** Returns the texts that the next build must know. One is forgotten only when its owner's terms were read again. */
-  toRemember(): KnownText[] {
+  async toRemember(): Promise<KnownText[]> {
     const { db, graph, deps } = this;
     const hidden = deps.known.hidden().map(({ blob }) => graph.families.of(db.candidates.textOf(blob) as number));
-    const assessAll = this.#assessor();
+    const families = unique([...hidden, ...db.decisions.pinnedFamilies()]);
     const texts = new Map<string, KnownText>();
-    for (const families of this.#inSteps(unique([...hidden, ...db.decisions.pinnedFamilies()])))
-      for (const { blob, owner, dates, demand } of assessAll(families).flatMap(({ toRemember }) => toRemember()))
+    const remember = ({ toRemember }: Pick<Reached, "toRemember">): void => {
+      for (const { blob, owner, dates, demand } of toRemember())
         texts.set(`${blob} ${owner}`, { ...deps.known.of(blob), owner, dates, demand });
+    };
+    families.flatMap((family) => this.#reached.get(family) ?? []).forEach(remember);
+    for await (const assessments of this.#assess(families.filter((family) => !this.#reached.has(family))))
+      assessments.forEach(remember);
     return [...texts.values()];
   }
 
-  /** The largest families have the least numbers, so a step of a fixed number of them would hold them all in memory at once. */
+  #keep(family: number, { members, toRemember }: Assessment<RowMember>): void {
+    this.#reached.set(family, { byRow: new Map(members.map((each) => [each.member.candidate.row, each])), toRemember });
+  }
+
+  /** Families differ in size, so a step holds a fixed number of texts. */
   *#inSteps(families: Iterable<number>): Generator<number[]> {
     let some: number[] = [];
     let texts = 0;
@@ -103,27 +114,33 @@ export class Assessments {
     if (some.length > 0) yield some;
   }
 
-  /** What the function remembers of the rows is good until the next pin. */
-  #assessor(): (families: number[]) => Assessment<RowMember>[] {
-    const { db, graph, deps } = this;
+  /** Yields the assessments of a few families at a time. */
+  async *#assess(families: Iterable<number>): AsyncGenerator<Map<number, Assessment<RowMember>>> {
+    const { graph } = this;
     const grounds = this.#grounds();
-    const hidden = groupBy(
-      deps.known.hidden().map((each): HiddenMember => {
-        const text = db.candidates.textOf(each.blob) as number;
-        return { ...each, group: graph.groups.of(text), language: db.texts.outlineAt(text)?.language ?? null };
-      }),
-      ({ group }) => graph.families.of(group),
-    );
-    return (families) => {
-      const texts = families.map((family) => graph.families.membersWith(family));
-      const members = groupBy(this.#holdersOf(texts.flat()), ({ group }) => graph.families.of(group));
-      return families.map((family, at) =>
-        assess(
-          { members: members.get(family) ?? [], hidden: hidden.get(family) ?? [], links: graph.linksFrom(texts[at]) },
-          grounds,
-        ),
-      );
-    };
+    const hidden = lazy(() => groupBy(this.#hiddenMembers(), ({ group }) => graph.families.of(group)));
+    for (const some of this.#inSteps(families)) {
+      const texts = some.map((family) => graph.families.membersWith(family));
+      const members = new Map<number, RowMember[]>();
+      for (const part of chunks(texts.flat(), TEXTS_A_STEP)) {
+        for (const member of this.#holdersOf(part)) append(members, graph.families.of(member.group), member);
+        await yieldToEventLoop(this.deps.signal);
+      }
+      const familyAt = (family: number, at: number): Family<RowMember> => ({
+        members: members.get(family) ?? [],
+        hidden: hidden().get(family) ?? [],
+        links: graph.linksFrom(texts[at]),
+      });
+      yield new Map(some.map((family, at) => [family, assess(familyAt(family, at), grounds)]));
+    }
+  }
+
+  #hiddenMembers(): HiddenMember[] {
+    const { db, graph, deps } = this;
+    return deps.known.hidden().map((each) => {
+      const text = db.candidates.textOf(each.blob) as number;
+      return { ...each, group: graph.groups.of(text), language: db.texts.outlineAt(text)?.language ?? null };
+    });
   }
 
   #holdersOf(texts: number[]): RowMember[] {
@@ -137,6 +154,7 @@ export class Assessments {
     );
   }
 
+  /** What these remember of the rows is good until the next pin. */
   #grounds(): Grounds<RowMember> {
     const { db, graph, deps } = this;
     const claimsOn = memoised((group: number) => {
@@ -175,11 +193,16 @@ export class Assessments {
     };
   }
 
-  #write(members: Assessed<RowMember>[], family: number): void {
-    for (const [group, own] of groupBy(members, ({ member }) => member.group)) {
-      const template = this.graph.templateOf(group);
-      for (const each of own) this.db.decisions.save(rowOf(each, family, template, this.deps));
-    }
+  *#write(assessments: Map<number, Assessment<RowMember>>): Generator<number> {
+    let written = 0;
+    for (const [family, { members }] of assessments)
+      for (const [group, own] of groupBy(members, ({ member }) => member.group)) {
+        const template = this.graph.templateOf(group);
+        for (const each of own) {
+          if (written++ % TEXTS_A_STEP === 0) yield 0;
+          this.db.decisions.save(rowOf(each, family, template, this.deps));
+        }
+      }
   }
 }
 

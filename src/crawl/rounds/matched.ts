@@ -20,8 +20,9 @@ export async function selectMatched(rounds: Rounds, settings: Settings): Promise
 
   const wide = { ...settings, quotas, perLanguage: CHOICE * perLanguage, perRepository: CHOICE * perRepository };
   const { taken: shortlist } = await rounds.select(wide);
+  const assessed = await rounds.assessments.of(shortlist);
   const byLanguage = groupBy(
-    rounds.assessments.of(shortlist).map((each, at) => matchable(shortlist[at] as RankedCandidate, each)),
+    assessed.map((each, at) => matchable(shortlist[at] as RankedCandidate, each)),
     ({ language }) => language,
   );
   const owners = (items: Item[]): number => new Set(items.map(({ owner }) => owner)).size;

@@ -93,10 +93,8 @@ export class Rounds {
     let onePerFamily = Boolean(settings.parallel || settings.originals);
     for (;;) {
       const selection = selectWith(onePerFamily);
-      const needs = [
-        ...this.#released.splice(0),
-        ...this.assessments.of(selection.taken).flatMap((each) => each.needs()),
-      ];
+      const taken = await this.assessments.of(selection.taken);
+      const needs = [...this.#released.splice(0), ...taken.flatMap((each) => each.needs())];
       if (needs.length > 0) await this.#pin(needs);
       else if (!onePerGroup) return selection;
       else if (!(await this.#linkContained(selection.taken))) {
@@ -112,7 +110,7 @@ export class Rounds {
     const { db, deps, graph } = this;
     for (;;) {
       const selection = await select();
-      const { holders = [], asked = [] } = (await deps.ask?.(this.assessments.of(selection.taken))) ?? {};
+      const { holders = [], asked = [] } = (await deps.ask?.(await this.assessments.of(selection.taken))) ?? {};
       if (asked.length === 0) return selection;
       for (const candidate of asked) db.candidates.save(candidate);
       for (const sighting of holders) db.candidates.add(admit(db, sighting.repository, true).row, sighting);
@@ -247,9 +245,10 @@ export class Rounds {
    */
   async #linkContained(taken: RankedCandidate[]): Promise<boolean> {
     if (taken.every(({ candidate }) => this.#compared.has(candidate))) return false;
-    const members = this.assessments
-      .of(taken)
-      .map(({ member }, at) => ({ ...member, ranked: taken[at] as RankedCandidate }));
+    const members = (await this.assessments.of(taken)).map(({ member }, at) => ({
+      ...member,
+      ranked: taken[at] as RankedCandidate,
+    }));
     await inParallel(members, READ_AT_ONCE, (member) => this.#readSpellings(member));
     const texts = members.flatMap((item) =>
       (this.#spellings.get(item.candidate.blob) ?? []).map((shingles) => ({ item, shingles })),

@@ -15,7 +15,7 @@ interface Stored {
 }
 
 const PAGE = 500;
-const KEPT = 16_384;
+const KEPT = 4096;
 
 export class Repositories {
   readonly #recent = new Recent<Repository>(KEPT);

@@ -13,7 +13,7 @@ import { TextFiles } from "./text-files.js";
 
 // Nothing here outlives a run, so it needs no journal and no migrations.
 const SCHEMA = `
-  PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -64000;
+  PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -48000;
   CREATE TABLE repositories (
     row INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, owner INTEGER NOT NULL, created TEXT,
     is_private INTEGER NOT NULL, facts TEXT NOT NULL);
