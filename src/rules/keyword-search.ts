@@ -32,12 +32,12 @@ export class KeywordSearch {
     const units = codeUnitsOf(text);
     const starts = this.#starts;
     const matches: RegExpExecArray[] = [];
-    let second = folded(units[0] as number);
-    let third = folded(units[1] ?? 0);
+    let second = lowered(units[0] as number);
+    let third = lowered(units[1] ?? 0);
     for (let at = 0; at < text.length; at++) {
       const one = second;
       second = third;
-      third = at + 2 < units.length ? folded(units[at + 2] as number) : 0;
+      third = at + 2 < units.length ? lowered(units[at + 2] as number) : 0;
       const two = next(one, second);
       const three = next(two, third);
       const found =
@@ -52,23 +52,18 @@ export class KeywordSearch {
   }
 
   #mark(start: string, bit: number): void {
-    const slot = [...start].reduce((hash, character) => next(hash, folded(character.charCodeAt(0))), 0);
+    const slot = [...start].reduce((hash, character) => next(hash, lowered(character.charCodeAt(0))), 0);
     this.#starts[slot] = (this.#starts[slot] ?? 0) | bit;
   }
 
   #goesOn(hashOfThree: number, units: Uint16Array, at: number): boolean {
     let hash = hashOfThree;
     for (let length = 4; length <= START_LENGTH && at + length < units.length; length++) {
-      hash = next(hash, folded(units[at + length - 1] as number));
+      hash = next(hash, lowered(units[at + length - 1] as number));
       if ((this.#starts[hash] as number) & (1 << length)) return true;
     }
     return false;
   }
-}
-
-/** Gives both cases of a letter one number. */
-function folded(unit: number): number {
-  return unit < 128 ? unit | 0x20 : lowered(unit);
 }
 
 function next(hash: number, unit: number): number {

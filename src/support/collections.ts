@@ -117,3 +117,20 @@ export class Recent<Value> {
     this.#kept.clear();
   }
 }
+
+const ITEMS_A_STEP = 1000;
+
+/** Like `map`, for work that is written in steps. */
+export function* mapInSteps<Item, Result>(
+  items: Iterable<Item>,
+  make: (item: Item) => Result,
+): Generator<number, Result[]> {
+  const results: Result[] = [];
+  for (const item of items) if (results.push(make(item)) % ITEMS_A_STEP === 0) yield 0;
+  return results;
+}
+
+/** Runs work that is written in steps, without a pause. */
+export function atOnce<Result>(steps: Generator<number, Result>): Result {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}

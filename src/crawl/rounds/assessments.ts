@@ -1,6 +1,6 @@
 import { NO_REASON } from "../../format/reasons.js";
-import type { Assessed, Assessment, Family } from "../../rules/assess/assess.js";
-import { assess } from "../../rules/assess/assess.js";
+import type { Assessed, Assessment } from "../../rules/assess/assess.js";
+import { assessInSteps } from "../../rules/assess/assess.js";
 import type { Grounds, HiddenMember } from "../../rules/assess/holder.js";
 import { isRead } from "../../rules/assess/holder.js";
 import { claimKey, isCollection } from "../../rules/assess/leaders.js";
@@ -120,19 +120,29 @@ export class Assessments {
     const grounds = this.#grounds();
     const hidden = lazy(() => groupBy(this.#hiddenMembers(), ({ group }) => graph.families.of(group)));
     for (const some of this.#inSteps(families)) {
-      const texts = some.map((family) => graph.families.membersWith(family));
+      const texts = some.flatMap((family) => graph.families.membersWith(family));
       const members = new Map<number, RowMember[]>();
-      for (const part of chunks(texts.flat(), TEXTS_A_STEP)) {
+      for (const part of chunks(texts, TEXTS_A_STEP)) {
         for (const member of this.#holdersOf(part)) append(members, graph.families.of(member.group), member);
         await yieldToEventLoop(this.deps.signal);
       }
-      const familyAt = (family: number, at: number): Family<RowMember> => ({
-        members: members.get(family) ?? [],
-        hidden: hidden().get(family) ?? [],
-        links: graph.linksFrom(texts[at]),
-      });
-      yield new Map(some.map((family, at) => [family, assess(familyAt(family, at), grounds)]));
+      yield inSteps(this.#assessEach(some, members, hidden(), grounds), this.deps.signal);
     }
+  }
+
+  *#assessEach(
+    families: number[],
+    members: Map<number, RowMember[]>,
+    hidden: Map<number, HiddenMember[]>,
+    grounds: Grounds<RowMember>,
+  ): Generator<number, Map<number, Assessment<RowMember>>> {
+    const assessments = new Map<number, Assessment<RowMember>>();
+    for (const family of families) {
+      const links = this.graph.linksFrom(this.graph.families.membersWith(family));
+      const whole = { members: members.get(family) ?? [], hidden: hidden.get(family) ?? [], links };
+      assessments.set(family, yield* assessInSteps(whole, grounds));
+    }
+    return assessments;
   }
 
   #hiddenMembers(): HiddenMember[] {

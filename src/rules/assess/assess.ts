@@ -1,4 +1,4 @@
-import { append, compareText, groupBy, lazy, Tally, unique } from "../../support/collections.js";
+import { append, atOnce, compareText, groupBy, lazy, mapInSteps, Tally, unique } from "../../support/collections.js";
 import { licenseAt, provenanceAt, termsAt } from "../candidate.js";
 import type { Decision, Ties } from "../decide.js";
 import { decide, isEligible } from "../decide.js";
@@ -70,7 +70,18 @@ export interface Assessment<Each extends Member> {
 
 /** The one judgement of a family: whose work each member is, what binds it, and what must still be read. It keeps no state. */
 export function assess<Each extends Member>(family: Family<Each>, grounds: Grounds<Each>): Assessment<Each> {
-  return new Assessor(family, grounds).result();
+  return atOnce(assessInSteps(family, grounds));
+}
+
+/** The same, with pauses, for a family that may have a hundred thousand members. */
+export function* assessInSteps<Each extends Member>(
+  family: Family<Each>,
+  grounds: Grounds<Each>,
+): Generator<number, Assessment<Each>> {
+  const members = family.members.toSorted((a, b) => compareText(a.id, b.id));
+  const owners = new Set(members.map(({ repository }) => ownerOf(repository.repository).toLowerCase()));
+  const live = yield* mapInSteps(members, (member) => liveHolderOf(member, owners, grounds));
+  return yield* new Assessor(family, live, grounds).result();
 }
 
 /** What a member is to its source. */
@@ -91,11 +102,10 @@ class Assessor<Each extends Member> {
 
   constructor(
     private readonly family: Family<Each>,
+    live: LiveHolder<Each>[],
     private readonly grounds: Grounds<Each>,
   ) {
-    const members = family.members.toSorted((a, b) => compareText(a.id, b.id));
-    const owners = new Set(members.map(({ repository }) => ownerOf(repository.repository).toLowerCase()));
-    this.#live = members.map((member) => liveHolderOf(member, owners, grounds));
+    this.#live = live;
     const { hidden, speakers } = hiddenHoldersOf(family.hidden, this.#live);
     this.#speakers = speakers;
     this.#groups = groupsOf(this.#live, hidden, family.links, grounds.rulings);
@@ -107,15 +117,18 @@ class Assessor<Each extends Member> {
     }
   }
 
-  result(): Assessment<Each> {
+  *result(): Generator<number, Assessment<Each>> {
     const groups = [...this.#groups.values()];
-    const decisions = new Map(this.#live.map((holder) => [holder, this.#decide(holder)]));
+    const decisions = new Map(yield* mapInSteps(this.#live, (holder) => [holder, this.#decide(holder)] as const));
     const isOffered = (holder: Holder<Each>): boolean => {
       const decision = decisions.get(holder as LiveHolder<Each>);
       return decision !== undefined && isEligible(decision);
     };
     const standings = new Map(
-      groups.map((group) => [group.id, standingOf(group, group.live.filter(isOffered), this.grounds)]),
+      yield* mapInSteps(
+        groups,
+        (group) => [group.id, standingOf(group, group.live.filter(isOffered), this.grounds)] as const,
+      ),
     );
     const leaders = new Set([...standings.values()].flatMap((standing) => standing.leaders ?? []));
     const containers = containersOf(this.family.links, standings, this.grounds);
@@ -125,7 +138,7 @@ class Assessor<Each extends Member> {
       ([{ group }]) => group,
     );
     const current = new Set(withoutArchived(this.#live.filter(isOffered)));
-    const members = [...decisions].map(([holder, decision]): Assessed<Each> => {
+    const members = yield* mapInSteps(decisions, ([holder, decision]): Assessed<Each> => {
       const { member, group, corrections, dates } = holder;
       const { provenance, original, relation } = this.#tracedOf(holder);
       const standing = standings.get(group) as Standing<Each>;

@@ -1,3 +1,4 @@
+import { atOnce } from "../../support/collections.js";
 import type { Measurement } from "../skill/measure.js";
 import { LSH_BANDS, lshKey, type TextStore } from "./duplicates.js";
 import { Graph } from "./graph.js";
@@ -26,7 +27,7 @@ export function graphOf(texts: Pick<Measurement, "fingerprint" | "outline" | "by
       { repository: text + 1, owner: text + 1, folder: 0, arrival: UNDATED, bytes },
     ]),
   );
-  Array.from(grouping);
-  Array.from(graph.compareNewTexts());
+  atOnce(grouping);
+  atOnce(graph.compareNewTexts());
   return graph;
 }

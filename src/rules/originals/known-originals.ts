@@ -1,6 +1,6 @@
 // Finds the indexed skill that a text was copied, shortened, revised or translated from.
 
-import { compareText, groupBy, lazy, sum, Tally } from "../../support/collections.js";
+import { compareText, groupBy, lazy, memoised, sum, Tally } from "../../support/collections.js";
 import { differInLanguage, leastScore, scoreOf } from "../graph/links.js";
 import type { Outline } from "../graph/outline.js";
 import { decodeOutline, isIdentifier, LAST_PLAIN_BLOCK, nameHash, parseOutline } from "../graph/outline.js";
@@ -106,6 +106,10 @@ class Outlines {
   readonly #counts: AnchorCounts;
   readonly #byKey: Postings;
   readonly #byName: Postings;
+  /** Marks the outlines that are in another language than this one. */
+  readonly #foreignTo = memoised((language: string) =>
+    Uint8Array.from(this.#all, ({ outline }) => Number(differInLanguage({ language }, outline))),
+  );
 
   constructor(works: IndexedWork[]) {
     this.#all = works.flatMap((work) =>
@@ -126,11 +130,13 @@ class Outlines {
 
   /** Returns the best match in each repository among the works in other languages. */
   match(own: Outline): Match[] {
-    const isForeign = (at: number): boolean => differInLanguage(own, this.#all[at]?.outline ?? own);
+    const foreign = this.#foreignTo(own.language);
+    const isForeign = (at: number): boolean => foreign[at] === 1;
+
     const votes = new Tally<number>();
     forEachKey(own, (key) => {
       const holders = this.#byKey.holdersOf(key, MAX_HOLDERS + 1);
-      if (holders.length <= MAX_HOLDERS) for (const at of holders.filter(isForeign)) votes.add(at, 1 / holders.length);
+      if (holders.length <= MAX_HOLDERS) for (const at of holders) if (isForeign(at)) votes.add(at, 1 / holders.length);
     });
     const likeliest = [...votes].sort(([, a], [, b]) => b - a).slice(0, COMPARED_OUTLINES);
     const compared = new Set([...likeliest.map(([at]) => at), ...this.#byName.holdersOf(own.name).filter(isForeign)]);

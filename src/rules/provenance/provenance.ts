@@ -1,4 +1,4 @@
-import { groupBy } from "../../support/collections.js";
+import { groupBy, oncePerObject } from "../../support/collections.js";
 import { skillId } from "../identity.js";
 import type { KnownOriginal } from "../originals/known-originals.js";
 import { isOfAnotherOwner, isRepository } from "./names.js";
@@ -92,11 +92,17 @@ export function provenanceByIndex(
 ): Provenance | undefined {
   if (!known || !isOfAnotherOwner(known.repository, host.repository)) return undefined;
   if (Date.parse(host.since ?? "") < Date.parse(known.since ?? "")) return undefined;
+  return tracedTo(known);
+}
+
+/** Thousands of holders of a text share one of these. */
+const tracedTo = oncePerObject((known: KnownOriginal): Provenance => {
   const { repository: upstream, path, relation } = known;
+
   const original = { id: skillId({ ...known, repositoryId: null, ownerId: null }, path), path };
   const found = { evidence: [{ sign: "indexed" }], upstream, original };
   return relation === "copy" ? { kind: "borrowed", ...found } : { kind: "derived", ...found, relation };
-}
+});
 
 const INSTALLER_SIGNS: string[] = ["lock-file", "origin-file", "source-key"] satisfies Sign[];
 const DUPLICATE_SIGNS: Sign[] = ["reference", "earlier-duplicate", "installed-widely"];

@@ -8,8 +8,8 @@ import { ROOT } from "../../support/cli.js";
 
 // A base's entries and the cache's memos are trusted while RULES_VERSION stays, and cached measurements while
 // MEASURE_VERSION does. When a test here fails, raise its number unless no result could differ, and record the new hash.
-const RULES = { version: 5, hash: "0da4ae542266" };
-const MEASURE = { version: 5, hash: "355cdf094efc" };
+const RULES = { version: 5, hash: "ba436b660858" };
+const MEASURE = { version: 5, hash: "5aae5c72c2d2" };
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const WORDING = readdirSync(join(ROOT, "data/wording")).map((name) => `wording/${name}`);

@@ -16,7 +16,12 @@ import type { Source, Text, Texts } from "../source.js";
 import { openTable, type TableFile, type TableName, type TableRow } from "./table-file.js";
 
 const REQUIRED = ["repo_full_name", "path", "file_sha"];
-const optional = z.string().min(1).optional().catch(undefined);
+/** Most such cells are null, and a value that fails costs many times more than one that passes. */
+const optional = z
+  .string()
+  .nullish()
+  .catch(null)
+  .transform((text) => text || undefined);
 const artifact = z.object({
   repo_full_name: repositoryName,
   path: z.string().refine(isSkillFile),
@@ -119,6 +124,8 @@ export class TableSource implements Source {
   async #hints(table: TableFile): Promise<Map<string, string>> {
     const hints = new Map<string, string>();
     for await (const rows of this.#rows(table, "repos", Object.keys(repo.shape))) {
+      await yieldToEventLoop(this.deps.signal);
+
       for (const { data } of rows.map((row) => repo.safeParse(row)))
         if (data) hints.set(data.full_name, JSON.stringify([data.is_fork > 0, data.license, data.created_at]));
     }
