@@ -1,6 +1,7 @@
 // Times every command that ends by itself, through the command line and the library, on a small and a large input.
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { soundGithub } from "../test/support/doctor.js";
 import { commit } from "../test/support/git.js";
 import { startModel } from "../test/support/model.js";
 import { folder } from "../test/support/scratch.js";
@@ -38,7 +39,7 @@ function inputOf({ repositories, skillsEach }, bodyIn) {
 }
 
 /** Each command as a list of words and as a call, in an order in which each finds what it needs in `dir`. */
-function commandsOn({ from, perLanguage, skills, cased }, dir, { labeller, agent }) {
+function commandsOn({ from, perLanguage, skills, cased }, dir, { labeller, agent, github }) {
   const [v1, v2, results] = ["v1", "v2", "results"].map((name) => join(dir, name));
   const out = (name) => join(dir, name);
   const sources = { from: [from], dir };
@@ -70,6 +71,8 @@ function commandsOn({ from, perLanguage, skills, cased }, dir, { labeller, agent
       results,
     }),
     both("report", [results]),
+    withCall(both("board --import", [], { dir: out("service"), import: v1, results }, "board")),
+    { ...both("doctor", []), env: github.env },
     both("evaluate", [[cased]], { ...agent, out: out("evaluation"), judge: "none" }),
     both("remove --redact", ["owner1"], { dir, redact: true }, "remove"),
   ];
@@ -90,8 +93,9 @@ function willingAgent({ system, user, results }) {
 }
 
 /** Returns the rows of a table. `bodyIn` writes the body of a skill in a language. */
-export async function benchCommands(bodyIn, env) {
-  const models = {
+export async function benchCommands(bodyIn, usualEnv) {
+  const servers = {
+    github: await soundGithub(),
     labeller: (await startModel(() => ({ json: { topic: "other" } }))).options,
     agent: (await startModel(willingAgent)).options,
   };
@@ -99,15 +103,16 @@ export async function benchCommands(bodyIn, env) {
   for (const [size, amounts] of Object.entries(SIZES)) {
     const input = inputOf(amounts, bodyIn);
     const dir = folder();
-    const byLibrary = commandsOn(input, folder(), models);
-    for (const [at, { name, words }] of commandsOn(input, dir, models).entries()) {
+    const byLibrary = commandsOn(input, folder(), servers);
+    for (const [at, { name, words, env = usualEnv }] of commandsOn(input, dir, servers).entries()) {
       const before = folder();
       if (size === "large") cpSync(dir, before, { recursive: true });
       const run = await timed(commandLine(words), { env });
-      const library = await timed(libraryCall(byLibrary[at].call), { env });
-      const cells = [run.cpuSeconds, library.cpuSeconds].map((seconds) => seconds.toFixed(2));
+      const { call } = byLibrary[at];
+      const library = call.length > 0 ? await timed(libraryCall(call), { env }) : undefined;
+      const cells = [run, library].map((each) => each?.cpuSeconds.toFixed(2) ?? "");
       if (size === "large") {
-        const again = commandsOn(input, before, models)[at].words;
+        const again = commandsOn(input, before, servers)[at].words;
         cells.push(Math.round(run.megabytes), run.silence.toFixed(1), await secondsToStop(again, run.seconds, env));
       }
       rows.set(name, [...(rows.get(name) ?? [name]), ...cells]);

@@ -1,25 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { doctor } from "../../dist/index.js";
 import { skillcorpus } from "../support/cli.js";
-import { FakeGithub, TOKEN } from "../support/github.js";
-import { prose, skill } from "../support/skills.js";
+import { soundGithub } from "../support/doctor.js";
+import { TOKEN } from "../support/github.js";
 
 describe("doctor", () => {
-  const start = async () => {
-    const github = await FakeGithub.start({
-      "a/en": { "SKILL.md": skill() },
-      "a/de": { "SKILL.md": skill("de") },
-      "a/ru": { "SKILL.md": skill("ru", { body: `Используй это. ${prose("ru")}` }) },
-    });
-    for (const n of [0, 1, 2, 3])
-      github.add(`a/zh${n}`, { "SKILL.md": skill("zh", { body: `${n ? "## 技能" : ""}\n${prose("zh")}` }) });
-    return github;
-  };
   const faultsOf = async (github) =>
     (await doctor({ env: github.env })).checks.filter(({ ok }) => !ok).map(({ name }) => name);
 
   test("finds no fault in a sound server, within eight searches", async () => {
-    const github = await start();
+    const github = await soundGithub();
     const { status, stdout } = await skillcorpus(["doctor", "--json"], { env: github.env });
     expect([status, JSON.parse(stdout).checks.length]).toEqual([0, 15]);
     expect(github.count("search")).toBeLessThanOrEqual(8);
@@ -37,11 +27,11 @@ describe("doctor", () => {
       { fault: ({ query }) => (query.get("q")?.includes("size:") ? { status: 422, body: {} } : undefined) },
     ],
   ])("finds the fault in %s", async (names, behaviour) => {
-    expect(await faultsOf(Object.assign(await start(), behaviour))).toEqual(names);
+    expect(await faultsOf(Object.assign(await soundGithub(), behaviour))).toEqual(names);
   });
 
   test("exits with 1, spends eight searches at most, and repeats no secret", async () => {
-    const github = await start();
+    const github = await soundGithub();
     github.fault = ({ kind }) =>
       kind === "search" ? { status: 500, body: { message: `${TOKEN} at ${github.url}` } } : undefined;
     const { status, stdout } = await skillcorpus(["doctor"], { env: github.env });

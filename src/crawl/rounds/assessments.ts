@@ -66,7 +66,7 @@ export class Assessments {
       await inSteps(this.#write(assessments), this.deps.signal);
       step(assessments.size);
     }
-    this.db.decisions.index();
+    await inSteps(this.db.decisions.index(), this.deps.signal);
     return observed;
   }
 

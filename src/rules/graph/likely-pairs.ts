@@ -74,6 +74,23 @@ export class LikelyPairs {
   /** Those that share the most keys come first, and of those the earliest. The next call overwrites the array. */
   partnersOf(item: number): Uint32Array {
     const votes = this.#votes;
+    const met = this.#vote(item);
+    // Votes and rank are packed into one number, since numbers sort many times faster without a comparing function.
+    let count = 0;
+    for (const other of met) {
+      const lacking = MAX_VOTES - (votes[other] as number);
+      if (other !== item && lacking < MAX_VOTES - 1)
+        this.#sorted[count++] = (lacking << RANK_BITS) | (this.#ranks[other] as number);
+      votes[other] = 0;
+    }
+    const likely = this.#sorted.subarray(0, count).sort();
+    for (let at = 0; at < count; at++) likely[at] = this.earliestFirst[(likely[at] as number) & RANK_MASK] as number;
+    return likely;
+  }
+
+  /** Gives votes to the items that share keys with one, and returns those items. */
+  #vote(item: number): number[] {
+    const votes = this.#votes;
     const met: number[] = [];
     for (let kind = 0; kind < KEY_KINDS; kind++) {
       const ring = this.#rings[kind] as Uint32Array;
@@ -86,17 +103,7 @@ export class LikelyPairs {
         votes[other] = (votes[other] as number) + (isTelling ? 2 : 1);
       }
     }
-    // Votes and rank are packed into one number, since numbers sort many times faster without a comparing function.
-    let count = 0;
-    for (const other of met) {
-      const lacking = MAX_VOTES - (votes[other] as number);
-      if (other !== item && lacking < MAX_VOTES - 1)
-        this.#sorted[count++] = (lacking << RANK_BITS) | (this.#ranks[other] as number);
-      votes[other] = 0;
-    }
-    const likely = this.#sorted.subarray(0, count).sort();
-    for (let at = 0; at < count; at++) likely[at] = this.earliestFirst[(likely[at] as number) & RANK_MASK] as number;
-    return likely;
+    return met;
   }
 }
 

@@ -42,7 +42,7 @@ function select(offers, rules) {
     const decision = { storage: each.mayCopy ? "copy" : "pointer", reason: "" };
     work.decisions.save({ ...each, ...rest, ...decision, candidate, rankScore: rankScore(each.id, each.bytes, rules) });
   }
-  work.decisions.index();
+  Array.from(work.decisions.index());
   const pools = work.decisions
     .inFillingOrder(["de", "en", "ru"], CAPS)
     .map((language) => work.decisions.poolOf(language));

@@ -55,11 +55,13 @@ export class Decisions {
   }
 
   /** Call it once every candidate has a decision. */
-  index(): void {
-    this.sql.exec(`CREATE INDEX IF NOT EXISTS by_rank ON decisions (language, pool, ${RANK}) WHERE ${ELIGIBLE} AND outranked IS NULL;
-      CREATE INDEX IF NOT EXISTS by_group ON decisions (grp);
-      CREATE INDEX IF NOT EXISTS inclusions ON decisions (included) WHERE included;
-      CREATE INDEX IF NOT EXISTS pins ON decisions (family) WHERE pinned`);
+  *index(): Generator<number> {
+    this.sql.exec(
+      `CREATE INDEX IF NOT EXISTS by_rank ON decisions (language, pool, ${RANK}) WHERE ${ELIGIBLE} AND outranked IS NULL`,
+    );
+    yield 0;
+    this.sql.exec("CREATE INDEX IF NOT EXISTS by_group ON decisions (grp)");
+    yield 0;
   }
 
   of(candidate: number): StoredDecision | undefined {

@@ -5,7 +5,7 @@ import { chunks, sum } from "../../../support/collections.js";
 import type { TableFile, TableName, TableRow } from "./table-file.js";
 
 /** A row group may unpack to hundreds of megabytes, so it is decoded a window of about this size at a time. */
-const WINDOW_BYTES = 24 * 1024 * 1024;
+const WINDOW_BYTES = 12 * 1024 * 1024;
 const MAX_WINDOW_ROWS = 30_000;
 const ROWS_A_STEP = 500;
 
