@@ -67,6 +67,7 @@ function skillLines({
   repository,
   path,
   language,
+  provisional,
   outcome,
   reason,
   storage,
@@ -78,12 +79,13 @@ function skillLines({
   template,
   decisions = [],
 }: ExplainedSkill): string[] {
+  const label = provisional ? `probably ${language}` : language;
   const verdict = storage
     ? [
         `in, as ${id} (${language})`,
         `stored as a ${storage}${license?.spdx ? ` (${license.spdx})` : ""}: ${storageReason}`,
       ]
-    : [`out (${outcome}${language ? `, ${language}` : ""}): ${reason}`];
+    : [`out (${outcome}${label ? `, ${label}` : ""}): ${reason}`];
   verdict.push(...describePassages(license ?? {}), ...decisions);
   if (provenance) verdict.push(describeProvenance(provenance));
   if (license?.upstream) verdict.push(`its original is under ${license.upstream.spdx}, and that notice is shipped too`);

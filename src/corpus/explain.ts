@@ -33,7 +33,7 @@ export interface Explanation {
 export interface ExplainedSkill
   extends Pick<
     Candidate,
-    "id" | "repository" | "path" | "language" | "outcome" | "duplicateOf" | "family" | "template"
+    "id" | "repository" | "path" | "language" | "provisional" | "outcome" | "duplicateOf" | "family" | "template"
   > {
   reason: string;
   /** The member that stands for its group, and why. For an entry that has duplicates, that is the entry itself. */
@@ -82,11 +82,11 @@ async function explainSkills(version: Version, target: Target, pending: Rulings)
   });
   const places = await placesOf(version, new Set(originals.flatMap((original) => original?.id ?? [])));
   const skills = candidates.map((candidate, at): ExplainedSkill => {
-    const { id, repository, path, language, outcome, duplicateOf, family, template } = candidate;
+    const { id, repository, path, language, provisional, outcome, duplicateOf, family, template } = candidate;
     const entry = entries.get(id);
     const original = originals[at];
     return {
-      ...{ id, repository, path, language, outcome, duplicateOf, family, template },
+      ...{ id, repository, path, language, provisional, outcome, duplicateOf, family, template },
       reason: describeOutcome(candidate),
       ...(entry && {
         storage: entry.storage,

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { loadRules } from "../../dist/format/settings/rules.js";
 import { build, census, verify } from "../../dist/index.js";
 import { DEFAULT_LIMITS } from "../../dist/rules/limits.js";
 import { measure } from "../../dist/rules/skill/measure.js";
-import { candidatesOf } from "../support/cli.js";
+import { candidatesOf, skillcorpus } from "../support/cli.js";
 import { FakeGithub } from "../support/github.js";
 import { folder } from "../support/scratch.js";
 import { MIT, prose, skill } from "../support/skills.js";
@@ -101,6 +101,9 @@ describe("a build from a table", () => {
     expect(sketched.manifest.funnel.find(({ language }) => language === "en").provisional).toBe(1);
     expect(readFileSync(join(sketched.folder, "README.md"), "utf8")).toContain(
       "The language of 1 candidate is provisional",
+    );
+    expect((await skillcorpus(["explain", "far/x", "--dir", dirname(sketched.folder)])).stdout).toContain(
+      "probably en",
     );
     expect(await verify(sketched.folder)).toMatchObject({ faults: [] });
   });
