@@ -59,7 +59,9 @@ export class KnownTexts {
 
   async numberAll(): Promise<void> {
     const { texts, signal } = this.deps;
-    const step = startStage("group", this.db.candidates.indexBlobs(), this.deps);
+    this.db.candidates.indexBlobs();
+    await yieldToEventLoop(signal);
+    const step = startStage("group", this.db.candidates.countBlobs(), this.deps);
     for (const blobs of this.db.candidates.blobPages()) {
       const measurements = texts.measurements(blobs);
       const originals = await this.#originalsOf(measurements);

@@ -127,9 +127,12 @@ export class Candidates {
       .map((each) => this.#parse(each));
   }
 
-  /** Call it once discovery has ended: an index is built far faster than it is kept up. Returns the number of blobs. */
-  indexBlobs(): number {
+  /** Call it once discovery has ended: an index is built far faster than it is kept up.  */
+  indexBlobs(): void {
     this.sql.exec("CREATE INDEX IF NOT EXISTS by_blob ON candidates (blob)");
+  }
+
+  countBlobs(): number {
     return this.sql.value("SELECT count(DISTINCT blob) FROM candidates") ?? 0;
   }
 
