@@ -44,7 +44,7 @@ export interface Workspace {
 interface Plan {
   settings: Settings;
   rules: Rules;
-  /** A census pins nothing, and so asks nothing about a table's repositories, and measures its texts in full at once. */
+  /** A census pins nothing. So it asks nothing about a table's repositories, and measures their texts in full at once. */
   willPin: boolean;
 }
 

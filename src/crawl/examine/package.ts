@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { gitPackage, readPackage, rejectionByListing } from "../../format/packages/reader.js";
-
 import { findRemovedText } from "../../format/removals/removed-text.js";
 import type { MeasuredPackage } from "../../rules/candidate.js";
 import type { LicenseRules } from "../../rules/license/terms.js";

@@ -66,7 +66,6 @@ export class KnownTexts {
       const measurements = texts.measurements(blobs);
       const originals = await this.#originalsOf(measurements);
       for (const blob of blobs) this.#number(blob, measurements.get(blob), originals.get(blob));
-
       step(blobs.length);
       await yieldToEventLoop(signal);
     }

@@ -4,7 +4,6 @@ import { identityOf, type RepositoryIdentity } from "../../rules/identity.js";
 import { isBinary, loaded, type PackageFile, streamed } from "../../rules/package.js";
 import { type RemovalRequest, strictest } from "../../rules/rulings/ruling.js";
 import type { CoveredText, RemovedTextMatch, Rulings } from "../../rules/rulings/rulings.js";
-
 import { REGULAR_MODE, type StreamedFile } from "../../rules/tree-file.js";
 import { oncePerObject } from "../../support/collections.js";
 import { decode } from "../../support/decode.js";

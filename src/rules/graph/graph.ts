@@ -30,7 +30,6 @@ const SKELETONS_KEPT = 32_768;
  * All known texts, and what relates them. Duplicates form a group, and groups that are linked form a family. Both are
  * named by their least text. Texts can be added at any time, and the graph notes which families that changes.
  * The long jobs are generators, so that a caller can pause between their steps.
-
  */
 export class Graph {
   readonly groups = new Components();

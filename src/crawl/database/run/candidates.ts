@@ -127,7 +127,7 @@ export class Candidates {
       .map((each) => this.#parse(each));
   }
 
-  /** Call it once discovery has ended: an index is built far faster than it is kept up.  */
+  /** Call it once discovery has ended: an index is built far faster than it is kept up. */
   indexBlobs(): void {
     this.sql.exec("CREATE INDEX IF NOT EXISTS by_blob ON candidates (blob)");
   }

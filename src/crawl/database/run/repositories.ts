@@ -87,7 +87,6 @@ export class Repositories {
   /** Of a path that both have, the candidate of `into` stays. */
   #merge(row: number, into: number): void {
     this.#recent.clear();
-
     this.sql.run("DELETE FROM decisions WHERE candidate IN (SELECT row FROM candidates WHERE repository = ?)", row);
     this.sql.run("UPDATE OR IGNORE candidates SET repository = ? WHERE repository = ?", into, row);
     this.sql.run("DELETE FROM candidates WHERE repository = ?", row);

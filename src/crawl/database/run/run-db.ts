@@ -30,7 +30,7 @@ const SCHEMA = `
     hidden TEXT, storage TEXT NOT NULL, provenance TEXT, is_own INTEGER NOT NULL, derived INTEGER NOT NULL,
     gives_way INTEGER NOT NULL, rank_score INTEGER NOT NULL, pool TEXT NOT NULL, included INTEGER NOT NULL,
     pinned INTEGER NOT NULL, outranked TEXT, leader INTEGER, because TEXT, excluded_because TEXT, relabelled_because TEXT,
-        generation INTEGER NOT NULL);
+    generation INTEGER NOT NULL);
   CREATE INDEX inclusions ON decisions (included) WHERE included;
   CREATE INDEX pins ON decisions (family) WHERE pinned;`;
 

@@ -125,7 +125,6 @@ export class TableSource implements Source {
     const hints = new Map<string, string>();
     for await (const rows of this.#rows(table, "repos", Object.keys(repo.shape))) {
       await yieldToEventLoop(this.deps.signal);
-
       for (const { data } of rows.map((row) => repo.safeParse(row)))
         if (data) hints.set(data.full_name, JSON.stringify([data.is_fork > 0, data.license, data.created_at]));
     }
