@@ -44,6 +44,7 @@ export class FakeGithub {
     github.env = {
       ...process.env,
       GITHUB_API_URL: `${github.url}/api/v3`,
+      GITHUB_GRAPHQL_URL: "",
       GITHUB_SERVER_URL: "",
       GITHUB_RAW_URL: "",
       GH_TOKEN: TOKEN,
