@@ -83,7 +83,7 @@ async function runBuild(github, which, options = {}) {
   github.requests = [];
   const dir = folder();
   const call = libraryCall([which, { dir, perLanguage: PER_LANGUAGE, ...options }]);
-  const usage = await timed(call, { env: { ...github.env, GITHUB_GRAPHQL_URL: "", no_proxy: "127.0.0.1" } });
+  const usage = await timed(call, { env: { ...github.env, no_proxy: "127.0.0.1" } });
   if (which === "build") await requireFullSets(dir);
   return usage;
 }

@@ -199,7 +199,6 @@ export function holdsSecretAt(stage: CandidateStage): boolean {
 
 export function textFactsOf(measurement: Measurement, original: KnownOriginal | undefined): TextFacts {
   const { bytes, problem, language, licenses, shares, forbidsCopying, source, isProvisional } = measurement;
-
   return { bytes, problem, language, licenses, shares, forbidsCopying, source, isProvisional, original };
 }
 

@@ -163,7 +163,6 @@ function keysOfOtherIds(skill: SkillRef): string[] {
 
 function keysOfPlace(skill: SkillRef, path = skill.path): string[] {
   const { id, host, repository, repositoryId, ownerId } = skill;
-
   const hosts = STANDS_FOR_GITHUB.has(host) ? [undefined, host, GITHUB] : [undefined, host];
   const names = (name: string, number: number | null): string[] => [
     ...hosts.map((each) => nameKey(each, name)),

@@ -99,19 +99,20 @@ export class Assessments {
     this.#reached.set(family, { byRow: new Map(members.map((each) => [each.member.candidate.row, each])), toRemember });
   }
 
-  /** Families differ in size, so a step holds a fixed number of texts. */
-  *#inSteps(families: Iterable<number>): Generator<number[]> {
-    let some: number[] = [];
-    let texts = 0;
+  /** Yields a few families at a time, each with its texts. Families differ in size, so it is the texts that are counted. */
+  *#batchesOf(families: Iterable<number>): Generator<Map<number, number[]>> {
+    let batch = new Map<number, number[]>();
+    let count = 0;
     for (const family of families) {
-      some.push(family);
-      texts += this.graph.families.membersWith(family).length;
-      if (texts < TEXTS_A_STEP) continue;
-      yield some;
-      some = [];
-      texts = 0;
+      const texts = this.graph.families.membersWith(family);
+      batch.set(family, texts);
+      count += texts.length;
+      if (count < TEXTS_A_STEP) continue;
+      yield batch;
+      batch = new Map();
+      count = 0;
     }
-    if (some.length > 0) yield some;
+    if (batch.size > 0) yield batch;
   }
 
   /** Yields the assessments of a few families at a time. */
@@ -119,26 +120,26 @@ export class Assessments {
     const { graph } = this;
     const grounds = this.#grounds();
     const hidden = lazy(() => groupBy(this.#hiddenMembers(), ({ group }) => graph.families.of(group)));
-    for (const some of this.#inSteps(families)) {
-      const texts = some.flatMap((family) => graph.families.membersWith(family));
+    for (const batch of this.#batchesOf(families)) {
+      const texts = [...batch.values()].flat();
       const members = new Map<number, RowMember[]>();
       for (const part of chunks(texts, TEXTS_A_STEP)) {
         for (const member of this.#holdersOf(part)) append(members, graph.families.of(member.group), member);
         await yieldToEventLoop(this.deps.signal);
       }
-      yield inSteps(this.#assessEach(some, members, hidden(), grounds), this.deps.signal);
+      yield inSteps(this.#assessEach(batch, members, hidden(), grounds), this.deps.signal);
     }
   }
 
   *#assessEach(
-    families: number[],
+    batch: Map<number, number[]>,
     members: Map<number, RowMember[]>,
     hidden: Map<number, HiddenMember[]>,
     grounds: Grounds<RowMember>,
   ): Generator<number, Map<number, Assessment<RowMember>>> {
     const assessments = new Map<number, Assessment<RowMember>>();
-    for (const family of families) {
-      const links = this.graph.linksFrom(this.graph.families.membersWith(family));
+    for (const [family, texts] of batch) {
+      const links = this.graph.linksFrom(texts);
       const whole = { members: members.get(family) ?? [], hidden: hidden.get(family) ?? [], links };
       assessments.set(family, yield* assessInSteps(whole, grounds));
     }

@@ -1,5 +1,5 @@
 import { append, chunks, groupBy, memoised, Recent, unique } from "../../support/collections.js";
-import { type Fingerprint, similarity } from "../skill/fingerprint.js";
+import { type Fingerprint, similarity, withoutRepeats } from "../skill/fingerprint.js";
 import { Components } from "./components.js";
 import type { TextStore } from "./duplicates.js";
 import { findDuplicates, LSH_BANDS } from "./duplicates.js";
@@ -113,7 +113,6 @@ export class Graph {
         yield due === fresh ? some.length : 0;
       }
       const made = yield* this.accept(links);
-
       const grown = new Set(made.map(({ from }) => this.families.of(from)));
       due = due.filter((lead) => grown.has(this.families.of(this.#leads[lead] as number)));
     }
@@ -165,9 +164,7 @@ export class Graph {
   takeChanged(): Int32Array {
     const { repository } = this.#columns;
     const families = Int32Array.from(this.#changed.splice(0), (text) => this.families.of(text)).sort();
-    return families
-      .filter((family, at) => family !== families[at - 1])
-      .sort((a, b) => (repository[a] as number) - (repository[b] as number));
+    return withoutRepeats(families).sort((a, b) => (repository[a] as number) - (repository[b] as number));
   }
 
   templateOf(group: number): number | null {
@@ -247,7 +244,6 @@ export class Graph {
     const partners: number[] = [];
     for (const partner of pairs.partnersOf(lead)) {
       const other = this.#leads[partner] as number;
-
       if (families.has(this.families.of(other)) || this.#areSiblings(text, other, "owner")) continue;
       families.add(this.families.of(other));
       if (partners.push(other) === PARTNERS_A_ROUND) break;

@@ -43,8 +43,8 @@ export class KnownOriginals {
   }
 
   find({ sample, outline: stored }: IndexedText): KnownOriginal | undefined {
-    const outline = this.#works().length > 0 ? parseOutline(stored) : null;
-    if (!outline) return undefined;
+    const outline = parseOutline(stored);
+    if (!outline || this.#works().length === 0) return undefined;
     const worded = likeliestOf(this.#matchWording(hashesIn(sample), outline));
     const match = worded ?? likeliestOf(this.#outlines().match(outline));
     if (!match) return undefined;

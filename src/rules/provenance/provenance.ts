@@ -98,7 +98,6 @@ export function provenanceByIndex(
 /** Thousands of holders of a text share one of these. */
 const tracedTo = oncePerObject((known: KnownOriginal): Provenance => {
   const { repository: upstream, path, relation } = known;
-
   const original = { id: skillId({ ...known, repositoryId: null, ownerId: null }, path), path };
   const found = { evidence: [{ sign: "indexed" }], upstream, original };
   return relation === "copy" ? { kind: "borrowed", ...found } : { kind: "derived", ...found, relation };

@@ -8,7 +8,7 @@ import { pathProblem } from "../../../dist/rules/package.js";
 import { rejectionOf } from "../../../dist/rules/select/eligibility.js";
 import { rankScore, select as selectFrom } from "../../../dist/rules/select/round-robin.js";
 import { fingerprintOf } from "../../../dist/rules/skill/fingerprint.js";
-import { Tally } from "../../../dist/support/collections.js";
+import { atOnce, Tally } from "../../../dist/support/collections.js";
 import { folder } from "../../support/scratch.js";
 import { prose } from "../../support/skills.js";
 
@@ -42,7 +42,7 @@ function select(offers, rules) {
     const decision = { storage: each.mayCopy ? "copy" : "pointer", reason: "" };
     work.decisions.save({ ...each, ...rest, ...decision, candidate, rankScore: rankScore(each.id, each.bytes, rules) });
   }
-  Array.from(work.decisions.index());
+  atOnce(work.decisions.index());
   const pools = work.decisions
     .inFillingOrder(["de", "en", "ru"], CAPS)
     .map((language) => work.decisions.poolOf(language));
@@ -60,7 +60,7 @@ function groupCopies(fingerprints) {
   const graph = new Graph(shelf, () => []);
   for (const half of [blobs.slice(0, blobs.length / 2), blobs.slice(blobs.length / 2)]) {
     for (const blob of half) shelf.add({ fingerprint: fingerprints.get(blob) });
-    Array.from(graph.addTexts([]));
+    atOnce(graph.addTexts([]));
   }
   shelf.close();
   return new Map(blobs.map((blob, number) => [blob, blobs[graph.groups.of(number)]]));
